@@ -1,0 +1,114 @@
+package script
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// recorder stands in for helm, kubectl and sleep, to show the scripts' control
+// flow. What the real tools make of the calls is tested in pkg/e2e.
+const recorder = `#!/bin/sh
+printf '%s\n' "${0##*/} $*" "KUBECONFIG=$KUBECONFIG" >>"$CALLS"
+case "$*" in
+  "${FAIL:-nothing}"*) echo "Error: ${ERROR:-connection refused}" >&2; exit 1 ;;
+  version*) echo v3.19.0 ;;
+  list*'name!='*) echo "$FOREIGN" ;;
+  list*) echo ours ;;
+  get*) echo "$EXISTING" ;;
+esac
+`
+
+// desk is a working directory that holds the sample bundle.
+type desk struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func bundleFiles(b Bundle) map[string][]byte {
+	files := map[string][]byte{"deploy.sh": Deploy(b), "undeploy.sh": Undeploy(b)}
+	for _, s := range b.Steps {
+		files[s.Folder+"/install.sh"] = Install(b, s)
+		files[s.Folder+"/undeploy.sh"] = Uninstall(b, s)
+		if s.Chart == "" {
+			files[s.Folder+"/upstream.env"] = UpstreamEnv(s.Release, "http://charts.invalid", "1.0.0")
+		}
+		if s.Values {
+			files[s.Folder+"/values.yaml"] = []byte("{}\n")
+			files[s.Folder+"/cluster-values.yaml"] = []byte("{}\n")
+		}
+	}
+	return files
+}
+
+func newDesk(t *testing.T, env ...string) desk {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	tools, calls := filepath.Join(dir, "tools"), filepath.Join(dir, "calls")
+	d := desk{t: t, dir: dir, env: append([]string{
+		"PATH=" + tools + ":" + os.Getenv("PATH"), "CALLS=" + calls, "TMPDIR=" + dir, "KUBECONFIG=" + os.DevNull,
+	}, env...)}
+	d.write(calls, "")
+	for _, name := range []string{"helm", "kubectl", "sleep"} {
+		d.write(filepath.Join(tools, name), recorder)
+	}
+	var checksums strings.Builder
+	for name, content := range bundleFiles(sample()) {
+		d.write(d.path(name), string(content))
+		fmt.Fprintf(&checksums, "%x  %s\n", sha256.Sum256(content), name)
+	}
+	d.write(d.path("checksums.txt"), checksums.String())
+	return d
+}
+
+func (d desk) path(name string) string { return filepath.Join(d.dir, "my bundle", name) }
+
+func (d desk) write(path, content string) {
+	d.t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		d.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+// want runs a script of the bundle, and checks its exit status and its message.
+func (d desk) want(status int, message string, command ...string) {
+	d.t.Helper()
+	cmd := exec.CommandContext(d.t.Context(), "bash", append([]string{"my bundle/" + command[0]}, command[1:]...)...)
+	cmd.Dir, cmd.Env = d.dir, d.env
+	output, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != status || !strings.Contains(string(output), message) {
+		d.t.Fatalf("want exit %d and %q, got %v:\n%s", status, message, err, output)
+	}
+}
+
+// calls returns the recorded lines that start with one of the patterns.
+func (d desk) calls(patterns ...string) []string {
+	d.t.Helper()
+	log, err := os.ReadFile(filepath.Join(d.dir, "calls"))
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	return regexp.MustCompile(`(?m)^(`+strings.Join(patterns, "|")+`).*`).FindAllString(string(log), -1)
+}
+
+// releases names, in order, each release that Helm was asked to install or remove.
+func (d desk) releases() string {
+	d.t.Helper()
+	var names []string
+	for _, call := range d.calls("helm upgrade", "helm uninstall") {
+		names = append(names, strings.Fields(strings.Replace(call, " --install", "", 1))[2])
+	}
+	return strings.Join(names, " ")
+}
