@@ -1,0 +1,3 @@
+crds:
+  # The chart leaves its CRDs out by default, and nothing else installs them.
+  enabled: true

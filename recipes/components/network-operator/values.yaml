@@ -1,0 +1,3 @@
+nfd:
+  # The nfd component serves the whole cluster; a second copy would fight over node labels.
+  enabled: false
