@@ -72,7 +72,8 @@ func (p *plan) journal() *journal {
 		if from, ok := p.carried[name]; ok {
 			f.Digest, before = digest(p.in[name].data), []string{from}
 		}
-		if len(before) == 1 && p.found.isFile(before[0]) && p.out[before[0]] {
+		if len(before) == 1 && p.found.isFile(before[0]) && p.out[before[0]] &&
+			slices.Equal(sameRelease(p.sums, before[0]), []string{name}) {
 			f.Replaces = outIndex[before[0]]
 		}
 		j.Files = append(j.Files, f)

@@ -1,0 +1,137 @@
+package fileset
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/aicr/aicr/pkg/diag"
+)
+
+const edit = "token: mine\n"
+
+// bundle returns a sealed set with a numbered folder for each release.
+func bundle(version string, releases ...string) Set {
+	files := Set{}
+	files.Add(RecordFile, []byte(version+" "+strings.Join(releases, " ")))
+	files.AddScript("deploy.sh", []byte("deploy"))
+	for i, name := range releases {
+		dir := fmt.Sprintf("%03d-%s/", i+1, name)
+		files.Add(dir+clusterValuesFile, []byte("# "+version))
+		files.Add(dir+"templates/"+name+".yaml", []byte(name))
+	}
+	files.Seal()
+	return files
+}
+
+func with(files Set, paths ...string) Set {
+	for _, p := range paths {
+		files.Add(p, []byte(p))
+	}
+	files.Seal()
+	return files
+}
+
+// picture maps each path in a folder to its mode and content.
+type picture map[string]string
+
+func plain(text string) string { return "-rw-r--r-- " + text }
+
+// fresh returns what a first build must look like, without running one.
+func fresh(files Set) picture {
+	want := picture{}
+	for p, file := range files {
+		want[p] = plain(string(file.Data))
+		if file.Exec {
+			want[p] = "-rwxr-xr-x " + string(file.Data)
+		}
+		for dir := filepath.Dir(p); dir != "."; dir = filepath.Dir(dir) {
+			want[dir] = "drwxr-xr-x "
+		}
+	}
+	return want
+}
+
+func look(t *testing.T, dir string) picture {
+	t.Helper()
+	got := picture{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(p string, entry fs.DirEntry, err error) error {
+		if err != nil || p == "." {
+			return err
+		}
+		info, err := entry.Info()
+		must(t, err)
+		var data []byte
+		if info.Mode().IsRegular() {
+			data, err = os.ReadFile(filepath.Join(dir, p))
+		}
+		got[p] = info.Mode().String() + " " + string(data)
+		return err
+	}))
+	return got
+}
+
+func expect(t *testing.T, dir string, want picture) {
+	t.Helper()
+	if diff := cmp.Diff(want, look(t, dir)); diff != "" {
+		t.Fatalf("folder (-want +got):\n%s", diff)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func put(t *testing.T, dir, p, text string) {
+	t.Helper()
+	name := filepath.Join(dir, p)
+	must(t, os.MkdirAll(filepath.Dir(name), 0o755))
+	must(t, os.Chmod(filepath.Dir(name), 0o755))
+	must(t, os.WriteFile(name, []byte(text), 0o644))
+	must(t, os.Chmod(name, 0o644))
+}
+
+func link(t *testing.T, dir, p, target string) {
+	t.Helper()
+	must(t, os.RemoveAll(filepath.Join(dir, p)))
+	must(t, os.Symlink(target, filepath.Join(dir, p)))
+}
+
+func write(t *testing.T, dir string, files Set) Written {
+	t.Helper()
+	written, diags := WriteDir(dir, files)
+	must(t, diags.Err())
+	return written
+}
+
+func verify(dir string) Report {
+	files, diags := ReadDir(dir)
+	if diags.HasErrors() {
+		return Report{Diagnostics: diags}
+	}
+	return Verify(files, dir)
+}
+
+// expectDiags compares the diagnostics, one a line, with paths relative to dir.
+func expectDiags(t *testing.T, dir string, diags diag.List, class diag.Class, want ...string) {
+	t.Helper()
+	var got []string
+	for _, d := range diags.Sorted() {
+		line := fmt.Sprintf("%s: %s: %s", d.Pos, d.Severity, d.Message)
+		got = append(got, strings.ReplaceAll(strings.ReplaceAll(line, dir+"/", ""), dir, "."))
+		if d.Class != class {
+			t.Errorf("%s: class %d, want %d", line, d.Class, class)
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("diagnostics (-want +got):\n%s", diff)
+	}
+}
