@@ -1,5 +1,6 @@
 # Refuses a bundle that is not as it was written. Only cluster-values.yaml is for editing.
-verify() (
+verify() {
+  local start=$PWD again editable sum report line file listed folder found i
   cd "$here"
   again="write the bundle again with 'aicr bundle'"
   editable='^[0-9a-f]{64}  [0-9]{3}-[^/]*/cluster-values\.yaml$'
@@ -34,4 +35,5 @@ verify() (
       [[ -z $file || $listed == *$'\n'"$file"$'\n'* ]] || die 4 "$file is not in checksums.txt; move it out of $folder"
     done <<<"$found"
   done
-)
+  cd "$start"
+}
