@@ -1,0 +1,93 @@
+package testcluster
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+)
+
+var errNotFound = errors.New("not found")
+
+// Object holds the fields of a Kubernetes object that tests look at.
+type Object struct {
+	Metadata struct {
+		Name, Namespace, UID string
+		DeletionTimestamp    string
+		Labels, Annotations  map[string]string
+	}
+	Data map[string]string
+}
+
+// Object reads the object at an API path, such as /api/v1/namespaces/default,
+// at a fraction of kubectl's cost.
+func (c *Cluster) Object(t testing.TB, path string) (object Object, found bool) {
+	t.Helper()
+	body, err := c.request(t.Context(), http.MethodGet, path, "")
+	if errors.Is(err, errNotFound) {
+		return object, false
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer body.Close()
+	if err := json.NewDecoder(body).Decode(&object); err != nil {
+		t.Fatalf("%s: %v", path, err)
+	}
+	return object, true
+}
+
+// trustServer makes the client from the certificate that the API server writes as it starts.
+func (c *Cluster) trustServer() error {
+	certificate, err := os.ReadFile(c.path("apiserver.crt"))
+	if err != nil {
+		return err
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(certificate) {
+		return errors.New("apiserver.crt holds no certificate")
+	}
+	c.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	return nil
+}
+
+func (c *Cluster) send(ctx context.Context, method, path, body string) error {
+	response, err := c.request(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, response)
+	return errors.Join(err, response.Close())
+}
+
+func (c *Cluster) request(ctx context.Context, method, path, body string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	response, err := c.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound {
+		return nil, fmt.Errorf("%s %s: %w", method, path, errNotFound)
+	}
+	detail, _ := io.ReadAll(response.Body)
+	return nil, fmt.Errorf("%s %s: %s: %s", method, path, response.Status, detail)
+}
