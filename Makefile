@@ -1,0 +1,48 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+AICR_TOOLS ?= $(HOME)/.cache/aicr-tools
+BENCH_CATALOG ?= ../shared/corpus/catalog
+
+# One set of compiler flags everywhere, so that every target shares the build cache.
+export CGO_ENABLED := 0
+export AICR_TOOLS
+LDFLAGS = -s -w -X main.version=$(VERSION)
+WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
+
+.PHONY: build test lint e2e bench dist tools
+
+# bin/aicr
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/aicr ./cmd/aicr
+
+# Needs only Go.
+test:
+	go test ./...
+
+# The bundle's scripts go through shellcheck as they are generated, in a Go test.
+lint: tools
+	$(WITH_TOOLS) golangci-lint run ./...
+	$(WITH_TOOLS) shellcheck .ci/run .ci/tools
+	$(WITH_TOOLS) go test -count=1 -run Shellcheck ./pkg/internal/script
+
+# Tests on a real API server; RUN=regexp picks some. They mostly wait, so more run at once than there are cores.
+e2e: tools
+	$(WITH_TOOLS) AICR_E2E=1 go test -count=1 -parallel 6 -timeout 15m -run '$(RUN)' ./pkg/e2e
+
+# CPU time and memory of aicr, beside those of helm version.
+bench: build tools
+	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)'
+
+# dist/aicr_VERSION_OS_ARCH.tar.gz
+dist:
+	set -e; for platform in $(PLATFORMS); do \
+	  os=$${platform%/*} arch=$${platform#*/}; \
+	  stage=dist/aicr_$(VERSION)_$${os}_$$arch; \
+	  GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o "$$stage/aicr" ./cmd/aicr; \
+	  COPYFILE_DISABLE=1 tar -czf "$$stage.tar.gz" $(wildcard README.md LICENSE) -C "$$stage" aicr; \
+	  rm -r "$$stage"; \
+	done
+
+# Helm 3 and 4, the control plane and the linters, in AICR_TOOLS.
+tools:
+	.ci/tools
