@@ -1,0 +1,66 @@
+package values
+
+import (
+	"errors"
+	"io"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// syntaxError reports a YAML library error at the line that causes it.
+func (p *parser) syntaxError(text string, err error) {
+	problem := problemOf(err)
+	if strings.Contains(problem, "exceeded max depth") {
+		problem = "nested deeper than the limit of 200 levels"
+	}
+	lines := strings.SplitAfter(text, "\n")
+	line := faultyLine(text, lines, err)
+	faulty := lines[line-1]
+	content := strings.TrimLeft(faulty, " ")
+	e := p.d.Errorf(p.pos(line, len(faulty)-len(content)+1), "invalid YAML: %s", problem)
+	switch {
+	case strings.HasPrefix(content, "\t"):
+		e.WithHint("indent with spaces, not tabs")
+	case strings.ContainsAny(content, "\u00a0\u201c\u201d\u2018\u2019"):
+		e.WithHint("the line holds a no-break space or a curly quote; type plain ones")
+	case strings.HasPrefix(content, "<<<<<<<"), strings.HasPrefix(content, "======="), strings.HasPrefix(content, ">>>>>>>"):
+		e.WithHint("resolve the merge conflict")
+	default:
+		e.WithHint("check the indentation here and just above, and quote text that holds `: ` or starts with a symbol")
+	}
+}
+
+// faultyLine returns the first line by which the file fails as it does in full. The library's own
+// number is often that of the enclosing block, or missing.
+func faultyLine(text string, lines []string, whole error) int {
+	ends := make([]int, len(lines))
+	for i, offset := 0, 0; i < len(lines); i++ {
+		offset += len(lines[i])
+		ends[i] = offset
+	}
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
+		err := firstError(text[:ends[i]])
+		return err != nil && err.Error() == whole.Error()
+	})
+}
+
+func firstError(text string) error {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func problemOf(err error) string {
+	problem := strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, rest, ok := strings.Cut(problem, ": "); ok && strings.HasPrefix(problem, "line ") {
+		return rest
+	}
+	return problem
+}
