@@ -1,0 +1,176 @@
+// Package catalog loads a layered catalog: a registry, overlays, mixins and the files they refer to.
+package catalog
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/recipes"
+)
+
+// BaseName is the name of the overlay that always applies.
+const BaseName = "base"
+
+// Options say which layers make up a catalog.
+type Options struct {
+	// Dirs are laid over the built-in catalog in order.
+	Dirs []string
+	// ExternalOnly leaves the built-in catalog out.
+	ExternalOnly bool
+}
+
+// Use records which layers a catalog has, so that a recipe is bundled with the same ones.
+type Use struct {
+	values.Origin
+	Builtin    bool `json:"builtin" doc:"Whether the built-in catalog was used."`
+	DataLayers int  `json:"dataLayers" doc:"How many --data folders were used."`
+}
+
+// Catalog is all layers, merged. It does not change once loaded.
+type Catalog struct {
+	Use                Use
+	Files              *Files
+	Components         map[string]*Component
+	DefaultTolerations *DefaultTolerations
+	// Base is nil in a catalog without one.
+	Base *Overlay
+	// Overlays are sorted by name, and include Base.
+	Overlays []*Overlay
+	Mixins   map[string]*Mixin
+
+	overlays map[string]*Overlay
+	compat   compat
+}
+
+// Overlay returns the overlay of that name, or nil.
+func (c *Catalog) Overlay(name string) *Overlay {
+	if name == BaseName {
+		return c.Base
+	}
+	return c.overlays[name]
+}
+
+// Entry returns what is known of a component, which is little if it is not registered.
+func (c *Catalog) Entry(name string) *Component {
+	if entry := c.Components[name]; entry != nil {
+		return entry
+	}
+	return &Component{Name: name, Features: c.compat.Components[name]}
+}
+
+// Load reads a catalog. It returns nil if there is an error.
+func Load(options Options) (*Catalog, diag.List) {
+	var d diag.List
+	c := &Catalog{
+		Use:        Use{Builtin: !options.ExternalOnly, DataLayers: len(options.Dirs)},
+		Files:      openLayers(options, &d),
+		Components: map[string]*Component{},
+		Mixins:     map[string]*Mixin{},
+		overlays:   map[string]*Overlay{},
+		compat:     loadCompat(recipes.Compat(), &d),
+	}
+	for i, files := range listDocuments(c.Files.layers, &d) {
+		r := layerReader{catalog: c, layer: c.Files.layers[i], named: map[string]diag.Pos{}, d: &d}
+		for _, name := range files {
+			r.read(name)
+		}
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	if base := c.overlays[BaseName]; base != nil {
+		c.Base = base
+	}
+	c.Overlays = slices.SortedFunc(maps.Values(c.overlays), func(a, b *Overlay) int { return strings.Compare(a.Name(), b.Name()) })
+	return c, d
+}
+
+func openLayers(options Options, d *diag.List) *Files {
+	f := &Files{texts: map[string]cached[*diag.Source]{}, values: map[string]cached[*values.Node]{}}
+	if !options.ExternalOnly {
+		f.layers = append(f.layers, layer{recipes.Catalog(), builtinPrefix})
+	} else if len(options.Dirs) == 0 {
+		d.Errorf(diag.At("--external-only"), "no catalog is left").WithHint("name yours with --data DIR").WithClass(diag.Usage)
+	}
+	for _, dir := range options.Dirs {
+		// A Root refuses links that lead out of the folder. It closes itself when collected.
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			e := d.Errorf(diag.At("--data "+dir), "cannot open the catalog folder: %v", values.Reason(err))
+			if errors.Is(err, fs.ErrNotExist) {
+				e.WithClass(diag.NotFound)
+			}
+			continue
+		}
+		l := layer{root.FS(), strings.TrimPrefix(filepath.ToSlash(filepath.Clean(dir))+"/", "./")}
+		f.layers = append(f.layers, l)
+		if !slices.ContainsFunc([]string{"registry.yaml", "registry.yml", "overlays", "mixins", "components", "charts"}, l.has) {
+			d.Warnf(diag.At("--data "+dir), "the folder has no registry.yaml, overlays/, mixins/ or components/").
+				WithHint("--data names the folder that holds those")
+		}
+	}
+	return f
+}
+
+func (l layer) has(name string) bool {
+	_, err := fs.Lstat(l.FS, name)
+	return err == nil
+}
+
+// listDocuments returns each layer's registry, overlay and mixin files, less those that a later
+// layer replaces. Registries merge by entry, so none replaces another.
+func listDocuments(layers []layer, d *diag.List) [][]string {
+	lists := make([][]string, len(layers))
+	replaced := map[string]bool{}
+	for i, l := range slices.Backward(layers) {
+		lists[i] = slices.DeleteFunc([]string{"registry.yaml", "registry.yml"}, func(name string) bool { return !l.has(name) })
+		for _, dir := range []string{"overlays", "mixins"} {
+			for _, name := range l.yamlFiles(dir, d) {
+				if !replaced[name] {
+					replaced[name], lists[i] = true, append(lists[i], name)
+				}
+			}
+		}
+	}
+	return lists
+}
+
+func (l layer) yamlFiles(dir string, d *diag.List) []string {
+	entries, err := fs.ReadDir(l.FS, dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		d.Errorf(diag.At(l.prefix+dir), "cannot read the folder: %v", values.Reason(err))
+	}
+	var names []string
+	for _, entry := range entries {
+		name, mode := dir+"/"+entry.Name(), entry.Type()
+		if strings.HasPrefix(entry.Name(), ".") { // editors' and macOS's side files
+			continue
+		}
+		if mode&fs.ModeSymlink != 0 {
+			info, err := fs.Stat(l.FS, name)
+			if err != nil {
+				d.Errorf(diag.At(l.prefix+name), "cannot follow the link: %v", values.Reason(err)).
+					WithHint("a link must be relative and stay inside its catalog")
+				continue
+			}
+			mode = info.Mode()
+		}
+		switch ext := strings.ToLower(path.Ext(name)); {
+		case mode.IsDir():
+			names = append(names, l.yamlFiles(name, d)...)
+		case mode.IsRegular() && (ext == ".yaml" || ext == ".yml"):
+			names = append(names, name)
+		case ext == ".json" || ext == "" && !strings.HasPrefix(entry.Name(), "README") || strings.HasSuffix(name, ".yaml.txt"):
+			d.Warnf(diag.At(l.prefix+name), "the file is not read").WithHint("end its name in .yaml, or move it out of %s/", dir)
+		}
+	}
+	return names
+}

@@ -1,0 +1,118 @@
+package catalog
+
+import (
+	"path"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// layerReader adds one layer's documents to a catalog.
+type layerReader struct {
+	catalog *Catalog
+	layer   layer
+	// named holds where each name of this layer was first given.
+	named map[string]diag.Pos
+	d     *diag.List
+}
+
+func (r *layerReader) read(name string) {
+	shown := r.layer.prefix + name
+	src := readText(r.layer, name, shown, diag.At(shown), r.d)
+	if src == nil {
+		return
+	}
+	for i, doc := range values.Parse(src, r.d) {
+		switch dir, _, _ := strings.Cut(name, "/"); dir {
+		case "overlays":
+			r.overlay(doc, i == 0 && strings.TrimSuffix(name, path.Ext(name)) == "overlays/"+BaseName)
+		case "mixins":
+			r.mixin(doc)
+		default:
+			r.registry(doc)
+		}
+	}
+}
+
+// claim reports whether name is new within the layer. A later layer may use it again, and wins.
+func (r *layerReader) claim(what, name string, pos diag.Pos) bool {
+	if name == "" {
+		return false
+	}
+	if first, taken := r.named[what+" "+name]; taken {
+		r.d.Errorf(pos, "%s %q is defined twice", what, name).WithNote(first, "first defined here").WithHint("rename or remove one")
+		return false
+	}
+	r.named[what+" "+name] = pos
+	return true
+}
+
+func (r *layerReader) overlay(doc *values.Node, isBaseFile bool) {
+	o := &Overlay{Builtin: r.layer.prefix == builtinPrefix}
+	if !DecodeDocument(doc, KindOverlay, APIVersions(), o, r.d) {
+		return
+	}
+	doc.Pos.Source.Role = "overlay " + o.Name()
+	CheckLists(o.Spec.Node, r.d)
+	if o.Spec.Criteria != nil {
+		o.Spec.Criteria.Normalize()
+	}
+	if !r.claim("overlay", o.Name(), o.At("metadata", "name")) {
+		return
+	}
+	r.catalog.overlays[o.Name()] = o
+	if isBaseFile {
+		r.catalog.Base = o
+	}
+}
+
+func (r *layerReader) mixin(doc *values.Node) {
+	m := &Mixin{}
+	if !DecodeDocument(doc, KindMixin, APIVersions(), m, r.d) {
+		return
+	}
+	doc.Pos.Source.Role = "mixin " + m.Name()
+	CheckLists(m.Spec.Node, r.d)
+	if r.claim("mixin", m.Name(), m.At("metadata", "name")) {
+		r.catalog.Mixins[m.Name()] = m
+	}
+}
+
+func (r *layerReader) registry(doc *values.Node) {
+	var registry Registry
+	if !DecodeDocument(doc, KindRegistry, APIVersions(), &registry, r.d) {
+		return
+	}
+	doc.Pos.Source.Role = "registry"
+	if registry.DefaultTolerations != nil {
+		r.catalog.DefaultTolerations = registry.DefaultTolerations
+	}
+	for _, entry := range registry.Components {
+		if entry == nil || !r.claim("component", entry.Name, entry.At("name")) {
+			continue
+		}
+		if entry.Helm.DefaultRepository != "" && entry.Kustomize != (KustomizeDefaults{}) {
+			r.d.Errorf(entry.Node.KeyAt("kustomize"), "component %q has both a Helm repository and Kustomize defaults", entry.Name).
+				WithHint("keep one of the two")
+		}
+		r.catalog.compat.complete(entry, r.d)
+		r.catalog.Components[entry.Name] = entry
+	}
+}
+
+// CheckLists checks what decoding cannot about the constraints and componentRefs of a document.
+func CheckLists(spec *values.Node, d *diag.List) {
+	ReportRepeats(spec.Get("componentRefs"), "component", d)
+	ReportRepeats(spec.Get("constraints"), "constraint", d)
+	for _, ref := range spec.Get("componentRefs").List() {
+		overrides := ref.Get("overrides")
+		if overrides != nil && overrides.Kind != values.Null && overrides.Kind != values.Map {
+			d.Errorf(overrides.Pos, "overrides must be a map, not %s", overrides.Kind).WithHint("write `key: value`, with a space after the colon")
+		}
+		if enabled := overrides.Get("enabled"); enabled != nil && enabled.Kind != values.Bool && enabled.Kind != values.Null {
+			d.Errorf(enabled.Pos, "enabled switches the component and must be a boolean, not %s", enabled.Kind).
+				WithHint("write true or false, without quotes")
+		}
+	}
+}

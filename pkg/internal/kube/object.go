@@ -1,0 +1,80 @@
+package kube
+
+import (
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Labels and annotations that aicr reads or writes.
+const (
+	OwnerLabel           = "bundle.aicr/name"
+	HookAnnotation       = "helm.sh/hook"
+	HookWeightAnnotation = "helm.sh/hook-weight"
+	HookDeleteAnnotation = "helm.sh/hook-delete-policy"
+	PolicyAnnotation     = "helm.sh/resource-policy"
+)
+
+// Object is one Kubernetes object.
+type Object struct{ Node *values.Node }
+
+// APIVersion returns the object's group and version.
+func (o Object) APIVersion() string { return o.Node.Get("apiVersion").Str() }
+
+// Kind returns the object's kind.
+func (o Object) Kind() string { return o.Node.Get("kind").Str() }
+
+// Name returns the object's name.
+func (o Object) Name() string { return o.Node.Get("metadata", "name").Str() }
+
+// Namespace returns the namespace that the object names, which may be none.
+func (o Object) Namespace() string { return o.Node.Get("metadata", "namespace").Str() }
+
+// Annotation returns one annotation, or "".
+func (o Object) Annotation(key string) string {
+	return o.Node.Get("metadata", "annotations", key).Str()
+}
+
+// IsNamespace reports whether the object is a core Namespace.
+func (o Object) IsNamespace() bool { return o.Kind() == "Namespace" && o.APIVersion() == "v1" }
+
+// WithAnnotation returns the object with one annotation set.
+func (o Object) WithAnnotation(key, value string) Object {
+	return Object{o.Node.Set(values.Keys("metadata", "annotations", key), values.Text(value, o.Node.Pos))}
+}
+
+// Hooks returns the Helm hook events of the object.
+func (o Object) Hooks() []string {
+	return strings.FieldsFunc(strings.ToLower(o.Annotation(HookAnnotation)), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// Encode returns objects as one YAML stream.
+func Encode(objects []Object) []byte {
+	nodes := make([]*values.Node, len(objects))
+	for i, o := range objects {
+		nodes[i] = o.Node
+	}
+	return values.EncodeObjects(nodes...)
+}
+
+// Objects returns the objects in YAML documents, with lists flattened, and reports what is not one.
+func Objects(docs []*values.Node, d *diag.List) []Object {
+	var objects []Object
+	for _, doc := range docs {
+		o := Object{doc}
+		switch items := doc.Get("items"); {
+		case doc.Kind == values.Map && len(doc.Fields) == 0:
+		case o.Kind() == "" || o.APIVersion() == "":
+			d.Errorf(doc.Pos, "this is not a Kubernetes object: it needs apiVersion and kind").
+				WithHint("a manifest holds whole objects; chart values belong in valuesFile")
+		case o.Kind() == "List" || strings.HasSuffix(o.Kind(), "List") && items.Is(values.List) && o.Name() == "":
+			objects = append(objects, Objects(items.List(), d)...)
+		case o.Name() == "":
+			d.Errorf(doc.At("metadata", "name"), "this %s has no metadata.name", o.Kind()).WithHint("Helm tracks objects by name, so generateName is not enough")
+		default:
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}

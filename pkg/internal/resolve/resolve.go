@@ -1,0 +1,59 @@
+package resolve
+
+import (
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Query describes the cluster to resolve a recipe for.
+type Query struct {
+	// Criteria that are set win over the snapshot's.
+	Criteria catalog.Criteria
+	// Origin is the map that the criteria were read from, if they are not flags.
+	Origin *values.Node
+	// Snapshot, if set, supplies criteria and is tested against the constraints.
+	Snapshot *Snapshot
+	// AllowPartial makes a criterion that no overlay serves a warning.
+	AllowPartial bool
+	// CriteriaStrict refuses values that only a --data layer declares.
+	CriteriaStrict bool
+	// Version is recorded as the version of the tool.
+	Version string
+}
+
+// Resolve returns the recipe for a query, or nil if there is an error.
+func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
+	var d diag.List
+	r := &Recipe{
+		Header:   catalog.Header{APIVersion: catalog.RecipeAPIVersion, Kind: catalog.KindRecipe},
+		Metadata: Metadata{Version: q.Version, Catalog: &c.Use},
+		Criteria: q.criteria(c, &d),
+		Catalog:  c,
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	s := selectOverlays(c, &r.Criteria, &d)
+	if d.HasErrors() || !s.checkOS(c, &r.Criteria, &d) {
+		return nil, d
+	}
+	q.checkServed(c, &r.Criteria, s.applied, &d)
+	r.Overlays, r.Mixins = s.applied, mixinsOf(c, s.applied, &d)
+	for _, o := range r.Overlays {
+		r.Metadata.AppliedOverlays = append(r.Metadata.AppliedOverlays, o.Name())
+	}
+
+	merged := merge(c, r.Overlays, r.Mixins, &d)
+	s.warnTies(merged, &d)
+	values.Decode(withDefaults(c, merged), &r.Content, &d)
+	r.finish(&d)
+	r.DeploymentOrder = r.order(&d)
+	if q.Snapshot != nil {
+		r.Metadata.ConstraintWarnings = q.Snapshot.test(r.Constraints, &d)
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	return r, d
+}

@@ -1,0 +1,31 @@
+# Catalogs written for NVIDIA AICR expect the tool to know these things about single components.
+# They apply to every catalog, also under --external-only. A registry entry that sets the same
+# field itself, even to an empty list, wins.
+
+# What a registry's `validations[].function` stands for.
+functions:
+  CheckWorkloadSelectorMissing:
+    flagAbsent: workload-selector
+  CheckAcceleratedSelectorMissing:
+    flagAbsent: accelerated-node-selector
+  CheckHostMofedWithoutNetworkOperator:
+    componentDisabled: network-operator
+    unlessSet: {path: driver.rdma.useHostMofed, value: false}
+
+components:
+  # A gateway with no source ranges would be open to the internet.
+  agentgateway:
+    cidrLists:
+      - path: allowedSourceRanges
+        default: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16]
+
+  # Its operator creates the workloads later, so Helm has nothing useful to wait for.
+  kai-scheduler:
+    install: {wait: false, timeout: 20m, retries: 1}
+
+  # Its Pods hold the GPU driver open, so they must restart when the operator changes it.
+  nvidia-dra-driver-gpu:
+    versionAnnotations:
+      - component: gpu-operator
+        key: aicr.run/gpu-operator-chart-version
+        paths: [controller.podAnnotations, kubeletPlugin.podAnnotations]
