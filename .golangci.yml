@@ -70,38 +70,47 @@ linters:
               desc: imports go to lower tiers only
         tier-1:
           list-mode: lax
-          files: ["**/pkg/internal/fileset/*.go", "**/pkg/internal/values/*.go", "**/pkg/internal/script/*.go", "!$test"]
+          files: ["**/pkg/internal/fileset/*.go", "**/pkg/internal/values/*.go", "**/pkg/internal/script/*.go", "**/recipes/*.go", "!$test"]
           deny: *project
           allow: [
             &diag github.com/aicr/aicr/pkg/diag,
           ]
-        tier-2:
+        tier-1b:
           list-mode: lax
-          files: ["**/pkg/internal/catalog/*.go", "**/pkg/internal/chart/*.go", "**/pkg/internal/kustomize/*.go", "**/recipes/*.go", "!$test"]
+          files: ["**/pkg/internal/kube/*.go", "!$test"]
           deny: *project
           allow: [
             *diag,
             &fileset github.com/aicr/aicr/pkg/internal/fileset,
             &values github.com/aicr/aicr/pkg/internal/values,
             &script github.com/aicr/aicr/pkg/internal/script,
+            &recipes github.com/aicr/aicr/recipes,
+          ]
+        tier-2:
+          list-mode: lax
+          files: ["**/pkg/internal/catalog/*.go", "**/pkg/internal/chart/*.go", "**/pkg/internal/kustomize/*.go", "**/pkg/internal/manifest/*.go", "!$test"]
+          deny: *project
+          allow: [
+            *diag, *fileset, *values, *script, *recipes,
+            &kube github.com/aicr/aicr/pkg/internal/kube,
           ]
         tier-2b:
           list-mode: lax
           files: ["**/pkg/internal/resolve/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script,
+            *diag, *fileset, *values, *script, *recipes, *kube,
             &catalog github.com/aicr/aicr/pkg/internal/catalog,
             &chart github.com/aicr/aicr/pkg/internal/chart,
             &kustomize github.com/aicr/aicr/pkg/internal/kustomize,
-            &recipes github.com/aicr/aicr/recipes,
+            &manifest github.com/aicr/aicr/pkg/internal/manifest,
           ]
         tier-3:
           list-mode: lax
           files: ["**/pkg/recipe/*.go", "**/pkg/internal/plan/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest,
             &resolve github.com/aicr/aicr/pkg/internal/resolve,
           ]
         tier-4:
@@ -109,7 +118,7 @@ linters:
           files: ["**/pkg/internal/render/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes, *resolve,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve,
             &recipe github.com/aicr/aicr/pkg/recipe,
             &plan github.com/aicr/aicr/pkg/internal/plan,
           ]
@@ -118,7 +127,7 @@ linters:
           files: ["**/pkg/internal/target/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes, *resolve, *recipe, *plan,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan,
             &render github.com/aicr/aicr/pkg/internal/render,
           ]
         tier-6:
@@ -126,7 +135,7 @@ linters:
           files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes, *resolve, *recipe, *plan, *render,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render,
             &target github.com/aicr/aicr/pkg/internal/target$,
           ]
         tier-7:
@@ -134,7 +143,7 @@ linters:
           files: ["**/pkg/bundle/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes, *resolve, *recipe, *plan, *render, *target,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render, *target,
             &targets github.com/aicr/aicr/pkg/internal/target/,
             &check github.com/aicr/aicr/pkg/internal/check,
             &cluster github.com/aicr/aicr/pkg/internal/cluster,
@@ -145,7 +154,7 @@ linters:
           files: ["**/pkg/fleet/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote,
             &bundle github.com/aicr/aicr/pkg/bundle,
           ]
         tier-9:
@@ -153,7 +162,7 @@ linters:
           files: ["**/pkg/cli/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *catalog, *chart, *kustomize, *recipes, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *bundle,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *bundle,
             &fleet github.com/aicr/aicr/pkg/fleet,
           ]
         main:
