@@ -164,11 +164,7 @@ func memo[T any](f *Files, cache map[string]cached[*T], key string, d *diag.List
 }
 
 func readText(fsys fs.FS, name, shown string, pos diag.Pos, d *diag.List) *diag.Source {
-	var data []byte
-	file, err := fsys.Open(name)
-	if err == nil {
-		data, err = values.ReadAll(file, values.MaxFileSize)
-	}
+	data, err := values.ReadFS(fsys, name, values.MaxFileSize)
 	if err != nil {
 		d.Errorf(pos, "cannot read %s: %v", shown, values.Reason(err))
 		return nil

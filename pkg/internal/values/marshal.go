@@ -100,3 +100,8 @@ func (b builder) fields(fields []Field, v reflect.Value) []Field {
 func isZero(v reflect.Value) bool {
 	return v.IsZero() || (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.Len() == 0
 }
+
+// MarshalJSON returns a Go value as indented JSON, with struct fields in their declared order.
+func MarshalJSON(v any) []byte {
+	return EncodeJSON(builder{declaredOrder: true}.node(reflect.ValueOf(v)))
+}

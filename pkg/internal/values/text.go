@@ -17,8 +17,16 @@ import (
 // MaxFileSize is the largest file that is read.
 const MaxFileSize = 16 << 20
 
-// ReadAll reads an open file and closes it, refusing one over limit bytes.
-func ReadAll(f fs.File, limit int64) ([]byte, error) {
+// ReadFS reads a file, refusing one over limit bytes.
+func ReadFS(fsys fs.FS, name string, limit int64) ([]byte, error) {
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return readAll(f, limit)
+}
+
+func readAll(f fs.File, limit int64) ([]byte, error) {
 	defer f.Close()
 	var buf bytes.Buffer
 	if info, err := f.Stat(); err == nil {
@@ -54,7 +62,7 @@ func ReadFile(name, what string, d *diag.List) *diag.Source {
 	var data []byte
 	f, err := os.Open(name)
 	if err == nil {
-		data, err = ReadAll(f, MaxFileSize)
+		data, err = readAll(f, MaxFileSize)
 	}
 	if err != nil {
 		e := d.Errorf(diag.At(name), "cannot read the %s: %v", what, Reason(err))

@@ -1,0 +1,18 @@
+// Command aicr compiles layered recipes into Kubernetes install bundles.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/aicr/aicr/pkg/cli"
+)
+
+// version is set by the linker in release builds.
+var version string
+
+func main() {
+	os.Exit(cli.Run(context.Background(), cli.Process{
+		Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version,
+	}))
+}

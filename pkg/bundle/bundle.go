@@ -1,0 +1,119 @@
+// Package bundle compiles a recipe into the files that install it.
+//
+// Each function returns all its diagnostics. Its result is nil exactly when they hold an error.
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/target/helm"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// Settings are a bundle's name and value flags. Each field takes what its flag takes.
+type Settings struct {
+	// Name labels the releases as this bundle's. The default is "default".
+	Name string
+	// Set, SetJSON and SetFile hold COMPONENT:PATH=VALUE.
+	Set     []string
+	SetJSON []string
+	SetFile []string
+	// Dynamic holds COMPONENT:PATH, for values that move to cluster-values.yaml.
+	Dynamic []string
+	// The selectors hold KEY=VALUE, and the tolerations KEY[=VALUE]:EFFECT or *.
+	SystemNodeSelector         []string
+	SystemNodeTolerations      []string
+	AcceleratedNodeSelector    []string
+	AcceleratedNodeTolerations []string
+	WorkloadSelector           []string
+	// WorkloadGate is a taint, KEY[=VALUE]:EFFECT.
+	WorkloadGate string
+	Nodes        int
+	StorageClass string
+}
+
+// Options say how a recipe is compiled. The zero value gives a Helm bundle.
+type Options struct {
+	Settings
+	// Deployer is one of Deployers. The default is "helm".
+	Deployer string
+}
+
+// Deployers returns the names of the output formats.
+func Deployers() []string { return []string{"helm"} }
+
+func (o *Options) target(d *diag.List) target.Target {
+	if !slices.Contains(Deployers(), o.Deployer) {
+		d.Errorf(diag.At("--deployer "+o.Deployer), "unknown deployer %q", o.Deployer).WithChoices(o.Deployer, Deployers())
+	}
+	return helm.Target{}
+}
+
+// Bundle is a compiled bundle, in memory.
+type Bundle struct {
+	plan  *plan.Plan
+	files fileset.Set
+}
+
+// Build compiles a recipe. The same input gives the same bytes.
+func Build(_ context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
+	options.Deployer = cmp.Or(options.Deployer, "helm")
+	p, d := plan.Make(resolve.Handle(*r).Open(), plan.Settings(options.Settings))
+	format := options.target(&d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	files := format.Emit(p, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	files.Add(fileset.RecordFile, p.Record(options.Deployer))
+	files.Seal()
+	return &Bundle{p, files}, d
+}
+
+// Release is one step of a bundle.
+type Release struct {
+	Name      string
+	Namespace string
+	Folder    string
+}
+
+// Releases returns the steps in install order.
+func (b *Bundle) Releases() []Release {
+	releases := make([]Release, len(b.plan.Releases))
+	for i, r := range b.plan.Releases {
+		releases[i] = Release{r.Name, r.Namespace, r.Folder}
+	}
+	return releases
+}
+
+// Paths returns the paths of the bundle's files, sorted.
+func (b *Bundle) Paths() []string { return b.files.Paths() }
+
+// File returns the content of one file, or nil.
+func (b *Bundle) File(path string) []byte { return slices.Clone(b.files[path].Data) }
+
+// Written says what a write did, in numbers of files.
+type Written struct {
+	Changed, Unchanged, Removed int
+	// Kept lists the edited cluster-values.yaml files that were carried over.
+	Kept []string
+}
+
+// WriteDir writes the bundle to a folder, in place of any earlier bundle there. Other files stay,
+// and a failed write changes nothing.
+func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
+	written, d := fileset.WriteDir(dir, b.files)
+	if d.HasErrors() {
+		return nil, d
+	}
+	return new(Written(written)), d
+}

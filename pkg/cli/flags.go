@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/aicr/aicr/pkg/diag"
+)
+
+// single is a flag that may be given once, so that a second one cannot silently win.
+type single struct {
+	value   *string
+	choices []string
+	given   bool
+}
+
+func (s *single) String() string { return *s.value }
+
+func (s *single) Type() string { return "string" }
+
+func (s *single) Set(value string) error {
+	switch {
+	case s.given:
+		return errors.New("it is given twice")
+	case s.choices != nil && !slices.Contains(s.choices, value):
+		return fmt.Errorf("choose from: %s", strings.Join(s.choices, ", "))
+	}
+	*s.value, s.given = value, true
+	return nil
+}
+
+// stringFlag adds a flag that may be given once. Its default is what value holds.
+func stringFlag(cmd *cobra.Command, value *string, name, short, usage string) {
+	cmd.Flags().VarP(&single{value: value}, name, short, usage)
+}
+
+// choiceFlag adds a flag that takes one of a few words.
+func choiceFlag(cmd *cobra.Command, value *string, name, short, usage string, choices ...string) {
+	cmd.Flags().VarP(&single{value: value, choices: choices}, name, short, usage+": "+strings.Join(choices, ", "))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// singleInt is single for a decimal number.
+type singleInt struct {
+	value *int
+	given bool
+}
+
+func (s *singleInt) String() string { return strconv.Itoa(*s.value) }
+
+func (s *singleInt) Type() string { return "int" }
+
+func (s *singleInt) Set(value string) error {
+	n, err := strconv.ParseInt(value, 10, 32)
+	if s.given {
+		return errors.New("it is given twice")
+	} else if err != nil {
+		return errors.New("it is not a whole number")
+	}
+	*s.value, s.given = int(n), true
+	return nil
+}
+
+// refused is a flag of NVIDIA AICR that has no meaning here. Giving it says why.
+type refused string
+
+func (r refused) String() string { return "" }
+
+func (r refused) Type() string { return "string" }
+
+func (r refused) Set(string) error { return r }
+
+func (r refused) Error() string { return string(r) }
+
+const (
+	noSigning   refused = "aicr does not sign or check signatures; use cosign on checksums.txt"
+	noReadiness refused = "aicr has no readiness hooks; deploy.sh waits for each release"
+	noConfigMap refused = "aicr reads no cm:// input, so this command needs no cluster"
+)
+
+// refuseFlags adds hidden flags, as "name" or "name,short", that fail with the reason.
+func refuseFlags(cmd *cobra.Command, reason refused, names ...string) {
+	for _, name := range names {
+		name, short, _ := strings.Cut(name, ",")
+		flag := cmd.Flags().VarPF(reason, name, short, "")
+		flag.Hidden, flag.NoOptDefVal = true, "true"
+	}
+}
+
+// suggestFlag words a flag error for people.
+func suggestFlag(cmd *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		if reason, ok := errors.AsType[refused](err); ok {
+			return fmt.Errorf("--%s is not supported: %w", invalid.GetFlag().Name, reason)
+		}
+		return fmt.Errorf("--%s %s: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if near := diag.Nearest(unknown.GetSpecifiedName(), names); near != "" {
+			return fmt.Errorf("%w; did you mean --%s?", err, near) //nolint:staticcheck,revive // a question for the user
+		}
+	}
+	return err
+}
+
+func (a *app) envBool(name string) bool {
+	on, _ := strconv.ParseBool(a.Getenv(name)) // anything else is off
+	return on
+}

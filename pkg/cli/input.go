@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// input is the flags that name a catalog and a recipe.
+type input struct {
+	layers recipe.Layers
+	query  recipe.Query
+	// file is a recipe file, in place of query.
+	file string
+}
+
+func (in *input) addCatalogFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&in.layers.Dirs, "data", nil, "catalog `folder` to lay over the built-in one; repeat it, and the later wins")
+	cmd.Flags().BoolVar(&in.layers.ExternalOnly, "external-only", false, "leave the built-in catalog out")
+	_ = cmd.MarkFlagDirname("data") // the flag exists
+}
+
+func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
+	in.addCatalogFlags(cmd)
+	q := &in.query
+	stringFlag(cmd, &q.Service, "service", "", "where Kubernetes runs, such as eks")
+	stringFlag(cmd, &q.Accelerator, "accelerator", "", "the GPU, such as h100 (also --gpu)")
+	stringFlag(cmd, &q.OS, "os", "", "the nodes' operating system, such as talos")
+	stringFlag(cmd, &q.Intent, "intent", "", "the workload, such as training")
+	stringFlag(cmd, &q.Platform, "platform", "", "the workload platform, such as kubeflow")
+	stringFlag(cmd, &q.Snapshot, "snapshot", "s", "`file` of cluster readings that supplies criteria and must meet the constraints")
+	flags := cmd.Flags()
+	flags.Var(&singleInt{value: &q.Nodes}, "nodes", "the number of GPU nodes")
+	flags.BoolVar(&q.AllowPartial, "allow-partial", false, "only warn about a criterion that no overlay serves")
+	flags.BoolVar(&q.CriteriaStrict, "criteria-strict", a.envBool("AICR_CRITERIA_STRICT"), "refuse criteria that only --data declares (AICR_CRITERIA_STRICT)")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "gpu" {
+			name = "accelerator"
+		}
+		return pflag.NormalizedName(name)
+	})
+	refuseFlags(cmd, noConfigMap, "kubeconfig,k")
+	for criterion := range catalog.Named {
+		_ = cmd.RegisterFlagCompletionFunc(criterion.String(), in.complete(criterion)) // the flag exists
+	}
+}
+
+// addRecipeFlags adds the flags of a command that takes a recipe file or criteria.
+func (in *input) addRecipeFlags(a *app, cmd *cobra.Command) {
+	stringFlag(cmd, &in.file, "recipe", "r", "recipe `file`, in place of criteria")
+	in.addQueryFlags(a, cmd)
+}
+
+// complete offers the values that the catalog on the command line has for a criterion.
+func (in *input) complete(criterion catalog.Criterion) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		var choices []string
+		if c, _ := catalog.Load(catalog.Options(in.layers)); c != nil {
+			for _, o := range c.Overlays {
+				if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != catalog.Any {
+					choices = append(choices, o.Spec.Criteria.Get(criterion))
+				}
+			}
+		}
+		slices.Sort(choices)
+		return slices.Compact(choices), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// recipe loads the catalog, and reads or resolves the recipe.
+func (in *input) recipe(a *app, cmd *cobra.Command) (*recipe.Recipe, error) {
+	for _, name := range []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "allow-partial"} {
+		if in.file != "" && cmd.Flags().Changed(name) {
+			return nil, fmt.Errorf("--%s cannot change the recipe that --recipe names; give one or the other", name)
+		}
+	}
+	c, d := recipe.Load(in.layers)
+	if err := a.check(d); err != nil {
+		return nil, err
+	}
+	var r *recipe.Recipe
+	if in.file != "" {
+		r, d = c.ReadRecipe(in.file)
+	} else {
+		in.query.ToolVersion = a.Version
+		r, d = c.Resolve(in.query)
+	}
+	if err := a.check(d); err != nil {
+		return nil, err
+	}
+	a.debugf("applied overlays: %s", strings.Join(r.Overlays(), ", "))
+	return r, nil
+}
+
+// catalogWords returns the catalog flags as they would be typed, each after a space.
+func (in *input) catalogWords() string {
+	words := ""
+	if in.layers.ExternalOnly {
+		words = " --external-only"
+	}
+	for _, dir := range in.layers.Dirs {
+		words += " --data " + shellWord(dir)
+	}
+	return words
+}

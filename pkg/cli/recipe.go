@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+func (a *app) recipeCommand() *cobra.Command {
+	var in input
+	var output, format string
+	cmd := &cobra.Command{
+		Use:   "recipe",
+		Short: "Resolve the components for a cluster",
+		Example: `  aicr recipe --service eks --accelerator h100 --os talos --intent training -t table
+  aicr recipe --snapshot snapshot.yaml --intent training --data ./catalog -o recipe.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			r, err := in.recipe(a, cmd)
+			if err = cmp.Or(err, a.gate()); err != nil {
+				return err
+			}
+			if format == "" && filepath.Ext(output) == ".json" {
+				format = "json"
+			}
+			text := formatRecipe(r, format)
+			if output == "" || output == "-" {
+				return a.print(text)
+			}
+			a.summarize("Wrote %s: %s from %s.", output, count(len(r.Components()), "component"), strings.Join(r.Overlays(), ", "))
+			if format != "table" {
+				a.summarize("Next: aicr bundle -r %s%s", shellWord(output), in.catalogWords())
+			}
+			return a.writeFile(output, text)
+		},
+	}
+	in.addQueryFlags(a, cmd)
+	stringFlag(cmd, &output, "output", "o", "`file` to write, in place of standard output")
+	choiceFlag(cmd, &format, "format", "t", "output format", "yaml", "json", "table")
+	return cmd
+}
+
+func formatRecipe(r *recipe.Recipe, format string) []byte {
+	switch format {
+	case "json":
+		return r.JSON()
+	case "table":
+		rows := [][]string{{"#", "COMPONENT", "TYPE", "NAMESPACE", "VERSION", "AFTER"}}
+		for i, c := range r.Components() {
+			rows = append(rows, []string{strconv.Itoa(i + 1), c.Name, c.Type, c.Namespace, c.Version, strings.Join(c.DependsOn, ", ")})
+		}
+		return table(rows)
+	}
+	return r.YAML()
+}
+
+// table aligns rows in columns, with a dash for an empty cell.
+func table(rows [][]string) []byte {
+	var out bytes.Buffer
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i := range row {
+			row[i] = cmp.Or(row[i], "-")
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t")) // a buffer does not fail
+	}
+	_ = w.Flush()
+	return out.Bytes()
+}

@@ -1,0 +1,82 @@
+package manifest
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// functions returns Sprig's functions, less those whose result depends on the time, the machine or chance.
+func functions() template.FuncMap {
+	f := sprig.HermeticTxtFuncMap()
+	for name := range strings.FieldsSeq(`ago durationRound toDate mustToDate must_date_modify mustDateModify unixEpoch randInt shuffle
+		bcrypt htpasswd encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey
+		genSignedCert genSignedCertWithKey`) {
+		delete(f, name)
+	}
+	maps.Copy(f, template.FuncMap{
+		guardName:  printable,
+		"default":  defaultTo,
+		"required": required,
+		"nindent":  nindent,
+		"keys":     sortedKeys,
+		"values":   sortedValues,
+		"toYaml":   func(v any) string { return strings.TrimSuffix(string(values.Encode(values.From(v))), "\n") },
+	})
+	return f
+}
+
+func printable(v any) (any, error) {
+	if v == nil {
+		return nil, errMissing
+	}
+	return v, nil
+}
+
+// defaultTo keeps 0 and false, unlike Sprig's default.
+func defaultTo(fallback, v any) any {
+	if v == nil || v == "" {
+		return fallback
+	}
+	return v
+}
+
+func required(message string, v any) (any, error) {
+	if v == nil || v == "" {
+		return nil, errors.New(message)
+	}
+	return v, nil
+}
+
+// nindent leaves blank lines unpadded, unlike Sprig's.
+func nindent(width int, text string) string {
+	var b strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		if b.WriteByte('\n'); line != "" {
+			b.WriteString(strings.Repeat(" ", max(width, 0)) + line)
+		}
+	}
+	return b.String()
+}
+
+func sortedKeys(dicts ...map[string]any) []string {
+	var keys []string
+	for _, dict := range dicts {
+		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+	}
+	return keys
+}
+
+func sortedValues(dict map[string]any) []any {
+	var list []any
+	for _, key := range sortedKeys(dict) {
+		list = append(list, dict[key])
+	}
+	return list
+}

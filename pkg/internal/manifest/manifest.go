@@ -1,0 +1,64 @@
+// Package manifest renders a recipe's manifest files, once, into Kubernetes objects.
+package manifest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Context is what a template can refer to.
+type Context struct {
+	Component               string
+	Values                  *values.Node
+	Release, Namespace      string
+	ChartName, ChartVersion string
+}
+
+// IsTemplate reports whether a manifest is run as a template.
+func IsTemplate(src *diag.Source) bool {
+	stem := strings.TrimSuffix(src.Name, path.Ext(src.Name))
+	return path.Ext(stem) != ".raw" && strings.Contains(src.Text, "{{")
+}
+
+// Render returns the objects of a manifest file. They keep the lines of the file, not of its output.
+func Render(src *diag.Source, context Context, d *diag.List) []kube.Object {
+	text, lines := src.Text, []int32(nil)
+	if IsTemplate(src) {
+		out := execute(src, context, d)
+		if out == nil {
+			return nil
+		}
+		text, lines = out.text.String(), out.lines
+	}
+	objects := kube.Objects(values.ParseRendered(src, text, lines, d), d)
+	for i, o := range objects {
+		objects[i] = withoutOrderingHooks(o)
+	}
+	return objects
+}
+
+// withoutOrderingHooks keeps only an object's delete hooks. The release's place gives the order, and
+// Helm would neither upgrade nor uninstall a hook.
+func withoutOrderingHooks(o kube.Object) kube.Object {
+	at := values.Keys("metadata", "annotations")
+	annotations := o.Node.Lookup(at)
+	if annotations.Get(kube.HookAnnotation) == nil {
+		return o
+	}
+	kept := slices.DeleteFunc(o.Hooks(), func(hook string) bool {
+		event := strings.TrimPrefix(strings.TrimPrefix(hook, "pre-"), "post-")
+		return slices.Contains([]string{"install", "upgrade", "rollback", "crd-install", "test", "test-success", "test-failure"}, event)
+	})
+	if len(kept) > 0 {
+		return o.WithAnnotation(kube.HookAnnotation, strings.Join(kept, ","))
+	}
+	for _, key := range []string{kube.HookAnnotation, kube.HookWeightAnnotation, kube.HookDeleteAnnotation} {
+		annotations = annotations.With(key, nil)
+	}
+	return kube.Object{Node: o.Node.Put(at, annotations)}
+}

@@ -1,0 +1,129 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"strconv"
+	"strings"
+	"text/template"
+	"text/template/parse"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+const (
+	templateName = "manifest"
+	// guardName is the function that every printed value passes through.
+	guardName = "printable"
+)
+
+var errMissing = errors.New("this prints a value that is not set")
+
+func execute(src *diag.Source, context Context, d *diag.List) *output {
+	t, err := template.New(templateName).Funcs(functions()).Parse(src.Text)
+	if err != nil {
+		reportTemplateError(src, err, d).
+			WithHint(`if the braces are meant for the cluster, name the file *.raw.yaml, or write {{ "{{" }}`)
+		return nil
+	}
+	out := &output{starts: map[*byte]int32{}, line: 1}
+	for _, defined := range t.Templates() {
+		out.instrument(src, defined.Root)
+	}
+	err = t.Execute(out, map[string]any{
+		"Values":  map[string]any{context.Component: context.Values.ForTemplate()},
+		"Release": map[string]any{"Name": context.Release, "Namespace": context.Namespace, "Service": "Helm"},
+		"Chart":   map[string]any{"Name": context.ChartName, "Version": context.ChartVersion},
+	})
+	if err != nil {
+		e := reportTemplateError(src, err, d)
+		e.WithHint("the values are under (index .Values %q); braces meant for the cluster need a file named *.raw.yaml", context.Component)
+		if errors.Is(err, errMissing) {
+			e.Message = errMissing.Error()
+			e.Hint = "set it, or add `| default …`; " + e.Hint
+		}
+		return nil
+	}
+	return out
+}
+
+// reportTemplateError reads the position out of "template: NAME:LINE[:COL]: message".
+func reportTemplateError(src *diag.Source, err error, d *diag.List) *diag.Diagnostic {
+	pos, message := diag.Pos{Source: src}, err.Error()
+	if rest, ok := strings.CutPrefix(message, "template: "+templateName+":"); ok {
+		var place string
+		place, message, _ = strings.Cut(rest, ": ")
+		lineText, colText, hasCol := strings.Cut(place, ":")
+		line, _ := strconv.ParseInt(lineText, 10, 32) // 0 is "unknown"
+		pos.Line = int32(line)
+		if col, err := strconv.ParseInt(colText, 10, 32); hasCol && err == nil {
+			pos.Col = int32(col) + 1
+		}
+	}
+	return d.Errorf(pos, "template error: %s", strings.TrimPrefix(message, `executing "`+templateName+`" `))
+}
+
+// output collects a template's text and, for each of its lines, the template line behind it.
+type output struct {
+	text  strings.Builder
+	lines []int32
+	// starts gives the line of each literal piece of the template, which is written without a copy.
+	starts map[*byte]int32
+	line   int32
+	// started is true once the current output line has its entry in lines.
+	started bool
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	if o.text.Len()+len(p) > values.MaxFileSize {
+		return 0, errors.New("the output is over the limit of 16 MiB")
+	}
+	start, literal := o.starts[&p[0]]
+	if literal {
+		o.line = start
+	}
+	for piece := range bytes.Lines(p) {
+		if !o.started {
+			o.lines = append(o.lines, o.line)
+		}
+		if o.started = piece[len(piece)-1] != '\n'; !o.started && literal {
+			o.line++
+		}
+	}
+	return o.text.Write(p)
+}
+
+// instrument notes where each literal starts, and sends each printed value through the guard.
+func (o *output) instrument(src *diag.Source, list *parse.ListNode) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		var branch *parse.BranchNode
+		switch n := node.(type) {
+		case *parse.TextNode:
+			if len(n.Text) > 0 {
+				o.starts[&n.Text[0]] = values.PosAt(src, int(n.Pos)).Line
+			}
+		case *parse.ActionNode:
+			if len(n.Pipe.Decl) == 0 {
+				guard := parse.NewIdentifier(guardName).SetPos(n.Pos)
+				n.Pipe.Cmds = append(n.Pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: n.Pos, Args: []parse.Node{guard}})
+			}
+		case *parse.IfNode:
+			branch = &n.BranchNode
+		case *parse.RangeNode:
+			branch = &n.BranchNode
+		case *parse.WithNode:
+			branch = &n.BranchNode
+		}
+		if branch != nil {
+			o.instrument(src, branch.List)
+			o.instrument(src, branch.ElseList)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package plan
+
+import (
+	"cmp"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/manifest"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+const (
+	defaultTimeout = catalog.Duration(10 * time.Minute)
+	defaultRetries = 5
+)
+
+// component plans the releases of one component.
+type component struct {
+	recipe *resolve.Recipe
+	ref    *catalog.Ref
+	entry  *catalog.Component
+	flags  *flags
+	// values are the component's final values, the dynamic ones included.
+	values *values.Node
+	d      *diag.List
+}
+
+func (c *component) namespace() string {
+	return cmp.Or(c.ref.Namespace, strings.ReplaceAll(c.ref.Name, ".", "-"))
+}
+
+func (c *component) releases() []*Release {
+	c.resolveValues()
+	c.runValidations()
+
+	var releases []*Release
+	if quota := c.criticalPodsQuota(); len(c.ref.PreManifestFiles) > 0 || quota != nil {
+		pre := c.release(Pre)
+		c.addManifests(pre, "preManifestFiles")
+		pre.add("gke-critical-pods-quota.yaml", quota)
+		c.guardDrift(pre)
+		releases = append(releases, pre)
+	}
+	main := c.release(Main)
+	releases = append(releases, main)
+	switch {
+	case c.ref.Type == catalog.TypeKustomize:
+		main.add("manifest.yaml", c.kustomize())
+	case c.ref.Source == "":
+		c.addManifests(main, "manifestFiles")
+	default:
+		main.Chart, main.OwnsCRDs = c.chart(), c.entry.OwnsCRDs
+		main.Values, main.ClusterValues = c.splitDynamic()
+		if len(c.ref.ManifestFiles) > 0 {
+			post := c.release(Post)
+			c.addManifests(post, "manifestFiles")
+			releases = append(releases, post)
+		}
+	}
+	if main.Chart == nil {
+		c.refuseIdleValues()
+	}
+	return releases
+}
+
+func (c *component) release(phase Phase) *Release {
+	r := &Release{
+		Name: c.ref.Name, Component: c.ref.Name, Phase: phase, Namespace: c.namespace(),
+		Wait: true, Timeout: defaultTimeout, Retries: defaultRetries, Ref: c.ref, Entry: c.entry,
+	}
+	if phase != Main {
+		r.Name += "-" + string(phase)
+	} else if install := c.entry.Install; install != nil {
+		r.Timeout = cmp.Or(install.Timeout, r.Timeout)
+		r.Wait = install.Wait == nil || *install.Wait
+		if install.Retries != nil {
+			r.Retries = *install.Retries
+		}
+	}
+	return r
+}
+
+func (c *component) addManifests(r *Release, field string) {
+	for _, file := range c.ref.Node.Get(field).List() {
+		src := c.recipe.Catalog.Files.Text(file.Text, file.Pos, c.d)
+		if src == nil {
+			continue
+		}
+		context := manifest.Context{
+			Component: c.ref.Name, Values: c.values, Release: r.Name, Namespace: r.Namespace,
+			ChartName: cmp.Or(c.ref.Chart, c.ref.Name), ChartVersion: cmp.Or(strings.TrimPrefix(c.ref.Version, "v"), "0.1.0"),
+		}
+		before := len(*c.d)
+		objects := manifest.Render(src, context, c.d)
+		if len(*c.d) == before {
+			c.refuseRenderedDynamic(src, context, objects)
+		}
+		r.add(path.Base(file.Text), objects)
+	}
+}
+
+// add gives a release the objects of one file. Namespaces are taken out, because a chart cannot
+// create the namespace that its release is stored in.
+func (r *Release) add(name string, objects []kube.Object) {
+	m := Manifest{Name: name}
+	for _, o := range objects {
+		if o.IsNamespace() {
+			r.Namespaces = append(r.Namespaces, o.WithAnnotation(kube.PolicyAnnotation, "keep"))
+		} else {
+			m.Objects = append(m.Objects, o)
+		}
+	}
+	if len(m.Objects) > 0 {
+		r.Manifests = append(r.Manifests, m)
+	}
+}
+
+// guardDrift refuses a pre-manifest that prepares a namespace in which the component does not run.
+func (c *component) guardDrift(pre *Release) {
+	for _, namespace := range pre.Namespaces {
+		if namespace.Name() != pre.Namespace {
+			c.d.Errorf(namespace.Node.At("metadata", "name"), "the pre-manifest declares Namespace %s, but %s is installed into %s",
+				namespace.Name(), c.ref.Name, pre.Namespace).
+				WithNote(c.ref.At("namespace"), "the component's namespace is set here").
+				WithHint(`write name: "{{ .Release.Namespace }}", so that the two cannot drift apart`)
+		}
+	}
+}

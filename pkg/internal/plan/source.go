@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/chart"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/kustomize"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Digest returns the digest of an archive as bundle.yaml records it.
+func Digest(archive []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(archive)) }
+
+// Hold makes an archive part of the bundle.
+func (c *Chart) Hold(archive []byte) {
+	c.Archive, c.Digest = archive, Digest(archive)
+	c.Path = strings.ReplaceAll(path.Base(c.Name)+"-"+c.Version, " ", "_") + ".tgz"
+}
+
+func (c *component) chart() *Chart {
+	local, isLocal := c.ref.LocalSource()
+	if !isLocal {
+		return &Chart{Repository: c.ref.Source, Name: cmp.Or(c.ref.Chart, c.ref.Name), Version: c.ref.Version}
+	}
+	held, err := c.localChart(path.Clean(local))
+	switch {
+	case err != nil:
+		c.d.Errorf(c.ref.At("source"), "cannot use the chart %s: %v", local, err).WithHint("file:// names a chart's folder or its .tgz archive")
+		return &Chart{}
+	case c.ref.Version != "" && strings.TrimPrefix(c.ref.Version, "v") != strings.TrimPrefix(held.Version, "v"):
+		c.d.Errorf(c.ref.At("version"), "the chart %s has version %s, not %s", local, held.Version, c.ref.Version).WithHint("make the two agree")
+	case c.ref.Chart != "" && c.ref.Chart != held.Name:
+		c.d.Errorf(c.ref.At("chart"), "the chart %s is named %s, not %s", local, held.Name, c.ref.Chart).WithHint("make the two agree")
+	}
+	return held
+}
+
+func (c *component) localChart(name string) (*Chart, error) {
+	catalogFiles := c.recipe.Catalog.Files
+	info, err := catalogFiles.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	var archive []byte
+	var files chart.Files
+	if info.IsDir() {
+		files, err = chart.ReadDir(catalogFiles, name)
+	} else if archive, err = values.ReadFS(catalogFiles, name, chart.MaxUnpackedSize); err == nil {
+		files, err = chart.Unpack(archive)
+	}
+	if err != nil {
+		return nil, err
+	}
+	metadata, err := chart.Inspect(files)
+	if err != nil {
+		return nil, err
+	}
+	held := &Chart{Name: metadata.Name, Version: metadata.Version}
+	if info.IsDir() {
+		held.Path, held.Files = "chart", files
+	} else {
+		held.Hold(archive)
+	}
+	return held, nil
+}
+
+func (c *component) kustomize() []kube.Object {
+	files := c.recipe.Catalog.Files
+	local, isLocal := c.ref.LocalSource()
+	if c.ref.Source != "" && !isLocal {
+		c.d.Errorf(c.ref.At("source"), "%s has the remote Kustomize base %s, which is never fetched unasked", c.ref.Name, c.ref.Source).
+			WithHint("copy the base into the catalog, remove `source`, and point `path` at the copy")
+		return nil
+	}
+	dir, ok := files.Find(path.Join(local, c.ref.Path), c.ref.At("path"), c.d)
+	var patches []kustomize.Patch
+	for _, file := range c.ref.Node.Get("patches").List() {
+		src := files.Text(file.Text, file.Pos, c.d)
+		patches, ok = append(patches, kustomize.Patch{Pos: file.Pos, Source: src}), ok && src != nil
+	}
+	if !ok {
+		return nil
+	}
+	return kustomize.Build(files, dir, patches, c.ref.At("path"), c.d)
+}

@@ -1,0 +1,85 @@
+package target
+
+import (
+	"bytes"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// The files of a release's folder.
+const (
+	NamespacesFile    = "namespaces.yaml"
+	ValuesFile        = "values.yaml"
+	ClusterValuesFile = "cluster-values.yaml"
+)
+
+const clusterValuesHeader = "# Values for this cluster alone. They win over values.yaml, and edits here survive a rebuild.\n"
+
+// AddFolder adds what a release installs to its folder: its Namespaces, its values, and its chart
+// if the bundle holds or generates that.
+func AddFolder(files fileset.Set, r *plan.Release) {
+	dir := r.Folder + "/"
+	if len(r.Namespaces) > 0 {
+		files.Add(dir+NamespacesFile, kube.Encode(r.Namespaces))
+	}
+	if r.Chart == nil {
+		addGeneratedChart(files, dir, r)
+		return
+	}
+	files.Add(dir+ValuesFile, values.Encode(r.Values))
+	clusterValues := []byte(clusterValuesHeader)
+	if !r.ClusterValues.IsEmpty() {
+		clusterValues = append(clusterValues, values.Encode(r.ClusterValues)...)
+	}
+	files.Add(dir+ClusterValuesFile, clusterValues)
+	if r.Chart.Archive != nil {
+		files.Add(dir+r.Chart.Path, r.Chart.Archive)
+	}
+	for name, data := range r.Chart.Files {
+		files.Add(dir+r.Chart.Path+"/"+name, data)
+	}
+}
+
+type chartMetadata struct {
+	APIVersion string `json:"apiVersion"`
+	Name       string `json:"name"`
+	Version    string `json:"version"`
+}
+
+func addGeneratedChart(files fileset.Set, dir string, r *plan.Release) {
+	files.Add(dir+"Chart.yaml", values.Marshal(chartMetadata{"v2", r.Name, "0.1.0"}))
+	for i, name := range FileNames(r.Manifests) {
+		// Helm runs the file as a template once more, and must find nothing to do.
+		text := bytes.ReplaceAll(kube.Encode(r.Manifests[i].Objects), []byte("{{"), []byte(`{{ "{{" }}`))
+		files.Add(dir+"templates/"+name, text)
+	}
+}
+
+// FileNames returns a name for each manifest that Helm will not skip, and that is distinct even on
+// a file system that ignores case.
+func FileNames(manifests []plan.Manifest) []string {
+	names, taken := make([]string, len(manifests)), map[string]bool{}
+	for i, m := range manifests {
+		stem := strings.Map(func(r rune) rune {
+			if r == '.' || kube.IsLabelValue(string(r)) || r == '_' {
+				return r
+			}
+			return '-'
+		}, strings.TrimSuffix(m.Name, path.Ext(m.Name)))
+		if stem = strings.TrimLeft(stem, "._-"); stem == "" {
+			stem = "manifest"
+		}
+		names[i] = stem + ".yaml"
+		for n := 2; taken[strings.ToLower(names[i])]; n++ {
+			names[i] = stem + "-" + strconv.Itoa(n) + ".yaml"
+		}
+		taken[strings.ToLower(names[i])] = true
+	}
+	return names
+}

@@ -1,0 +1,64 @@
+// Package helm writes a plan as numbered folders and the scripts that install them with Helm.
+package helm
+
+import (
+	"time"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/script"
+	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+const instructions = "## Use\n\nYou need bash, kubectl, and Helm 3 or 4.\n\n" +
+	"```sh\n" +
+	"./deploy.sh     # install or upgrade every step, in order; --help lists the options\n" +
+	"./undeploy.sh   # remove the releases, in reverse; namespaces stay\n" +
+	"```\n\n" +
+	"Each folder's `install.sh` runs that step alone. Values for one cluster go in a folder's\n" +
+	"`cluster-values.yaml`, the one file that you may edit. `sha256sum -c checksums.txt` checks the rest.\n"
+
+// Target is the helm deployer.
+type Target struct{}
+
+// Emit implements target.Target.
+func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
+	bundle := script.Bundle{Name: p.Name, Named: p.Named, KubeVersion: p.KubeVersion()}
+	for _, r := range p.Releases {
+		bundle.Steps = append(bundle.Steps, stepOf(r))
+	}
+	files := fileset.Set{}
+	for i, r := range p.Releases {
+		target.AddFolder(files, r)
+		files.AddScript(r.Folder+"/install.sh", script.Install(bundle, bundle.Steps[i]))
+		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle, bundle.Steps[i]))
+		if bundle.Steps[i].Chart == "" {
+			files.Add(r.Folder+"/upstream.env", upstreamEnv(r.Chart))
+		}
+	}
+	files.AddScript("deploy.sh", script.Deploy(bundle))
+	files.AddScript("undeploy.sh", script.Undeploy(bundle))
+	files.Add("recipe.yaml", values.Encode(values.From(p.Recipe)))
+	files.Add("README.md", target.Readme(p, instructions))
+	return files
+}
+
+func stepOf(r *plan.Release) script.Step {
+	step := script.Step{
+		Folder: r.Folder, Release: r.Name, Component: r.Component, Namespace: r.Namespace, Needs: r.Needs, Chart: ".",
+		Namespaces: r.Declares, CreateNamespace: r.CreateNamespace, Wait: r.Wait, Timeout: time.Duration(r.Timeout), Retries: r.Retries,
+	}
+	if r.Chart != nil {
+		step.Chart, step.Values = r.Chart.Path, true
+	}
+	return step
+}
+
+func upstreamEnv(c *plan.Chart) []byte {
+	if c.IsOCI() {
+		return script.UpstreamEnv(c.Reference(), "", c.Version)
+	}
+	return script.UpstreamEnv(c.Name, c.Repository, c.Version)
+}

@@ -1,0 +1,63 @@
+package target
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/plan"
+)
+
+// Readme returns a bundle's README: what it is for, the format's own instructions, and the steps.
+func Readme(p *plan.Plan, instructions string) []byte {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Bundle %s\n\nBuilt by aicr for %s. Change the catalog and build again, rather than edit these files.\n\n",
+		Code(p.Name), Code(p.Criteria.String()))
+	b.WriteString(instructions)
+
+	b.WriteString("\n## Steps\n\n| Folder | Namespace | Installs | After |\n|---|---|---|---|\n")
+	for _, r := range p.Releases {
+		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", r.Folder, r.Namespace, contents(r), strings.Join(r.Needs, ", "))
+	}
+	if len(p.Constraints) > 0 {
+		b.WriteString("\n## The cluster must have\n\n| Reading | Value |\n|---|---|\n")
+		for _, c := range p.Constraints {
+			fmt.Fprintf(&b, "| %s | %s |\n", cell(c.Name), cell(c.Value))
+		}
+	}
+	return []byte(b.String())
+}
+
+func contents(r *plan.Release) string {
+	switch c := r.Chart; {
+	case c == nil:
+	case c.Path != "":
+		return "chart " + cell(c.Name+" "+c.Version) + ", included"
+	default:
+		return "chart " + cell(c.Name+" "+c.Version) + " from " + cell(c.Repository)
+	}
+	var parts []string
+	for _, name := range r.Declares {
+		parts = append(parts, "Namespace "+cell(name))
+	}
+	for _, m := range r.Manifests {
+		parts = append(parts, cell(m.Name))
+	}
+	if parts == nil {
+		return "nothing"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Code returns text as a Markdown code span, whatever it holds.
+func Code(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	fence, pad := "`", ""
+	for strings.Contains(text, fence) {
+		fence, pad = fence+"`", " "
+	}
+	return fence + pad + text + pad + fence
+}
+
+func cell(text string) string {
+	return strings.ReplaceAll(Code(text), "|", `\|`)
+}
