@@ -66,7 +66,7 @@ func reportTemplateError(src *diag.Source, err error, d *diag.List) *diag.Diagno
 
 // output collects a template's text and, for each of its lines, the template line behind it.
 type output struct {
-	text  strings.Builder
+	text  bytes.Buffer
 	lines []int32
 	// starts gives the line of each literal piece of the template, which is written without a copy.
 	starts map[*byte]int32
@@ -82,9 +82,12 @@ func (o *output) Write(p []byte) (int, error) {
 	if o.text.Len()+len(p) > values.MaxFileSize {
 		return 0, errors.New("the output is over the limit of 16 MiB")
 	}
+	size := len(p)
 	start, literal := o.starts[&p[0]]
 	if literal {
 		o.line = start
+	} else if p[0] == '\n' && o.opensBlock() {
+		p = o.withoutBlankLine(p)
 	}
 	for piece := range bytes.Lines(p) {
 		if !o.started {
@@ -94,7 +97,22 @@ func (o *output) Write(p []byte) (int, error) {
 			o.line++
 		}
 	}
-	return o.text.Write(p)
+	o.text.Write(p)
+	return size, nil
+}
+
+// opensBlock reports whether the output ends with a block scalar's header and a line of indentation.
+func (o *output) opensBlock() bool {
+	header, ok := bytes.CutSuffix(bytes.TrimRight(o.text.Bytes(), " "), []byte("\n"))
+	header = bytes.TrimRight(header, "+- ")
+	return ok && (bytes.HasSuffix(header, []byte(": |")) || bytes.HasSuffix(header, []byte("- |")))
+}
+
+// withoutBlankLine lets `{{ text | nindent N }}` start a block scalar on a line of its own. NVIDIA
+// AICR drops the empty first line that this makes, and its catalogs are written for that.
+func (o *output) withoutBlankLine(p []byte) []byte {
+	o.text.Truncate(len(bytes.TrimRight(o.text.Bytes(), " ")))
+	return p[1:]
 }
 
 // instrument notes where each literal starts, and sends each printed value through the guard.
