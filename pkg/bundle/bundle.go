@@ -52,6 +52,7 @@ func Deployers() []string { return []string{"helm"} }
 func (o *Options) target(d *diag.List) target.Target {
 	if !slices.Contains(Deployers(), o.Deployer) {
 		d.Errorf(diag.At("--deployer "+o.Deployer), "unknown deployer %q", o.Deployer).WithChoices(o.Deployer, Deployers())
+		return nil
 	}
 	return helm.Target{}
 }

@@ -105,7 +105,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 		if near := diag.Nearest(unknown.GetSpecifiedName(), names); near != "" {
-			return fmt.Errorf("%w; did you mean --%s?", err, near) //nolint:staticcheck,revive // a question for the user
+			return fmt.Errorf("%w; did you mean --%s?", err, near)
 		}
 	}
 	return err

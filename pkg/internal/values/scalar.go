@@ -44,7 +44,7 @@ func isNotFinite(s string) bool {
 
 // parseNumber returns the JSON form of a YAML 1.1 number.
 func parseNumber(s string) (string, bool) {
-	if s == "" || !strings.Contains("+-.0123456789", s[:1]) {
+	if s == "" || !strings.ContainsAny(s[:1], "+-.0123456789") {
 		return "", false
 	}
 	if s[0] != '.' {
