@@ -26,7 +26,8 @@ func (d *Diagnostic) WithChoices(word string, choices []string) *Diagnostic {
 
 // Nearest returns the choice that word is most likely a misspelling of, or "".
 func Nearest(word string, choices []string) string {
-	best, limit := "", min(3, len(word)/4+1)+1
+	// Something of the word must be left, or any short choice would do.
+	best, limit := "", min(4, len(word)/4+2, len(word))
 	for _, choice := range choices {
 		if diff := len(choice) - len(word); diff >= limit || -diff >= limit {
 			continue

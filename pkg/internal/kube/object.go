@@ -68,6 +68,8 @@ func Objects(docs []*values.Node, d *diag.List) []Object {
 		case o.Kind() == "" || o.APIVersion() == "":
 			d.Errorf(doc.Pos, "this is not a Kubernetes object: it needs apiVersion and kind").
 				WithHint("a manifest holds whole objects; chart values belong in valuesFile")
+		case o.Kind() == "List" && !items.IsEmpty() && !items.Is(values.List):
+			d.Errorf(items.Pos, "items must be a list, not %s", items.Kind).WithHint("put `- ` before each object")
 		case o.Kind() == "List" || strings.HasSuffix(o.Kind(), "List") && items.Is(values.List) && o.Name() == "":
 			objects = append(objects, Objects(items.List(), d)...)
 		case o.Name() == "":

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aicr/aicr/pkg/diag"
 )
@@ -89,24 +90,27 @@ func appendJSONText(buf []byte, s string) []byte {
 // parseJSON reads text that json.Valid accepts. The YAML library refuses some JSON: the escape \/,
 // surrogate pairs and long keys.
 func (p *parser) parseJSON(text string) *Node {
-	r := jsonReader{parser: p, text: text, line: 1}
+	r := jsonReader{parser: p, text: text, line: 1, col: 1}
 	return r.value(1)
 }
 
 type jsonReader struct {
 	*parser
-	text                    string
-	offset, line, lineStart int
+	text   string
+	offset int
+	// line and col are the position of the byte at counted.
+	counted, line, col int
 }
 
 // next skips to the next token and returns its first byte and position.
 func (r *jsonReader) next() (byte, diag.Pos) {
 	for ; strings.IndexByte(" \t\r\n,:", r.text[r.offset]) >= 0; r.offset++ {
 		if r.text[r.offset] == '\n' {
-			r.line, r.lineStart = r.line+1, r.offset+1
+			r.counted, r.line, r.col = r.offset+1, r.line+1, 1
 		}
 	}
-	return r.text[r.offset], r.pos(r.line, r.offset-r.lineStart+1)
+	r.counted, r.col = r.offset, r.col+utf8.RuneCountInString(r.text[r.counted:r.offset])
+	return r.text[r.offset], r.pos(r.line, r.col)
 }
 
 func (r *jsonReader) value(depth int) *Node {
