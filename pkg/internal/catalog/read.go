@@ -62,7 +62,7 @@ func (r *layerReader) overlay(doc *values.Node, isBaseFile bool) {
 		return
 	}
 	r.catalog.overlays[o.Name()] = o
-	if isBaseFile {
+	if base := r.catalog.Base; isBaseFile || base != nil && base.Name() == o.Name() {
 		r.catalog.Base = o
 	}
 }

@@ -81,7 +81,7 @@ func checkHelm(c *catalog.Catalog, ref *catalog.Ref, d *diag.List) {
 func checkRepository(ref *catalog.Ref, d *diag.List) {
 	u, err := url.Parse(ref.Source)
 	switch {
-	case err == nil && u.User != nil:
+	case err == nil && u.User != nil, err != nil && strings.Contains(ref.Source, "@"): // a password may hold / or %
 		// Quoting the line would print the password.
 		at := ref.At("source")
 		at.Source = &diag.Source{Name: at.File()}

@@ -30,38 +30,59 @@ type merger struct {
 	catalog *catalog.Catalog
 	rule    *values.Rule
 	tree    *values.Node
-	// wanted holds each component that some entry names without `optional`.
-	wanted map[string]bool
-	// added holds, for those merged so far, that first entry.
+	// inOverlays holds each component that some overlay names without `optional`.
+	inOverlays map[string]bool
+	// added holds the first entry without `optional` of each component merged so far.
 	added map[string]*catalog.Ref
-	d     *diag.List
+	// held are optional entries that wait for a mixin to add their component. They then go on top of
+	// its entry, which would otherwise undo them.
+	held map[string][]heldEntry
+	d    *diag.List
+}
+
+type heldEntry struct {
+	ref *catalog.Ref
+	// mixin is nil for an overlay's entry.
+	mixin *catalog.Mixin
 }
 
 func merge(c *catalog.Catalog, overlays []*catalog.Overlay, mixins []*catalog.Mixin, d *diag.List) *values.Node {
 	m := merger{
-		catalog: c, rule: contentRule(), wanted: map[string]bool{}, added: map[string]*catalog.Ref{}, d: d,
+		catalog: c, rule: contentRule(), d: d,
+		inOverlays: map[string]bool{}, added: map[string]*catalog.Ref{}, held: map[string][]heldEntry{},
 		tree: values.NewMap(diag.Pos{}).With("componentRefs", values.NewList(diag.Pos{})).With("constraints", values.NewList(diag.Pos{})),
 	}
 	for _, o := range overlays {
-		m.want(o.Spec.ComponentRefs)
-	}
-	for _, mixin := range mixins {
-		m.want(mixin.Spec.ComponentRefs)
+		for i := range o.Spec.ComponentRefs {
+			if ref := &o.Spec.ComponentRefs[i]; !ref.Optional {
+				m.inOverlays[ref.Name] = true
+			}
+		}
 	}
 	for _, o := range overlays {
-		m.lay(o.Spec.Node, o.Spec.ComponentRefs)
+		m.lay(o.Spec.Node, o.Spec.ComponentRefs, nil)
 	}
 	for _, mixin := range mixins {
 		m.checkMixin(mixin)
-		m.lay(mixin.Spec.Node, mixin.Spec.ComponentRefs)
+		m.lay(mixin.Spec.Node, mixin.Spec.ComponentRefs, mixin)
+		m.layHeld(mixin)
 	}
 	return m.tree
 }
 
-func (m *merger) want(refs []catalog.Ref) {
-	for i := range refs {
-		if !refs[i].Optional {
-			m.wanted[refs[i].Name] = true
+// layHeld merges the optional entries that waited for the components of a mixin.
+func (m *merger) layHeld(mixin *catalog.Mixin) {
+	for i := range mixin.Spec.ComponentRefs {
+		first := &mixin.Spec.ComponentRefs[i]
+		if m.added[first.Name] != first {
+			continue
+		}
+		for _, held := range m.held[first.Name] {
+			if held.mixin != nil {
+				m.checkMixinEntry(held.mixin, held.ref, first)
+			}
+			at := held.ref.At()
+			m.tree = m.rule.Merge(m.tree, values.NewMap(at).With("componentRefs", values.NewList(at, m.effective(held.ref))))
 		}
 	}
 }
@@ -76,11 +97,12 @@ func (m *merger) current(list, name string) *values.Node {
 	return nil
 }
 
-func (m *merger) lay(spec *values.Node, refs []catalog.Ref) {
+func (m *merger) lay(spec *values.Node, refs []catalog.Ref, mixin *catalog.Mixin) {
 	var entries []*values.Node
 	for i := range refs {
 		ref := &refs[i]
-		if !m.wanted[ref.Name] {
+		if ref.Optional && !m.inOverlays[ref.Name] && m.added[ref.Name] == nil {
+			m.held[ref.Name] = append(m.held[ref.Name], heldEntry{ref, mixin})
 			continue
 		}
 		if !ref.Optional && m.added[ref.Name] == nil {

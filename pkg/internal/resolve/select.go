@@ -126,16 +126,18 @@ func (s selection) checkOS(c *catalog.Catalog, cluster *catalog.Criteria, d *dia
 func (s selection) warnTies(merged *values.Node, d *diag.List) {
 	merged.Walk(func(_ values.Path, n *values.Node) bool {
 		winner := s.broughtBy[n.Pos.Source]
+		// A leaf's last word is the one that counts, so what it inherits is skipped.
+		heard := []*leaf{winner}
 		for old := n.Overrode; winner != nil && old != nil; old = old.Overrode {
 			loser := s.broughtBy[old.Pos.Source]
-			if loser == nil || loser.rank != winner.rank || winner.inherits(old.Pos.Source) {
+			if loser == nil || loser.rank != winner.rank || slices.ContainsFunc(heard, func(l *leaf) bool { return l.inherits(old.Pos.Source) }) {
 				continue
 			}
-			if !values.Equal(n, old) {
+			if heard = append(heard, loser); !values.Equal(n, old) {
 				d.Warnf(n.Pos, "overlays %q and %q rank equally and disagree; %q wins by its name", loser.Name(), winner.Name(), winner.Name()).
 					WithNote(old.Pos, "this is overridden").WithHint("make one the `base` of the other, or give one more criteria")
+				break
 			}
-			break
 		}
 		return true
 	})

@@ -1,0 +1,105 @@
+package recipe_test
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/testcatalog"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+const files = `
+-- c/overlays/eks.yaml --
+metadata: {name: eks}
+spec:
+  criteria: {service: eks}
+  constraints: [{name: K8s.server.version, value: ">= 1.30"}]
+  componentRefs:
+    - {name: app, source: "oci://r", version: 1.10, dependencyRefs: ["no", spare], overrides: {a: null, b: "on", c: 1.5}}
+    - {name: "no", path: overlays}
+    - {name: spare, overrides: {enabled: false}}
+`
+
+func load(t *testing.T, layers recipe.Layers) *recipe.Catalog {
+	t.Helper()
+	c, d := recipe.Load(layers)
+	if len(d) > 0 {
+		t.Fatal(d)
+	}
+	return c
+}
+
+func external(dirs ...string) recipe.Layers { return recipe.Layers{Dirs: dirs, ExternalOnly: true} }
+
+func read(t *testing.T, c *recipe.Catalog, text string) (*recipe.Recipe, diag.List) {
+	t.Helper()
+	if err := os.WriteFile("r", []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return c.ReadRecipe("r")
+}
+
+func TestRecipeFileRoundTrip(t *testing.T) {
+	testcatalog.Write(t, files)
+	c := load(t, external("c"))
+	r, d := c.Resolve(recipe.Query{Criteria: recipe.Criteria{Service: "eks"}, ToolVersion: "1.0"})
+	if r == nil {
+		t.Fatal(d)
+	}
+	testcatalog.Equal(t, fmt.Sprint(r.Overlays(), r.Components()), "[eks] [{no Kustomize     []} {app Helm  oci://r  1.10 [no]}]")
+	for _, text := range [][]byte{r.YAML(), r.JSON()} {
+		back, d := read(t, c, string(text))
+		if len(d) > 0 {
+			t.Fatal(d)
+		}
+		testcatalog.Equal(t, string(back.YAML()), string(r.YAML()))
+	}
+	_, d = read(t, load(t, external("c", "c")), string(r.YAML()))
+	testcatalog.Expect(t, d, "r:40:5: error: the recipe was resolved with 1 --data and --external-only, but this run has 2 --data and --external-only")
+}
+
+func TestReadRecipe(t *testing.T) {
+	testcatalog.Write(t, files)
+	c := load(t, external("c"))
+	const refs = "componentRefs:\n- {name: a, path: overlays}\n- {name: b, path: overlays, dependencyRefs: [a]}\n"
+	for text, want := range map[string]string{
+		refs:                          "",
+		refs + "deploymentOrder: [b]": "r:3:46: warning: b is installed before a, which it depends on",
+		refs + "deploymentOrder: [c]": "r:4:19: error: deploymentOrder lists \"c\", which is not in componentRefs\n  hint: choose from: a, b",
+		refs + "---\n" + refs:         "r:5:1: error: the file must hold one document, and this is a second",
+		"kind: RecipeMetadata":        `r:1:7: error: want kind RecipeResult here, not "RecipeMetadata"`,
+		"":                            "r: error: the file is empty",
+
+		"metadata: {catalog: {builtin: true}}": "r:1:21: error: the recipe was resolved with 0 --data and with the built-in catalog, but this run has 1 --data and --external-only",
+	} {
+		r, d := read(t, c, text)
+		if testcatalog.Expect(t, d, want); (r == nil) != d.HasErrors() {
+			t.Errorf("%q gave the recipe %v", text, r)
+		}
+	}
+	_, d := c.Resolve(recipe.Query{Snapshot: "absent"})
+	if testcatalog.Expect(t, d, "absent: error: cannot read the snapshot: no such file or directory"); d[0].Class != diag.NotFound {
+		t.Errorf("the class is %d", d[0].Class)
+	}
+}
+
+func TestOneCatalogServesManyQueriesAtOnce(t *testing.T) {
+	resolve := func(c *recipe.Catalog, system string) string {
+		r, d := c.Resolve(recipe.Query{Criteria: recipe.Criteria{Service: "eks", Accelerator: "h100", Intent: "training", OS: system}})
+		if r == nil {
+			t.Error(d)
+			return ""
+		}
+		return string(r.YAML())
+	}
+	shared := load(t, recipe.Layers{})
+	var wg sync.WaitGroup
+	for _, system := range []string{"talos", "ubuntu", "talos", "ubuntu"} {
+		alone := resolve(load(t, recipe.Layers{}), system)
+		wg.Go(func() { testcatalog.Equal(t, resolve(shared, system), alone) })
+	}
+	wg.Wait()
+}
