@@ -38,16 +38,23 @@ func Unpack(archive []byte) (Files, error) {
 		if header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader {
 			continue
 		}
-		parts := strings.Split(strings.ReplaceAll(header.Name, `\`, "/"), "/")
-		if len(parts) < 2 || parts[0] == "" || slices.Contains(parts, "..") {
+		name, ok := withinChart(header.Name)
+		if !ok {
 			return nil, fmt.Errorf("its entry %q lies outside the chart's folder", header.Name)
 		}
-		data := make([]byte, header.Size)
-		if _, err := io.ReadFull(reader, data); err != nil {
+		// The header's size is only a claim, so memory is taken as the data arrives.
+		if files[name], err = io.ReadAll(reader); err != nil {
 			return nil, fmt.Errorf("the archive is damaged: %w", err)
 		}
-		files[path.Join(parts[1:]...)] = data
 	}
+}
+
+// withinChart returns an archive entry's path below the top folder.
+func withinChart(entry string) (string, bool) {
+	entry = strings.ReplaceAll(entry, `\`, "/")
+	top, rest, _ := strings.Cut(entry, "/")
+	name := path.Clean(rest)
+	return name, top != "" && name != "." && !path.IsAbs(name) && !slices.Contains(strings.Split(entry, "/"), "..")
 }
 
 // ReadDir returns the files of a chart folder, less those that its .helmignore names and Git's own.

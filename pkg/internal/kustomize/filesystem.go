@@ -101,8 +101,9 @@ func (f *fileSystem) screenPlugins(doc *values.Node) {
 }
 
 func (f *fileSystem) refuseRemote(doc *values.Node) {
-	const pathFields = " resources bases components crds configurations generators transformers validators" +
-		" patchesstrategicmerge path paths files env envs targetfilepath " // Kustomize ignores their case
+	// Kustomize ignores the case of these names.
+	const inlineFields = " generators transformers validators patchesstrategicmerge paths "
+	const pathFields = inlineFields + "resources bases components crds configurations path files env envs targetfilepath "
 	doc.Walk(func(at values.Path, n *values.Node) bool {
 		if n.Kind != values.String || len(at) == 0 {
 			return true
@@ -111,9 +112,9 @@ func (f *fileSystem) refuseRemote(doc *values.Node) {
 		if field.Index >= 0 && len(at) > 1 {
 			field = at[len(at)-2]
 		}
-		switch {
-		case !strings.Contains(pathFields, " "+strings.ToLower(field.Key)+" "):
-		case strings.Contains(n.Text, "apiVersion"): // an inline document
+		switch key := " " + strings.ToLower(field.Key) + " "; {
+		case !strings.Contains(pathFields, key):
+		case strings.Contains(inlineFields, key) && isInline(n):
 			for _, inline := range values.ParseRendered(n.Pos.Source, n.Text, []int32{n.Pos.Line}, &f.diagnostics) {
 				f.screenPlugins(inline)
 			}
@@ -123,6 +124,12 @@ func (f *fileSystem) refuseRemote(doc *values.Node) {
 		}
 		return true
 	})
+}
+
+// isInline reports whether text that may be a path is an object instead.
+func isInline(n *values.Node) bool {
+	docs := values.ParseRendered(n.Pos.Source, n.Text, []int32{n.Pos.Line}, &diag.List{})
+	return len(docs) > 0 && docs[0].Get("apiVersion") != nil
 }
 
 // isRemote accepts more than Kustomize would clone or download, never less.

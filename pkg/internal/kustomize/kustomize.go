@@ -74,7 +74,10 @@ func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (st
 		out, err = built.AsYaml()
 	}
 	if d.Add(files.diagnostics); err != nil && !files.diagnostics.HasErrors() {
-		d.Errorf(pos, "Kustomize cannot build %s: %s", dir, tidy(err)).WithHint("every file that it names must be inside the catalog")
+		e := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, tidy(err)).WithHint("every file that it names must be inside the catalog")
+		if len(patches) > 0 {
+			e.WithHint("it builds without this patch; check the patch's target and paths")
+		}
 	}
 	return string(out), err == nil && !files.diagnostics.HasErrors()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/resolve"
@@ -73,15 +74,26 @@ func parseFlags(r *resolve.Recipe, s Settings, d *diag.List) *flags {
 	}
 	set := slices.DeleteFunc(parse("set", s.Set), func(a assignment) bool { return f.toggle(r, a, d) })
 	structured := append(parse("set-file", s.SetFile), parse("set-json", s.SetJSON)...)
-	slices.SortStableFunc(structured, func(a, b assignment) int {
-		return cmp.Or(cmp.Compare(len(a.path), len(b.path)), strings.Compare(a.path.String(), b.path.String()))
-	})
-	f.set, f.structured, f.dynamic = f.bind(r, set, d), f.bind(r, structured, d), f.bind(r, parse("dynamic", s.Dynamic), d)
+	dynamic := parse("dynamic", s.Dynamic)
+	slices.SortStableFunc(structured, shallowestFirst)
+	slices.SortStableFunc(dynamic, shallowestFirst)
+	f.set, f.structured, f.dynamic = f.bind(r, set, d), f.bind(r, structured, d), f.bind(r, dynamic, d)
 	return f
+}
+
+// shallowestFirst orders paths by depth, then by key, and list items by number.
+func shallowestFirst(a, b assignment) int {
+	return cmp.Or(cmp.Compare(len(a.path), len(b.path)), slices.CompareFunc(a.path, b.path, func(x, y values.Step) int {
+		return cmp.Or(strings.Compare(x.Key, y.Key), cmp.Compare(x.Index, y.Index))
+	}))
 }
 
 func parseAssignment(r *resolve.Recipe, flag, argument string, pos diag.Pos, d *diag.List) (assignment, bool) {
 	a := assignment{flag: flag, pos: pos}
+	if !utf8.ValidString(argument) {
+		d.Errorf(pos, "this is not UTF-8 text, so YAML cannot hold it").WithHint("encode binary data, for example as base64")
+		return a, false
+	}
 	name, rest, hasName := strings.Cut(argument, ":")
 	pathText, text, hasValue := values.CutAssignment(rest)
 	if !hasName || strings.Contains(name, "=") || hasValue == (flag == "dynamic") {

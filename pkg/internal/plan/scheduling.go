@@ -113,7 +113,8 @@ func parseTaint(text string, pos diag.Pos, d *diag.List) *values.Node {
 func (f *flags) warnUnused(d *diag.List) {
 	for _, flag := range schedulingFlags() {
 		if value := f.scheduling[flag]; value != nil && !f.used[flag] && flag != nodeCount {
-			d.Warnf(value.Pos, "--%s reaches no component of this bundle", flag).WithHint("a registry entry lists the paths that it writes to")
+			d.Warnf(value.Pos, "--%s reaches no component of this bundle", flag).
+				WithHint("it writes to the paths that the registry lists, unless --set, --dynamic or an empty override takes them")
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (c *component) reachable(a assignment) bool {
 	switch {
 	case !found:
 	case a.path[len(at)].Index >= 0 && (obstacle == nil || obstacle.Kind == values.Null || obstacle.Kind == values.List):
-		c.d.Errorf(a.pos, "cannot reach %s: the catalog's %s has %d items", a.path, at, len(obstacle.List())).
+		c.d.Errorf(a.pos, "cannot reach %s: the catalog's %s has length %d", a.path, at, len(obstacle.List())).
 			WithHint("a list replaces the chart's own whole, so give its items in order from [0], or use --set-json")
 	default:
 		c.d.Errorf(a.pos, "cannot reach %s: %s is %s", a.path, at, obstacle.Kind).WithNote(obstacle.Pos, "it is set here").
@@ -98,10 +98,13 @@ func (c *component) refuseRenderedDynamic(src *diag.Source, context manifest.Con
 		if _, _, blocked := c.values.Obstacle(a.path); blocked {
 			continue
 		}
-		for _, probe := range []*values.Node{{}, values.Text("changed", a.pos)} {
+		// The list makes a comparison fail, which null and text could both pass through unchanged.
+		changed := values.Text("changed", a.pos)
+		for _, probe := range []*values.Node{{}, changed, values.NewList(a.pos, changed)} {
+			var d diag.List
 			context.Values = c.values.Put(a.path, probe)
-			probed := manifest.Render(src, context, &diag.List{})
-			if !slices.EqualFunc(rendered, probed, func(a, b kube.Object) bool { return values.Equal(a.Node, b.Node) }) {
+			probed := manifest.Render(src, context, &d)
+			if d.HasErrors() || !slices.EqualFunc(rendered, probed, func(a, b kube.Object) bool { return values.Equal(a.Node, b.Node) }) {
 				c.d.Errorf(a.pos, "%s is rendered into %s when the bundle is built, so editing it later would not take effect there", a.path, src.Name).
 					WithHint("give it its value with --set, and leave out --dynamic")
 				break
