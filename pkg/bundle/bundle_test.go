@@ -1,0 +1,160 @@
+package bundle_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/target/targettest"
+	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+const catalogs = "../../testdata/catalogs/"
+
+// quiet fails on any diagnostic, so it is stricter than --strict.
+func quiet(t *testing.T, d diag.List) {
+	t.Helper()
+	if len(d) > 0 {
+		t.Fatal(d)
+	}
+}
+
+// build compiles the catalog in dir, or the built-in one if dir is empty.
+func build(t *testing.T, dir string, criteria recipe.Criteria) *bundle.Bundle {
+	t.Helper()
+	var layers recipe.Layers
+	if dir != "" {
+		layers = recipe.Layers{Dirs: []string{dir}, ExternalOnly: true}
+	}
+	c, d := recipe.Load(layers)
+	quiet(t, d)
+	r, d := c.Resolve(recipe.Query{Criteria: criteria, ToolVersion: "test"})
+	quiet(t, d)
+	b, d := bundle.Build(t.Context(), r, bundle.Options{})
+	quiet(t, d)
+	return b
+}
+
+func write(t *testing.T, b *bundle.Bundle) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "out")
+	_, d := b.WriteDir(dir)
+	quiet(t, d)
+	_, d = bundle.Verify(t.Context(), dir)
+	quiet(t, d)
+	return dir
+}
+
+func TestGolden(t *testing.T) {
+	for _, name := range []string{"upstream", "manifests", "kustomize", "pre-namespace", "pre-configmap", "pre-chart-post", "talos"} {
+		t.Run(name, func(t *testing.T) {
+			catalog, criteria := "shapes", recipe.Criteria{Platform: name}
+			if name == "talos" {
+				catalog, criteria = "talos", recipe.Criteria{OS: "talos"}
+			}
+			filters := []targettest.Filter{targettest.WithoutDigests}
+			if name != "upstream" { // one copy of the whole scripts is enough
+				filters = append(filters, targettest.ScriptData)
+			}
+			targettest.Golden(t, "../../testdata/golden/helm/"+name, write(t, build(t, catalogs+catalog, criteria)), filters...)
+		})
+	}
+}
+
+type object struct {
+	Metadata struct {
+		Name   string
+		Labels map[string]string
+	}
+	Data map[string]string
+}
+
+func decode(t *testing.T, text []byte) (o object) {
+	t.Helper()
+	if err := yaml.Unmarshal(text, &o); err != nil {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	return o
+}
+
+func TestBuiltInTalosMovesPrivilegedComponents(t *testing.T) {
+	b := build(t, "", recipe.Criteria{Service: "eks", Accelerator: "h100", Intent: "training", OS: "talos"})
+	releases := b.Releases()
+	for _, name := range []string{"gpu-operator", "network-operator", "nvsentinel", "nvidia-dra-driver-gpu", "nodewright-operator"} {
+		i := slices.IndexFunc(releases, func(r bundle.Release) bool { return r.Name == name })
+		if i < 1 {
+			t.Errorf("%s and its pre release are not in %v", name, releases)
+			continue
+		}
+		pre, main, want := releases[i-1], releases[i], "privileged-"+name
+		namespace := decode(t, b.File(pre.Folder+"/namespaces.yaml")).Metadata
+		if pre.Name != name+"-pre" || pre.Namespace != want || main.Namespace != want || namespace.Name != want {
+			t.Errorf("%v and %v declare %q, want all in %s", pre, main, namespace.Name, want)
+		}
+		labels := map[string]string{"app.kubernetes.io/managed-by": "aicr", "app.kubernetes.io/component": name, "aicr.run/os": "talos"}
+		for _, mode := range []string{"enforce", "audit", "warn"} {
+			labels["pod-security.kubernetes.io/"+mode] = "privileged"
+		}
+		if diff := cmp.Diff(labels, namespace.Labels); diff != "" {
+			t.Errorf("labels of %s (-want +got):\n%s", want, diff)
+		}
+	}
+}
+
+func TestBuiltInUbuntuMovesNothing(t *testing.T) {
+	for _, r := range build(t, "", recipe.Criteria{Service: "eks", Accelerator: "h100", Intent: "training", OS: "ubuntu"}).Releases() {
+		if strings.HasPrefix(r.Namespace, "privileged-") {
+			t.Errorf("%s is in %s", r.Name, r.Namespace)
+		}
+	}
+}
+
+func TestSameBytesFromAnyFolder(t *testing.T) {
+	moved := filepath.Join(t.TempDir(), "another place")
+	if err := os.CopyFS(moved, os.DirFS(catalogs+"shapes")); err != nil {
+		t.Fatal(err)
+	}
+	for _, platform := range []string{"upstream", "kustomize", "pre-chart-post"} {
+		criteria := recipe.Criteria{Platform: platform}
+		here, there := build(t, catalogs+"shapes", criteria), build(t, moved, criteria)
+		if diff := cmp.Diff(string(here.File("checksums.txt")), string(there.File("checksums.txt"))); diff != "" {
+			t.Errorf("%s:\n%s", platform, diff)
+		}
+	}
+}
+
+func TestTextSurvivesHelm(t *testing.T) {
+	helm := testcluster.Tool(t, "helm")
+	want := map[string]string{
+		"alert": "{{ $labels.job }} is down", "silent": "{{ .pod }}", "odd": "{{{ a }}} {{- b -}} {{/* c */}} {", "missing": "<no value>",
+		"block": "one <no value>\n---\n{{ two }}\n", "<no value>": "key",
+	}
+	data, err := yaml.Marshal(map[string]any{"data": want})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	testcluster.Files{
+		"overlays/base.yaml": "{kind: RecipeMetadata, metadata: {name: base}, spec: {componentRefs: [{name: app, manifestFiles: [_text.raw.yaml]}]}}",
+		"overlays/eks.yaml":  "{kind: RecipeMetadata, metadata: {name: eks}, spec: {criteria: {service: eks}}}",
+		"_text.raw.yaml":     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: text}\n" + string(data),
+	}.Write(t, dir)
+	cmd := exec.CommandContext(t.Context(), helm, "template", "app", filepath.Join(write(t, build(t, dir, recipe.Criteria{Service: "eks"})), "001-app"))
+	cmd.Env, cmd.Stderr = []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")}, t.Output()
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, decode(t, out).Data); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

@@ -1,0 +1,2 @@
+namePrefix: edge-
+resources: [config.yaml]

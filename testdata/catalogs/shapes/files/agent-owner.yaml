@@ -1,0 +1,3 @@
+target: {kind: ConfigMap}
+patch: |
+  - {op: add, path: /data/owner, value: platform}

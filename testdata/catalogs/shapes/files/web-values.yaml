@@ -1,0 +1,3 @@
+replicas: 2
+mode: "on"
+limits: {cpu: 500m, memory: 1Gi}

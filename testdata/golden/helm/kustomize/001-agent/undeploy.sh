@@ -1,0 +1,4 @@
+bundle='default'
+release='agent'
+namespace='agents'
+timeout='10m'

@@ -1,0 +1,2 @@
+bundle='default'
+step '001-agent' 'agent' 'agent' 'agents' '5' ''

@@ -1,0 +1,3 @@
+bundle='default'
+namespaces='agents'
+step '001-agent'

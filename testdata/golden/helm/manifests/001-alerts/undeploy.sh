@@ -1,0 +1,4 @@
+bundle='default'
+release='alerts'
+namespace='monitoring'
+timeout='10m'

@@ -1,0 +1,2 @@
+bundle='default'
+step '001-alerts' 'alerts' 'alerts' 'monitoring' '5' ''

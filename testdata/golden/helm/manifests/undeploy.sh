@@ -1,0 +1,3 @@
+bundle='default'
+namespaces='monitoring'
+step '001-alerts'

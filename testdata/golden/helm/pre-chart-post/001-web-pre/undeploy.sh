@@ -1,0 +1,4 @@
+bundle='default'
+release='web-pre'
+namespace='shop'
+timeout='10m'

@@ -1,0 +1,4 @@
+bundle='default'
+release='web'
+namespace='shop'
+timeout='10m'

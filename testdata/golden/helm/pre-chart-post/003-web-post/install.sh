@@ -1,0 +1,5 @@
+bundle='default'
+release='web-post'
+namespace='shop'
+timeout='10m'
+chart='.'

@@ -1,0 +1,4 @@
+bundle='default'
+release='web-post'
+namespace='shop'
+timeout='10m'

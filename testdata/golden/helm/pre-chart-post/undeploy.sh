@@ -1,0 +1,5 @@
+bundle='default'
+namespaces='shop'
+step '001-web-pre'
+step '002-web'
+step '003-web-post'

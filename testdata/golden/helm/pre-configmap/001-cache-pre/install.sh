@@ -1,0 +1,6 @@
+bundle='default'
+release='cache-pre'
+namespace='shop'
+timeout='10m'
+chart='.'
+[[ -n $existing ]] || flags+=(--create-namespace)

@@ -1,0 +1,4 @@
+bundle='default'
+release='cache-pre'
+namespace='shop'
+timeout='10m'

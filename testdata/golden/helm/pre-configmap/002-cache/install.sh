@@ -1,0 +1,5 @@
+bundle='default'
+release='cache'
+namespace='shop'
+timeout='10m'
+[[ -n $existing ]] || flags+=(--create-namespace)

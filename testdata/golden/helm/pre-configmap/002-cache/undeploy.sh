@@ -1,0 +1,4 @@
+bundle='default'
+release='cache'
+namespace='shop'
+timeout='10m'

@@ -1,0 +1,4 @@
+bundle='default'
+release='driver-pre'
+namespace='privileged-driver'
+timeout='10m'

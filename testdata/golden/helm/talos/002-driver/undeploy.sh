@@ -1,0 +1,4 @@
+bundle='default'
+release='driver'
+namespace='privileged-driver'
+timeout='10m'

@@ -1,0 +1,5 @@
+bundle='default'
+release='dashboard'
+namespace='dashboard'
+timeout='10m'
+[[ -n $existing ]] || flags+=(--create-namespace)

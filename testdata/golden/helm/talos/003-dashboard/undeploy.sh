@@ -1,0 +1,4 @@
+bundle='default'
+release='dashboard'
+namespace='dashboard'
+timeout='10m'

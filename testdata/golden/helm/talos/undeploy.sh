@@ -1,0 +1,5 @@
+bundle='default'
+namespaces='dashboard privileged-driver'
+step '001-driver-pre'
+step '002-driver'
+step '003-dashboard'

@@ -1,0 +1,7 @@
+limits:
+  cpu: null
+  memory: 1Gi
+mode: "on"
+replicas: 2
+tolerations:
+  - operator: Exists
