@@ -6,6 +6,7 @@ package bundle
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -14,6 +15,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/internal/target"
 	"github.com/aicr/aicr/pkg/internal/target/helm"
+	"github.com/aicr/aicr/pkg/internal/values"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -116,5 +118,24 @@ func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
 	if d.HasErrors() {
 		return nil, d
 	}
+	for _, kept := range written.Kept {
+		b.warnMissingValues(dir, kept, &d)
+	}
 	return new(Written(written)), d
+}
+
+// warnMissingValues reports each dynamic value that an edited file, which was kept, does not hold.
+func (b *Bundle) warnMissingValues(dir, kept string, d *diag.List) {
+	name, ignored := filepath.Join(dir, kept), &diag.List{}
+	src := values.ReadFile(name, "values", ignored)
+	if src == nil {
+		return
+	}
+	edited := values.ParseValues(src, ignored)
+	values.ParseValues(&diag.Source{Text: string(b.files[kept].Data)}, ignored).Walk(func(path values.Path, n *values.Node) bool {
+		if len(n.Fields) == 0 && len(path) > 0 && edited.Lookup(path) == nil {
+			d.Warnf(diag.At(name), "your edited file was kept, and lacks the dynamic value %s", path).WithHint("add it; a fresh build has %s", n)
+		}
+		return len(n.Fields) > 0
+	})
 }

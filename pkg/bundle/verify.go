@@ -5,6 +5,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/values"
 )
 
 // Verified describes a bundle whose files match its checksums.
@@ -22,6 +23,11 @@ func Verify(_ context.Context, path string) (*Verified, diag.List) {
 		return nil, d
 	}
 	report := fileset.Verify(files, path)
+	for _, edited := range report.Edited {
+		if src := values.NewSource(path+"/"+edited, files[edited].Data, &d); src != nil {
+			values.ParseValues(src, &d)
+		}
+	}
 	if d.Add(report.Diagnostics); d.HasErrors() {
 		return nil, d
 	}

@@ -59,13 +59,14 @@ func (c *Catalog) Resolve(q Query) (*Recipe, diag.List) {
 	query := resolve.Query{
 		Criteria: catalog.Criteria(q.Criteria), AllowPartial: q.AllowPartial, CriteriaStrict: q.CriteriaStrict, Version: q.ToolVersion,
 	}
+	var d diag.List
 	if q.Snapshot != "" {
-		var d diag.List
 		if query.Snapshot, d = resolve.ReadSnapshot(q.Snapshot); d.HasErrors() {
 			return nil, d
 		}
 	}
-	return wrap(resolve.Resolve(c.loaded, query))
+	r, more := resolve.Resolve(c.loaded, query)
+	return wrap(r, append(d, more...))
 }
 
 // ReadRecipe returns the recipe in a YAML or JSON file, whose paths lead into this catalog.

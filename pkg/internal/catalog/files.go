@@ -105,6 +105,8 @@ func (f *Files) Find(ref string, pos diag.Pos, d *diag.List) (string, bool) {
 		return name, true
 	case !errors.Is(err, fs.ErrNotExist):
 		d.Errorf(pos, "cannot read %s: %v", f.Name(name), values.Reason(err)).WithHint("a link must be relative and stay inside its catalog")
+	case strings.Contains(ref, "*"):
+		d.Errorf(pos, "the catalog has no %s", ref).WithHint("patterns are not expanded; list each file")
 	case strings.Contains(ref, `\`):
 		d.Errorf(pos, "the catalog has no %s", ref).WithHint("separate folders with /")
 	default:

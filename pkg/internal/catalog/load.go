@@ -112,6 +112,11 @@ func openLayers(options Options, d *diag.List) *Files {
 		}
 		l := layer{root.FS(), strings.TrimPrefix(filepath.ToSlash(filepath.Clean(dir))+"/", "./")}
 		f.layers = append(f.layers, l)
+		for _, singular := range []string{"overlay", "mixin"} {
+			if l.has(singular) {
+				d.Warnf(diag.At(l.prefix+singular), "the folder is not read").WithHint("name it %ss", singular)
+			}
+		}
 		if !slices.ContainsFunc([]string{"registry.yaml", "registry.yml", "overlays", "mixins", "components", "charts"}, l.has) {
 			d.Warnf(diag.At("--data "+dir), "the folder has no registry.yaml, overlays/, mixins/ or components/").
 				WithHint("--data names the folder that holds those")

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -87,6 +88,12 @@ func (r *layerReader) registry(doc *values.Node) {
 	doc.Pos.Source.Role = "registry"
 	if registry.DefaultTolerations != nil {
 		r.catalog.DefaultTolerations = registry.DefaultTolerations
+		for _, class := range registry.DefaultTolerations.Node.Fields {
+			for _, toleration := range class.Value.Items {
+				CheckChoice(toleration, "operator", r.d, "Exists", "Equal")
+				CheckChoice(toleration, "effect", r.d, "NoSchedule", "PreferNoSchedule", "NoExecute")
+			}
+		}
 	}
 	for _, entry := range registry.Components {
 		if entry == nil || !r.claim("component", entry.Name, entry.At("name")) {
@@ -98,6 +105,13 @@ func (r *layerReader) registry(doc *values.Node) {
 		}
 		r.catalog.compat.complete(entry, r.d)
 		r.catalog.Components[entry.Name] = entry
+	}
+}
+
+// CheckChoice reports a field that is set to none of its choices.
+func CheckChoice(parent *values.Node, key string, d *diag.List, choices ...string) {
+	if n := parent.Get(key); n.Str() != "" && !slices.Contains(choices, n.Text) {
+		d.Errorf(n.Pos, "unknown %s %q", key, n.Text).WithChoices(n.Text, choices)
 	}
 }
 

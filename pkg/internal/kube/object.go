@@ -70,6 +70,8 @@ func Objects(docs []*values.Node, d *diag.List) []Object {
 				WithHint("a manifest holds whole objects; chart values belong in valuesFile")
 		case o.Kind() == "List" && !items.IsEmpty() && !items.Is(values.List):
 			d.Errorf(items.Pos, "items must be a list, not %s", items.Kind).WithHint("put `- ` before each object")
+		case o.Kind()[0] >= 'a':
+			d.Errorf(doc.At("kind"), "there is no kind %q", o.Kind()).WithHint("a kind starts with a capital letter")
 		case o.Kind() == "List" || strings.HasSuffix(o.Kind(), "List") && items.Is(values.List) && o.Name() == "":
 			objects = append(objects, Objects(items.List(), d)...)
 		case o.Name() == "":

@@ -24,6 +24,8 @@ func functions() template.FuncMap {
 		guardName:  printable,
 		"default":  defaultTo,
 		"required": required,
+		"quote":    needingValues(f["quote"]),
+		"squote":   needingValues(f["squote"]),
 		"nindent":  nindent,
 		"keys":     sortedKeys,
 		"values":   sortedValues,
@@ -33,10 +35,20 @@ func functions() template.FuncMap {
 }
 
 func printable(v any) (any, error) {
-	if v == nil {
+	if v == nil || v == "<nil>" { // the latter is toString's word for it
 		return nil, errMissing
 	}
 	return v, nil
+}
+
+// needingValues wraps a Sprig function that would silently skip a value that is not set.
+func needingValues(function any) func(...any) (string, error) {
+	return func(arguments ...any) (string, error) {
+		if slices.Contains(arguments, nil) {
+			return "", errMissing
+		}
+		return function.(func(...any) string)(arguments...), nil
+	}
 }
 
 // defaultTo keeps 0 and false, unlike Sprig's default.

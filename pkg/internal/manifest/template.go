@@ -23,8 +23,14 @@ var errMissing = errors.New("this prints a value that is not set")
 func execute(src *diag.Source, context Context, d *diag.List) *output {
 	t, err := template.New(templateName).Funcs(functions()).Parse(src.Text)
 	if err != nil {
-		reportTemplateError(src, err, d).
-			WithHint(`if the braces are meant for the cluster, name the file *.raw.yaml, or write {{ "{{" }}`)
+		switch e := reportTemplateError(src, err, d); {
+		case strings.Contains(e.Message, "U+002D"):
+			e.WithHint("a key with a dash needs index, as in (index .Values %q).key", context.Component)
+		case strings.Contains(e.Message, `"include"`), strings.Contains(e.Message, `"tpl"`), strings.Contains(e.Message, `"lookup"`):
+			e.WithHint("that function exists only in a Helm chart; make this one, with a file:// source")
+		default:
+			e.WithHint(`if the braces are meant for the cluster, name the file *.raw.yaml, or write {{ "{{" }}`)
+		}
 		return nil
 	}
 	out := &output{starts: map[*byte]int32{}, line: 1}

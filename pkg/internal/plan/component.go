@@ -86,11 +86,13 @@ func (c *component) release(phase Phase) *Release {
 }
 
 func (c *component) addManifests(r *Release, field string) {
+	seen := map[string]bool{}
 	for _, file := range c.ref.Node.Get(field).List() {
 		src := c.recipe.Catalog.Files.Text(file.Text, file.Pos, c.d)
-		if src == nil {
+		if src == nil || seen[src.Name] {
 			continue
 		}
+		seen[src.Name] = true
 		context := manifest.Context{
 			Component: c.ref.Name, Values: c.values, Release: r.Name, Namespace: r.Namespace,
 			ChartName: cmp.Or(c.ref.Chart, c.ref.Name), ChartVersion: cmp.Or(strings.TrimPrefix(c.ref.Version, "v"), "0.1.0"),

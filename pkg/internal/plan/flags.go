@@ -112,6 +112,9 @@ func parseAssignment(r *resolve.Recipe, flag, argument string, pos diag.Pos, d *
 	switch flag {
 	case "set":
 		a.value = values.ParseSetValue(text, pos)
+		if before, after, _ := strings.Cut(text, ","); a.value.Kind == values.String && strings.Contains(after, "=") && !strings.ContainsAny(before, `=\`) {
+			d.Warnf(pos, "--set takes one assignment, so the value is the text %q", text).WithHint(`repeat --set, or write \, for a comma that belongs to the text`)
+		}
 	case "set-json":
 		a.value = values.ParseJSON(text, pos, d)
 	case "set-file":

@@ -40,6 +40,7 @@ func (c *component) resolveValues() {
 			c.values = c.values.Put(a.path, values.Merge(c.values.Lookup(a.path), a.value))
 		}
 	}
+	c.warnUndoneSets()
 	c.applyFeatures()
 	if c.ref.Source != "" && c.ref.Type == catalog.TypeHelm {
 		values.WarnLossy(c.values, c.d)
@@ -53,6 +54,17 @@ func (c *component) set(a assignment) {
 			WithHint("name one of its entries, or use --set-json '%s:%s=JSON'", a.component, a.path)
 	} else if c.reachable(a) {
 		c.values = c.values.Set(a.path, a.value)
+	}
+}
+
+// warnUndoneSets reports each --set that a --set-json or --set-file, which apply later, has replaced.
+func (c *component) warnUndoneSets() {
+	for _, a := range c.flags.set[c.ref.Name] {
+		for _, later := range c.flags.structured[c.ref.Name] {
+			if a.path.HasPrefix(later.path) && later.value.Lookup(a.path[len(later.path):]) != nil && !values.Equal(c.values.Lookup(a.path), a.value) {
+				c.d.Warnf(a.pos, "this has no effect: --%s applies later and sets the same value", later.flag).WithNote(later.pos, "this one wins")
+			}
+		}
 	}
 }
 

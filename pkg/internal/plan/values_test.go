@@ -43,7 +43,11 @@ func TestAssignments(t *testing.T) {
 	run(t, showValues, []fixture{
 		{name: "each source beats the one before", refs: "name: app, valuesFile: v.yaml, overrides: {c: 3, d: 3, e: 3, f: 3}, " + remote,
 			files: testcluster.Files{"components/app/values.yaml": "{a: 1, b: 1}", "v.yaml": "{b: 2, c: 2}", "file.yaml": "5"},
-			flags: Settings{Set: words("app:d=4 app:e=4 app:f=4"), SetFile: words("app:e=c/file.yaml"), SetJSON: words("app:f=6")}, want: `{"a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6}`},
+			flags: Settings{Set: words("app:d=4 app:e=4 app:f=4"), SetFile: words("app:e=c/file.yaml"), SetJSON: words("app:f=6")}, want: `--set app:e=4: warning: this has no effect: --set-file applies later and sets the same value
+  --set-file app:e=c/file.yaml: note: this one wins
+--set app:f=4: warning: this has no effect: --set-json applies later and sets the same value
+  --set-json app:f=6: note: this one wins
+{"a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6}`},
 		{name: "no file is read without valuesFile", files: testcluster.Files{"components/app/values.yaml": "a: 1"}, want: "{}"},
 		{name: "typing and paths", refs: overriding("{gone: {a: 1}, l: [{k: 1}]}"),
 			flags: Settings{Set: words(`app:a=1.10 app:b=007 app:c=true app:d= app:e\.f=x=y,z app:gone=null app:l[0].k=2`)}, want: `{"a": "1.10", "b": "007", "c": true, "d": "", "e.f": "x=y,z", "gone": null, "l": [{"k": 2}]}`},

@@ -31,6 +31,14 @@ func checkRef(c *catalog.Catalog, ref *catalog.Ref, d *diag.List) {
 			return
 		}
 	}
+	if hasCredentials(ref.Source) {
+		// Quoting the line would print the password.
+		at := ref.At("source")
+		at.Source = &diag.Source{Name: at.File()}
+		d.Errorf(at, "the source of %s holds credentials, which would be written into the bundle", ref.Name).
+			WithHint("remove them, and use `helm repo add --username` or `helm registry login`")
+		return
+	}
 	switch ref.Type {
 	case catalog.TypeHelm:
 		checkHelm(c, ref, d)
@@ -48,6 +56,16 @@ func checkRef(c *catalog.Catalog, ref *catalog.Ref, d *diag.List) {
 		}
 	}
 	values.WarnLossy(ref.Overrides, d)
+}
+
+// hasCredentials accepts the user of an SSH address, which is no secret.
+func hasCredentials(source string) bool {
+	u, err := url.Parse(source)
+	if err != nil { // a password may hold / or %
+		return strings.Contains(source, "://") && strings.Contains(source, "@")
+	}
+	_, hasPassword := u.User.Password()
+	return hasPassword || u.User != nil && u.Scheme != "ssh"
 }
 
 func forbid(ref *catalog.Ref, d *diag.List, keys ...string) {
@@ -80,14 +98,7 @@ func checkHelm(c *catalog.Catalog, ref *catalog.Ref, d *diag.List) {
 
 func checkRepository(ref *catalog.Ref, d *diag.List) {
 	u, err := url.Parse(ref.Source)
-	switch {
-	case err == nil && u.User != nil, err != nil && strings.Contains(ref.Source, "@"): // a password may hold / or %
-		// Quoting the line would print the password.
-		at := ref.At("source")
-		at.Source = &diag.Source{Name: at.File()}
-		d.Errorf(at, "the source of %s holds credentials, which would be written into the bundle", ref.Name).
-			WithHint("remove them, and use `helm repo add --username` or `helm registry login`")
-	case err != nil || u.Host == "" || !slices.Contains([]string{"https://", "http://", "oci://"}, ref.Source[:len(u.Scheme)+len("://")]):
+	if err != nil || u.Host == "" || !slices.Contains([]string{"https://", "http://", "oci://"}, ref.Source[:len(u.Scheme)+len("://")]) {
 		d.Errorf(ref.At("source"), "%q is not a chart repository", ref.Source).
 			WithHint("start it with https:// or oci://, or with file:// for a chart inside the catalog")
 	}

@@ -39,13 +39,20 @@ func parseReadingPath(name string) (readingPath, bool) {
 	return p, p.key != ""
 }
 
+func measurementTypes() []string {
+	return []string{"K8s", "GPU", "OS", "SystemD", "NodeTopology", "NetworkTopology"}
+}
+
 // checkConstraint warns about a constraint that no cluster can meet.
 func checkConstraint(c *catalog.Constraint, d *diag.List) {
-	kinds := []string{"K8s", "GPU", "OS", "SystemD", "NodeTopology", "NetworkTopology"}
+	kinds := measurementTypes()
 	if path, ok := parseReadingPath(c.Name); !ok {
 		d.Warnf(c.At("name"), "no snapshot has a reading %q", c.Name).WithHint("write Type.subtype.key, such as %s", KubeVersionConstraint)
 	} else if !slices.Contains(kinds, path.kind) {
 		d.Warnf(c.At("name"), "no snapshot has readings of type %q", path.kind).WithChoices(path.kind, kinds)
+	}
+	if near := diag.Nearest(c.Severity, []string{"warning", "warn"}); near != "" && !c.IsWarning() {
+		d.Warnf(c.At("severity"), "severity %q counts as error", c.Severity).WithHint(`did you mean "warning"?`)
 	}
 	operator, operand := CutOperator(c.Value)
 	if _, isVersion := parseVersion(operand); !isVersion && (strings.ContainsAny(operator, "<>") || c.Name == KubeVersionConstraint) {

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -67,7 +68,20 @@ func merge(c *catalog.Catalog, overlays []*catalog.Overlay, mixins []*catalog.Mi
 		m.lay(mixin.Spec.Node, mixin.Spec.ComponentRefs, mixin)
 		m.layHeld(mixin)
 	}
+	m.warnMisspelt()
 	return m.tree
+}
+
+// warnMisspelt reports each dropped entry that was most likely meant for a component of the recipe.
+func (m *merger) warnMisspelt() {
+	for name, entries := range m.held {
+		if m.added[name] != nil || m.catalog.Components[name] != nil {
+			continue
+		}
+		if near := diag.Nearest(name, slices.Sorted(maps.Keys(m.added))); near != "" {
+			m.d.Warnf(entries[0].ref.At("name"), "the optional entry is dropped: there is no component %q", name).WithHint("did you mean %q?", near)
+		}
+	}
 }
 
 // layHeld merges the optional entries that waited for the components of a mixin.

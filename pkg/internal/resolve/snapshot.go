@@ -53,6 +53,11 @@ func ReadSnapshot(name string) (*Snapshot, diag.List) {
 			catalog.DecodeDocument(doc, catalog.KindSnapshot, catalog.APIVersions(), s, &d)
 		}
 	}
+	for _, m := range s.Node.Get("measurements").List() {
+		if kind := m.Get("type").Str(); kind != "" && !slices.Contains(measurementTypes(), kind) {
+			d.Warnf(m.At("type"), "readings of type %q are not used", kind).WithChoices(kind, measurementTypes())
+		}
+	}
 	if d.HasErrors() {
 		return nil, d
 	}
