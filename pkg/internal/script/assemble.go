@@ -54,6 +54,15 @@ func assign(name, value string) string {
 	return name + "=" + quote(value) + "\n"
 }
 
+// declare assigns pairs of name and value on one line.
+func declare(pairs ...string) string {
+	var words []string
+	for i := 0; i < len(pairs); i += 2 {
+		words = append(words, pairs[i]+"="+quote(pairs[i+1]))
+	}
+	return strings.Join(words, " ") + "\n"
+}
+
 func call(function string, arguments ...string) string {
 	words := []string{function}
 	for _, argument := range arguments {

@@ -3,7 +3,6 @@
 package script
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +27,8 @@ type Step struct {
 	CreateNamespace, Wait bool
 	Timeout               time.Duration
 	Retries               int
+	// OwnsCRDs says that the chart's crds/ are applied before Helm runs.
+	OwnsCRDs bool
 }
 
 // Bundle is what the scripts know of a bundle.
@@ -43,42 +44,51 @@ type Bundle struct {
 
 // Install returns a folder's install.sh.
 func Install(b Bundle, s Step) []byte {
-	data := releaseData(b, s)
-	if s.Chart != "" {
-		data += assign("chart", localChart(s.Chart))
+	// A release that leaves the bundle takes with it the record of what it needs, as labels.
+	needs := ""
+	for _, name := range s.Needs {
+		needs += ",needs.bundle.aicr/" + name + "=true"
 	}
-	return assemble("install.sh", data, map[string]bool{
+	data := declare("bundle", b.Name, "release", s.Release, "namespace", s.Namespace, "timeout", duration(s.Timeout), "needs", needs)
+	return assemble("install.sh", data+chartData(s), map[string]bool{
 		"upstream":         s.Chart == "",
 		"local":            s.Chart != "",
 		"values":           s.Values,
 		"namespaces":       len(s.Namespaces) > 0,
 		"create-namespace": s.CreateNamespace,
 		"kubectl":          len(s.Namespaces) > 0 || s.CreateNamespace,
+		"crds":             s.OwnsCRDs,
 		"wait":             s.Wait,
 		"no-wait":          !s.Wait,
 	})
 }
 
+// ApplyCRDs returns the apply-crds.sh of a folder that OwnsCRDs.
+func ApplyCRDs(s Step) []byte {
+	data := declare("release", s.Release, "namespace", s.Namespace) + chartData(s)
+	return assemble("apply-crds.sh", data, map[string]bool{"upstream": s.Chart == "", "local": s.Chart != "", "kubectl": true})
+}
+
 // Uninstall returns a folder's undeploy.sh.
-func Uninstall(b Bundle, s Step) []byte {
-	return assemble("uninstall.sh", releaseData(b, s), nil)
+func Uninstall(s Step) []byte {
+	return assemble("uninstall.sh", declare("release", s.Release, "namespace", s.Namespace), nil)
 }
 
 // Deploy returns the bundle's deploy.sh.
 func Deploy(b Bundle) []byte {
-	data := assign("bundle", b.Name)
+	data := declare("bundle", b.Name, "named", strconv.FormatBool(b.Named), "kube_version", b.KubeVersion)
 	for _, s := range b.Steps {
 		data += call("step", s.Folder, s.Release, s.Component, s.Namespace,
-			strconv.Itoa(s.Retries), strings.Join(s.Needs, " "))
+			strconv.Itoa(s.Retries), strings.Join(s.Needs, " "), strings.Join(s.Namespaces, " "))
 	}
 	return assemble("deploy.sh", data, nil)
 }
 
 // Undeploy returns the bundle's undeploy.sh.
 func Undeploy(b Bundle) []byte {
-	data := assign("bundle", b.Name) + assign("namespaces", strings.Join(namespaces(b), " "))
+	data := declare("bundle", b.Name, "named", strconv.FormatBool(b.Named))
 	for _, s := range b.Steps {
-		data += call("step", s.Folder)
+		data += call("step", s.Release, s.Namespace, strings.Join(s.Needs, " "))
 	}
 	return assemble("undeploy.sh", data, nil)
 }
@@ -89,17 +99,15 @@ func UpstreamEnv(chart, repo, version string) []byte {
 	return []byte(assign("CHART", chart) + assign("REPO", repo) + assign("VERSION", version))
 }
 
-func releaseData(b Bundle, s Step) string {
-	return assign("bundle", b.Name) + assign("release", s.Release) +
-		assign("namespace", s.Namespace) + assign("timeout", duration(s.Timeout))
-}
-
-// localChart spells a path so that Helm cannot take it for repository/chart.
-func localChart(path string) string {
-	if path == "." {
-		return path
+// chartData spells a local chart's path so that Helm cannot take it for repository/chart.
+func chartData(s Step) string {
+	switch s.Chart {
+	case "":
+		return ""
+	case ".":
+		return assign("chart", s.Chart)
 	}
-	return "./" + path
+	return assign("chart", "./"+s.Chart)
 }
 
 func duration(d time.Duration) string {
@@ -110,14 +118,4 @@ func duration(d time.Duration) string {
 		return strconv.Itoa(int(d/time.Minute)) + "m"
 	}
 	return d.String()
-}
-
-// namespaces lists those that the bundle declares or installs into, once each.
-func namespaces(b Bundle) []string {
-	var names []string
-	for _, s := range b.Steps {
-		names = append(append(names, s.Namespace), s.Namespaces...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -2,93 +2,114 @@
 # Installs or upgrades this bundle's releases, in order. Written by aicr.
 set -euo pipefail
 
-folders=() releases=() components=() namespaces=() retries=() needs=()
-# step FOLDER RELEASE COMPONENT NAMESPACE RETRIES NEEDS
-step() { folders+=("$1") releases+=("$2") components+=("$3") namespaces+=("$4") retries+=("$5") needs+=("$6"); }
+folders=() releases=() components=() namespaces=() retries=() needs=() declares=()
+# step FOLDER RELEASE COMPONENT NAMESPACE RETRIES NEEDS DECLARED-NAMESPACES
+step() { folders+=("$1") releases+=("$2") components+=("$3") namespaces+=("$4") retries+=("$5") needs+=("$6") declares+=("$7"); }
 #: data
-
-#: include root.sh
 
 usage() {
   cat <<'USAGE'
-usage: deploy.sh [--no-wait] [--best-effort] [--retries N]
+usage: deploy.sh [OPTION]...
 
-  --no-wait      do not wait for a release to become ready
-  --best-effort  after a failure, go on with the steps that do not need the failed one
-  --retries N    try a failed step up to N more times
+  --context NAME     the kubeconfig context; the default is the current one
+  --kubeconfig FILE  the kubeconfig; the default is KUBECONFIG
+  --dry-run          check, then print the commands instead of running them
+  --no-wait          do not wait for a release to become ready
+  --timeout TIME     how long each attempt may take, such as 90 or 15m
+  --retries N        try a failed step up to N more times
+  --best-effort      after a failure, go on with the steps that do not need the failed one
+  --only STEPS       run just these steps
+  --skip STEPS       leave these steps out
+  --from STEP        start at this step
+  --adopt            take over releases that have no bundle label
+  --recover          clear releases that a killed Helm left pending
+  --prune            remove this bundle's releases that it no longer holds
 
-The cluster is the one that Helm would use: see KUBECONFIG and HELM_KUBECONTEXT.
+A step is a folder, its number, a release or a component; STEPS may list several, with commas.
 USAGE
 }
 
+#: include root.sh
+
 #: include verify.sh
 
-# Errors that another attempt cannot cure.
-permanent='field is immutable|is invalid|invalid ownership metadata|violates PodSecurity|is in progress'
-permanent+='|not declared in schema|meet the specifications|chart requires kubeVersion|Apply failed with'
-permanent+='|parse error|execution error|failed to parse|not found in .* repository|unknown flag|context .* does not exist'
+#: include preflight.sh
 
-# run_step INDEX
-run_step() {
-  local attempt=0 limit=${retry_limit:-${retries[$1]}} status pause
-  while :; do
-    status=0
-    { "$BASH" "$here/${folders[$1]}/install.sh" 2>&1 >&3 3>&- | tee "$log" >&2; } 3>&1 || status=$?
-    ((status != 0)) || return 0
-    # install.sh exits 2 when it refuses.
-    if ((status == 2 || attempt >= limit)) || grep -Eq "$permanent" "$log"; then return 1; fi
-    attempt=$((attempt + 1))
-    pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
-    say "${folders[$1]} failed; retry $attempt of $limit in ${pause}s"
-    sleep "$pause"
-  done
-}
+#: include steps.sh
 
-# unmet_need INDEX: prints a release that the step needs and that this run did not install.
-unmet_need() {
-  local release
-  for release in ${needs[$1]}; do
-    if [[ "$missing " == *" $release "* ]]; then echo "$release"; return; fi
-  done
-}
-
-best_effort=false retry_limit=''
+kubeconfig='' context='' retry_limit='' only='' skip='' from=0 again=("$0")
+dry_run=false best_effort=false adopt=false recover=false prune=false
+unset AICR_ADOPT AICR_PRINT AICR_PRINTED AICR_TIMEOUT
 while (($#)); do
-  case $1 in
-    --no-wait) export COMPONENT_WAIT_ARGS='' ;;
-    --best-effort) best_effort=true ;;
-    --retries | --retries=*)
-      if [[ $1 == *=* ]]; then value=${1#*=}; else shift; value=${1:-}; fi
-      [[ $value =~ ^[0-9]{1,4}$ ]] || die 1 "--retries needs a number from 0 to 9999"
-      retry_limit=$((10#$value))
-      ;;
-    -h | --help) usage; exit 0 ;;
-    *) usage >&2; die 1 "unknown argument: $1" ;;
-  esac
+  case $1 in --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;; esac
+  option=$1 value=''
   shift
+  case $option in
+    --context | --kube-context | --kubeconfig | --timeout | --retries | --only | --skip | --from)
+      [[ -n ${1:-} && $1 != --* ]] || die 1 "$option needs a value"
+      value=$1
+      shift
+      ;;
+  esac
+  case $option in
+    --context | --kube-context) context=$value ;;
+    --kubeconfig) kubeconfig=$value ;;
+    --dry-run) dry_run=true ;;
+    --no-wait) export COMPONENT_WAIT_ARGS='' ;;
+    --timeout) AICR_TIMEOUT=$(duration "$option" "$value"); export AICR_TIMEOUT ;;
+    --retries) [[ $value =~ ^[0-9]{1,4}$ ]] || die 1 "--retries needs a number from 0 to 9999"; retry_limit=$((10#$value)) ;;
+    --best-effort) best_effort=true ;;
+    --only) only+=" $(steps_named "$value")" ;;
+    --skip) skip+=" $(steps_named "$value")" ;;
+    --from) from=$(steps_named "$value"); from=${from%% *} ;;
+    --adopt) adopt=true ;;
+    --recover) recover=true ;;
+    --prune) prune=true ;;
+    -h | --help) usage; exit 0 ;;
+    *) usage >&2; die 1 "unknown argument: $option" ;;
+  esac
+  case $option in --from | --context | --kube-context) ;; *) again+=("$option" ${value:+"$value"}) ;; esac
 done
 
-need helm
-need kubectl
-verify
-log=$(mktemp "${TMPDIR:-/tmp}/aicr-deploy.XXXXXX")
-trap 'rm -f "$log"' EXIT
+chosen=''
+for ((i = from; i < ${#folders[@]}; i++)); do
+  if ! has "$skip" "$i" && { [[ -z $only ]] || has "$only" "$i"; }; then chosen+=" $i"; fi
+done
+[[ -n $chosen ]] || die 1 "these options leave no step to run"
+if $prune && ! $named; then die 1 "--prune needs a bundle built with --name: two unnamed bundles cannot be told apart"; fi
+# With DRY_RUN_FLAG, Helm itself plays each step, and nothing else may change the cluster either.
+print_only=$dry_run
+case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) ;; *) dry_run=true ;; esac
 
-resume="Fix the cause and run $0 again; finished steps are safe to repeat."
-total=${#folders[@]} missing=''
-for ((i = 0; i < total; i++)); do
-  say "==> [$((i + 1))/$total] ${folders[i]} (component ${components[i]}, namespace ${namespaces[i]})"
-  unmet=$(unmet_need "$i")
+verify
+[[ -n $kubeconfig || ${KUBECONFIG_FLAG:-} != *--kubeconfig* ]] && pin_kubeconfig=false || pin_kubeconfig=true
+connect "$kubeconfig" "$context"
+if $pin_kubeconfig; then again+=(--kubeconfig "$KUBECONFIG"); fi
+again+=(${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"})
+preflight
+$prune || report_stale
+
+# An old release and its moved successor would both claim the cluster-scoped objects.
+if $prune && ! remove "$moved"; then die 1 "a moved release could not be removed. Fix the cause, then run: $(words "${again[@]}")"; fi
+
+failed='' first_failed='' count=0
+for i in $chosen; do
+  say "==> [$((i + 1))/${#folders[@]}] ${folders[i]} (component ${components[i]}, namespace ${namespaces[i]})"
+  unmet=''
+  for release in ${needs[i]}; do if has "$failed" "$release"; then unmet=$release; fi; done
   if [[ -n $unmet ]]; then
     say "${folders[i]} is skipped: it needs $unmet"
   elif run_step "$i"; then
+    count=$((count + 1))
     continue
   elif $best_effort; then
     say "${folders[i]} failed; going on"
   else
-    die 1 "step ${folders[i]} failed. $resume"
+    die 1 "step ${folders[i]} failed. Fix the cause, then resume with:"$'\n'"  $(words "${again[@]}" --from "${folders[i]}")"
   fi
-  missing+=" ${releases[i]}"
+  failed+=" ${releases[i]}" first_failed=${first_failed:-${folders[i]}}
 done
-[[ -z $missing ]] || die 1 "failed or skipped:$missing. $resume"
-say "Bundle $bundle: $total of $total steps succeeded."
+[[ -z $failed ]] || die 1 "failed or skipped:$failed. Fix the cause, then resume with:"$'\n'"  $(words "${again[@]}" --from "$first_failed")"
+if $prune && ! remove "$dropped"; then die 1 "every step succeeded, but not every old release could be pruned"; fi
+
+if $dry_run; then say "Dry run: nothing was changed."; else say "Bundle $bundle: $count of ${#folders[@]} steps ran and succeeded."; fi

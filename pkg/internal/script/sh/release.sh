@@ -1,22 +1,4 @@
-(($# == 0)) || { echo "${0##*/} takes no arguments" >&2; exit 2; }
-
-# Every call goes to one cluster, and a relative kubeconfig outlives the cd.
-target=(--namespace "$namespace" ${HELM_KUBECONTEXT:+--kube-context "$HELM_KUBECONTEXT"})
-words=${KUBECONFIG_FLAG:-} last='' files=''
-for word in ${words//--kubeconfig=/--kubeconfig }; do
-  [[ $last != --kubeconfig || $word == /* ]] || word=$PWD/$word
-  target+=("$word") last=$word
-done
-while IFS= read -rd : file; do
-  [[ -z $file || $file == /* ]] || file=$PWD/$file
-  files+=${files:+:}$file
-done <<<"${KUBECONFIG:-}:"
-KUBECONFIG=$files
+(($# == 0)) || { echo "${0##*/} takes no arguments; deploy.sh has the options" >&2; exit 2; }
+#: include cluster.sh
 CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")"
-#: if kubectl
-kube() { kubectl "$@" "${target[@]/#--kube-context/--context}" ${HELM_KUBEAPISERVER:+--server "$HELM_KUBEAPISERVER"}; }
-#: end
-find_release() { helm list -q "${target[@]}" --filter "^${release//./[.]}\$" --deployed --failed --pending --uninstalling --selector "$1"; }
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) dry='' ;; *) dry=yes ;; esac
-
-foreign=$(find_release "bundle.aicr/name!=$bundle")
+target=(--namespace "$namespace" ${HELM_KUBECONTEXT:+--kube-context "$HELM_KUBECONTEXT"})

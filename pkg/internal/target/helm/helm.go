@@ -33,7 +33,10 @@ func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
 	for i, r := range p.Releases {
 		target.AddFolder(files, r)
 		files.AddScript(r.Folder+"/install.sh", script.Install(bundle, bundle.Steps[i]))
-		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle, bundle.Steps[i]))
+		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle.Steps[i]))
+		if r.OwnsCRDs {
+			files.AddScript(r.Folder+"/apply-crds.sh", script.ApplyCRDs(bundle.Steps[i]))
+		}
 		if bundle.Steps[i].Chart == "" {
 			files.Add(r.Folder+"/upstream.env", upstreamEnv(r.Chart))
 		}
@@ -49,6 +52,7 @@ func stepOf(r *plan.Release) script.Step {
 	step := script.Step{
 		Folder: r.Folder, Release: r.Name, Component: r.Component, Namespace: r.Namespace, Needs: r.Needs, Chart: ".",
 		Namespaces: r.Declares, CreateNamespace: r.CreateNamespace, Wait: r.Wait, Timeout: time.Duration(r.Timeout), Retries: r.Retries,
+		OwnsCRDs: r.OwnsCRDs,
 	}
 	if r.Chart != nil {
 		step.Chart, step.Values = r.Chart.Path, true
