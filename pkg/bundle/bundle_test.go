@@ -61,11 +61,14 @@ func TestGolden(t *testing.T) {
 			if name == "talos" {
 				catalog, criteria = "talos", recipe.Criteria{OS: "talos"}
 			}
-			filters := []targettest.Filter{targettest.WithoutDigests}
-			if name != "upstream" { // one copy of the whole scripts is enough
-				filters = append(filters, targettest.ScriptData)
+			scripts := func(path string, data []byte) []byte {
+				if name == "upstream" && filepath.Base(path) == "install.sh" { // one whole copy is enough
+					return data
+				}
+				return targettest.ScriptData(path, data)
 			}
-			targettest.Golden(t, "../../testdata/golden/helm/"+name, write(t, build(t, catalogs+catalog, criteria)), filters...)
+			dir := write(t, build(t, catalogs+catalog, criteria))
+			targettest.Golden(t, "../../testdata/golden/helm/"+name, dir, targettest.WithoutDigests, scripts)
 		})
 	}
 }

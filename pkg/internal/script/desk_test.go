@@ -13,14 +13,29 @@ import (
 
 // recorder stands in for helm, kubectl and sleep, to show the scripts' control
 // flow. What the real tools make of the calls is tested in pkg/e2e.
+// OURS, FOREIGN, UNLABELLED and PENDING list releases as NAME/NAMESPACE.
 const recorder = `#!/bin/sh
 printf '%s\n' "${0##*/} $*" "KUBECONFIG=$KUBECONFIG" >>"$CALLS"
-case "$*" in
-  "${FAIL:-nothing}"*) echo "Error: ${ERROR:-connection refused}" >&2; exit 1 ;;
-  version*) echo v3.19.0 ;;
-  list*'name!='*) echo "$FOREIGN" ;;
-  list*) echo ours ;;
-  get*) echo "$EXISTING" ;;
+call=" ${0##*/} $*"
+rows() { for release; do echo "${release%/*} ${release#*/}"; done; }
+case $call in
+  *" ${FAIL:-nothing}"*) echo "Error: ${ERROR:-connection refused}" >&2; exit 1 ;;
+  ' helm version'*) echo "${HELM:-v3.19.0}" ;;
+  ' helm '*'list -q'*) echo "$TAKEN" ;;
+  ' helm '*'list '*'name!='*) rows $FOREIGN ;;
+  ' helm '*'list '*'!bundle'*) rows $UNLABELLED ;;
+  ' helm '*'list '*'owner=helm --pending'*) rows $PENDING ;;
+  ' helm '*'list '*owner=helm*) rows $OURS $FOREIGN $UNLABELLED ;;
+  ' helm '*'list '*'name=lab --deployed'*) rows $OURS ;;
+  ' helm '*' status '*) echo 'STATUS: pending-upgrade' ;;
+  ' helm template sift'*) echo "$OBJECTS" ;;
+  ' helm template '*) for out; do :; done; mkdir -p "$out/c/crds" "$out/c/templates"; touch "$out/c/crds/a.yaml" "$out/c/templates/b.yaml" ;;
+  *'config current-context') echo desk ;;
+  *'version -o json'*) printf '"gitVersion": "v1.99.0",\n"serverVersion": {\n"gitVersion": "%s"\n' "${SERVER:-v1.33.1}" ;;
+  *'get namespace two '*) echo "$EXISTING" ;;
+  *'get Namespace '*) echo found ;;
+  *'get namespace --all-namespaces'* | *'get namespaces --all-namespaces'*) echo "$MADE" ;;
+  *'api-resources --namespaced '*) echo pods ;;
 esac
 `
 
@@ -35,7 +50,10 @@ func bundleFiles(b Bundle) map[string][]byte {
 	files := map[string][]byte{"deploy.sh": Deploy(b), "undeploy.sh": Undeploy(b)}
 	for _, s := range b.Steps {
 		files[s.Folder+"/install.sh"] = Install(b, s)
-		files[s.Folder+"/undeploy.sh"] = Uninstall(b, s)
+		files[s.Folder+"/undeploy.sh"] = Uninstall(s)
+		if s.OwnsCRDs {
+			files[s.Folder+"/apply-crds.sh"] = ApplyCRDs(s)
+		}
 		if s.Chart == "" {
 			files[s.Folder+"/upstream.env"] = UpstreamEnv(s.Release, "http://charts.invalid", "1.0.0")
 		}
@@ -107,8 +125,11 @@ func (d desk) calls(patterns ...string) []string {
 func (d desk) releases() string {
 	d.t.Helper()
 	var names []string
-	for _, call := range d.calls("helm upgrade", "helm uninstall") {
-		names = append(names, strings.Fields(strings.Replace(call, " --install", "", 1))[2])
+	change := regexp.MustCompile(`(?:upgrade --install (\S+)|uninstall (\S+) .*--keep-history)`)
+	for _, call := range d.calls("helm") {
+		if match := change.FindStringSubmatch(call); match != nil {
+			names = append(names, match[1]+match[2])
+		}
 	}
 	return strings.Join(names, " ")
 }

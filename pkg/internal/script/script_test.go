@@ -4,29 +4,36 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/aicr/aicr/pkg/internal/resolve"
 )
 
 // sample has every kind of step. Release b needs a; c needs nothing.
 func sample() Bundle {
-	return Bundle{Name: "lab", Steps: []Step{
+	return Bundle{Name: "lab", Named: true, KubeVersion: ">= 1.32", Steps: []Step{
 		{Folder: "001-a", Release: "a", Component: "a", Namespace: "one", Chart: ".", Namespaces: []string{"one"}, Wait: true, Retries: 2},
-		{Folder: "002-b", Release: "b", Component: "b", Namespace: "two", Needs: []string{"a"}, Values: true, CreateNamespace: true, Wait: true},
+		{Folder: "002-b", Release: "b", Component: "b", Namespace: "two", Needs: []string{"a"}, Values: true, CreateNamespace: true, Wait: true, OwnsCRDs: true},
 		{Folder: "003-c", Release: "c", Component: "c", Namespace: "two", Chart: "c-1.0.0.tgz", Timeout: 90 * time.Second},
 	}}
 }
+
+// installed tells the recorder that the sample is in the cluster.
+const installed = "OURS=a/one b/two c/two"
 
 func TestShellcheckFindsNothing(t *testing.T) {
 	if _, err := exec.LookPath("shellcheck"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
 	d := newDesk(t)
-	var scripts []string
+	scripts := []string{d.path("local/apply-crds.sh")}
+	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
 	for name := range bundleFiles(sample()) {
 		if strings.HasSuffix(name, ".sh") {
 			scripts = append(scripts, d.path(name))
@@ -38,7 +45,7 @@ func TestShellcheckFindsNothing(t *testing.T) {
 }
 
 func TestInstallFitsOnOneScreen(t *testing.T) {
-	step := Step{Values: true, Namespaces: []string{"a"}, CreateNamespace: true, Wait: true}
+	step := Step{Values: true, Namespaces: []string{"a"}, CreateNamespace: true, Wait: true, OwnsCRDs: true}
 	if lines := strings.Count(string(Install(Bundle{}, step)), "\n"); lines > 45 {
 		t.Errorf("the longest install.sh has %d lines", lines)
 	}
@@ -47,15 +54,16 @@ func TestInstallFitsOnOneScreen(t *testing.T) {
 func TestDeployRunsEachStepOnce(t *testing.T) {
 	d := newDesk(t)
 	d.want(0, "3 of 3", "deploy.sh")
-	const ours = " --reset-values --labels bundle.aicr/name=lab"
+	const ours = " --kube-context desk --reset-values --labels bundle.aicr/name=lab"
 	want := []string{
-		"kubectl apply --server-side --field-manager aicr/lab/a -f namespaces.yaml --namespace one",
+		"kubectl --context desk apply --server-side --field-manager aicr/lab/a -f namespaces.yaml",
 		"helm upgrade --install a . --namespace one" + ours + " --timeout 10m --wait",
+		"kubectl --context desk apply --server-side --force-conflicts --field-manager helm -f ./c/crds/a.yaml",
 		"helm upgrade --install b b --repo http://charts.invalid --version 1.0.0 --namespace two" + ours +
-			" --timeout 10m --wait --create-namespace -f values.yaml -f cluster-values.yaml",
+			",needs.bundle.aicr/a=true --timeout 10m --wait --create-namespace -f values.yaml -f cluster-values.yaml",
 		"helm upgrade --install c ./c-1.0.0.tgz --namespace two" + ours + " --timeout 1m30s",
 	}
-	if diff := cmp.Diff(want, d.calls("kubectl apply", "helm upgrade")); diff != "" {
+	if diff := cmp.Diff(want, d.calls("kubectl .*apply", "helm upgrade")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -67,14 +75,16 @@ func TestSettingsReachEveryCall(t *testing.T) {
 		calls         string
 		want, without string
 	}{
-		{"context for helm", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context stage"}, "helm [lu]", "--kube-context stage", ""},
-		{"context for kubectl", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context=stage"}, "kubectl", "--context=stage", ""},
+		{"context for helm", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context stage"}, "helm .*(list|upgrade)", "--kube-context stage", ""},
+		{"context for kubectl", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context=stage"}, "kubectl", "--context stage", ""},
 		{"Helm's own context", "deploy.sh", []string{"HELM_KUBECONTEXT=stage"}, "kubectl", "--context stage", ""},
-		{"relative flag", "deploy.sh", []string{"KUBECONFIG_FLAG=--kubeconfig=my/config"}, "helm [lu]|kubectl", "--kubeconfig DESK/my/config", ""},
+		{"the option wins", "deploy.sh --context prod", []string{"HELM_KUBECONTEXT=stage"}, "kubectl|helm .*(list|upgrade)", "context prod", "stage"},
+		{"relative flag", "deploy.sh", []string{"KUBECONFIG_FLAG=--kubeconfig=my/config"}, "KUBECONFIG", "=DESK/my/config", ""},
 		{"relative variable", "deploy.sh", []string{"KUBECONFIG=a b:/c:d"}, "KUBECONFIG", "=DESK/a b:/c:DESK/d", ""},
-		{"dry install", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run"}, "helm upgrade|kubectl apply", "--dry-run", ""},
-		{"not dry", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run=none"}, "helm upgrade|kubectl apply", "", "--dry-run"},
-		{"dry removal", "undeploy.sh", []string{"DRY_RUN_FLAG=--dry-run=server"}, "helm uninstall", "--dry-run", "=server"},
+		{"dry install", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run"}, "helm upgrade|kubectl .*apply", "--dry-run", ""},
+		{"not dry", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run=none"}, "helm upgrade|kubectl .*apply", "", "--dry-run"},
+		{"timeout", "deploy.sh --timeout=90", nil, "helm upgrade", "--timeout 90s", ""},
+		{"Helm 4", "deploy.sh", []string{"HELM=v4.0.0"}, "helm upgrade", "--force-conflicts", ""},
 		{"debug", "deploy.sh", []string{"HELM_DEBUG_FLAG=--debug"}, "helm upgrade", "--debug", ""},
 		{"wait", "deploy.sh", []string{"COMPONENT_WAIT_ARGS=--wait --timeout 1h"}, "helm upgrade", "--wait --timeout 1h", ""},
 		{"no wait", "deploy.sh --no-wait", nil, "helm upgrade", "", "--wait"},
@@ -83,7 +93,7 @@ func TestSettingsReachEveryCall(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			d := newDesk(t, test.env...)
-			d.want(0, "3 of 3", strings.Fields(test.script)...)
+			d.want(0, "[3/3]", strings.Fields(test.script)...)
 			calls := d.calls(test.calls)
 			if len(calls) == 0 {
 				t.Fatal("no such call")
@@ -110,12 +120,17 @@ func TestFailures(t *testing.T) {
 		{"retries by flag", "deploy.sh --retries=1", []string{"FAIL=upgrade --install b"}, "retry 1 of 1", "a b b"},
 		{"permanent", "deploy.sh", []string{"FAIL=upgrade --install a", "ERROR=field is immutable"}, "step 001-a failed", "a"},
 		{"best effort", "deploy.sh --best-effort --retries 0", []string{"FAIL=upgrade --install a"}, "failed or skipped: a b.", "a c"},
-		{"foreign release", "deploy.sh", []string{"FOREIGN=a"}, "does not belong to bundle lab", ""},
-		{"failed listing", "deploy.sh --retries 0", []string{"FAIL=list"}, "step 001-a failed", ""},
-		{"bad number", "deploy.sh --retries", nil, "--retries needs a number", ""},
+		{"taken after the checks", "deploy.sh", []string{"TAKEN=a"}, "does not belong to bundle lab", ""},
+		{"resume", "deploy.sh --no-wait", []string{"FAIL=upgrade --install b"}, "deploy.sh --no-wait --context desk --from 002-b", "a b"},
+		{"no value", "deploy.sh --retries", nil, "--retries needs a value", ""},
+		{"bad number", "deploy.sh --retries x", nil, "--retries needs a number", ""},
+		{"bad time", "deploy.sh --timeout soon", nil, "--timeout needs seconds or a duration", ""},
+		{"bad step", "deploy.sh --only a,z", nil, "there is no step 'z'", ""},
+		{"bad first step", "deploy.sh --from z", nil, "there is no step 'z'", ""},
+		{"old Helm", "deploy.sh", []string{"HELM=v3.12.3"}, "Helm 3.13 or later", ""},
 		{"unknown flag", "deploy.sh --force", nil, "unknown argument: --force", ""},
-		{"removal stops", "undeploy.sh", []string{"FAIL=uninstall b"}, "step 002-b failed", "c b"},
-		{"removal without a listing", "undeploy.sh", []string{"FAIL=list"}, "step 003-c failed", ""},
+		{"removal keeps what is needed", "undeploy.sh", []string{installed, "FAIL=uninstall b"}, "one/a is kept, because two/b needs it", "c b"},
+		{"removal goes on", "undeploy.sh", []string{installed, "FAIL=uninstall c"}, "two/c: helm uninstall failed", "c b a"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -125,6 +140,101 @@ func TestFailures(t *testing.T) {
 				t.Errorf("tried %q, want %q", got, test.tried)
 			}
 		})
+	}
+}
+
+func TestWhichReleasesChange(t *testing.T) {
+	tests := []struct {
+		script, env      string
+		status           int
+		message, changed string
+	}{
+		{"deploy.sh --only 1,c", "", 0, "2 of 3", "a c"},
+		{"deploy.sh --skip 002-b", "", 0, "2 of 3", "a c"},
+		{"deploy.sh --from b", "", 0, "2 of 3", "b c"},
+		{"deploy.sh --dry-run", "", 0, "helm upgrade --install c", ""},
+		{"deploy.sh", "SERVER=v1.31.9", 2, "needs Kubernetes >= 1.32", ""},
+		{"deploy.sh --adopt", "FOREIGN=c/two", 2, "does not belong to bundle lab", ""},
+		{"deploy.sh", "UNLABELLED=c/two", 2, "--adopt", ""},
+		{"deploy.sh --adopt", "UNLABELLED=c/two", 0, "3 of 3", "a b c"},
+		{"deploy.sh", "PENDING=c/two", 2, "--recover", ""},
+		{"deploy.sh --recover", "PENDING=c/two", 0, "3 of 3", "a b c"},
+		{"deploy.sh", "OURS=old/two", 0, "no longer in the bundle", "a b c"},
+		{"deploy.sh --prune", "OURS=old/two c/one", 0, "3 of 3", "c a b c old"},
+		{"deploy.sh", "FAIL=list", 6, "cannot list", ""},
+		{"undeploy.sh", "FAIL=list", 6, "cannot list", ""},
+		{"undeploy.sh", installed, 0, "removed", "c b a"},
+		{"undeploy.sh --dry-run", installed, 0, "Dry run", ""},
+		{"undeploy.sh --release two/b", installed, 0, "removed two/b.", "b"},
+		{"003-c/undeploy.sh", installed, 0, "removed two/c.", "c"},
+		{"undeploy.sh --prune", "OURS=a/one old/two", 0, "removed", "old a"},
+		{"undeploy.sh", "FOREIGN=c/two", 0, "left alone", ""},
+		{"undeploy.sh", "MADE=one", 0, "delete namespace one", ""},
+	}
+	for _, test := range tests {
+		t.Run(test.script+" "+test.env, func(t *testing.T) {
+			d := newDesk(t, test.env)
+			d.want(test.status, test.message, strings.Fields(test.script)...)
+			if got := d.releases(); got != test.changed {
+				t.Errorf("changed %q, want %q", got, test.changed)
+			}
+		})
+	}
+}
+
+func TestRemovalDeletesNamespacesOnlyOnRequest(t *testing.T) {
+	tests := []struct {
+		script, env string
+		deleted     int
+	}{
+		{"undeploy.sh", "", 0},
+		{"undeploy.sh --delete-namespaces --delete-pvcs", "", 1},
+		{"undeploy.sh --delete-namespaces", "FOREIGN=other/one", 0},
+		{"undeploy.sh --delete-namespaces", "DRY_RUN_FLAG=--dry-run=server", 0},
+	}
+	for _, test := range tests {
+		t.Run(test.script+" "+test.env, func(t *testing.T) {
+			d := newDesk(t, "MADE=one\nkube-system", test.env)
+			d.want(0, "These stay", strings.Fields(test.script)...)
+			if calls := d.calls("kubectl .* delete "); len(calls) != test.deleted {
+				t.Errorf("want %d deletions, got %q", test.deleted, calls)
+			}
+		})
+	}
+}
+
+func TestRemovalDetachesANamespaceFirst(t *testing.T) {
+	d := newDesk(t, "OURS=a/one", "OBJECTS=object: Namespace. one one precious")
+	d.want(0, "removed one/a.", "undeploy.sh")
+	calls := strings.Join(d.calls("kubectl .* annotate", "helm .*(upgrade|--keep-history)"), "\n")
+	if !regexp.MustCompile(`^(.*resource-policy=keep.*\n)+.* upgrade a .*\n.*--keep-history.*$`).MatchString(calls) {
+		t.Errorf("want annotate, upgrade and uninstall in turn, got:\n%s", calls)
+	}
+}
+
+func TestVersionMeetsAgreesWithSatisfies(t *testing.T) {
+	const program = `eval "$1"; shift
+for constraint; do if version_meets "$0" "$constraint"; then echo true; else echo false; fi; done`
+	var constraints []string
+	for _, operator := range []string{">= ", ">=", " <= ", "> ", "< ", "== ", "!= "} {
+		for _, operand := range []string{"1.9", "1.32", "v1.32", "1.32.0", "1.32.4", "1.32.10", "1.32.4-eks-1", "1.08", "1.33", "2.0"} {
+			constraints = append(constraints, operator+operand)
+		}
+	}
+	constraints = append(constraints, ">= 1", "> 1", "< 2", "v1.32.4", "1.33")
+	source := string(assemble("preflight.sh", "", nil))
+	for _, version := range []string{"v1.32.0", "v1.32.4", "v1.32.5-eks-a1b2", "v1.32.10+k3s1", "v1.9.0", "v2.0.0", "1.32"} {
+		arguments := append([]string{"-euc", program, version, source}, constraints...)
+		output, err := exec.CommandContext(t.Context(), "bash", arguments...).CombinedOutput()
+		answers := strings.Fields(string(output))
+		if err != nil || len(answers) != len(constraints) {
+			t.Fatalf("%v:\n%s", err, output)
+		}
+		for i, constraint := range constraints {
+			if want := resolve.Satisfies(version, constraint); (answers[i] == "true") != want {
+				t.Errorf("%s meets %q: the shell says %s, Go says %t", version, constraint, answers[i], want)
+			}
+		}
 	}
 }
 

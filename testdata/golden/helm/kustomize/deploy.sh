@@ -1,2 +1,2 @@
-bundle='default'
-step '001-agent' 'agent' 'agent' 'agents' '5' ''
+bundle='default' named='false' kube_version=''
+step '001-agent' 'agent' 'agent' 'agents' '5' '' ''

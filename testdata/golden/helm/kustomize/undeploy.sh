@@ -1,3 +1,2 @@
-bundle='default'
-namespaces='agents'
-step '001-agent'
+bundle='default' named='false'
+step 'agent' 'agents' ''

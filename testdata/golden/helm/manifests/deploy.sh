@@ -1,2 +1,2 @@
-bundle='default'
-step '001-alerts' 'alerts' 'alerts' 'monitoring' '5' ''
+bundle='default' named='false' kube_version=''
+step '001-alerts' 'alerts' 'alerts' 'monitoring' '5' '' ''

@@ -1,3 +1,2 @@
-bundle='default'
-namespaces='monitoring'
-step '001-alerts'
+bundle='default' named='false'
+step 'alerts' 'monitoring' ''

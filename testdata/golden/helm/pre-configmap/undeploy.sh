@@ -1,4 +1,3 @@
-bundle='default'
-namespaces='shop'
-step '001-cache-pre'
-step '002-cache'
+bundle='default' named='false'
+step 'cache-pre' 'shop' ''
+step 'cache' 'shop' 'cache-pre'

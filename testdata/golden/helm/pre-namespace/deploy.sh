@@ -1,3 +1,3 @@
-bundle='default'
-step '001-cache-pre' 'cache-pre' 'cache' 'shop' '5' ''
-step '002-cache' 'cache' 'cache' 'shop' '5' 'cache-pre'
+bundle='default' named='false' kube_version=''
+step '001-cache-pre' 'cache-pre' 'cache' 'shop' '5' '' 'shop'
+step '002-cache' 'cache' 'cache' 'shop' '5' 'cache-pre' ''

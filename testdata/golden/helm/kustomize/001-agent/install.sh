@@ -1,6 +1,3 @@
-bundle='default'
-release='agent'
-namespace='agents'
-timeout='10m'
+bundle='default' release='agent' namespace='agents' timeout='10m' needs=''
 chart='.'
-[[ -n $existing ]] || flags+=(--create-namespace)
+[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)

@@ -1,4 +1,1 @@
-bundle='default'
-release='agent'
-namespace='agents'
-timeout='10m'
+release='agent' namespace='agents'

@@ -1,6 +1,3 @@
-bundle='default'
-release='alerts'
-namespace='monitoring'
-timeout='10m'
+bundle='default' release='alerts' namespace='monitoring' timeout='10m' needs=''
 chart='.'
-[[ -n $existing ]] || flags+=(--create-namespace)
+[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)

@@ -1,4 +1,1 @@
-bundle='default'
-release='alerts'
-namespace='monitoring'
-timeout='10m'
+release='alerts' namespace='monitoring'

@@ -1,4 +1,1 @@
-bundle='default'
-release='web-pre'
-namespace='shop'
-timeout='10m'
+release='web-pre' namespace='shop'

@@ -1,4 +1,1 @@
-bundle='default'
-release='web'
-namespace='shop'
-timeout='10m'
+bundle='default' release='web' namespace='shop' timeout='10m' needs=',needs.bundle.aicr/web-pre=true'

@@ -1,4 +1,1 @@
-bundle='default'
-release='web'
-namespace='shop'
-timeout='10m'
+release='web' namespace='shop'

@@ -1,4 +1,1 @@
-bundle='default'
-release='web-post'
-namespace='shop'
-timeout='10m'
+release='web-post' namespace='shop'

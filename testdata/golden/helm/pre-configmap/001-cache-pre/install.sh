@@ -1,6 +1,3 @@
-bundle='default'
-release='cache-pre'
-namespace='shop'
-timeout='10m'
+bundle='default' release='cache-pre' namespace='shop' timeout='10m' needs=''
 chart='.'
-[[ -n $existing ]] || flags+=(--create-namespace)
+[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)

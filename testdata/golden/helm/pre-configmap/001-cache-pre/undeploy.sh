@@ -1,4 +1,1 @@
-bundle='default'
-release='cache-pre'
-namespace='shop'
-timeout='10m'
+release='cache-pre' namespace='shop'

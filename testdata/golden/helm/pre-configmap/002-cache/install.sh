@@ -1,5 +1,2 @@
-bundle='default'
-release='cache'
-namespace='shop'
-timeout='10m'
-[[ -n $existing ]] || flags+=(--create-namespace)
+bundle='default' release='cache' namespace='shop' timeout='10m' needs=',needs.bundle.aicr/cache-pre=true'
+[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)

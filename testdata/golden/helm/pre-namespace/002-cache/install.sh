@@ -1,4 +1,1 @@
-bundle='default'
-release='cache'
-namespace='shop'
-timeout='10m'
+bundle='default' release='cache' namespace='shop' timeout='10m' needs=',needs.bundle.aicr/cache-pre=true'

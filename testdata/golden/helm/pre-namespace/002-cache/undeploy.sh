@@ -1,4 +1,1 @@
-bundle='default'
-release='cache'
-namespace='shop'
-timeout='10m'
+release='cache' namespace='shop'

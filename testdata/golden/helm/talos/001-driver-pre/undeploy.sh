@@ -1,4 +1,1 @@
-bundle='default'
-release='driver-pre'
-namespace='privileged-driver'
-timeout='10m'
+release='driver-pre' namespace='privileged-driver'

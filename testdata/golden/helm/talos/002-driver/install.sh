@@ -1,4 +1,1 @@
-bundle='default'
-release='driver'
-namespace='privileged-driver'
-timeout='10m'
+bundle='default' release='driver' namespace='privileged-driver' timeout='10m' needs=',needs.bundle.aicr/driver-pre=true'

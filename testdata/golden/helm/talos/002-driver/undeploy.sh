@@ -1,4 +1,1 @@
-bundle='default'
-release='driver'
-namespace='privileged-driver'
-timeout='10m'
+release='driver' namespace='privileged-driver'

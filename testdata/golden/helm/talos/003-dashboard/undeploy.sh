@@ -1,4 +1,1 @@
-bundle='default'
-release='dashboard'
-namespace='dashboard'
-timeout='10m'
+release='dashboard' namespace='dashboard'
