@@ -24,7 +24,6 @@ remove_after_users() {
     fi
   done
   say "==> removing release ${1#*/} from namespace ${1%/*}"
-  if $dry_run; then return; fi
   reason='see above'
   remove_release "$1" || remaining+=" $1" failures+=$'\n'"  $1: $reason"
 }
@@ -37,10 +36,13 @@ remove_all() {
 remove_release() {
   local release=${1#*/} namespace=${1%/*} objects
   objects=$(sift "$1" list) || return
-  if has "$emptied" "$1"; then
+  if $dry_run; then
+    has "$emptied" "$1" || { guard_namespaces "$1" "$objects" && keep_claims "$1" "$objects"; }
+    return
+  elif has "$emptied" "$1"; then
     await_deletion "$objects" || return
   else
-    guard_namespaces "$1" "$objects" && mark_claims "$objects" && detach "$1" "$objects" || return
+    guard_namespaces "$1" "$objects" && detach "$1" "$objects" && keep_claims "$1" "$objects" || return
     # The record outlives a wait that times out, so that the next run still knows what to wait for.
     reason='helm uninstall failed, or its objects are still being deleted'
     "${helm[@]}" uninstall "$release" --namespace "$namespace" --keep-history --wait --timeout "$timeout" ${HELM_DEBUG_FLAG:+--debug} >&2 || return
@@ -71,41 +73,56 @@ guard_namespaces() {
     [[ $policy != keep ]] || continue
     user=$(namespace_user "$name" "$doomed") || return
     [[ -n $user ]] || continue
-    reason="its chart would take namespace $name with it, which $user uses. To keep the namespace and go on: kubectl annotate namespace $name helm.sh/resource-policy=keep"
+    reason="its chart would take namespace $name with it, which $user uses. To keep the namespace and go on:"
+    reason+=$'\n'"    $(pasteable "${kubectl[@]}" annotate namespace "$name" helm.sh/resource-policy=keep)"
     return 1
   done <<<"$2"
 }
 
-# mark_claims OBJECTS: records the volume claims that the release's StatefulSets made. An older claim is someone else's.
-mark_claims() {
-  local kind name namespace fate facts born templates template claims claim made
+# mark_claim RELEASE CLAIM NAMESPACE: records a claim as this bundle's. A dry run can only note it.
+mark_claim() {
+  if $dry_run; then foreseen+=$'\n'"$2 $3 $1"; else annotate pvc "$2" "$3" "bundle.aicr/made-by=$bundle" "bundle.aicr/release=$1"; fi
+}
+
+# keep_claims RELEASE OBJECTS: records the claims that the release's StatefulSets made, and unties them
+# from a StatefulSet that would take them along. A claim older than its StatefulSet is someone else's.
+keep_claims() {
+  local kind name namespace fate facts born uid policy templates template claims claim made
   while read -r kind name namespace fate; do
-    [[ $kind == StatefulSet.apps ]] || continue
-    facts=$("${kubectl[@]}" get "$kind" "$name" --namespace "$namespace" --ignore-not-found \
-      -o 'jsonpath={.metadata.creationTimestamp} {.spec.volumeClaimTemplates[*].metadata.name}') || return
-    read -r born templates <<<"$facts"
+    if $dry_run && [[ $kind == PersistentVolumeClaim ]]; then mark_claim "$1" "$name" "$namespace"; fi
+    [[ $kind == StatefulSet.apps && $fate == delete ]] || continue
+    facts=$("${kubectl[@]}" get "$kind" "$name" --namespace "$namespace" --ignore-not-found -o \
+      'jsonpath={.metadata.creationTimestamp} {.metadata.uid} ={.spec.persistentVolumeClaimRetentionPolicy.whenDeleted} {.spec.volumeClaimTemplates[*].metadata.name}') || return
+    read -r born uid policy templates <<<"$facts"
+    [[ $policy != =Delete ]] || change "${kubectl[@]}" patch "$kind" "$name" --namespace "$namespace" \
+      -p '{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Retain"}}}' || return
     claims=$("${kubectl[@]}" get pvc --namespace "$namespace" -o 'jsonpath={range .items[*]}{.metadata.name} {.metadata.creationTimestamp}{"\n"}{end}') || return
     for template in $templates; do
       while read -r claim made; do
-        [[ $claim == "$template-$name"-* && ${claim#"$template-$name"-} =~ ^[0-9]+$ && ! $made < $born ]] || continue
-        annotate pvc "$claim" "$namespace" "bundle.aicr/made-by=$bundle" || return
+        [[ $claim == "$template-$name"-* && ${claim#"$template-$name"-} =~ ^[0-9]+$ ]] || continue
+        [[ $policy != =Delete ]] || change "${kubectl[@]}" patch pvc "$claim" --namespace "$namespace" \
+          -p "{\"metadata\":{\"ownerReferences\":[{\"uid\":\"$uid\",\"\$patch\":\"delete\"}]}}" || return
+        [[ $made < $born ]] || mark_claim "$1" "$claim" "$namespace" || return
       done <<<"$claims"
     done
-  done <<<"$1"
+  done <<<"$2"
 }
 
 # detach RELEASE OBJECTS: takes namespaces, CRDs and volumes out of the release, which an uninstall
 # would delete. Only an upgrade honours a live object's keep, so it upgrades to a chart without them.
 detach() {
-  local release=${1#*/} kind name namespace fate notes
+  local release=${1#*/} kind name namespace fate notes left
   while read -r kind name namespace fate; do
     [[ $fate == precious || $fate == keep ]] || continue
-    notes=(helm.sh/resource-policy=keep "bundle.aicr/made-by=$bundle")
+    notes=(helm.sh/resource-policy=keep "bundle.aicr/release=$1")
+    # A chart can hold a namespace that was there before it; only deploy.sh knows which ones it made.
+    if [[ $kind == Namespace ]]; then notes+=("bundle.aicr/left-by=$bundle"); else notes+=("bundle.aicr/made-by=$bundle"); fi
     # A moved release's successor can take over only what names its namespace.
     if step_of "$release"; then notes+=("meta.helm.sh/release-namespace=${namespaces[step]}"); fi
     annotate "$kind" "$name" "$namespace" "${notes[@]}" || return
   done <<<"$2"
   grep -q ' precious$' <<<"$2" || return 0
+  protect "$1" || return
   mkdir -p "$work/rest/templates"
   printf 'apiVersion: v2\nname: remains\nversion: 0.1.0\n' >"$work/rest/Chart.yaml"
   echo '{{ .Files.Get "objects" }}' >"$work/rest/templates/all.yaml"
@@ -113,5 +130,8 @@ detach() {
   notes=(--no-hooks --reset-values --timeout "$timeout")
   [[ $(helm version --short) == v3.* ]] || notes+=(--server-side=false)
   reason="its data could not be taken out of it; if it is pending, run deploy.sh --recover first"
-  "${helm[@]}" upgrade "$release" "$work/rest" --namespace "${1%/*}" "${notes[@]}" >/dev/null
+  "${helm[@]}" upgrade "$release" "$work/rest" --namespace "${1%/*}" "${notes[@]}" >/dev/null 2>"$work/log" && return
+  # What broke the install breaks this upgrade too, but an uninstall goes by a failed revision as well.
+  left=$(sift "$1" list) || return
+  if grep -q ' precious$' <<<"$left"; then cat "$work/log" >&2; return 1; fi
 }

@@ -50,9 +50,12 @@ connect() {
   trap 'rm -rf "$work"' EXIT
 }
 
+# pasteable COMMAND...: prints a command that reaches this cluster from another shell.
+pasteable() { words ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} "$@"; }
+
 # change COMMAND...: runs a command that changes the cluster, or in a dry run only prints it.
 change() {
-  if $dry_run; then echo "$(words ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} "$@")"; else "$@" >&2; fi
+  if $dry_run; then pasteable "$@"; echo; else "$@" >&2; fi
 }
 
 # list_releases SELECTOR STATE...: sets $listed. A listing that fails is not an empty cluster.
@@ -78,23 +81,25 @@ report_stale() {
     else
       say "Release ${id#*/} in namespace ${id%/*} has this bundle's label, but is no longer in the bundle."
     fi
-    say "  For a helm uninstall that keeps its data: $(words "$here/undeploy.sh" --release "$id" ${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"})"
+    say "  For a helm uninstall that keeps its data: $(pasteable "$here/undeploy.sh" --release "$id" ${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"})"
   done
   [[ -z $stale ]] || if $named; then say "--prune removes them all."; else say "They may be another bundle's that has no --name either."; fi
 }
 
 # Helm reads the stored manifest for us: grep would miss JSON, quotes and Lists.
-# sift RELEASE MODE: with "list", prints KIND NAME NAMESPACE FATE for each object; with "rest", the
-# objects and hooks whose fate is "delete". Data is "precious"; "keep" is what Helm keeps by itself.
+# sift RELEASE MODE [REVISION]: with "list", prints KIND NAME NAMESPACE FATE for each object; with "rest", the
+# objects and hooks whose fate is "delete". Data is "precious"; "keep" is what Helm keeps by itself,
+# which it never does inside a List.
 sift() {
   mkdir -p "$work/sift/templates"
   printf 'apiVersion: v2\nname: sift\nversion: 0.1.0\n' >"$work/sift/Chart.yaml"
   cat >"$work/sift/templates/all.yaml" <<'TEMPLATE'
 {{- range regexSplit "(?m)^---" .Values.text -1 }}{{ $doc := fromYaml . }}
-{{- range (and (hasSuffix "List" (toString $doc.kind)) $doc.items) | default (list $doc) }}{{ if and .kind .metadata }}
+{{- if and $doc.Error (not $doc.kind) }}{{ fail $doc.Error }}{{ end }}{{ $inList := kindIs "slice" $doc.items }}
+{{- range ternary $doc.items (list $doc) $inList }}{{ if and .kind .metadata }}
 {{- $notes := .metadata.annotations | default dict }}{{ $fate := "delete" }}
-{{- if hasKey $notes "helm.sh/hook" }}
-{{- else if eq (get $notes "helm.sh/resource-policy" | toString | lower | trim) "keep" }}{{ $fate = "keep" }}
+{{- if and (hasKey $notes "helm.sh/hook") (not $inList) }}
+{{- else if eq (get $notes "helm.sh/resource-policy" | toString | lower | trim) "keep" }}{{ $fate = ternary "precious" "keep" $inList }}
 {{- else if has .kind (list "Namespace" "CustomResourceDefinition" "PersistentVolumeClaim" "PersistentVolume") }}{{ $fate = "precious" }}
 {{- end }}
 ---
@@ -102,7 +107,7 @@ sift() {
 {{ else if eq $fate "delete" }}{{ toJson . }}
 {{ end }}{{ end }}{{ end }}{{ end }}
 TEMPLATE
-  "${helm[@]}" get manifest "${1#*/}" --namespace "${1%/*}" >"$work/text" || return
+  "${helm[@]}" get manifest "${1#*/}" --namespace "${1%/*}" --revision "${3:-0}" >"$work/text" || return
   if [[ $2 == rest ]]; then "${helm[@]}" get hooks "${1#*/}" --namespace "${1%/*}" >>"$work/text" || return; fi
   helm template sift "$work/sift" --namespace "${1%/*}" --set "mode=$2" --set-file text=/dev/stdin <"$work/text" >"$work/sifted" || return
   if [[ $2 == rest ]]; then cat "$work/sifted"; else sed -n '/^object: /{s/^object: //;s/\. / /;p;}' "$work/sifted"; fi
@@ -116,10 +121,14 @@ annotate() {
 }
 
 # protect RELEASE: an upgrade or rollback deletes what its chart lacks, unless the live object says keep.
+# After a failed upgrade, Helm compares with the revision that was last deployed.
 protect() {
-  local objects kind name namespace fate
+  local objects revision kind name namespace fate
   objects=$(sift "$1" list) || return
+  revision=$("${helm[@]}" history "${1#*/}" --namespace "${1%/*}" -o yaml |
+    awk '/^  revision:/ { last = $2 } /^  status: deployed/ { good = last } END { if (good != last) print good }') || return
+  [[ -z $revision ]] || objects+=$'\n'$(sift "$1" list "$revision") || return
   while read -r kind name namespace fate; do
-    [[ $fate != precious ]] || annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep || return
+    [[ $fate != precious && $fate != keep ]] || annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep || return
   done <<<"$objects"
 }

@@ -82,7 +82,7 @@ for id in $wanted; do
   fi
 done
 
-failures=''
+failures='' foreseen=''
 remove_all
 if $delete_pvcs || $delete_namespaces; then
   list_releases owner=helm "${live[@]}" --uninstalled
