@@ -1,10 +1,6 @@
 package e2e
 
 import (
-	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,7 +11,7 @@ func TestOCIChart(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		s := newSite(t, helm)
 		source, trusting := s.ServeOCI(appChart())
-		s.bundle("out", s.appCatalog(source))
+		s.bundle("out", s.appCatalog(source), "--name", s.namespace)
 		trusting.Run("out/deploy.sh", "--retries", "0")
 		s.wantGreeting("hello")
 	})
@@ -25,7 +21,7 @@ func TestForeignReleaseIsLeftAlone(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		s := newSite(t, helm)
 		source := testcluster.ServeCharts(t, appChart())
-		s.bundle("out", s.appCatalog(source))
+		s.bundle("out", s.appCatalog(source), "--name", s.namespace)
 		// First with no label, then with another bundle's.
 		for _, labels := range []string{"by=hand", "bundle.aicr/name=other"} {
 			s.Run("helm", "upgrade", "--install", "app", "app", "--repo", source, "-n", s.namespace, "--create-namespace", "--labels", labels)
@@ -33,6 +29,9 @@ func TestForeignReleaseIsLeftAlone(t *testing.T) {
 			s.Run("out/undeploy.sh")
 			s.wantGreeting("default")
 		}
+		wantFailure(t, s.Try("out/deploy.sh", "--adopt"), "but to bundle other")
+		wantFailure(t, s.With("AICR_ADOPT=yes").Try("out/001-app/install.sh"), "does not belong")
+		s.wantGreeting("default")
 	})
 }
 
@@ -42,7 +41,7 @@ func TestUpgradeAcrossMajors(t *testing.T) {
 		s := newSite(t, helm)
 		other := s.cluster.Shell(t, testcluster.Helm3+testcluster.Helm4-helm)
 		other.Dir = s.Dir
-		s.bundle("out", s.appCatalog(testcluster.ServeCharts(t, appChart())))
+		s.bundle("out", s.appCatalog(testcluster.ServeCharts(t, appChart())), "--name", s.namespace)
 		other.Run("out/deploy.sh", "--retries", "0")
 
 		for _, greeting := range []string{"it's $HOME", "again"} {
@@ -60,7 +59,7 @@ func TestDryRunChangesNothing(t *testing.T) {
 		files := catalog(testcluster.ServeCharts(t, appChart()), s.namespace, `
   componentRefs: [{name: app, preManifestFiles: [components/app/manifests/namespace.yaml]}]`)
 		files["components/app/manifests/namespace.yaml"] = privilegedNamespace(s.namespace)
-		s.bundle("out", files)
+		s.bundle("out", files, "--name", s.namespace)
 		s.With("DRY_RUN_FLAG=--dry-run").Run("out/deploy.sh", "--retries", "0")
 		s.wantAbsent(s.namespace, "")
 	})
@@ -71,21 +70,9 @@ func TestDryRunChangesNothing(t *testing.T) {
 func TestAwkwardDesk(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		s := newSite(t, helm)
-		decoy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			t.Errorf("the context that was not chosen got %s %s", r.Method, r.URL)
-			http.NotFound(w, r)
-		}))
-		defer decoy.Close()
-		config, err := os.ReadFile(s.cluster.Kubeconfig)
-		if err != nil {
-			t.Fatal(err)
-		}
-		testcluster.Files{"config": string(config), "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n"}.Write(t, s.Dir)
-		desk := s.With("KUBECONFIG=" + filepath.Join(s.Dir, "config"))
-		desk.Run("kubectl", "config", "set-cluster", "decoy", "--server", decoy.URL)
-		desk.Run("kubectl", "config", "set-context", "decoy", "--cluster", "decoy")
-		desk.Run("kubectl", "config", "use-context", "decoy")
-		s.bundle("my bundle, v2", s.appCatalog(testcluster.ServeCharts(t, appChart())))
+		desk := s.deployDecoy()
+		testcluster.Files{"app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n"}.Write(t, s.Dir)
+		s.bundle("my bundle, v2", s.appCatalog(testcluster.ServeCharts(t, appChart())), "--name", s.namespace)
 
 		desk.With("KUBECONFIG_FLAG=--kubeconfig config --kube-context "+testcluster.Context).Run("my bundle, v2/deploy.sh", "--retries", "0")
 		s.wantGreeting("hello")

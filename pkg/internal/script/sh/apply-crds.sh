@@ -7,7 +7,7 @@ out=$(mktemp -d "${TMPDIR:-/tmp}/aicr-crds.XXXXXX")
 trap 'rm -rf "$out"' EXIT
 
 # Rendering picks the subcharts that the values enable.
-version=$("${kubectl[@]}" get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p')
+server=$("${kubectl[@]}" get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p')
 apis=$("${kubectl[@]}" api-versions | paste -sd , -)
 #: if upstream
 # shellcheck source=/dev/null
@@ -17,7 +17,7 @@ helm template "$release" "$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" \
 #: if local
 helm template "$release" "$chart" \
 #: end
-  "${target[@]}" -f values.yaml -f cluster-values.yaml --kube-version "$version" --api-versions "$apis" \
+  "${target[@]}" -f values.yaml -f cluster-values.yaml --kube-version "$server" --api-versions "$apis" \
   --include-crds --output-dir "$out" >/dev/null
 
 cd "$out"

@@ -39,7 +39,7 @@ USAGE
 
 kubeconfig='' context='' retry_limit='' only='' skip='' from=0 again=("$0")
 dry_run=false best_effort=false adopt=false recover=false prune=false
-unset AICR_ADOPT AICR_PRINT AICR_PRINTED AICR_TIMEOUT
+unset AICR_ADOPT AICR_RELABEL AICR_PRINT AICR_PRINTED AICR_TIMEOUT
 while (($#)); do
   case $1 in --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;; esac
   option=$1 value=''

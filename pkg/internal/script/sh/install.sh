@@ -18,7 +18,7 @@ read -ra flags <<<"--timeout ${AICR_TIMEOUT:-$timeout} ${COMPONENT_WAIT_ARGS:-} 
 # Helm 3 takes back a field that something else has changed; Helm 4 must be told to.
 [[ $(helm version --short) == v3.* ]] || flags+=(--server-side=true --force-conflicts)
 #: if namespaces
-run "${kubectl[@]}" apply --server-side --field-manager "aicr/$bundle/$release" -f namespaces.yaml ${AICR_ADOPT:+--force-conflicts} ${dry:+--dry-run=server}
+run "${kubectl[@]}" apply --server-side --field-manager "aicr/$bundle/$release" -f namespaces.yaml ${AICR_RELABEL:+--force-conflicts} ${dry:+--dry-run=server}
 #: end
 #: if create-namespace
 existing=$("${kubectl[@]}" get namespace "$namespace" --ignore-not-found -o name)

@@ -71,7 +71,7 @@ sort_stale() {
   for id in $moved; do
     objects=$(sift "$id" list) || die 6 "cannot read release $id"
     while read -r kind name rest; do
-      [[ -n $kind ]] && has "$kinds" "${kind%%.*}" && step_of "${id#*/}" || continue
+      if [[ -z $kind ]] || ! has "$kinds" "${kind%%.*}" || ! step_of "${id#*/}"; then continue; fi
       refuse "release ${id#*/} has moved from namespace ${id%/*} to ${namespaces[step]}, and the old one holds $kind $name; --prune removes it first"
       break
     done <<<"$objects"

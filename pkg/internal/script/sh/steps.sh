@@ -52,26 +52,39 @@ recover() {
   esac
 }
 
+# inherits INDEX: whether a namespace that the step declares is held by a release that this run adopts.
+inherits() {
+  local namespace holder
+  for namespace in ${declares[$1]}; do
+    holder=$("${kubectl[@]}" get namespace "$namespace" --ignore-not-found \
+      -o 'jsonpath={.metadata.annotations.meta\.helm\.sh/release-namespace}/{.metadata.annotations.meta\.helm\.sh/release-name}') || return
+    if has "$unlabelled" "${holder:-/}" && in_bundle "$holder" && has "$chosen" "$step"; then return 0; fi
+  done
+  return 1
+}
+
 # run_step INDEX
 run_step() {
-  local id=${namespaces[$1]}/${releases[$1]} limit=${retry_limit:-${retries[$1]}} attempt=0 adopting='' status pause
+  local id=${namespaces[$1]}/${releases[$1]} limit=${retry_limit:-${retries[$1]}} attempt=0 adopting='' relabel='' status pause
   if has "$stuck" "$id"; then
     recover "$id" || return
     # A rollback can bring back a revision from before the release was adopted.
     adopting=yes
   fi
   if has "$unlabelled" "$id"; then
-    adopting=yes
+    adopting=yes relabel=yes
     has "$stuck" "$id" || protect "$id" || return
+  elif $adopt && inherits "$1"; then
+    relabel=yes
   fi
   if $print_only; then
-    AICR_ADOPT=$adopting AICR_PRINT=yes AICR_PRINTED=${printed:-} "$BASH" "$here/${folders[$1]}/install.sh" || return
-    printed="${printed:-} ${namespaces[$1]}"
+    AICR_ADOPT=$adopting AICR_RELABEL=$relabel AICR_PRINT=yes AICR_PRINTED=${printed:-} "$BASH" "$here/${folders[$1]}/install.sh" || return
+    printed="${printed:-} ${namespaces[$1]} ${declares[$1]}"
     return
   fi
   while :; do
     status=0
-    { AICR_ADOPT=$adopting "$BASH" "$here/${folders[$1]}/install.sh" 2>&1 >&3 3>&- | tee "$work/log" >&2; } 3>&1 || status=$?
+    { AICR_ADOPT=$adopting AICR_RELABEL=$relabel "$BASH" "$here/${folders[$1]}/install.sh" 2>&1 >&3 3>&- | tee "$work/log" >&2; } 3>&1 || status=$?
     $dry_run || mark_new "$1" || say "warning: what ${folders[$1]} made is not marked, so undeploy.sh will not offer to delete it"
     ((status != 0)) || return 0
     # install.sh exits 2 when it refuses.
