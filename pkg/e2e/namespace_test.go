@@ -24,7 +24,7 @@ func TestTalosStyleBundle(t *testing.T) {
     - {name: app, namespace: `+privileged+`}`)
 		files["components/driver/manifests/namespace.yaml"] = privilegedNamespace(privileged)
 		files["components/driver/manifests/policy.yaml"] = configMap("policy", "mode: strict")
-		s.bundle("out", files)
+		s.bundle("out", files, "--name", s.namespace)
 
 		s.Run("out/deploy.sh", "--retries", "0")
 		s.wantReleases(privileged, "app", "driver", "driver-post", "driver-pre")
@@ -66,7 +66,7 @@ func TestPrivilegedPodNeedsItsNamespace(t *testing.T) {
 		s.bundle("out", catalog(testcluster.ServeCharts(t, appChart(), driverChart()), s.namespace, `
   componentRefs:
     - {name: driver, overrides: {hook: false}}
-    - {name: app, dependencyRefs: [driver]}`))
+    - {name: app, dependencyRefs: [driver]}`), "--name", s.namespace)
 
 		result := s.Try("out/deploy.sh", "--retries", "1")
 		wantFailure(t, result, `violates PodSecurity "baseline`, "step 001-driver failed")
@@ -86,7 +86,7 @@ func TestPreFolderWithOnlyAConfigMap(t *testing.T) {
 		files := catalog(testcluster.ServeCharts(t, appChart()), s.namespace, `
   componentRefs: [{name: app, preManifestFiles: [components/app/manifests/settings.yaml]}]`)
 		files["components/app/manifests/settings.yaml"] = configMap("settings", "mode: strict")
-		s.bundle("out", files)
+		s.bundle("out", files, "--name", s.namespace)
 
 		s.Run("out/deploy.sh", "--retries", "0")
 		s.wantReleases(s.namespace, "app", "app-pre")
