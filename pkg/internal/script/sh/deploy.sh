@@ -15,7 +15,7 @@ usage: deploy.sh [OPTION]...
   --kubeconfig FILE  the kubeconfig; the default is KUBECONFIG
   --dry-run          check, then print the commands instead of running them
   --no-wait          do not wait for a release to become ready
-  --timeout TIME     how long each attempt may take, such as 90 or 15m
+  --timeout TIME     how long each attempt may take, such as 90s or 15m
   --retries N        try a failed step up to N more times
   --best-effort      after a failure, go on with the steps that do not need the failed one
   --only STEPS       run just these steps
@@ -23,7 +23,7 @@ usage: deploy.sh [OPTION]...
   --from STEP        start at this step
   --adopt            take over releases that have no bundle label
   --recover          clear releases that a killed Helm left pending
-  --prune            remove this bundle's releases that it no longer holds
+  --prune            remove this bundle's releases that it no longer holds (needs aicr bundle --name)
 
 A step is a folder, its number, a release or a component; STEPS may list several, with commas.
 USAGE
@@ -61,7 +61,7 @@ while (($#)); do
     --best-effort) best_effort=true ;;
     --only) only+=" $(steps_named "$value")" ;;
     --skip) skip+=" $(steps_named "$value")" ;;
-    --from) from=$(steps_named "$value"); from=${from%% *} ;;
+    --from) [[ $value != *,* ]] || die 1 "--from takes one step"; from=$(steps_named "$value"); from=${from%% *} ;;
     --adopt) adopt=true ;;
     --recover) recover=true ;;
     --prune) prune=true ;;
@@ -79,7 +79,7 @@ done
 if $prune && ! $named; then die 1 "--prune needs a bundle built with --name: two unnamed bundles cannot be told apart"; fi
 # With DRY_RUN_FLAG, Helm itself plays each step, and nothing else may change the cluster either.
 print_only=$dry_run
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) ;; *) dry_run=true ;; esac
+case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) ;; *) dry_run=true again=(env "DRY_RUN_FLAG=$DRY_RUN_FLAG" "${again[@]}") ;; esac
 
 verify
 [[ -n $kubeconfig || ${KUBECONFIG_FLAG:-} != *--kubeconfig* ]] && pin_kubeconfig=false || pin_kubeconfig=true

@@ -44,7 +44,7 @@ preflight() {
     elif has "$unlabelled" "$id" && ! $adopt; then
       refuse "$name does not belong to bundle $bundle: it has no bundle label; --adopt takes it over"
     elif has "$stuck" "$id" && ! $recover; then
-      refuse "$name is pending: another operation is in progress, or was killed; once no other Helm runs, --recover clears it"
+      refuse "$name is pending or half removed: another operation is in progress, or was killed; once no other Helm runs, --recover clears it"
     fi
     if has "$terminating" "namespace/${namespaces[i]}"; then refuse "namespace ${namespaces[i]} is being deleted; wait until it is gone"; fi
   done

@@ -23,15 +23,32 @@ existing_objects() {
   "${kubectl[@]}" get namespaces,customresourcedefinitions --no-headers | awk 'NF { print $1 }'
 }
 
+# crd_names FOLDER: prints every name that looks like a CRD's in the crds/ of the folder's chart.
+crd_names() (
+  cd "$1"
+  CHART='' REPO='' VERSION=''
+  for path in ./chart ./*.tgz; do [[ ! -e $path ]] || CHART=$path; done
+  # shellcheck source=/dev/null
+  [[ ! -f upstream.env ]] || source ./upstream.env
+  helm show crds "${CHART:-.}" ${REPO:+--repo "$REPO"} ${VERSION:+--version "$VERSION"} | tr -cs 'a-z0-9.-' '\n' | grep '\..*\.' | sort -u || true
+)
+
 # mark_new INDEX: records the step's new namespaces and CRDs as this bundle's, for undeploy.sh.
 mark_new() {
-  local now object new=()
+  local now object ours="${namespaces[$1]} ${declares[$1]}" crds new=()
   now=$(existing_objects) || return
   for object in $(grep -Fxv -f <(echo "$known") <<<"$now" || true); do
-    if [[ $object != namespace/* ]] || has "${namespaces[$1]} ${declares[$1]}" "${object#*/}"; then new+=("$object"); fi
+    if [[ $object == namespace/* ]]; then
+      has "$ours" "${object#*/}" || continue
+    else
+      # Someone else may be installing CRDs at this very moment.
+      crds=${crds-$(crd_names "$here/${folders[$1]}")}
+      has "$crds" "${object#*/}" || continue
+    fi
+    new+=("$object")
   done
   known=$now
-  ((${#new[@]} == 0)) || "${kubectl[@]}" annotate --overwrite "${new[@]}" "bundle.aicr/made-by=$bundle" >/dev/null
+  ((${#new[@]} == 0)) || "${kubectl[@]}" annotate "${new[@]}" "bundle.aicr/made-by=$bundle" >/dev/null
 }
 
 # recover RELEASE: clears what a killed Helm left behind, deleting no data.

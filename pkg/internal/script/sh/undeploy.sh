@@ -14,7 +14,7 @@ usage: undeploy.sh [OPTION]...
   --context NAME       the kubeconfig context; the default is the current one
   --kubeconfig FILE    the kubeconfig; the default is KUBECONFIG
   --dry-run            say what would be removed
-  --timeout TIME       how long each removal may take, such as 90 or 15m; the default is 120
+  --timeout TIME       how long each removal may take, such as 90s or 15m; the default is 120s
   --release NS/NAME    remove just this release of the bundle's; may be repeated
   --prune              also remove this bundle's releases that it no longer holds
   --delete-pvcs        also delete the volume claims that this bundle made and nothing uses
