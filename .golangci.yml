@@ -96,7 +96,7 @@ linters:
           ]
         tier-2b:
           list-mode: lax
-          files: ["**/pkg/internal/resolve/*.go", "!$test"]
+          files: ["**/pkg/internal/resolve/*.go", "**/pkg/internal/lock/*.go", "!$test"]
           deny: *project
           allow: [
             *diag, *fileset, *values, *script, *recipes, *kube,
@@ -111,6 +111,7 @@ linters:
           deny: *project
           allow: [
             *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest,
+            &lock github.com/aicr/aicr/pkg/internal/lock,
             &resolve github.com/aicr/aicr/pkg/internal/resolve,
           ]
         tier-4:
@@ -118,7 +119,7 @@ linters:
           files: ["**/pkg/internal/render/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve,
             &recipe github.com/aicr/aicr/pkg/recipe,
             &plan github.com/aicr/aicr/pkg/internal/plan,
           ]
@@ -127,7 +128,7 @@ linters:
           files: ["**/pkg/internal/target/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan,
             &render github.com/aicr/aicr/pkg/internal/render,
           ]
         tier-6:
@@ -135,7 +136,7 @@ linters:
           files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render,
             &target github.com/aicr/aicr/pkg/internal/target$,
           ]
         tier-7:
@@ -143,7 +144,7 @@ linters:
           files: ["**/pkg/bundle/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render, *target,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target,
             &targets github.com/aicr/aicr/pkg/internal/target/,
             &check github.com/aicr/aicr/pkg/internal/check,
             &cluster github.com/aicr/aicr/pkg/internal/cluster,
@@ -154,7 +155,7 @@ linters:
           files: ["**/pkg/fleet/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote,
             &bundle github.com/aicr/aicr/pkg/bundle,
           ]
         tier-9:
@@ -162,7 +163,7 @@ linters:
           files: ["**/pkg/cli/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *bundle,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *bundle,
             &fleet github.com/aicr/aicr/pkg/fleet,
           ]
         main:

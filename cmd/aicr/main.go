@@ -3,6 +3,8 @@ package main
 
 import (
 	"context"
+	"io"
+	"log"
 	"os"
 
 	"github.com/aicr/aicr/pkg/cli"
@@ -12,6 +14,7 @@ import (
 var version string
 
 func main() {
+	log.SetOutput(io.Discard) // Helm logs about values that it overrides; aicr has diagnostics for that
 	os.Exit(cli.Run(context.Background(), cli.Process{
 		Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version,
 	}))

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/internal/target"
 	"github.com/aicr/aicr/pkg/internal/target/helm"
@@ -46,6 +47,11 @@ type Options struct {
 	Settings
 	// Deployer is one of Deployers. The default is "helm".
 	Deployer string
+	Sources
+	// VendorCharts puts each chart's archive into the bundle.
+	VendorCharts bool
+	// KubeVersion is what charts are rendered for. The default is the oldest that the recipe allows.
+	KubeVersion string
 }
 
 // Deployers returns the names of the output formats.
@@ -66,10 +72,10 @@ type Bundle struct {
 }
 
 // Build compiles a recipe. The same input gives the same bytes.
-func Build(_ context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
+func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
+	var d diag.List
 	options.Deployer = cmp.Or(options.Deployer, "helm")
-	p, d := plan.Make(resolve.Handle(*r).Open(), plan.Settings(options.Settings))
-	format := options.target(&d)
+	format, p := options.target(&d), options.plan(ctx, r, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
@@ -78,8 +84,28 @@ func Build(_ context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.
 		return nil, d
 	}
 	files.Add(fileset.RecordFile, p.Record(options.Deployer))
+	if text := provenanceOf(p); text != nil {
+		files.Add(provenanceFile, text)
+	}
 	files.Seal()
 	return &Bundle{p, files}, d
+}
+
+// plan returns the plan with its charts pinned and, if so asked, fetched. It is nil after an error.
+func (o *Options) plan(ctx context.Context, r *recipe.Recipe, d *diag.List) *plan.Plan {
+	s := o.open(d)
+	p, more := plan.Make(resolve.Handle(*r).Open(), plan.Settings(o.Settings), s.base(ctx))
+	if d.Add(more); d.HasErrors() {
+		return nil
+	}
+	s.pin(p, d)
+	cluster := render.NewCluster(p, o.KubeVersion, d)
+	if o.VendorCharts && !d.HasErrors() {
+		if s.fetch(ctx, p, false, d); !d.HasErrors() {
+			vendor(p, cluster, d)
+		}
+	}
+	return p
 }
 
 // Release is one step of a bundle.

@@ -49,7 +49,7 @@ func write(t *testing.T, b *bundle.Bundle) string {
 	dir := filepath.Join(t.TempDir(), "out")
 	_, d := b.WriteDir(dir)
 	quiet(t, d)
-	_, d = bundle.Verify(t.Context(), dir)
+	_, d = bundle.Verify(t.Context(), dir, bundle.Access{})
 	quiet(t, d)
 	return dir
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
@@ -17,18 +16,16 @@ type Verified struct {
 }
 
 // Verify checks that a bundle is what was built: no file changed or missing, none added to a step.
-func Verify(_ context.Context, path string) (*Verified, diag.List) {
-	files, d := fileset.ReadDir(path)
-	if d.HasErrors() {
-		return nil, d
-	}
-	report := fileset.Verify(files, path)
+// path is a folder, an archive or an oci:// reference.
+func Verify(ctx context.Context, path string, access Access) (*Verified, diag.List) {
+	var d diag.List
+	files, report := read(ctx, path, access, &d)
 	for _, edited := range report.Edited {
 		if src := values.NewSource(path+"/"+edited, files[edited].Data, &d); src != nil {
 			values.ParseValues(src, &d)
 		}
 	}
-	if d.Add(report.Diagnostics); d.HasErrors() {
+	if d.HasErrors() {
 		return nil, d
 	}
 	return &Verified{report.Checked, report.Edited}, d

@@ -2,18 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/diag"
 )
 
 func (a *app) bundleCommand() *cobra.Command {
 	var in input
-	options, output := bundle.Options{Deployer: "helm"}, "bundle"
+	var from sourceFlags
+	options, to := bundle.Options{Deployer: "helm"}, destination{output: "bundle"}
 	cmd := &cobra.Command{
 		Use:   "bundle",
 		Short: "Compile a recipe into numbered install folders",
@@ -21,21 +20,28 @@ func (a *app) bundleCommand() *cobra.Command {
   aicr bundle -r recipe.yaml --name prod --accelerated-node-selector pool=gpu -o prod`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := to.validate(); err != nil {
+				return err
+			}
 			r, err := in.recipe(a, cmd)
 			if err != nil {
 				return err
 			}
-			options.Nodes = in.query.Nodes
+			options.Nodes, options.Sources = in.query.Nodes, from.sources(a)
 			b, d := bundle.Build(cmd.Context(), r, options)
 			if err := cmp.Or(a.check(d), a.gate()); err != nil {
 				return err
 			}
-			return a.writeBundle(b, output)
+			return to.write(cmd.Context(), a, b, options.Access)
 		},
 	}
 	in.addRecipeFlags(a, cmd)
 	addSettingsFlags(cmd, &options.Settings)
-	stringFlag(cmd, &output, "output", "o", "`folder` to write")
+	from.addFlags(cmd)
+	cmd.Flags().BoolVar(&options.VendorCharts, "vendor-charts", false, "put each chart's archive into the bundle, so that it installs with no repository")
+	addKubeVersionFlag(cmd, &options.KubeVersion)
+	stringFlag(cmd, &to.output, "output", "o", "`place` to write: a folder, a .tar.gz file or oci://REGISTRY/NAME:TAG")
+	stringFlag(cmd, &to.imageRefs, "image-refs", "", "`file` that gets the pushed bundle's reference, by digest")
 	stringFlag(cmd, &options.Deployer, "deployer", "d", "output format: "+strings.Join(bundle.Deployers(), ", "))
 	refuseFlags(cmd, noSigning, "attest", "certificate-identity-regexp", "identity-token", "oidc-device-flow",
 		"fulcio-url", "rekor-url", "signing-config", "signing-key", "yes", "assume-yes")
@@ -59,40 +65,6 @@ func addSettingsFlags(cmd *cobra.Command, s *bundle.Settings) {
 	stringFlag(cmd, &s.StorageClass, "storage-class", "", "StorageClass for the components' volumes")
 }
 
-func (a *app) writeBundle(b *bundle.Bundle, output string) error {
-	if output == "" || output == "-" || strings.Contains(output, "://") {
-		return a.fail(diag.At("--output "+output), "a bundle is written to a folder")
-	}
-	written, d := b.WriteDir(output)
-	if err := a.check(d); err != nil {
-		return err
-	}
-	a.debugf("files: %d changed, %d unchanged, %d removed", written.Changed, written.Unchanged, written.Removed)
-	verb := "Wrote"
-	if written.Changed+written.Removed == 0 {
-		verb = "Nothing changed in"
-	}
-	a.summarize("%s %s: %s.", verb, output, count(len(b.Releases()), "step"))
-	a.summarizeSteps(b.Releases())
-	for _, kept := range written.Kept {
-		a.summarize("Kept your edits in %s.", kept)
-	}
-	script := filepath.Join(output, "deploy.sh")
-	if filepath.IsLocal(script) {
-		script = "./" + script
-	}
-	a.summarize("Next: %s", shellWord(script))
-	return nil
-}
-
-func (a *app) summarizeSteps(releases []bundle.Release) {
-	const most = 40
-	var rows [][]string
-	for _, r := range releases[:min(len(releases), most)] {
-		rows = append(rows, []string{"  " + r.Folder, r.Namespace})
-	}
-	a.summary += string(table(rows))
-	if len(releases) > most {
-		a.summarize("  and %d more, listed in README.md", len(releases)-most)
-	}
+func addKubeVersionFlag(cmd *cobra.Command, version *string) {
+	stringFlag(cmd, version, "kube-version", "", "Kubernetes `version` to render charts for (default: the oldest that the recipe allows)")
 }

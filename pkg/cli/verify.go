@@ -18,14 +18,15 @@ type verifyResult struct {
 }
 
 func (a *app) verifyCommand() *cobra.Command {
+	var from sourceFlags
 	format, trust := "text", "max"
 	cmd := &cobra.Command{
 		Use:     "verify BUNDLE",
-		Short:   "Check that a bundle is what was built",
+		Short:   "Check that a bundle (folder, .tar.gz or oci://) is what was built",
 		Example: "  aicr verify ./bundle",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			verified, d := bundle.Verify(cmd.Context(), args[0])
+			verified, d := bundle.Verify(cmd.Context(), args[0], from.sources(a).Access)
 			if trust == "verified" || trust == "attested" {
 				d.Errorf(diag.At("--min-trust-level "+trust), "checksums alone reach the level unverified").WithHint("%s", noSigning)
 			}
@@ -45,6 +46,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	}
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json")
 	choiceFlag(cmd, &trust, "min-trust-level", "", "level to demand; the two that need a signature always fail", "max", "verified", "attested", "unverified", "unknown")
+	from.addRegistryFlags(cmd)
 	refuseFlags(cmd, noSigning, "require-creator", "cli-version-constraint", "certificate-identity-regexp", "key", "trust-root")
 	return cmd
 }

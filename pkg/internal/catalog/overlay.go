@@ -100,8 +100,11 @@ func (r *Ref) ItemAt(field string, i int) diag.Pos {
 	return r.Node.Lookup(values.Path{values.Key(field), values.Index(i)}).At()
 }
 
-// LocalSource returns the catalog path of a file:// source.
-func (r *Ref) LocalSource() (string, bool) { return strings.CutPrefix(r.Source, "file://") }
+// LocalSource returns the catalog path of a file:// source. For Kustomize, file:/// is a Git address.
+func (r *Ref) LocalSource() (string, bool) {
+	path, ok := strings.CutPrefix(r.Source, "file://")
+	return path, ok && (r.Type != TypeKustomize || !strings.HasPrefix(path, "/"))
+}
 
 // Resource names a Kubernetes object.
 type Resource struct {

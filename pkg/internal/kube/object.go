@@ -14,10 +14,19 @@ const (
 	HookWeightAnnotation = "helm.sh/hook-weight"
 	HookDeleteAnnotation = "helm.sh/hook-delete-policy"
 	PolicyAnnotation     = "helm.sh/resource-policy"
+
+	ReleaseNameAnnotation      = "meta.helm.sh/release-name"
+	ReleaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
 )
 
 // Object is one Kubernetes object.
 type Object struct{ Node *values.Node }
+
+// New returns an object that has only its type and name.
+func New(apiVersion, kind, name string, pos diag.Pos) Object {
+	n := values.TextMap(map[string]string{"apiVersion": apiVersion, "kind": kind}, pos)
+	return Object{n.Set(values.Keys("metadata", "name"), values.Text(name, pos))}
+}
 
 // APIVersion returns the object's group and version.
 func (o Object) APIVersion() string { return o.Node.Get("apiVersion").Str() }
@@ -44,6 +53,11 @@ func (o Object) WithAnnotation(key, value string) Object {
 	return Object{o.Node.Set(values.Keys("metadata", "annotations", key), values.Text(value, o.Node.Pos))}
 }
 
+// WithLabel returns the object with one label set.
+func (o Object) WithLabel(key, value string) Object {
+	return Object{o.Node.Set(values.Keys("metadata", "labels", key), values.Text(value, o.Node.Pos))}
+}
+
 // Hooks returns the Helm hook events of the object.
 func (o Object) Hooks() []string {
 	return strings.FieldsFunc(strings.ToLower(o.Annotation(HookAnnotation)), func(r rune) bool { return r == ',' || r == ' ' })
@@ -56,6 +70,19 @@ func Encode(objects []Object) []byte {
 		nodes[i] = o.Node
 	}
 	return values.EncodeObjects(nodes...)
+}
+
+// ChartObjects is Objects for a chart's output, in which a hook may have a generated name.
+func ChartObjects(docs []*values.Node, d *diag.List) []Object {
+	var objects []Object
+	for _, doc := range docs {
+		if o := (Object{doc}); o.Kind() != "" && o.Name() == "" && len(o.Hooks()) > 0 && doc.Get("metadata", "generateName") != nil {
+			objects = append(objects, o)
+		} else {
+			objects = append(objects, Objects([]*values.Node{doc}, d)...)
+		}
+	}
+	return objects
 }
 
 // Objects returns the objects in YAML documents, with lists flattened, and reports what is not one.

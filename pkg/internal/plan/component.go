@@ -25,6 +25,7 @@ type component struct {
 	ref    *catalog.Ref
 	entry  *catalog.Component
 	flags  *flags
+	base   BaseFunc
 	// values are the component's final values, the dynamic ones included.
 	values *values.Node
 	d      *diag.List

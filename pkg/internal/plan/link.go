@@ -33,12 +33,14 @@ func checkNames(releases []*Release, d *diag.List) {
 	}
 }
 
-// link works out what each release needs, and which ones must create their namespace.
-func link(releases []*Release, d *diag.List) {
+// Link works out what each release needs, and which ones must create their namespace. It is run
+// again when Namespaces have been added.
+func (p *Plan) Link(d *diag.List) {
 	last := map[string]string{}
 	declaredBy := map[string]*Release{}
 	declarations := map[string][]kube.Object{}
-	for _, r := range releases {
+	for _, r := range p.Releases {
+		r.Needs = nil
 		if previous := last[r.Component]; previous != "" {
 			r.Needs = []string{previous}
 		} else {

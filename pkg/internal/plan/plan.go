@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -43,6 +44,7 @@ const (
 
 // Release is one step of the install.
 type Release struct {
+	values.Origin
 	Name      string `json:"name" required:"true"`
 	Folder    string `json:"folder" required:"true"`
 	Component string `json:"component" required:"true"`
@@ -84,16 +86,49 @@ type Manifest struct {
 type Chart struct {
 	// Repository is empty for a chart from the catalog.
 	Repository string `json:"repository,omitempty"`
-	Name       string `json:"name" required:"true"`
-	Version    string `json:"version" required:"true"`
+	// MirrorOf is the repository that the recipe names, if Repository is a mirror.
+	MirrorOf string `json:"mirrorOf,omitempty"`
+	Name     string `json:"name" required:"true"`
+	Version  string `json:"version" required:"true"`
 	// Digest is the archive's SHA-256, where it is known.
 	Digest string `json:"digest,omitempty"`
 	// Path is the chart's archive or folder within the release's folder, if the bundle holds it.
 	Path string `json:"path,omitempty"`
 
-	// Archive or Files is what lies at Path.
+	// DigestPos is where a lock pins Digest.
+	DigestPos diag.Pos `json:"-"`
+	// Found is the exact version of an Archive that was fetched.
+	Found string `json:"-"`
+	// Archive or Files is the chart itself, where it is at hand.
 	Archive []byte      `json:"-"`
 	Files   chart.Files `json:"-"`
+}
+
+// At returns the place that decides a field of the release's component: in the catalog if the plan
+// was just made, and otherwise in bundle.yaml.
+func (r *Release) At(field ...string) diag.Pos {
+	if r.Ref == nil {
+		return r.Origin.At(append([]string{"chart"}, field...)...)
+	}
+	if r.Ref.Node.Get(field...) == nil || len(field) == 0 {
+		return r.Ref.At("name")
+	}
+	return r.Ref.At(field...)
+}
+
+// Source returns the repository that the recipe names.
+func (c *Chart) Source() string { return cmp.Or(c.MirrorOf, c.Repository) }
+
+// Clone returns a plan whose releases and charts can be changed without changing p's.
+func (p *Plan) Clone() *Plan {
+	out := *p
+	out.Releases = make([]*Release, len(p.Releases))
+	for i, r := range p.Releases {
+		if out.Releases[i] = new(*r); r.Chart != nil {
+			out.Releases[i].Chart = new(*r.Chart)
+		}
+	}
+	return &out
 }
 
 // IsOCI reports whether the chart's repository is an OCI registry.
@@ -112,8 +147,11 @@ func (p *Plan) KubeVersion() string {
 	return ""
 }
 
+// BaseFunc returns the files of a component's remote Kustomize base, or reports why not.
+type BaseFunc func(*catalog.Ref, *diag.List) fs.FS
+
 // Make returns the plan for a recipe, or nil if there is an error.
-func Make(r *resolve.Recipe, settings Settings) (*Plan, diag.List) {
+func Make(r *resolve.Recipe, settings Settings, base BaseFunc) (*Plan, diag.List) {
 	var d diag.List
 	f := parseFlags(r, settings, &d)
 	p := &Plan{
@@ -124,7 +162,7 @@ func Make(r *resolve.Recipe, settings Settings) (*Plan, diag.List) {
 		d.Errorf(settings.at("name", p.Name), "%q cannot name a bundle", p.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
 	}
 	for _, name := range p.Recipe.DeploymentOrder {
-		c := component{recipe: p.Recipe, ref: r.Ref(name), entry: r.Catalog.Entry(name), flags: f, d: &d}
+		c := component{recipe: p.Recipe, ref: r.Ref(name), entry: r.Catalog.Entry(name), flags: f, base: base, d: &d}
 		p.Releases = append(p.Releases, c.releases()...)
 	}
 	f.warnUnused(&d)
@@ -132,7 +170,7 @@ func Make(r *resolve.Recipe, settings Settings) (*Plan, diag.List) {
 		release.Folder = fmt.Sprintf("%03d-%s", i+1, release.Name)
 	}
 	checkNames(p.Releases, &d)
-	link(p.Releases, &d)
+	p.Link(&d)
 	if d.HasErrors() {
 		return nil, d
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -62,7 +63,10 @@ func run(t *testing.T, show func(*Release) string, fixtures []fixture) {
 	for _, f := range fixtures {
 		t.Run(f.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			p, d := Make(f.recipe(t, "c"), f.flags)
+			p, d := Make(f.recipe(t, "c"), f.flags, func(ref *catalog.Ref, d *diag.List) fs.FS {
+				d.Errorf(ref.At("source"), "no base at hand")
+				return nil
+			})
 			got := d.String()
 			if p != nil {
 				for _, r := range p.Releases {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -71,13 +72,13 @@ func (c *component) localChart(name string) (*Chart, error) {
 
 func (c *component) kustomize() []kube.Object {
 	files := c.recipe.Catalog.Files
-	local, isLocal := c.ref.LocalSource()
-	if c.ref.Source != "" && !isLocal {
-		c.d.Errorf(c.ref.At("source"), "%s has the remote Kustomize base %s, which is never fetched unasked", c.ref.Name, c.ref.Source).
-			WithHint("copy the base into the catalog, remove `source`, and point `path` at the copy")
-		return nil
+	var tree kustomize.Tree = files
+	dir, ok := path.Clean(strings.TrimPrefix(c.ref.Path, "/")), false
+	if local, isLocal := c.ref.LocalSource(); isLocal || c.ref.Source == "" {
+		dir, ok = files.Find(path.Join(local, c.ref.Path), c.ref.At("path"), c.d)
+	} else if fetched := c.base(c.ref, c.d); fetched != nil {
+		tree, ok = remoteTree{fetched, c.ref.Source}, true
 	}
-	dir, ok := files.Find(path.Join(local, c.ref.Path), c.ref.At("path"), c.d)
 	var patches []kustomize.Patch
 	for _, file := range c.ref.Node.Get("patches").List() {
 		src := files.Text(file.Text, file.Pos, c.d)
@@ -86,5 +87,13 @@ func (c *component) kustomize() []kube.Object {
 	if !ok {
 		return nil
 	}
-	return kustomize.Build(files, dir, patches, c.ref.At("path"), c.d)
+	return kustomize.Build(tree, dir, patches, c.ref.At("path"), c.d)
 }
+
+// remoteTree names the files of a fetched base as Kustomize's own addresses do.
+type remoteTree struct {
+	fs.FS
+	source string
+}
+
+func (t remoteTree) Name(name string) string { return t.source + "//" + name }

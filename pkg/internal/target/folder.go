@@ -19,6 +19,9 @@ const (
 	ClusterValuesFile = "cluster-values.yaml"
 )
 
+// escapedBraces is the template that prints two braces.
+const escapedBraces = `{{ "{{" }}`
+
 const clusterValuesHeader = "# Values for this cluster alone. They win over values.yaml, and edits here survive a rebuild.\n"
 
 // AddFolder adds what a release installs to its folder: its Namespaces, its values, and its chart
@@ -38,7 +41,7 @@ func AddFolder(files fileset.Set, r *plan.Release) {
 		clusterValues = append(clusterValues, values.Encode(r.ClusterValues)...)
 	}
 	files.Add(dir+ClusterValuesFile, clusterValues)
-	if r.Chart.Archive != nil {
+	if r.Chart.Path != "" && r.Chart.Archive != nil {
 		files.Add(dir+r.Chart.Path, r.Chart.Archive)
 	}
 	for name, data := range r.Chart.Files {
@@ -56,7 +59,7 @@ func addGeneratedChart(files fileset.Set, dir string, r *plan.Release) {
 	files.Add(dir+"Chart.yaml", values.Marshal(chartMetadata{"v2", r.Name, "0.1.0"}))
 	for i, name := range FileNames(r.Manifests) {
 		// Helm runs the file as a template once more, and must find nothing to do.
-		text := bytes.ReplaceAll(kube.Encode(r.Manifests[i].Objects), []byte("{{"), []byte(`{{ "{{" }}`))
+		text := bytes.ReplaceAll(kube.Encode(r.Manifests[i].Objects), []byte("{{"), []byte(escapedBraces))
 		files.Add(dir+"templates/"+name, text)
 	}
 }

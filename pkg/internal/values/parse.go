@@ -29,7 +29,11 @@ func Parse(src *diag.Source, d *diag.List) []*Node {
 // ParseRendered parses text that was made from src. lines gives, for each line of text, the line of
 // src that it came from; nil means the same line.
 func ParseRendered(src *diag.Source, text string, lines []int32, d *diag.List) []*Node {
-	p := &parser{src: src, lines: lines, d: d}
+	return (&parser{src: src, lines: lines, d: d}).documents(text)
+}
+
+func (p *parser) documents(text string) []*Node {
+	src := p.src
 	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") && json.Valid([]byte(text)) {
 		own := *src
 		p.src = &own
@@ -95,6 +99,9 @@ type parser struct {
 	nodes   int
 	deepest int
 	stopped bool
+	// firstLine is added to every line number, and lenient lets the last of two equal keys win.
+	firstLine int
+	lenient   bool
 }
 
 // anchor is a converted subtree, which its aliases share. Its node is nil while it is being converted.
@@ -107,7 +114,7 @@ func (p *parser) pos(line, col int) diag.Pos {
 	if len(p.lines) > 0 && line > 0 {
 		line = int(p.lines[min(line, len(p.lines))-1])
 	}
-	return diag.Pos{Source: p.src, Line: int32(line), Col: int32(col)}
+	return diag.Pos{Source: p.src, Line: int32(line + p.firstLine), Col: int32(col)}
 }
 
 func (p *parser) stop(pos diag.Pos, format string, args ...any) *Node {
@@ -256,6 +263,8 @@ func (p *parser) distinct(fields []Field, report bool) []Field {
 	for _, f := range fields {
 		if last := len(out) - 1; last < 0 || out[last].Key != f.Key {
 			out = append(out, f)
+		} else if report && p.lenient {
+			out[last] = f
 		} else if report {
 			p.d.Errorf(f.Pos, "duplicate key %q", f.Key).WithNote(out[last].Pos, "first set here").WithHint("keep one of the two")
 		}

@@ -1,0 +1,137 @@
+package bundle
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/lock"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/remote"
+)
+
+// Access says where charts are looked for, and how registries and repositories are reached.
+// The zero value has no cache and reads no credentials.
+type Access struct {
+	// ChartDirs hold chart archives, which are matched by the name and version inside them.
+	ChartDirs []string
+	// CacheDir is where downloads are kept.
+	CacheDir string
+	// Offline forbids the network.
+	Offline bool
+	// PlainHTTP reaches OCI registries without TLS, and InsecureTLS without checking certificates.
+	PlainHTTP   bool
+	InsecureTLS bool
+	// Getenv leads to Helm's and Docker's credentials, and to proxies.
+	Getenv func(string) string
+	// Progress is told of each finished download.
+	Progress func(done, total int, name string)
+}
+
+// Sources are an Access, and the lock and mirrors that apply to the charts.
+type Sources struct {
+	Access
+	// LockFile, if set, must pin every chart and remote Kustomize base that is used.
+	LockFile string
+	// ChartMirrors hold FROM=TO, and rewrite each chart repository that starts with FROM.
+	ChartMirrors []string
+}
+
+// supply is Sources, opened.
+type supply struct {
+	client  *remote.Client
+	lock    *lock.File
+	mirrors *plan.Mirrors
+}
+
+func (s *Sources) open(d *diag.List) *supply {
+	out := &supply{client: remote.New(remote.Config(s.Access)), mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
+	if s.LockFile != "" {
+		out.lock = lock.Read(s.LockFile, d)
+	}
+	return out
+}
+
+func (s *supply) reportUnpinned(key lock.Key, pos diag.Pos, d *diag.List) {
+	d.Errorf(pos, "%s does not pin %s", s.lock.At().File(), key).WithHint("run `aicr lock` with the same catalog and criteria")
+}
+
+// base returns the files of a remote Kustomize base, which only a lock can ask for.
+func (s *supply) base(ctx context.Context) plan.BaseFunc {
+	return func(ref *catalog.Ref, d *diag.List) fs.FS {
+		key, _ := lock.KeyOf(ref)
+		pin := s.lock.Base(key)
+		if pin == nil {
+			d.Errorf(ref.At("source"), "%s has the remote Kustomize base %s, which is never fetched unasked", ref.Name, ref.Source).
+				WithHint("pin and fetch it with `aicr lock`, or copy it into the catalog and remove `source`")
+			return nil
+		}
+		files, _, more := s.client.Base(ctx, remote.BaseRequest{Source: ref.Source, Tag: ref.Tag, Commit: pin.Commit, Pos: ref.At("source")})
+		d.Add(more)
+		return files
+	}
+}
+
+// pin gives each chart the version and digest of the lock, and then its mirror.
+func (s *supply) pin(p *plan.Plan, d *diag.List) {
+	for _, r := range p.Releases {
+		c := r.Chart
+		if c == nil || c.Repository == "" {
+			continue
+		}
+		if s.lock != nil {
+			s.enforce(r, d)
+		}
+		if mirrored := s.mirrors.Rewrite(c.Repository); mirrored != c.Repository {
+			c.MirrorOf, c.Repository = c.Source(), mirrored
+		}
+	}
+	s.mirrors.WarnUnused("chart repository", d)
+}
+
+func (s *supply) enforce(r *plan.Release, d *diag.List) {
+	c := r.Chart
+	key := lock.NewKey(c.Source(), c.Name, c.Version)
+	pin := s.lock.Chart(key)
+	if pin == nil {
+		pin = s.lock.Resolved(key)
+	}
+	switch {
+	case pin == nil:
+		s.reportUnpinned(key, r.At("version"), d)
+	case c.Digest != "" && c.Digest != pin.Digest:
+		d.Errorf(r.At("version"), "the bundle has %s with the digest %s, but the lock has %s", key, c.Digest, pin.Digest).
+			WithNote(pin.At("digest"), "pinned here").WithHint("build the bundle again with this lock").WithClass(diag.Checksum)
+	default:
+		c.Version, c.Digest, c.DigestPos = pin.Version, pin.Digest, pin.At("digest")
+	}
+}
+
+// fetch gives each chart of the plan its archive. With onlyAtHand it leaves out those that would
+// need the network.
+func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *diag.List) {
+	var charts []*plan.Chart
+	var requests []remote.Request
+	for _, r := range p.Releases {
+		if c := r.Chart; c != nil && c.Archive == nil && c.Files == nil {
+			charts = append(charts, c)
+			requests = append(requests, remote.Request{
+				Source: c.Repository, Name: c.Name, Version: c.Version, Digest: c.Digest, Pos: r.At("version"), DigestPos: c.DigestPos,
+			})
+		}
+	}
+	var found []*remote.Chart
+	var more diag.List
+	if onlyAtHand {
+		found, more = s.client.AtHand(requests)
+	} else {
+		found, more = s.client.Charts(ctx, requests)
+	}
+	d.Add(more)
+	for i, got := range found {
+		if got != nil {
+			charts[i].Archive, charts[i].Found = got.Archive, got.Version
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package bundle
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/remote"
+	"github.com/aicr/aicr/pkg/internal/target"
+)
+
+// WriteArchive writes the bundle as a .tar.gz file, whose bytes depend on the bundle alone.
+func (b *Bundle) WriteArchive(path string) diag.List {
+	return fileset.WriteArchive(path, b.files)
+}
+
+// Push stores the bundle at an oci:// reference, and returns its reference by digest.
+func (b *Bundle) Push(ctx context.Context, reference string, access Access) (string, diag.List) {
+	return remote.New(remote.Config(access)).Push(ctx, reference, b.files)
+}
+
+// read returns the verified files of a bundle in any of its forms.
+func read(ctx context.Context, path string, access Access, d *diag.List) (fileset.Set, fileset.Report) {
+	var files fileset.Set
+	var more diag.List
+	if info, err := os.Stat(path); strings.HasPrefix(path, "oci://") {
+		files, more = remote.New(remote.Config(access)).Pull(ctx, path)
+	} else if err == nil && !info.IsDir() {
+		files, more = fileset.ReadArchive(path)
+	} else {
+		files, more = fileset.ReadDir(path)
+	}
+	if d.Add(more); more.HasErrors() {
+		return nil, fileset.Report{}
+	}
+	report := fileset.Verify(files, path)
+	d.Add(report.Diagnostics)
+	return files, report
+}
+
+// Open reads a bundle back from a folder, an archive or an oci:// reference, and verifies it.
+func Open(ctx context.Context, path string, access Access) (*Bundle, diag.List) {
+	var d diag.List
+	files, _ := read(ctx, path, access, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	stored := target.Stored{Name: path, Files: files}
+	record := stored.Record(&d)
+	if record == nil {
+		return nil, d
+	}
+	for _, r := range record.Releases {
+		stored.ReadFolder(r, &d)
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	return &Bundle{plan: &record.Plan, files: files}, d
+}
+
+// withCharts returns a copy of the plan in which each chart that could be had has its archive.
+func (b *Bundle) withCharts(ctx context.Context, sources Sources, onlyAtHand bool, d *diag.List) *plan.Plan {
+	p, s := b.plan.Clone(), sources.open(d)
+	if s.pin(p, d); !d.HasErrors() {
+		s.fetch(ctx, p, onlyAtHand, d)
+	}
+	return p
+}

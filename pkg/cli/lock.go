@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// everyPin is what a bare --update stands for. No component can have this name.
+const everyPin = "(all)"
+
+func (a *app) lockCommand() *cobra.Command {
+	var in input
+	var from sourceFlags
+	var options bundle.LockOptions
+	var update []string
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "lock [--update [COMPONENT]...]",
+		Short: "Pin a recipe's charts by digest, and fetch them into the cache",
+		Example: `  aicr lock -r recipe.yaml
+  aicr lock -r recipe.yaml --update gpu-operator
+  aicr lock -r recipe.yaml --check`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && update == nil || check && update != nil {
+				return errors.New("components can follow only --update, which --check excludes")
+			}
+			for _, name := range append(update, args...) {
+				if name != everyPin {
+					options.Update = append(options.Update, name)
+				}
+			}
+			r, err := in.recipe(a, cmd)
+			if err != nil {
+				return err
+			}
+			options.Sources, options.UpdateAll = from.sources(a), update != nil && options.Update == nil
+			options.LockFile = cmp.Or(options.LockFile, defaultLockFile)
+			if check {
+				a.summarize("%s is up to date.", options.LockFile)
+				return cmp.Or(a.check(bundle.CheckLock([]*recipe.Recipe{r}, options)), a.gate())
+			}
+			locked, d := bundle.Lock(cmd.Context(), []*recipe.Recipe{r}, options)
+			return a.writeLock(options.LockFile, locked, d)
+		},
+	}
+	in.addRecipeFlags(a, cmd)
+	from.addFlags(cmd)
+	cmd.Flags().BoolVar(&check, "check", false, "fail if the lock is out of date; write and fetch nothing")
+	cmd.Flags().BoolVar(&options.KeepUnused, "keep-unused", false, "keep the pins that this recipe does not need, for a lock that several share")
+	cmd.Flags().StringSliceVar(&update, "update", nil, "resolve the pins anew: all, or those of each named `component`")
+	cmd.Flag("update").NoOptDefVal = everyPin
+	return cmd
+}
+
+func (a *app) writeLock(name string, locked *bundle.Locked, d diag.List) error {
+	if err := cmp.Or(a.check(d), a.gate()); err != nil {
+		return err
+	}
+	a.summarize("%s has %s; %d changed.", name, count(locked.Pins, "pin"), len(locked.Changes))
+	for _, change := range locked.Changes {
+		a.summarize("  %s", change)
+	}
+	a.summarize("Next: commit it, and add --vendor-charts to `aicr bundle` for a bundle that needs no repository.")
+	return a.writeFile(name, locked.Text)
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr/aicr/pkg/bundle"
+)
+
+const defaultLockFile = "aicr.lock"
+
+// sourceFlags are the flags that say where charts and bundles come from.
+type sourceFlags struct{ bundle.Sources }
+
+func (s *sourceFlags) addRegistryFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.PlainHTTP, "plain-http", false, "reach OCI registries without TLS")
+	cmd.Flags().BoolVar(&s.InsecureTLS, "insecure-tls", false, "do not check servers' certificates")
+}
+
+func (s *sourceFlags) addFlags(cmd *cobra.Command) {
+	s.addRegistryFlags(cmd)
+	stringFlag(cmd, &s.LockFile, "lock", "", "lock `file` to enforce (default "+defaultLockFile+", if it exists)")
+	cmd.Flags().StringArrayVar(&s.ChartDirs, "chart-dir", nil, "`folder` of chart archives to use before the cache and the network")
+	cmd.Flags().StringArrayVar(&s.ChartMirrors, "chart-mirror", nil, "take charts from another repository: `FROM=TO`")
+	_ = cmd.MarkFlagDirname("chart-dir") // the flag exists
+}
+
+// sources completes the flags from the environment.
+func (s *sourceFlags) sources(a *app) bundle.Sources {
+	out := s.Sources
+	out.Offline, out.Getenv, out.CacheDir, out.Progress = a.offline, a.Getenv, a.cacheDir(), a.progress("fetching")
+	if _, err := os.Lstat(defaultLockFile); err == nil {
+		out.LockFile = cmp.Or(out.LockFile, defaultLockFile)
+	}
+	return out
+}
+
+func (a *app) cacheDir() string {
+	home := a.Getenv("HOME")
+	switch {
+	case a.Getenv("AICR_CACHE_DIR") != "":
+		return a.Getenv("AICR_CACHE_DIR")
+	case runtime.GOOS == "darwin" && home != "":
+		return filepath.Join(home, "Library", "Caches", "aicr")
+	case a.Getenv("XDG_CACHE_HOME") != "":
+		return filepath.Join(a.Getenv("XDG_CACHE_HOME"), "aicr")
+	case home != "":
+		return filepath.Join(home, ".cache", "aicr")
+	}
+	return ""
+}
+
+// progress returns a function that keeps one line up to date, or nil if no terminal would show it.
+func (a *app) progress(verb string) func(done, total int, name string) {
+	if !isTerminal(a.Stderr) || a.logJSON || a.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	return func(done, total int, name string) {
+		const clearLine = "\r\x1b[K"
+		if done == total {
+			a.log(clearLine)
+		} else {
+			a.log(fmt.Sprintf("%s%s %d/%d %.50s", clearLine, verb, done, total, name))
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package kube
+
+import (
+	_ "embed" // for the table
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed apis.txt
+var apiTable string
+
+// API is one kind at one API version.
+type API struct {
+	APIVersion, Kind string
+	Namespaced       bool
+	// Since is the first minor version of Kubernetes that serves it, and Until the first that does
+	// not, or 0.
+	Since, Until int
+}
+
+// ServedBy reports whether Kubernetes 1.minor serves the API by default.
+func (a API) ServedBy(minor int) bool { return a.Since <= minor && (a.Until == 0 || minor < a.Until) }
+
+// BuiltinAPIs returns every kind that some version of Kubernetes serves by default.
+func BuiltinAPIs() []API {
+	var apis []API
+	for line := range strings.Lines(apiTable) {
+		if line[0] == '#' {
+			continue
+		}
+		words := strings.Fields(line)
+		since, _ := strconv.Atoi(words[1])
+		until, _ := strconv.Atoi(words[2]) // - is 0
+		for _, word := range words[3:] {
+			kind, clusterScoped := strings.CutSuffix(word, "*")
+			apis = append(apis, API{words[0], kind, !clusterScoped, since, until})
+		}
+	}
+	return apis
+}
+
+// Group returns the API group of an API version, which is "" for the core group.
+func Group(apiVersion string) string {
+	return apiVersion[:max(strings.LastIndexByte(apiVersion, '/'), 0)]
+}
+
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (o Object) IsCRD() bool {
+	return o.Kind() == "CustomResourceDefinition" && Group(o.APIVersion()) == "apiextensions.k8s.io"
+}
+
+// Defines returns the APIs that a CustomResourceDefinition serves, and nil for any other object.
+func (o Object) Defines() []API {
+	if !o.IsCRD() {
+		return nil
+	}
+	var apis []API
+	spec := o.Node.Get("spec")
+	for _, version := range spec.Get("versions").List() {
+		if version.Get("served").IsTrue() {
+			apis = append(apis, API{
+				APIVersion: spec.Get("group").Str() + "/" + version.Get("name").Str(),
+				Kind:       spec.Get("names", "kind").Str(), Namespaced: spec.Get("scope").Str() != "Cluster",
+			})
+		}
+	}
+	return apis
+}
+
+// Discovery returns the APIs as Helm lists them for charts: each version, alone and with each kind.
+func Discovery(apis []API) []string {
+	var list []string
+	for _, api := range apis {
+		list = append(list, api.APIVersion, api.APIVersion+"/"+api.Kind)
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}

@@ -1,0 +1,126 @@
+// Package render turns the releases of a plan into the objects that they send to a cluster.
+package render
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/chart"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// ErrNoChart is the Err of a release whose chart is not at hand.
+var ErrNoChart = errors.New("its chart is not at hand")
+
+// Object is an object of a release.
+type Object struct {
+	kube.Object
+	// File is the chart's file that it came from, and is empty for a recipe's own manifests.
+	File string
+	// FromCRDs is true for an object of a crds/ folder, which Helm installs first and never changes.
+	FromCRDs bool
+}
+
+// Release is a release with its objects. Those do not include the plan's Namespaces.
+type Release struct {
+	*plan.Release
+	Objects []Object
+	// Err says why there are no Objects.
+	Err error
+	// Loaded, Request and Output are the chart, what it was given and what it gave. They are unset
+	// for a release of manifests.
+	Loaded  *chart.Chart
+	Request chart.Request
+	Output  *chart.Output
+}
+
+// Plan renders the releases in order, each with the APIs that exist at its turn. A chart must have
+// its Archive or Files set to be rendered.
+func Plan(p *plan.Plan, cluster Cluster) []*Release {
+	releases := make([]*Release, len(p.Releases))
+	for i, r := range p.Releases {
+		releases[i] = One(r, cluster)
+		cluster = cluster.With(releases[i].Objects)
+	}
+	return releases
+}
+
+// One renders a single release.
+func One(r *plan.Release, cluster Cluster) *Release {
+	out := &Release{Release: r}
+	if r.Chart == nil {
+		for _, m := range r.Manifests {
+			for _, o := range m.Objects {
+				out.Objects = append(out.Objects, Object{Object: o})
+			}
+		}
+		return out
+	}
+	if out.Loaded, out.Err = Load(r.Chart); out.Err != nil {
+		return out
+	}
+	out.Request = chart.Request{
+		Release: r.Name, Namespace: r.Namespace, Values: values.Merge(r.Values, r.ClusterValues), KubeVersion: cluster.KubeVersion,
+	}
+	// Helm installs crds/ before it renders, so the templates see those APIs too.
+	crds, err := out.Loaded.CRDs(out.Request.Values)
+	if err == nil {
+		out.Objects, err = Parse(crds)
+	}
+	if err == nil {
+		out.Request.APIVersions = kube.Discovery(cluster.With(out.Objects).APIs)
+		out.Output, err = out.Loaded.Render(out.Request)
+	}
+	var rendered []Object
+	if err == nil {
+		rendered, err = Parse(out.Output.Files)
+	}
+	if out.Objects, out.Err = append(out.Objects, rendered...), err; err != nil {
+		out.Objects = nil
+	}
+	return out
+}
+
+// Load returns the chart that a plan holds.
+func Load(c *plan.Chart) (*chart.Chart, error) {
+	files := c.Files
+	if files == nil {
+		if c.Archive == nil {
+			return nil, ErrNoChart
+		}
+		var err error
+		if files, err = chart.Unpack(c.Archive); err != nil {
+			return nil, err
+		}
+	}
+	return chart.Load(files)
+}
+
+// Parse returns the objects in a chart's output, reading it as leniently as Helm does.
+func Parse(files []chart.File) ([]Object, error) {
+	var objects []Object
+	var d diag.List
+	for _, f := range files {
+		docs := values.ParseHelmOutput(&diag.Source{Name: f.Name, Role: "rendered template", Text: f.Text}, &d)
+		for _, o := range kube.ChartObjects(docs, &d) {
+			objects = append(objects, Object{o, f.Name, f.CRDs})
+		}
+	}
+	if i := slices.IndexFunc(d, func(e *diag.Diagnostic) bool { return e.Severity == diag.Error }); i >= 0 {
+		return nil, errors.New(d[i].Pos.String() + ", as rendered: " + d[i].Message)
+	}
+	return objects, nil
+}
+
+// Report adds an error for a release that has no objects, and returns it, or nil.
+func (r *Release) Report(d *diag.List) *diag.Diagnostic {
+	if r.Err == nil {
+		return nil
+	}
+	return d.Errorf(r.At(), "release %s cannot be rendered: %s", r.Name, strings.Join(strings.Fields(r.Err.Error()), " ")).
+		WithHint("check its values, and --kube-version")
+}
