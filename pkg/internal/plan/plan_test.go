@@ -158,7 +158,7 @@ func TestLimitCountsFolders(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	r := fixture{refs: strings.Join(refs, "\n") + "\nname: last, " + remote}.recipe(t, "c")
-	if p, d := Make(r, Settings{Set: []string{"last:enabled=false"}}); len(d) > 0 || p.Releases[998].Folder != "999-c332-post" {
+	if p, d := Make(r, Settings{Set: []string{"last:enabled=false"}}, nil); len(d) > 0 || p.Releases[998].Folder != "999-c332-post" {
 		t.Errorf("999 folders: %s", d)
 	}
 	const want = `c/overlays/base.yaml:338:12: error: the bundle needs 1000 folders, over the limit of 999
@@ -166,7 +166,7 @@ func TestLimitCountsFolders(t *testing.T) {
       |            ^
   hint: pre and post manifests take a folder each; split the recipe
 `
-	if _, d := Make(r, Settings{}); d.String() != want {
+	if _, d := Make(r, Settings{}, nil); d.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", d, want)
 	}
 }
@@ -217,7 +217,7 @@ func FuzzFlags(f *testing.F) {
 		for _, s := range []Settings{
 			{Set: one}, {SetJSON: one}, {Dynamic: one}, {SystemNodeSelector: one}, {SystemNodeTolerations: one}, {WorkloadGate: text},
 		} {
-			p, d := Make(r, s)
+			p, d := Make(r, s, nil)
 			if (p == nil) != d.HasErrors() {
 				t.Fatalf("%+v: plan %v with %s", s, p, d)
 			}
