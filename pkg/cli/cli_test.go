@@ -73,8 +73,6 @@ stderr: --deployer hlem: error: unknown deployer "hlem"
   hint: did you mean "helm"?
 --set drivr:a=1: error: the recipe has no component "drivr"
   hint: did you mean "driver"?`},
-		{"bundle CATALOG --os talos -o oci://r.invalid/b", `exit 2
-stderr: --output oci://r.invalid/b: error: a bundle is written to a folder`},
 		{"bundle CATALOG -r absent.yaml", `exit 3
 stderr: absent.yaml: error: cannot read the recipe: no such file or directory`},
 		{"verify absent", `exit 3

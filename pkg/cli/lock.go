@@ -30,6 +30,9 @@ func (a *app) lockCommand() *cobra.Command {
 			if len(args) > 0 && update == nil || check && update != nil {
 				return errors.New("components can follow only --update, which --check excludes")
 			}
+			if cmd.Flags().Changed("update") && len(update) == 0 {
+				return errors.New("--update= names no component; to move every pin, leave out the =")
+			}
 			for _, name := range append(update, args...) {
 				if name != everyPin {
 					options.Update = append(options.Update, name)
