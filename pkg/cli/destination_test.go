@@ -1,0 +1,153 @@
+package cli_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/registry"
+
+	"github.com/aicr/aicr/pkg/internal/testcluster"
+)
+
+const bundleTo = "bundle CATALOG --os talos -o "
+
+// exits runs aicr, and expects an exit code and a phrase.
+func exits(t *testing.T, line string, code int, phrase string) {
+	t.Helper()
+	if got := aicr(t, line); !strings.HasPrefix(got, fmt.Sprint("exit ", code)) || !strings.Contains(got, phrase) {
+		t.Fatalf("aicr %s got:\n%s\nwant exit %d and %q", line, got, code, phrase)
+	}
+}
+
+// inShell runs a script that must succeed, away from the user's settings, and returns its output.
+func inShell(t *testing.T, script string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func TestArchiveIsReproducible(t *testing.T) {
+	var sums []string
+	for _, umask := range []int{0o022, 0o077} {
+		t.Run(fmt.Sprintf("umask %03o", umask), func(t *testing.T) {
+			defer syscall.Umask(syscall.Umask(umask))
+			enter(t)
+			exits(t, bundleTo+"b.tar.gz", 0, "Wrote b.tar.gz")
+			sums = append(sums, inShell(t, "cksum b.tar.gz"))
+		})
+	}
+	if len(sums) == 2 && sums[0] != sums[1] {
+		t.Errorf("the archives differ: %q", sums)
+	}
+}
+
+func TestArchiveIsVerifiedAndLosesNothing(t *testing.T) {
+	enter(t)
+	exits(t, bundleTo+"folder", 0, "Wrote")
+	exits(t, bundleTo+"b.tgz --name old", 0, "Wrote")
+	exits(t, bundleTo+"b.tgz", 0, "Wrote")
+	inShell(t, `export COPYFILE_DISABLE=1; mkdir x; tar -xzf b.tgz -C x; diff -r x folder; test -x x/deploy.sh
+		tar -czf top.tgz x; echo mine >x/notes; tar -czf dot.tgz -C x .
+		echo >>x/deploy.sh; tar -czf changed.tgz x; tar -czf other.tgz c; echo text >text.tgz; mkdir dir.tgz`)
+	for _, name := range []string{"folder", "b.tgz", "top.tgz", "dot.tgz"} {
+		exits(t, "verify "+name, 0, "Verified")
+	}
+	exits(t, "verify changed.tgz", 4, "deploy.sh: error: the file does not match")
+	exits(t, "verify text.tgz", 2, "not a .tar.gz")
+	before := inShell(t, "cksum dot.tgz other.tgz text.tgz")
+	for _, name := range []string{"dot.tgz", "other.tgz", "text.tgz", "dir.tgz"} {
+		exits(t, bundleTo+name, 2, "choose another name")
+	}
+	if after := inShell(t, "cksum dot.tgz other.tgz text.tgz"); after != before {
+		t.Errorf("a refused file changed:\n%s\n%s", before, after)
+	}
+}
+
+// bundleRegistry returns the host of an empty registry, which demands the password if there is one.
+func bundleRegistry(t *testing.T, start func(*httptest.Server), password string) string {
+	quiet := log.New(io.Discard, "", 0)
+	inner := registry.New(registry.Logger(quiet))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, given, _ := r.BasicAuth(); given != password {
+			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		inner.ServeHTTP(w, r)
+	}))
+	server.Config.ErrorLog = quiet
+	start(server)
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
+
+func TestPushIsReproducibleAndVerified(t *testing.T) {
+	enter(t)
+	name := bundleRegistry(t, (*httptest.Server).Start, "") + "/team/b"
+	exits(t, bundleTo+"oci://"+name+":v1 --plain-http --image-refs one", 0, "Pushed "+name+"@sha256:")
+	exits(t, bundleTo+"oci://"+name+" --plain-http --image-refs two", 0, "Pushed")
+	pinned := inShell(t, "cmp one two; cat one")
+	for _, reference := range []string{name + ":v1", name + ":latest", pinned} {
+		exits(t, "verify --plain-http oci://"+reference, 0, "Verified")
+	}
+	exits(t, "verify --plain-http oci://"+name+":v2", 3, "not found")
+	exits(t, "verify --plain-http --offline oci://"+name, 6, "--offline")
+	exits(t, bundleTo+"oci://"+name+" --plain-http --offline", 6, "--offline")
+	exits(t, bundleTo+"oci://"+pinned+" --plain-http", 2, "not to a digest")
+	exits(t, bundleTo+"oci://"+name+"/UPPER --plain-http", 2, "lower case")
+
+	t.Run("oras", func(t *testing.T) {
+		testcluster.Tool(t, "oras")
+		exits(t, bundleTo+"folder", 0, "Wrote")
+		inShell(t, "oras pull --plain-http "+pinned+" -o pulled; diff -r pulled folder; test -x pulled/deploy.sh; test -x pulled/002-driver/install.sh")
+		exits(t, "verify pulled", 0, "Verified")
+	})
+}
+
+func TestPushWithTLSAndPassword(t *testing.T) {
+	enter(t)
+	host := bundleRegistry(t, (*httptest.Server).StartTLS, "secret")
+	auth := base64.StdEncoding.EncodeToString([]byte("user:secret"))
+	inShell(t, fmt.Sprintf(`mkdir docker; echo '{"auths":{%q:{"auth":%q}}}' >docker/config.json`, host, auth))
+	reference := "oci://" + host + "/b:v1"
+	exits(t, "DOCKER_CONFIG=docker "+bundleTo+reference, 6, "add --insecure-tls")
+	exits(t, bundleTo+reference+" --insecure-tls", 6, "docker login")
+	exits(t, "DOCKER_CONFIG=docker "+bundleTo+reference+" --insecure-tls", 0, "Pushed")
+	exits(t, "DOCKER_CONFIG=docker verify --insecure-tls "+reference, 0, "Verified")
+}
+
+func TestLockedBaseOutlastsItsTag(t *testing.T) {
+	testcluster.Tool(t, "git")
+	enter(t)
+	const commit = "git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm change; git tag -f v1"
+	inShell(t, `rm -r c; mkdir -p c/overlays repo/app
+		echo '{apiVersion: aicr.run/v1alpha2, kind: RecipeMetadata, metadata: {name: talos}, spec: {criteria: {os: talos}}}' >c/overlays/talos.yaml
+		echo "{apiVersion: aicr.run/v1alpha2, kind: RecipeMetadata, metadata: {name: base}, spec: {componentRefs: [
+		  {name: app, namespace: app, type: Kustomize, source: 'file://$PWD/repo', tag: v1, path: app}]}}" | tr -d '\t' >c/overlays/base.yaml
+		cd repo; git init -q; echo 'resources: [map.yaml]' >app/kustomization.yaml
+		echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: reviewed}}' >app/map.yaml; `+commit)
+	const cache = "AICR_CACHE_DIR=cache "
+	exits(t, cache+"lock CATALOG --os talos", 0, "aicr.lock")
+	inShell(t, "cd repo; echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: moved}}' >app/map.yaml; "+commit)
+	exits(t, "AICR_CACHE_DIR=empty bundle CATALOG --os talos --offline", 6, "not in the cache")
+	exits(t, bundleTo+"uncached", 0, "Wrote")
+	t.Run("without git", func(t *testing.T) {
+		t.Setenv("PATH", "")
+		exits(t, cache+"bundle CATALOG --os talos --offline", 0, "Wrote")
+	})
+	inShell(t, "grep -rq 'name: reviewed' bundle; diff -r bundle uncached")
+}
