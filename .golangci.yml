@@ -133,7 +133,7 @@ linters:
           ]
         tier-6:
           list-mode: lax
-          files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "!$test"]
+          files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "**/pkg/internal/images/*.go", "!$test"]
           deny: *project
           allow: [
             *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render,
@@ -149,13 +149,14 @@ linters:
             &check github.com/aicr/aicr/pkg/internal/check,
             &cluster github.com/aicr/aicr/pkg/internal/cluster,
             &remote github.com/aicr/aicr/pkg/internal/remote,
+            &images github.com/aicr/aicr/pkg/internal/images,
           ]
         tier-8:
           list-mode: lax
           files: ["**/pkg/fleet/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images,
             &bundle github.com/aicr/aicr/pkg/bundle,
           ]
         tier-9:
@@ -163,7 +164,7 @@ linters:
           files: ["**/pkg/cli/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *bundle,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images, *bundle,
             &fleet github.com/aicr/aicr/pkg/fleet,
           ]
         main:

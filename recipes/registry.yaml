@@ -18,6 +18,7 @@ components:
       defaultVersion: v0.5.29
       # The plugin is privileged, and Talos exempts kube-system from Pod Security.
       defaultNamespace: kube-system
+    imagePaths: [image.repository]
     nodeScheduling:
       accelerated:
         nodeSelectorPaths: [nodeSelector]
@@ -31,6 +32,15 @@ components:
       defaultChart: cert-manager
       defaultVersion: v1.20.2
       defaultNamespace: cert-manager
+    imagePaths:
+      - imageRegistry
+      - image.repository
+      - acmesolver.image.repository
+      - cainjector.image.repository
+      - startupapicheck.image.repository
+      - webhook.image.repository
+    # The controller starts a solver Pod for each HTTP-01 challenge.
+    laterImages: ["{imageRegistry}/{imageNamespace}/{acmesolver.image.name}:{acmesolver.image.tag|$version}"]
     nodeScheduling:
       system:
         nodeSelectorPaths:
@@ -52,6 +62,29 @@ components:
       defaultChart: gpu-operator
       defaultVersion: v26.3.2
       defaultNamespace: gpu-operator
+    imagePaths:
+      - ccManager.repository
+      - dcgm.repository
+      - dcgmExporter.repository
+      - devicePlugin.repository
+      - driver.repository
+      - driver.manager.repository
+      - gdrcopy.repository
+      - gds.repository
+      - gfd.repository
+      - kataSandboxDevicePlugin.repository
+      - migManager.repository
+      - node-feature-discovery.image.repository
+      - nodeStatusExporter.repository
+      - operator.repository
+      - sandboxDevicePlugin.repository
+      - toolkit.repository
+      - validator.repository
+      - vfioManager.repository
+      - vfioManager.driverManager.repository
+      - vgpuDeviceManager.repository
+      - vgpuManager.repository
+      - vgpuManager.driverManager.repository
     # The chart holds both the ClusterPolicy CRD and a ClusterPolicy.
     hasSelfRefCRDs: true
     nodeScheduling:
@@ -70,6 +103,22 @@ components:
       defaultChart: network-operator
       defaultVersion: 26.1.1
       defaultNamespace: network-operator
+    imagePaths:
+      - maintenance-operator-chart.operator.image.repository
+      - node-feature-discovery.image.repository
+      - operator.repository
+      - operator.ofedDriver.initContainer.repository
+      - sriov-network-operator.images.ibSriovCni
+      - sriov-network-operator.images.metricsExporter
+      - sriov-network-operator.images.metricsExporterKubeRbacProxy
+      - sriov-network-operator.images.operator
+      - sriov-network-operator.images.ovsCni
+      - sriov-network-operator.images.rdmaCni
+      - sriov-network-operator.images.resourcesInjector
+      - sriov-network-operator.images.sriovCni
+      - sriov-network-operator.images.sriovConfigDaemon
+      - sriov-network-operator.images.sriovDevicePlugin
+      - sriov-network-operator.images.webhook
     nodeScheduling:
       system:
         nodeSelectorPaths: [operator.nodeSelector]
@@ -82,6 +131,7 @@ components:
       defaultChart: node-feature-discovery
       defaultVersion: 0.19.0
       defaultNamespace: node-feature-discovery
+    imagePaths: [image.repository]
     # Helm never upgrades crds/, and the chart has no hook that does.
     ownsCRDs: true
     nodeScheduling:
@@ -100,6 +150,12 @@ components:
       defaultChart: nodewright
       defaultVersion: v0.17.1
       defaultNamespace: nodewright
+    imagePaths:
+      - controllerManager.kubeRbacProxy.image.repository
+      - controllerManager.manager.agent.repository
+      - controllerManager.manager.env.pauseImage
+      - controllerManager.manager.image.repository
+      - webhook.removalImage
     nodeScheduling:
       system:
         nodeSelectorPaths: [controllerManager.selectors]
@@ -116,6 +172,7 @@ components:
       defaultChart: dra-driver-nvidia-gpu
       defaultVersion: 0.4.1
       defaultNamespace: nvidia-dra-driver-gpu
+    imagePaths: [image.repository]
     # Helm never upgrades crds/, and the chart has no hook that does.
     ownsCRDs: true
     nodeScheduling:
@@ -134,6 +191,17 @@ components:
       defaultChart: nvsentinel
       defaultVersion: v1.9.0
       defaultNamespace: nvsentinel
+    imagePaths:
+      - fault-quarantine.image.repository
+      - fault-remediation.image.repository
+      - global.initContainerImage.repository
+      - gpu-health-monitor.image.repository
+      - labeler.image.repository
+      - metadata-collector.image.repository
+      - node-drainer.image.repository
+      - nodeConditionCleanup.image.repository
+      - platformConnector.image.repository
+      - syslog-health-monitor.image.repository
     # A mixin that moves gpu-operator has to move the DCGM address with it.
     mixinSafeOverridePaths: [global.dcgm.service.endpoint]
     nodeScheduling:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/images"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/resolve"
@@ -50,6 +51,8 @@ type Options struct {
 	Sources
 	// VendorCharts puts each chart's archive into the bundle.
 	VendorCharts bool
+	// ImageMirrors hold FROM=TO, and rewrite each image that starts with FROM. The charts are fetched for it.
+	ImageMirrors []string
 	// KubeVersion is what charts are rendered for. The default is the oldest that the recipe allows.
 	KubeVersion string
 }
@@ -100,6 +103,11 @@ func (o *Options) plan(ctx context.Context, r *recipe.Recipe, d *diag.List) *pla
 	}
 	s.pin(p, d)
 	cluster := render.NewCluster(p, o.KubeVersion, d)
+	if mirrors := images.ParseMirrors(o.ImageMirrors, d); len(o.ImageMirrors) > 0 && !d.HasErrors() {
+		if s.fetch(ctx, p, false, d); !d.HasErrors() {
+			mirrors.Apply(p, cluster, d)
+		}
+	}
 	if o.VendorCharts && !d.HasErrors() {
 		if s.fetch(ctx, p, false, d); !d.HasErrors() {
 			vendor(p, cluster, d)

@@ -39,6 +39,7 @@ func (a *app) bundleCommand() *cobra.Command {
 	addSettingsFlags(cmd, &options.Settings)
 	from.addFlags(cmd)
 	cmd.Flags().BoolVar(&options.VendorCharts, "vendor-charts", false, "put each chart's archive into the bundle, so that it installs with no repository")
+	cmd.Flags().StringArrayVar(&options.ImageMirrors, "image-mirror", nil, "pull images from another registry: `FROM=TO`")
 	addKubeVersionFlag(cmd, &options.KubeVersion)
 	stringFlag(cmd, &to.output, "output", "o", "`place` to write: a folder, a .tar.gz file or oci://REGISTRY/NAME:TAG")
 	stringFlag(cmd, &to.imageRefs, "image-refs", "", "`file` that gets the pushed bundle's reference, by digest")

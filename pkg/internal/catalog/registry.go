@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -44,6 +45,8 @@ type Component struct {
 	NodeScheduling         NodeScheduling    `json:"nodeScheduling,omitempty" doc:"Where the scheduling flags write."`
 	PodScheduling          PodScheduling     `json:"podScheduling,omitempty" doc:"Where --workload-selector writes."`
 	StorageClassPaths      []values.Path     `json:"storageClassPaths,omitempty" doc:"Where --storage-class writes."`
+	ImagePaths             []values.Path     `json:"imagePaths,omitempty" doc:"Values that --image-mirror rewrites. Each holds an image, a repository or a registry, from the host on."`
+	LaterImages            []ImageText       `json:"laterImages,omitempty" doc:"Images that the component pulls once it runs. {a.b} is the chart's value there, {$version} is the chart's version, and {a|b} is the first that is set."`
 	MixinSafeOverridePaths []values.Path     `json:"mixinSafeOverridePaths,omitempty" doc:"Values that a mixin may override on a component that is already in the recipe."`
 	Validations            []Rule            `json:"validations,omitempty" doc:"Advice or errors about how the component is bundled."`
 	HealthCheck            HealthCheck       `json:"healthCheck,omitempty" doc:"For other tools. It is not read."`
@@ -147,6 +150,44 @@ type When struct {
 type Setting struct {
 	Path  values.Path  `json:"path" required:"true" doc:"The value's path."`
 	Value *values.Node `json:"value" doc:"The value."`
+}
+
+// ImageText is an image reference with placeholders for values.
+type ImageText string
+
+var placeholderPattern = regexp.MustCompile(`\{[^{}]*\}`)
+
+func alternatives(placeholder string) []string {
+	return strings.Split(strings.Trim(placeholder, "{}"), "|")
+}
+
+// UnmarshalText checks the placeholders.
+func (t *ImageText) UnmarshalText(text []byte) error {
+	*t = ImageText(text)
+	if len(text) == 0 || strings.ContainsAny(placeholderPattern.ReplaceAllString(string(text), ""), "{} ") {
+		return fmt.Errorf("%q is not an image such as {agent.repository}:{agent.tag}", text)
+	}
+	for _, placeholder := range placeholderPattern.FindAllString(string(text), -1) {
+		for _, path := range alternatives(placeholder) {
+			if err := new(values.Path).UnmarshalText([]byte(path)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Expand fills in the placeholders. One that has no value stays as it is.
+func (t ImageText) Expand(chartValues *values.Node, chartVersion string) string {
+	chartValues = chartValues.With("$version", values.From(chartVersion))
+	return placeholderPattern.ReplaceAllStringFunc(string(t), func(placeholder string) string {
+		for _, text := range alternatives(placeholder) {
+			if path, err := values.ParsePath(text); err == nil && chartValues.Lookup(path).Str() != "" {
+				return chartValues.Lookup(path).Str()
+			}
+		}
+		return placeholder
+	})
 }
 
 // Duration is a span of whole seconds, written as in 90s or 10m.

@@ -48,6 +48,7 @@ func (c *component) releases() []*Release {
 		releases = append(releases, pre)
 	}
 	main := c.release(Main)
+	main.LaterImages = c.entry.LaterImages
 	releases = append(releases, main)
 	switch {
 	case c.ref.Type == catalog.TypeKustomize:

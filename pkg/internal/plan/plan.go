@@ -63,6 +63,8 @@ type Release struct {
 	Retries int              `json:"retries"`
 	// OwnsCRDs is true if the chart's crds/ are to be upgraded with it.
 	OwnsCRDs bool `json:"ownsCRDs,omitempty"`
+	// LaterImages are pulled once the release runs, and appear in none of its objects.
+	LaterImages []catalog.ImageText `json:"laterImages,omitempty"`
 
 	// Values and ClusterValues are the chart's; ClusterValues are those that operators may edit.
 	Values        *values.Node `json:"-"`

@@ -1,0 +1,49 @@
+package bundle
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/images"
+	"github.com/aicr/aicr/pkg/internal/render"
+)
+
+// Image is a container image that a bundle uses.
+type Image struct {
+	Reference string `json:"image"`
+	// Releases use the image, and are in install order.
+	Releases []string `json:"releases"`
+}
+
+// Name returns the name that labels the bundle's releases.
+func (b *Bundle) Name() string { return b.plan.Name }
+
+// Images renders every release and returns the images, sorted. An empty kubeVersion is the oldest
+// that the bundle allows.
+func (b *Bundle) Images(ctx context.Context, sources Sources, kubeVersion string) ([]Image, diag.List) {
+	var d diag.List
+	cluster := render.NewCluster(b.plan, kubeVersion, &d)
+	p := b.withCharts(ctx, sources, false, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	users := map[string][]string{}
+	for _, r := range render.Plan(p, cluster) {
+		if r.Report(&d) != nil {
+			continue
+		}
+		for _, image := range images.Of(r, &d) {
+			users[image] = append(users[image], r.Name)
+		}
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	list := []Image{}
+	for _, image := range slices.Sorted(maps.Keys(users)) {
+		list = append(list, Image{image, users[image]})
+	}
+	return list, d
+}
