@@ -66,6 +66,10 @@ func peek(path string) (metadata chart.Metadata, err error) {
 
 // fromFolders returns nil and no error if no folder has the chart.
 func fromFolders(charts []localChart, w want) (*Chart, error) {
+	if w.manifest != "" && w.digest == "" {
+		// Only the registry knows which archive a manifest's digest stands for.
+		return nil, nil
+	}
 	var versions []string
 	for _, local := range charts {
 		if local.Name == w.chartName() {

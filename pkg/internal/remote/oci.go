@@ -68,7 +68,7 @@ func (c *registryClient) Do(r *http.Request) (*http.Response, error) {
 			}
 		}
 	}
-	r = r.Clone(r.Context())
+	// Changed in place, because oras holds an upload's Location against the scheme of its request.
 	r.URL.Scheme = "http"
 	return c.auth.Do(r)
 }
