@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/resolve"
 )
 
 // Process is what a run knows of its surroundings.
@@ -29,6 +31,8 @@ type Process struct {
 type app struct {
 	Process
 	strict, offline, debug, logJSON bool
+	// locked is true if a lock pins the charts.
+	locked bool
 	// diagnostics are printed once, when the command ends.
 	diagnostics diag.List
 	// summary is printed after them, if the command succeeds.
@@ -102,6 +106,9 @@ func (a *app) check(d diag.List) error {
 
 // gate is called before a command has any effect. Under --strict it turns the warnings so far into errors.
 func (a *app) gate() error {
+	if a.locked {
+		a.diagnostics = slices.DeleteFunc(a.diagnostics, resolve.CuredByLock)
+	}
 	for i, d := range a.diagnostics {
 		if a.strict && d.Severity == diag.Warning {
 			promoted := *d

@@ -43,7 +43,7 @@ func (a *app) lockCommand() *cobra.Command {
 				return err
 			}
 			options.Sources, options.UpdateAll = from.sources(a), update != nil && options.Update == nil
-			options.LockFile = cmp.Or(options.LockFile, defaultLockFile)
+			options.LockFile, a.locked = cmp.Or(options.LockFile, defaultLockFile), true
 			if check {
 				a.summarize("%s is up to date.", options.LockFile)
 				return cmp.Or(a.check(bundle.CheckLock([]*recipe.Recipe{r}, options)), a.gate())

@@ -37,6 +37,7 @@ func (s *sourceFlags) sources(a *app) bundle.Sources {
 	if _, err := os.Lstat(defaultLockFile); err == nil {
 		out.LockFile = cmp.Or(out.LockFile, defaultLockFile)
 	}
+	a.locked = a.locked || out.LockFile != ""
 	return out
 }
 

@@ -6,7 +6,7 @@ metadata:
 spec:
   constraints:
     - name: K8s.server.version
-      value: ">= 1.32"
+      value: ">= 1.34"
       remediation: Upgrade Kubernetes. The DRA driver needs the resource.k8s.io API, which is on by default from 1.34.
   componentRefs:
     - name: cert-manager
