@@ -88,7 +88,7 @@ linters:
           ]
         tier-2:
           list-mode: lax
-          files: ["**/pkg/internal/catalog/*.go", "**/pkg/internal/chart/*.go", "**/pkg/internal/kustomize/*.go", "**/pkg/internal/manifest/*.go", "!$test"]
+          files: ["**/pkg/internal/catalog/*.go", "**/pkg/internal/chart/*.go", "**/pkg/internal/kustomize/*.go", "**/pkg/internal/manifest/*.go", "**/pkg/internal/admit/*.go", "!$test"]
           deny: *project
           allow: [
             *diag, *fileset, *values, *script, *recipes,
@@ -103,6 +103,7 @@ linters:
             &catalog github.com/aicr/aicr/pkg/internal/catalog,
             &chart github.com/aicr/aicr/pkg/internal/chart,
             &kustomize github.com/aicr/aicr/pkg/internal/kustomize,
+            &admit github.com/aicr/aicr/pkg/internal/admit,
             &manifest github.com/aicr/aicr/pkg/internal/manifest,
           ]
         tier-3:
@@ -110,7 +111,7 @@ linters:
           files: ["**/pkg/recipe/*.go", "**/pkg/internal/plan/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest,
             &lock github.com/aicr/aicr/pkg/internal/lock,
             &resolve github.com/aicr/aicr/pkg/internal/resolve,
           ]
@@ -119,7 +120,7 @@ linters:
           files: ["**/pkg/internal/render/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve,
             &recipe github.com/aicr/aicr/pkg/recipe,
             &plan github.com/aicr/aicr/pkg/internal/plan,
           ]
@@ -128,7 +129,7 @@ linters:
           files: ["**/pkg/internal/target/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan,
             &render github.com/aicr/aicr/pkg/internal/render,
           ]
         tier-6:
@@ -136,7 +137,7 @@ linters:
           files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "**/pkg/internal/images/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render,
             &target github.com/aicr/aicr/pkg/internal/target$,
           ]
         tier-7:
@@ -144,7 +145,7 @@ linters:
           files: ["**/pkg/bundle/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render, *target,
             &targets github.com/aicr/aicr/pkg/internal/target/,
             &check github.com/aicr/aicr/pkg/internal/check,
             &cluster github.com/aicr/aicr/pkg/internal/cluster,
@@ -156,7 +157,7 @@ linters:
           files: ["**/pkg/fleet/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images,
             &bundle github.com/aicr/aicr/pkg/bundle,
           ]
         tier-9:
@@ -164,7 +165,7 @@ linters:
           files: ["**/pkg/cli/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images, *bundle,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images, *bundle,
             &fleet github.com/aicr/aicr/pkg/fleet,
           ]
         main:

@@ -19,12 +19,22 @@ components:
       - path: allowedSourceRanges
         default: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16]
 
+  # These operators start privileged Pods on every node, long after Helm has finished.
+  gpu-operator:
+    podSecurity: privileged
+    creates: [RuntimeClass/nvidia]
+  network-operator:
+    podSecurity: privileged
+  nodewright-operator:
+    podSecurity: privileged
+
   # Its operator creates the workloads later, so Helm has nothing useful to wait for.
   kai-scheduler:
     install: {wait: false, timeout: 20m, retries: 1}
 
   # Its Pods hold the GPU driver open, so they must restart when the operator changes it.
   nvidia-dra-driver-gpu:
+    podSecurity: privileged
     versionAnnotations:
       - component: gpu-operator
         key: aicr.run/gpu-operator-chart-version

@@ -72,6 +72,8 @@ func (o *Options) target(d *diag.List) target.Target {
 type Bundle struct {
 	plan  *plan.Plan
 	files fileset.Set
+	// path is where the bundle was read from, and is empty for one that was just built.
+	path string
 }
 
 // Build compiles a recipe. The same input gives the same bytes.
@@ -91,7 +93,7 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 		files.Add(provenanceFile, text)
 	}
 	files.Seal()
-	return &Bundle{p, files}, d
+	return &Bundle{plan: p, files: files}, d
 }
 
 // plan returns the plan with its charts pinned and, if so asked, fetched. It is nil after an error.

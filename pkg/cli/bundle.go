@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,8 @@ import (
 func (a *app) bundleCommand() *cobra.Command {
 	var in input
 	var from sourceFlags
+	var cluster clusterFlags
+	var check bool
 	options, to := bundle.Options{Deployer: "helm"}, destination{output: "bundle"}
 	cmd := &cobra.Command{
 		Use:   "bundle",
@@ -23,13 +26,22 @@ func (a *app) bundleCommand() *cobra.Command {
 			if err := to.validate(); err != nil {
 				return err
 			}
+			if i := slices.IndexFunc(clusterFlagNames(), cmd.Flags().Changed); i >= 0 && !check {
+				return fmt.Errorf("--%s needs --check", clusterFlagNames()[i])
+			}
 			r, err := in.recipe(a, cmd)
 			if err != nil {
 				return err
 			}
 			options.Nodes, options.Sources = in.query.Nodes, from.sources(a)
 			b, d := bundle.Build(cmd.Context(), r, options)
-			if err := cmp.Or(a.check(d), a.gate()); err != nil {
+			if err := a.check(d); err != nil {
+				return err
+			}
+			if cluster.KubeVersion = options.KubeVersion; check {
+				a.checkFresh(cmd.Context(), b, cluster.options(options.Sources))
+			}
+			if err := a.gate(); err != nil {
 				return err
 			}
 			return to.write(cmd.Context(), a, b, options.Access)
@@ -38,6 +50,8 @@ func (a *app) bundleCommand() *cobra.Command {
 	in.addRecipeFlags(a, cmd)
 	addSettingsFlags(cmd, &options.Settings)
 	from.addFlags(cmd)
+	cmd.Flags().BoolVar(&check, "check", false, "check the install first, as aicr check does, and write nothing if it would fail")
+	cluster.addFlags(cmd)
 	cmd.Flags().BoolVar(&options.VendorCharts, "vendor-charts", false, "put each chart's archive into the bundle, so that it installs with no repository")
 	cmd.Flags().StringArrayVar(&options.ImageMirrors, "image-mirror", nil, "pull images from another registry: `FROM=TO`")
 	addKubeVersionFlag(cmd, &options.KubeVersion)

@@ -35,8 +35,8 @@ type app struct {
 	locked bool
 	// diagnostics are printed once, when the command ends.
 	diagnostics diag.List
-	// summary is printed after them, if the command succeeds.
-	summary string
+	// verdict is printed after them in any case, and then summary if the command succeeds.
+	verdict, summary string
 }
 
 // errReported ends a command whose errors are among the diagnostics.
@@ -91,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.offline, "offline", false, "never use the network")
 	flags.BoolVar(&a.debug, "debug", a.envBool("AICR_DEBUG"), "say what each stage did (AICR_DEBUG)")
 	flags.BoolVar(&a.logJSON, "log-json", a.envBool("AICR_LOG_JSON"), "print diagnostics as JSON lines (AICR_LOG_JSON)")
-	root.AddCommand(a.recipeCommand(), a.bundleCommand(), a.verifyCommand(), a.lockCommand(), a.mirrorCommand())
+	root.AddCommand(a.recipeCommand(), a.bundleCommand(), a.verifyCommand(), a.checkCommand(), a.lockCommand(), a.mirrorCommand())
 	return root
 }
 
@@ -142,7 +142,10 @@ func (a *app) finish() int {
 		}
 	}
 	if code == 0 {
-		_, _ = io.WriteString(a.Stdout, a.summary) // the work is done, whoever is listening
+		a.verdict += a.summary
+	}
+	if a.verdict != "" {
+		_, _ = io.WriteString(a.Stdout, a.verdict) // the work is done, whoever is listening
 	}
 	return code
 }

@@ -17,6 +17,9 @@ import (
 // jsonDiagnostic is a diagnostic, or one of its notes, for programs.
 type jsonDiagnostic struct {
 	Level   string           `json:"level,omitempty"`
+	Code    string           `json:"code,omitempty"`
+	Release string           `json:"release,omitempty"`
+	Subject string           `json:"subject,omitempty"`
 	Message string           `json:"msg"`
 	File    string           `json:"file,omitempty"`
 	Line    int32            `json:"line,omitempty"`
@@ -28,7 +31,10 @@ type jsonDiagnostic struct {
 func jsonDiagnostics(list diag.List) []jsonDiagnostic {
 	out := []jsonDiagnostic{}
 	for _, d := range list.Sorted() {
-		j := jsonDiagnostic{Level: d.Severity.String(), Message: d.Message, File: d.Pos.File(), Line: d.Pos.Line, Column: d.Pos.Col, Hint: d.Hint}
+		j := jsonDiagnostic{
+			Level: d.Severity.String(), Code: d.Code, Release: d.Release, Subject: d.Subject,
+			Message: d.Message, File: d.Pos.File(), Line: d.Pos.Line, Column: d.Pos.Col, Hint: d.Hint,
+		}
 		for _, note := range d.Notes {
 			j.Notes = append(j.Notes, jsonDiagnostic{Message: note.Message, File: note.Pos.File(), Line: note.Pos.Line, Column: note.Pos.Col})
 		}

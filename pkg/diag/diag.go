@@ -57,6 +57,9 @@ type Diagnostic struct {
 	Message  string
 	Hint     string
 	Notes    []Note
+	// Code is the stable name of a finding of a check. Release and Subject, an object or the path of
+	// a value, say what it is about.
+	Code, Release, Subject string
 }
 
 // WithHint sets what the user can do about it.

@@ -15,6 +15,9 @@ func (l List) Format(colour bool) string {
 	var b strings.Builder
 	for _, d := range l.Sorted() {
 		label := d.Severity.String()
+		if d.Code != "" {
+			label += "[" + d.Code + "]"
+		}
 		if colour {
 			label = "\x1b[" + colourOf(d.Severity) + "m" + label + "\x1b[0m"
 		}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -25,6 +26,11 @@ func loadCompat(text string, d *diag.List) compat {
 // named validations.
 func (c compat) complete(entry *Component, d *diag.List) {
 	supplied := c.Components[entry.Name]
+	CheckChoice(entry.Node, "podSecurity", d, "privileged", "baseline", "restricted")
+	entry.PodSecurity = cmp.Or(entry.PodSecurity, supplied.PodSecurity)
+	if entry.Creates == nil {
+		entry.Creates = supplied.Creates
+	}
 	if entry.Install == nil {
 		entry.Install = supplied.Install
 	}

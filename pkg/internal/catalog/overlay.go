@@ -86,6 +86,7 @@ type Ref struct {
 	DependencyRefs     []string     `json:"dependencyRefs,omitempty" doc:"Components that must be installed first."`
 	PreManifestFiles   []string     `json:"preManifestFiles,omitempty" doc:"Manifests in the catalog, installed before the chart."`
 	ManifestFiles      []string     `json:"manifestFiles,omitempty" doc:"Manifests in the catalog, installed after the chart or in its place."`
+	Waivers            []Waiver     `json:"waivers,omitempty" doc:"Warnings of aicr check that are accepted for this component."`
 	ExpectedResources  []Resource   `json:"expectedResources,omitempty" doc:"Objects that other tools look for. They are only carried."`
 	Cleanup            bool         `json:"cleanup,omitempty" doc:"For other tools. It is only carried."`
 	HealthCheckAsserts string       `json:"healthCheckAsserts,omitempty" doc:"For other tools. It is only carried."`
@@ -104,6 +105,14 @@ func (r *Ref) ItemAt(field string, i int) diag.Pos {
 func (r *Ref) LocalSource() (string, bool) {
 	path, ok := strings.CutPrefix(r.Source, "file://")
 	return path, ok && (r.Type != TypeKustomize || !strings.HasPrefix(path, "/"))
+}
+
+// Waiver accepts a warning of aicr check.
+type Waiver struct {
+	values.Origin
+	Code    string `json:"code" required:"true" doc:"The warning's code, such as dead-value."`
+	Subject string `json:"subject,omitempty" doc:"The value's path, or the object as Kind/name. Without it, every warning with the code is waived."`
+	Reason  string `json:"reason" required:"true" doc:"Why the warning does not matter."`
 }
 
 // Resource names a Kubernetes object.

@@ -59,6 +59,8 @@ type Component struct {
 
 // Features are the settings that recipes/compat.yaml supplies to a registry entry that lacks them.
 type Features struct {
+	PodSecurity        string              `json:"podSecurity,omitempty" doc:"The Pod Security level, privileged or baseline, of the Pods that the component's operator creates later."`
+	Creates            []string            `json:"creates,omitempty" doc:"Objects that the operator creates later and other Pods need, such as RuntimeClass/nvidia."`
 	Install            *Install            `json:"install,omitempty" doc:"How the component's chart is installed."`
 	VersionAnnotations []VersionAnnotation `json:"versionAnnotations,omitempty" doc:"Annotations that hold another component's version, so that Pods restart when it is upgraded."`
 	CIDRLists          []CIDRList          `json:"cidrLists,omitempty" doc:"Values that must be lists of address ranges."`

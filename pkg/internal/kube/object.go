@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -61,6 +62,12 @@ func (o Object) WithLabel(key, value string) Object {
 // Hooks returns the Helm hook events of the object.
 func (o Object) Hooks() []string {
 	return strings.FieldsFunc(strings.ToLower(o.Annotation(HookAnnotation)), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// HookWeight returns the object's place among the hooks of one event.
+func (o Object) HookWeight() int {
+	weight, _ := strconv.Atoi(o.Annotation(HookWeightAnnotation)) // to Helm, too, anything else is 0
+	return weight
 }
 
 // Encode returns objects as one YAML stream.

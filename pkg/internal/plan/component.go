@@ -49,6 +49,7 @@ func (c *component) releases() []*Release {
 	}
 	main := c.release(Main)
 	main.LaterImages = c.entry.LaterImages
+	main.PodSecurity, main.Creates = c.entry.PodSecurity, c.entry.Creates
 	releases = append(releases, main)
 	switch {
 	case c.ref.Type == catalog.TypeKustomize:
@@ -73,7 +74,7 @@ func (c *component) releases() []*Release {
 func (c *component) release(phase Phase) *Release {
 	r := &Release{
 		Name: c.ref.Name, Component: c.ref.Name, Phase: phase, Namespace: c.namespace(),
-		Wait: true, Timeout: defaultTimeout, Retries: defaultRetries, Ref: c.ref, Entry: c.entry,
+		Wait: true, Timeout: defaultTimeout, Retries: defaultRetries, Waivers: c.ref.Waivers, Ref: c.ref, Entry: c.entry,
 	}
 	if phase != Main {
 		r.Name += "-" + string(phase)

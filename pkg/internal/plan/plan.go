@@ -63,6 +63,10 @@ type Release struct {
 	Retries int              `json:"retries"`
 	// OwnsCRDs is true if the chart's crds/ are to be upgraded with it.
 	OwnsCRDs bool `json:"ownsCRDs,omitempty"`
+	// PodSecurity and Creates are what the registry says of the things that an operator makes later.
+	PodSecurity string           `json:"podSecurity,omitempty"`
+	Creates     []string         `json:"creates,omitempty"`
+	Waivers     []catalog.Waiver `json:"waivers,omitempty"`
 	// LaterImages are pulled once the release runs, and appear in none of its objects.
 	LaterImages []catalog.ImageText `json:"laterImages,omitempty"`
 

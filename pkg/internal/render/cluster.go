@@ -55,6 +55,23 @@ func oldestAllowed(constraint string) *semver.Version {
 	return bound
 }
 
+// Enable returns the cluster with built-in API versions switched on. Each gets all its group's kinds.
+func (c Cluster) Enable(apiVersions []string, d *diag.List) Cluster {
+	c.APIs = slices.Clip(c.APIs)
+	for _, apiVersion := range apiVersions {
+		before := len(c.APIs)
+		for _, api := range kube.BuiltinAPIs() {
+			if kube.Group(api.APIVersion) == kube.Group(apiVersion) && strings.Contains(apiVersion, "/") {
+				c.APIs = append(c.APIs, kube.API{APIVersion: apiVersion, Kind: api.Kind, Namespaced: api.Namespaced})
+			}
+		}
+		if len(c.APIs) == before {
+			d.Errorf(diag.At("--api-versions "+apiVersion), "this is not GROUP/VERSION of a built-in API").WithHint("give CRDs with --existing")
+		}
+	}
+	return c
+}
+
 // With returns the cluster once the CRDs among objects are installed.
 func (c Cluster) With(objects []Object) Cluster {
 	c.APIs = slices.Clip(c.APIs)

@@ -2,9 +2,12 @@
 package render
 
 import (
+	"bytes"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/chart"
@@ -38,19 +41,39 @@ type Release struct {
 	Output  *chart.Output
 }
 
-// Plan renders the releases in order, each with the APIs that exist at its turn. A chart must have
-// its Archive or Files set to be rendered.
+// Plan renders the releases, each with the APIs that exist at its turn. A chart must have its
+// Archive or Files set to be rendered. Only one that asks about APIs waits for those before it.
 func Plan(p *plan.Plan, cluster Cluster) []*Release {
-	releases := make([]*Release, len(p.Releases))
+	releases, done := make([]*Release, len(p.Releases)), make([]chan struct{}, len(p.Releases))
+	// A release that waits keeps its place, which is safe because they start in order.
+	places := make(chan struct{}, runtime.GOMAXPROCS(0)+2)
+	var all sync.WaitGroup
 	for i, r := range p.Releases {
-		releases[i] = One(r, cluster)
-		cluster = cluster.With(releases[i].Objects)
+		done[i] = make(chan struct{})
+		places <- struct{}{}
+		all.Go(func() {
+			releases[i] = one(r, cluster, func() Cluster {
+				reached := cluster
+				for earlier := range i {
+					<-done[earlier]
+					reached = reached.With(releases[earlier].Objects)
+				}
+				return reached
+			})
+			close(done[i])
+			<-places
+		})
 	}
+	all.Wait()
 	return releases
 }
 
 // One renders a single release.
 func One(r *plan.Release, cluster Cluster) *Release {
+	return one(r, cluster, func() Cluster { return cluster })
+}
+
+func one(r *plan.Release, cluster Cluster, atItsTurn func() Cluster) *Release {
 	out := &Release{Release: r}
 	if r.Chart == nil {
 		for _, m := range r.Manifests {
@@ -72,6 +95,9 @@ func One(r *plan.Release, cluster Cluster) *Release {
 		out.Objects, err = Parse(crds)
 	}
 	if err == nil {
+		if out.Loaded.Mentions("Capabilities") && out.Loaded.Mentions("APIVersions") || bytes.Contains(out.Request.Values.AppendJSON(nil), []byte("APIVersions")) {
+			cluster = atItsTurn()
+		}
 		out.Request.APIVersions = kube.Discovery(cluster.With(out.Objects).APIs)
 		out.Output, err = out.Loaded.Render(out.Request)
 	}

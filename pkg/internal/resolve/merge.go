@@ -16,7 +16,7 @@ func contentRule() *values.Rule {
 	return &values.Rule{Keys: map[string]*values.Rule{
 		"constraints": {Strategy: values.ByName, Item: whole},
 		"componentRefs": {Strategy: values.ByName, Item: &values.Rule{Keys: map[string]*values.Rule{
-			"dependencyRefs": union, "manifestFiles": union, "preManifestFiles": union,
+			"dependencyRefs": union, "manifestFiles": union, "preManifestFiles": union, "waivers": union,
 		}}},
 		"validation": {Item: &values.Rule{Keys: map[string]*values.Rule{
 			"checks":        {Strategy: values.Union, EmptyClears: true},

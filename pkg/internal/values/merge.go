@@ -98,7 +98,12 @@ func (r *Rule) mergeMaps(base, over *Node) *Node {
 }
 
 func (r *Rule) mergeLists(base, over *Node) *Node {
-	identity := (*Node).Str
+	identity := func(n *Node) string {
+		if n.IsScalar() {
+			return n.Text
+		}
+		return string(n.AppendJSON(nil))
+	}
 	if r.Strategy == ByName {
 		identity = func(n *Node) string { return n.Get("name").Str() }
 	}

@@ -1,0 +1,68 @@
+// Package check plays the install of a plan against a model of the cluster, and says what would fail.
+package check
+
+import (
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/render"
+)
+
+// Target describes the cluster that a plan is checked against.
+type Target struct {
+	render.Cluster
+	// PodSecurity is enforced in each namespace without a level of its own, except kube-system.
+	PodSecurity string
+	// Helm is 3 or 4, or 0 if the install must pass under both.
+	Helm int
+	// Existing are the objects that are already there.
+	Existing []kube.Object
+}
+
+// DefaultPodSecurity returns the level that a plan's kind of cluster enforces.
+func DefaultPodSecurity(p *plan.Plan) string {
+	talos := p.Criteria.OS == "talos"
+	for _, c := range p.Constraints {
+		talos = talos || c.Name == "OS.release.ID" && c.Value == "talos"
+	}
+	if talos {
+		return "baseline"
+	}
+	return "privileged"
+}
+
+// Install returns what would go wrong if the releases were installed in order.
+func Install(name string, releases []*render.Release, target Target) diag.List {
+	m := newModel(name, releases, target)
+	for _, r := range releases {
+		m.install(r)
+	}
+	m.settle()
+	return m.findings
+}
+
+// Waive turns each warning that its component waives into a remark with the reason.
+func Waive(p *plan.Plan, findings diag.List) diag.List {
+	byName := map[string]*plan.Release{}
+	for _, r := range p.Releases {
+		byName[r.Name] = r
+		for _, waiver := range r.Waivers {
+			if !slices.Contains(warningCodes(), waiver.Code) {
+				e := findings.Errorf(waiver.At("code"), "%q is not the code of a warning, so it cannot be waived", waiver.Code)
+				e.WithChoices(waiver.Code, warningCodes()).Code = InvalidWaiver
+			}
+		}
+	}
+	for _, f := range findings {
+		if r := byName[f.Release]; r != nil && f.Severity == diag.Warning {
+			for _, waiver := range r.Waivers {
+				if waiver.Code == f.Code && (waiver.Subject == "" || waiver.Subject == f.Subject) {
+					f.Severity, f.Hint, f.Notes = diag.Info, "waived: "+waiver.Reason, nil
+				}
+			}
+		}
+	}
+	return findings
+}
