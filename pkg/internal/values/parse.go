@@ -33,15 +33,23 @@ func ParseRendered(src *diag.Source, text string, lines []int32, d *diag.List) [
 }
 
 func (p *parser) documents(text string) []*Node {
-	src := p.src
 	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") && json.Valid([]byte(text)) {
-		own := *src
+		own := *p.src
 		p.src = &own
 		if n := p.parseJSON(text); !p.stopped {
 			return []*Node{n}
 		}
 		return nil
 	}
+	if docs, ok := p.fastDocuments(text); ok {
+		return docs
+	}
+	return p.libraryDocuments(text)
+}
+
+// libraryDocuments reads all of YAML, and reports what is wrong with it.
+func (p *parser) libraryDocuments(text string) []*Node {
+	src := p.src
 	var docs []*Node
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
