@@ -29,9 +29,9 @@ lint: tools
 e2e: tools
 	$(WITH_TOOLS) AICR_E2E=1 go test -count=1 -parallel 6 -timeout 15m -run '$(RUN)' ./pkg/e2e
 
-# CPU time and memory of aicr, beside those of helm version.
+# CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check, beside helm template.
 bench: build tools
-	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)'
+	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)'
 
 # dist/aicr_VERSION_OS_ARCH.tar.gz
 dist:

@@ -1,5 +1,5 @@
-// Command bench reports the CPU time and memory of aicr commands. Times are
-// judged against helm version in the same run, so that they compare across machines.
+// Command bench reports the time and memory of aicr commands. Times are
+// judged against Helm's in the same run, so that they compare across machines.
 package main
 
 import (
@@ -11,23 +11,27 @@ import (
 	"time"
 )
 
-// row is one command and its targets.
+// row is one job and its targets.
 type row struct {
 	name string
-	// command is given an empty folder for its output.
-	command func(out string) []string
-	// maxRatio is in multiples of the first row's CPU time. Zero means no target.
+	// run is given an empty folder.
+	run func(dir string) (cost, error)
+	// maxRatio is in multiples of the first row's time. Zero means no target.
 	maxRatio, maxMiB float64
+}
+
+func bundleCommand(aicr, catalog, out string) []string {
+	return []string{
+		aicr, "bundle", "--external-only", "--data", catalog, "--service", "eks", "--accelerator", "h100",
+		"--os", "ubuntu", "--intent", "training", "--platform", "kubeflow", "-o", out,
+	}
 }
 
 func rows(aicr, helm, catalog string) []row {
 	return []row{
-		{name: "helm version", command: func(string) []string { return []string{helm, "version"} }},
-		{name: "aicr bundle eks/h100/ubuntu/training/kubeflow", maxRatio: 1, maxMiB: 60, command: func(out string) []string {
-			return []string{
-				aicr, "bundle", "--external-only", "--data", catalog, "--service", "eks", "--accelerator", "h100",
-				"--os", "ubuntu", "--intent", "training", "--platform", "kubeflow", "-o", out,
-			}
+		{name: "helm version", run: func(string) (cost, error) { return inTurn([]string{helm, "version"}) }},
+		{name: "aicr bundle eks/h100/ubuntu/training/kubeflow", maxRatio: 1, maxMiB: 60, run: func(dir string) (cost, error) {
+			return inTurn(bundleCommand(aicr, catalog, dir))
 		}},
 	}
 }
@@ -37,18 +41,24 @@ func main() {
 	helm := flag.String("helm", "helm", "Helm 4, the yardstick")
 	catalog := flag.String("catalog", "", "the catalog to compile")
 	runs := flag.Int("runs", 31, "runs of each command")
+	charts := flag.String("charts", "", "a folder of the catalog's chart archives; adds the rows of aicr check")
+	checkRuns := flag.Int("check-runs", 3, "runs of each of those rows")
 	flag.Parse()
-	if *catalog == "" || *runs < 1 {
+	if *catalog == "" || *runs < 1 || *checkRuns < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := report(rows(*aicr, *helm, *catalog), *helm, *runs); err != nil {
+	err := report(rows(*aicr, *helm, *catalog), *helm, *runs, cpuTime)
+	if err == nil && *charts != "" {
+		err = reportCheck(*aicr, *helm, *catalog, *charts, *checkRuns)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func report(rows []row, helm string, runs int) error {
+func report(rows []row, helm string, runs int, by clock) error {
 	version, _, err := execute([]string{helm, "version", "--short"})
 	if err != nil {
 		return err
@@ -56,17 +66,17 @@ func report(rows []row, helm string, runs int) error {
 	if !strings.HasPrefix(version, "v4.") {
 		return fmt.Errorf("%s is %s; the targets are set against Helm 4", helm, version)
 	}
-	costs, err := measure(rows, runs)
+	costs, err := measure(rows, runs, by)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Median CPU time and highest RSS of %d interleaved runs; Helm %s\n\n", runs, version)
+	fmt.Printf("Median %s time and highest RSS of %d interleaved runs; Helm %s\n\n", by, runs, version)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "COMMAND\tCPU\tRATIO\tRSS\tTARGET")
+	fmt.Fprintln(table, "COMMAND\tTIME\tRATIO\tRSS\tTARGET")
 	for i, r := range rows {
 		c := costs[i]
-		ratio := float64(c.cpu) / float64(costs[0].cpu)
-		fmt.Fprintf(table, "%s\t%v\t%.2f\t%.1f MiB\t%s\n", r.name, c.cpu.Round(100*time.Microsecond), ratio, c.mib, r.verdict(ratio, c.mib))
+		ratio := float64(c.time(by)) / float64(costs[0].time(by))
+		fmt.Fprintf(table, "%s\t%v\t%.2f\t%.1f MiB\t%s\n", r.name, c.time(by).Round(100*time.Microsecond), ratio, c.mib, r.verdict(ratio, c.mib))
 	}
 	return table.Flush()
 }
