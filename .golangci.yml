@@ -33,7 +33,7 @@ linters:
     rules:
       - path: _test\.go$
         linters: [forbidigo, funlen, unparam]
-      - path: ^(cmd|pkg/cli|pkg/internal/(bench|testcluster))/
+      - path: ^(cmd|pkg/cli|pkg/internal/(bench|testcharts|testcluster))/
         linters: [forbidigo]
 
   settings:
