@@ -1,0 +1,217 @@
+package admit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Definition judges the resources of one CustomResourceDefinition. It is safe for concurrent use.
+type Definition struct {
+	// versions lacks those without a schema.
+	versions map[string]func() (*validators, error)
+}
+
+type validators struct {
+	structural *schema.Structural
+	openAPI    validation.SchemaValidator
+	rules      *cel.Validator
+	dropStatus bool
+}
+
+// NewDefinition is cheap: a schema is compiled when it is first needed.
+func NewDefinition(crd kube.Object) *Definition {
+	d := &Definition{versions: map[string]func() (*validators, error){}}
+	for _, version := range crd.Node.Get("spec", "versions").List() {
+		if !version.Get("schema", "openAPIV3Schema").IsEmpty() {
+			d.versions[version.Get("name").Str()] = sync.OnceValues(func() (*validators, error) { return compile(version) })
+		}
+	}
+	return d
+}
+
+func compile(version *values.Node) (*validators, error) {
+	var external apiextensionsv1.JSONSchemaProps
+	var internal apiextensions.JSONSchemaProps
+	err := json.Unmarshal(undescribed(version.Get("schema", "openAPIV3Schema")).AppendJSON(nil), &external)
+	if err != nil {
+		return nil, err
+	}
+	if err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil); err != nil {
+		return nil, err
+	}
+	v := &validators{dropStatus: version.Get("subresources", "status").Is(values.Map)}
+	if v.structural, err = schema.NewStructural(&internal); err != nil {
+		return nil, err
+	}
+	// The validators assume a structural schema.
+	if errs := schema.ValidateStructural(nil, v.structural); len(errs) > 0 {
+		return nil, errs[0]
+	}
+	if v.openAPI, _, err = validation.NewSchemaValidator(&internal); err != nil {
+		return nil, err
+	}
+	v.rules = cel.NewValidator(v.structural, true, celconfig.PerCallLimit)
+	return v, nil
+}
+
+// undescribed returns a schema without its descriptions, which are most of its bytes.
+func undescribed(n *values.Node) *values.Node {
+	if !n.Is(values.Map) {
+		return n
+	}
+	fields := make([]values.Field, 0, len(n.Fields))
+	for _, f := range n.Fields {
+		switch f.Key {
+		case "description":
+			continue
+		case "items", "additionalProperties":
+			f.Value = undescribed(f.Value)
+		case "properties":
+			properties := slices.Clone(f.Value.Entries())
+			for i := range properties {
+				properties[i].Value = undescribed(properties[i].Value)
+			}
+			f.Value = values.NewMap(f.Pos, properties...)
+		}
+		fields = append(fields, f)
+	}
+	return values.NewMap(n.Pos, fields...)
+}
+
+// Judge judges a custom resource.
+func (d *Definition) Judge(o kube.Object) []Fault {
+	j := &judge{code: InvalidObject}
+	j.metadataOnly(&place{Node: o.Node}, subdomain())
+	_, version, _ := strings.Cut(o.APIVersion(), "/")
+	if compiled := d.versions[version]; compiled != nil {
+		if v, err := compiled(); err != nil {
+			j.add(InvalidCRD, nil, "the schema of its CustomResourceDefinition is invalid: "+err.Error())
+		} else {
+			v.judge(j, o.Node)
+		}
+	}
+	return j.result()
+}
+
+// judge takes the steps of the API server, in its order.
+func (v *validators) judge(j *judge, n *values.Node) {
+	var object map[string]any
+	if err := json.Unmarshal(n.AppendJSON(nil), &object); err != nil {
+		j.add(InvalidCustom, nil, "it cannot be sent as JSON: "+err.Error())
+		return
+	}
+	for _, unknown := range pruning.PruneWithOptions(object, v.structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+		if path := locate(n, unknown); !v.dropStatus || !path.HasPrefix(values.Keys("status")) {
+			j.unknown(path, v.siblings(path))
+		}
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, v.structural)
+	defaulting.Default(object, v.structural)
+	if v.dropStatus {
+		delete(object, "status")
+	}
+	ctx := context.Background() // the cost budget bounds the rules
+	errs := slices.Concat(
+		validation.ValidateCustomResource(nil, object, v.openAPI),
+		objectmeta.Validate(ctx, nil, object, v.structural, false),
+		listtype.ValidateListSetsAndMaps(nil, v.structural, object))
+	if v.rules != nil && !slices.ContainsFunc(errs, blocksRules) {
+		broken, _ := v.rules.Validate(ctx, nil, v.structural, object, nil, celconfig.RuntimeCELCostBudget)
+		errs = append(errs, broken...)
+	}
+	// The libraries range over maps.
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	for _, e := range errs {
+		j.custom(n, e)
+	}
+}
+
+func blocksRules(e *field.Error) bool {
+	return slices.Contains([]field.ErrorType{
+		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+	}, e.Type)
+}
+
+func (j *judge) custom(n *values.Node, e *field.Error) {
+	path := locate(n, e.Field)
+	_, detail, inBody := strings.Cut(e.Detail, " in body ")
+	switch {
+	case e.Type == field.ErrorTypeRequired && e.Detail == "":
+		detail = "is required"
+	case inBody:
+	case e.Type == field.ErrorTypeInvalid:
+		detail = "is invalid: " + e.Detail
+	default:
+		detail = "is invalid: " + e.ErrorBody()
+	}
+	if len(path) == 0 {
+		detail = "the resource " + detail
+	}
+	j.add(InvalidCustom, path, detail)
+}
+
+// siblings returns the fields that the schema allows where path ends.
+func (v *validators) siblings(path values.Path) []string {
+	s := v.structural
+	for _, step := range path[:max(len(path)-1, 0)] {
+		property, found := s.Properties[step.Key]
+		switch {
+		case step.Index >= 0:
+			s = s.Items
+		case found:
+			s = &property
+		case s.AdditionalProperties != nil:
+			s = s.AdditionalProperties.Structural
+		default:
+			s = nil
+		}
+		if s == nil {
+			return nil
+		}
+	}
+	return slices.Sorted(maps.Keys(s.Properties))
+}
+
+// locate reads a path as the libraries print it. They don't escape dots in keys, so the tree decides.
+func locate(n *values.Node, text string) values.Path {
+	var path values.Path
+	for text != "" && text != "<nil>" {
+		var step values.Step
+		if inner, rest, closed := strings.Cut(text[1:], "]"); text[0] == '[' && closed {
+			step, text = values.Key(inner), rest
+			if i, err := strconv.Atoi(inner); err == nil && i >= 0 && !n.Is(values.Map) {
+				step = values.Index(i)
+			}
+		} else {
+			end := strings.IndexAny(text[1:]+".", ".[") + 1
+			for _, f := range n.Entries() {
+				if rest, found := strings.CutPrefix(text, f.Key); found && len(f.Key) > end && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+					end = len(f.Key)
+				}
+			}
+			step, text = values.Key(text[:end]), text[end:]
+		}
+		path, n, text = append(path, step), n.Lookup(values.Path{step}), strings.TrimPrefix(text, ".")
+	}
+	return path
+}
