@@ -49,10 +49,11 @@ type Checked struct {
 func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, diag.List) {
 	var d diag.List
 	target := options.target(b.plan, &d)
-	if d.HasErrors() {
+	p, supply := b.plan.Clone(), options.open(&d)
+	if supply.pin(p, &d); d.HasErrors() {
 		return nil, d
 	}
-	p := b.withCharts(ctx, options.Sources, false, &d)
+	supply.fetch(ctx, p, false, &d)
 	memory := b.checkMemory(p, target, options)
 	findings, remembered := memory.recall()
 	if !remembered {

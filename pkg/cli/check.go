@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +73,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err := a.check(d); checked == nil {
 				return err
 			}
-			findings, err := a.conclude(checked.Findings, format)
+			findings, err := a.conclude(checked, format)
 			switch format {
 			case "json":
 				releases := checkedReleases{checked.Passed, checked.Failed, checked.Unchecked}
@@ -96,21 +97,27 @@ func (a *app) checkFresh(ctx context.Context, b *bundle.Bundle, options bundle.C
 	options.Sources = bundle.Sources{Access: options.Access}
 	checked, d := b.Check(ctx, options)
 	if a.diagnostics.Add(d); checked != nil {
-		findings, _ := a.conclude(checked.Findings, "text") // the caller's gate sees the same errors
+		findings, _ := a.conclude(checked, "text") // the caller's gate sees the same errors
 		a.verdict = describeCheck(checked, findings)
 	}
 }
 
-// conclude takes a command's findings and applies --strict. As text they are printed like any
+// conclude applies --strict to a check's findings and releases. As text the findings are printed like any
 // diagnostic; in another format the caller prints them.
-func (a *app) conclude(findings diag.List, format string) (diag.List, error) {
+func (a *app) conclude(checked *bundle.Checked, format string) (diag.List, error) {
 	_ = a.gate() // settles the earlier diagnostics, so that the second call only appends
 	start := len(a.diagnostics)
-	a.diagnostics.Add(findings)
+	a.diagnostics.Add(checked.Findings)
 	err := a.gate()
-	if findings = a.diagnostics[start:]; format != "text" {
+	findings := a.diagnostics[start:]
+	for _, f := range findings {
+		if i := slices.Index(checked.Passed, f.Release); i >= 0 && f.Severity == diag.Error {
+			checked.Passed, checked.Failed = slices.Delete(checked.Passed, i, i+1), append(checked.Failed, f.Release)
+		}
+	}
+	if format != "text" {
 		a.diagnostics = a.diagnostics[:start:start]
-		if err != nil {
+		if findings.HasErrors() {
 			a.diagnostics.Errorf(diag.Pos{}, "found %s", count(findings.Count(diag.Error), "error"))
 		}
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,15 +59,20 @@ func oldestAllowed(constraint string) *semver.Version {
 // Enable returns the cluster with built-in API versions switched on. Each gets all its group's kinds.
 func (c Cluster) Enable(apiVersions []string, d *diag.List) Cluster {
 	c.APIs = slices.Clip(c.APIs)
+	optional := regexp.MustCompile(`/v\d+(alpha|beta)\d+$`)
 	for _, apiVersion := range apiVersions {
+		if slices.ContainsFunc(c.APIs, func(api kube.API) bool { return api.APIVersion == apiVersion }) {
+			continue
+		}
 		before := len(c.APIs)
 		for _, api := range kube.BuiltinAPIs() {
-			if kube.Group(api.APIVersion) == kube.Group(apiVersion) && strings.Contains(apiVersion, "/") {
+			if kube.Group(api.APIVersion) == kube.Group(apiVersion) && optional.MatchString(apiVersion) {
 				c.APIs = append(c.APIs, kube.API{APIVersion: apiVersion, Kind: api.Kind, Namespaced: api.Namespaced})
 			}
 		}
 		if len(c.APIs) == before {
-			d.Errorf(diag.At("--api-versions "+apiVersion), "this is not GROUP/VERSION of a built-in API").WithHint("give CRDs with --existing")
+			d.Errorf(diag.At("--api-versions "+apiVersion), "this is not GROUP/VERSION of a built-in alpha or beta API").
+				WithHint("give CRDs with --existing; stable APIs follow --kube-version")
 		}
 	}
 	return c
