@@ -125,11 +125,12 @@ func (v *validators) judge(j *judge, n *values.Node) {
 			j.unknown(path, v.siblings(path))
 		}
 	}
-	defaulting.PruneNonNullableNullsWithoutDefaults(object, v.structural)
 	defaulting.Default(object, v.structural)
 	if v.dropStatus {
 		delete(object, "status")
 	}
+	nulls := v.refusedNulls(n, object)
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, v.structural)
 	ctx := context.Background() // the cost budget bounds the rules
 	errs := slices.Concat(
 		validation.ValidateCustomResource(nil, object, v.openAPI),
@@ -144,6 +145,24 @@ func (v *validators) judge(j *judge, n *values.Node) {
 	for _, e := range errs {
 		j.custom(n, e)
 	}
+	for _, path := range nulls {
+		if !slices.ContainsFunc(j.faults, func(f *Fault) bool { return slices.Equal(f.Path, path) }) {
+			f := j.add(InvalidCustom, path, "is null, which its schema does not allow")
+			f.OnlyHelm, f.Hint = 4, "leave it out: Helm 3 drops a null, and server-side apply does not"
+		}
+	}
+}
+
+// refusedNulls returns the nulls that fail validation unless they are dropped first.
+func (v *validators) refusedNulls(n *values.Node, object map[string]any) []values.Path {
+	var nulls []values.Path
+	for _, e := range validation.ValidateCustomResource(nil, object, v.openAPI) {
+		if path := locate(n, e.Field); n.Lookup(path).Is(values.Null) {
+			nulls = append(nulls, path)
+		}
+	}
+	slices.SortFunc(nulls, func(a, b values.Path) int { return strings.Compare(a.String(), b.String()) })
+	return nulls
 }
 
 func blocksRules(e *field.Error) bool {

@@ -59,9 +59,7 @@ func (j *judge) podSecurityLabels(labels *place) {
 	for _, label := range labels.each() {
 		mode, found := strings.CutPrefix(label.step.Key, "pod-security.kubernetes.io/")
 		switch {
-		case !found:
-		case !slices.Contains(modes, mode):
-			j.fail(label, "is not a Pod Security label").suggest(mode, modes)
+		case !found || !slices.Contains(modes, mode): // the API server ignores a misspelt key
 		case strings.HasSuffix(mode, "-version"):
 			if _, err := api.ParseVersion(label.Str()); err != nil {
 				j.fail(label, "is %q, and must be latest or a version such as v1.30", label.Str())

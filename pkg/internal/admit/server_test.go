@@ -1,0 +1,48 @@
+package admit
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// The API server judges the table of TestFaults, by the request that each Helm major sends.
+func TestServerAgrees(t *testing.T) {
+	var shared testcluster.Shared
+	t.Cleanup(func() {
+		if err := shared.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	shell := shared.Get(t).Shell(t, testcluster.Helm4)
+	kubectl := func(n *values.Node, args ...string) testcluster.Result {
+		testcluster.Files{"object.json": string(n.AppendJSON(nil))}.Write(t, shell.Dir)
+		return shell.Try("kubectl", append(args, "-f", "object.json")...)
+	}
+	for _, r := range []testcluster.Result{
+		kubectl(parse(t, crd).Node, "create"),
+		kubectl(parse(t, crd).Node, "wait", "--for=condition=Established"),
+	} {
+		if r.Status != 0 {
+			t.Fatal(r.Stderr)
+		}
+	}
+	for _, c := range changes() {
+		o := c.object(t)
+		// The definition itself exists by now.
+		if o.Name() == "widgets.example.com" {
+			o.Node = o.Node.Set(values.Keys("metadata", "name"), values.Text("others.example.com", o.Node.Pos)).
+				Set(values.Keys("spec", "names", "plural"), values.Text("others", o.Node.Pos))
+		}
+		faults := judgeAny(t, o)
+		for major, verb := range map[int][]string{3: {"create"}, 4: {"apply", "--server-side"}} {
+			r := kubectl(o.Node, append(verb, "--dry-run=server", "--validate=warn")...)
+			refused := slices.ContainsFunc(faults, func(f Fault) bool { return f.OnlyHelm == 0 || f.OnlyHelm == major })
+			if refused != (r.Status != 0) {
+				t.Errorf("Helm %d, %s: %.80s\nfaults: %v\nserver: %.300s", major, c.path, c.value, faults, r.Stderr)
+			}
+		}
+	}
+}
