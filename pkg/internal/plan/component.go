@@ -48,7 +48,7 @@ func (c *component) releases() []*Release {
 		releases = append(releases, pre)
 	}
 	main := c.release(Main)
-	main.LaterImages = c.entry.LaterImages
+	main.LaterImages, main.MovedFrom = c.entry.LaterImages, c.movedFrom()
 	main.PodSecurity, main.Creates = c.entry.PodSecurity, c.entry.Creates
 	releases = append(releases, main)
 	switch {
@@ -59,6 +59,7 @@ func (c *component) releases() []*Release {
 	default:
 		main.Chart, main.OwnsCRDs = c.chart(), c.entry.OwnsCRDs
 		main.Values, main.ClusterValues = c.splitDynamic()
+		main.SchedulingPaths, main.ManifestValues = c.schedulingPaths(), c.manifestValues()
 		if len(c.ref.ManifestFiles) > 0 {
 			post := c.release(Post)
 			c.addManifests(post, "manifestFiles")

@@ -69,6 +69,12 @@ type Release struct {
 	Waivers     []catalog.Waiver `json:"waivers,omitempty"`
 	// LaterImages are pulled once the release runs, and appear in none of its objects.
 	LaterImages []catalog.ImageText `json:"laterImages,omitempty"`
+	// MovedFrom is the registry's namespace for the component, if that is not Namespace.
+	MovedFrom string `json:"movedFrom,omitempty"`
+	// SchedulingPaths are the registry's that hold a value. ManifestValues are the values that the
+	// component's own manifests read, so that its chart need not.
+	SchedulingPaths []values.Path `json:"schedulingPaths,omitempty"`
+	ManifestValues  []values.Path `json:"manifestValues,omitempty"`
 
 	// Values and ClusterValues are the chart's; ClusterValues are those that operators may edit.
 	Values        *values.Node `json:"-"`

@@ -35,6 +35,8 @@ releases:
     wait: true
     timeout: 10m
     retries: 5
+    schedulingPaths:
+      - tolerations
   - name: web-post
     folder: 003-web-post
     component: web

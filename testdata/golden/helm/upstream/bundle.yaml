@@ -22,3 +22,5 @@ releases:
     wait: true
     timeout: 10m
     retries: 5
+    schedulingPaths:
+      - tolerations

@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/chart"
+	"github.com/aicr/aicr/pkg/internal/manifest"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// movedFrom returns the registry's namespace for the component, if the recipe puts it elsewhere.
+func (c *component) movedFrom() string {
+	if c.entry.Helm.DefaultNamespace == c.namespace() {
+		return ""
+	}
+	return c.entry.Helm.DefaultNamespace
+}
+
+// schedulingPaths returns the registry's scheduling paths that hold a value.
+func (c *component) schedulingPaths() []values.Path {
+	nodes := c.entry.NodeScheduling
+	var paths []values.Path
+	for _, path := range slices.Concat(
+		nodes.System.NodeSelectorPaths, nodes.System.TolerationPaths, nodes.Accelerated.NodeSelectorPaths, nodes.Accelerated.TolerationPaths,
+		nodes.Accelerated.TaintStrPaths, c.entry.PodScheduling.Workload.WorkloadSelectorPaths,
+	) {
+		if !c.values.Lookup(path).IsEmpty() && !slices.ContainsFunc(paths, path.HasPrefix) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// manifestValues returns the values that the component's own manifests may read. It goes by their
+// text, so that a value behind a switch counts too.
+func (c *component) manifestValues() []values.Path {
+	var code strings.Builder
+	for _, file := range slices.Concat(c.ref.PreManifestFiles, c.ref.ManifestFiles) {
+		if src := c.recipe.Catalog.Files.Text(file, diag.Pos{}, &diag.List{}); src != nil && manifest.IsTemplate(src) {
+			code.WriteString(chart.Actions([]byte(src.Text)))
+		}
+	}
+	if code.Len() == 0 {
+		return nil
+	}
+	// whole has each key that is named, and is true if it is ever used without a further key.
+	whole := map[string]bool{}
+	for _, match := range regexp.MustCompile(`(?:\.\w+)+|"[^"\s]+"`).FindAllString(code.String(), -1) {
+		keys := strings.Split(match[1:], ".")
+		if match[0] == '"' {
+			keys = []string{strings.Trim(match, `"`)}
+		}
+		for i, key := range keys {
+			whole[key] = whole[key] || i == len(keys)-1
+		}
+	}
+	var paths []values.Path
+	c.values.Walk(func(path values.Path, n *values.Node) bool {
+		if len(path) == 0 {
+			return true
+		}
+		all, named := whole[path[len(path)-1].Key]
+		if named && (all || !n.Is(values.Map)) {
+			paths = append(paths, slices.Clone(path))
+			return false
+		}
+		return named
+	})
+	return paths
+}
