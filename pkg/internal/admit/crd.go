@@ -112,6 +112,10 @@ func (s structure) keyword(p *place) {
 		if !p.IsEmpty() {
 			s.fail(p, "is not supported in a CustomResourceDefinition")
 		}
+	case "default":
+		if reason := refusesDefault(p.parent.Node); reason != "" {
+			s.fail(p, "does not fit its own schema: %s", reason)
+		}
 	case "uniqueItems":
 		if p.IsTrue() {
 			s.fail(p, "cannot be true").Hint = "use x-kubernetes-list-type: set"

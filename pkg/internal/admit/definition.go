@@ -49,14 +49,35 @@ func NewDefinition(crd kube.Object) *Definition {
 	return d
 }
 
-func compile(version *values.Node) (*validators, error) {
+func convert(n *values.Node) (internal apiextensions.JSONSchemaProps, err error) {
 	var external apiextensionsv1.JSONSchemaProps
-	var internal apiextensions.JSONSchemaProps
-	err := json.Unmarshal(undescribed(version.Get("schema", "openAPIV3Schema")).AppendJSON(nil), &external)
-	if err != nil {
-		return nil, err
+	if err = json.Unmarshal(undescribed(n).AppendJSON(nil), &external); err == nil {
+		err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil)
 	}
-	if err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil); err != nil {
+	return internal, err
+}
+
+// refusesDefault returns why a schema refuses its own default, CEL rules aside, or "".
+func refusesDefault(n *values.Node) string {
+	internal, err := convert(n)
+	if err != nil || internal.Default == nil {
+		return "" // other rules name what is wrong with the schema
+	}
+	validator, _, err := validation.NewSchemaValidator(&internal)
+	if err != nil {
+		return ""
+	}
+	var reasons []string
+	for _, e := range validator.Validate(any(*internal.Default)).Errors {
+		reasons = append(reasons, strings.TrimSpace(strings.Replace(e.Error(), " in body", "", 1)))
+	}
+	slices.Sort(reasons)
+	return strings.Join(reasons, "; ")
+}
+
+func compile(version *values.Node) (*validators, error) {
+	internal, err := convert(version.Get("schema", "openAPIV3Schema"))
+	if err != nil {
 		return nil, err
 	}
 	v := &validators{dropStatus: version.Get("subresources", "status").Is(values.Map)}
