@@ -35,12 +35,26 @@ func DefaultPodSecurity(p *plan.Plan) string {
 
 // Install returns what would go wrong if the releases were installed in order.
 func Install(name string, releases []*render.Release, target Target) diag.List {
+	m := play(name, releases, target)
+	if target.Helm == 0 && m.forked {
+		target.Helm = 4
+		for _, f := range play(name, releases, target).findings {
+			same := func(g *diag.Diagnostic) bool { return g.Pos == f.Pos && g.Message == f.Message }
+			if f.Severity == diag.Error && !slices.ContainsFunc(m.findings, same) {
+				m.findings = append(m.findings, m.under(4, f))
+			}
+		}
+	}
+	return m.findings
+}
+
+func play(name string, releases []*render.Release, target Target) *model {
 	m := newModel(name, releases, target)
 	for _, r := range releases {
 		m.install(r)
 	}
 	m.settle()
-	return m.findings
+	return m
 }
 
 // Waive turns each warning that its component waives into a remark with the reason.

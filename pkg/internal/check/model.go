@@ -20,6 +20,8 @@ type model struct {
 	ancestors map[string]map[string]bool
 	// blind is the first release that could not be rendered. It may have made what seems to be missing.
 	blind *render.Release
+	// forked is true once Helm 4 would have left another cluster than Helm 3, whose way the model took.
+	forked bool
 	// later are the checks of Pods that no install waits for.
 	later    []func()
 	findings diag.List

@@ -49,6 +49,7 @@ func (m *model) createCRD(r *render.Release, o render.Object) {
 		m.objects[id] = &stored{Object: o.Object, by: r, fromCRDs: true}
 	} else if m.Helm != 4 && !r.OwnsCRDs && old.Node.Get("spec") != nil {
 		m.adoptKinds(r, old)
+		m.forked = m.forked || !values.Equal(old.Node.Get("spec"), o.Node.Get("spec"))
 		return // Helm 3 skips a CRD that exists
 	}
 	m.judge(r, o)
@@ -189,6 +190,10 @@ func (m *model) create(r *render.Release, manifest []render.Object) {
 		if old := m.objects[id]; old != nil && o.IsNamespace() {
 			old.Object, old.owner = kube.Object{Node: values.Merge(old.Node, o.Node)}, ownerOf(r)
 		} else {
+			if old != nil && old.by == r && old.Annotation(kube.HookAnnotation) != "" {
+				m.under(3, m.about(DuplicateObject, r, o, namePath(), "a pre-install hook of the release has just made it")).
+					WithNote(old.Node.Pos, "the hook is here").WithHint("give the hook another name")
+			}
 			m.objects[id] = &stored{Object: o.Object, by: r, owner: ownerOf(r)}
 		}
 		m.define(o.Object, r)

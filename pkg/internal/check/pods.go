@@ -43,6 +43,10 @@ func (m *model) checkPods(r *render.Release, o render.Object) {
 		"runtimeClassName":  {group: "node.k8s.io", kind: "RuntimeClass"},
 	} {
 		id.name = spec.Get(field).Str()
+		if found := m.objects[id]; found != nil && comesAfter(r, o, found) {
+			m.about(MissingReference, r, o, append(slices.Clip(at), values.Key(field)), "it needs %s %s, which Helm creates after the release's Pods", id.kind, id.name).
+				WithHint("install it earlier, from preManifestFiles")
+		}
 		if id.name == "" || field == account && id.name == "default" || m.objects[id] != nil || m.provided(id) {
 			continue
 		}
@@ -53,6 +57,12 @@ func (m *model) checkPods(r *render.Release, o render.Object) {
 			e.Severity = diag.Warning
 		}
 	}
+}
+
+// comesAfter reports whether a bare Pod, which nothing retries, is sent before an object of its own
+// release. Helm's order of kinds lacks RuntimeClass, which therefore goes last.
+func comesAfter(r *render.Release, o render.Object, needed *stored) bool {
+	return o.Kind() == "Pod" && len(o.Hooks()) == 0 && needed.Kind() == "RuntimeClass" && needed.by == r && needed.owner != ""
 }
 
 // provided reports whether the registry says that an operator, installed by now, makes the object.
