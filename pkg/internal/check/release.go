@@ -67,7 +67,7 @@ func (m *model) checkChart(r *render.Release) {
 		return
 	} else if r.Err != nil {
 		m.aboutRelease(TemplateFails, r, r.At(), "%s", strings.Join(strings.Fields(r.Err.Error()), " ")).
-			WithHint("Helm will stop at the same place; look at the values that it reads there")
+			WithHint("Helm will stop at the same place on Kubernetes %s; look at the values that it reads there, and at --kube-version", m.KubeVersion)
 	}
 	if r.Loaded != nil {
 		if want := r.Loaded.RefusesKube(m.KubeVersion); want != "" {
