@@ -9,6 +9,29 @@ defaultTolerations:
     - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
 
 components:
+  - name: aws-ebs-csi-driver
+    displayName: AWS EBS CSI driver
+    valueOverrideKeys: [ebscsidriver, awsebscsidriver]
+    helm:
+      defaultRepository: https://kubernetes-sigs.github.io/aws-ebs-csi-driver
+      defaultChart: aws-ebs-csi-driver
+      defaultVersion: 2.59.0
+      defaultNamespace: kube-system
+    podSecurity: privileged
+    imagePaths:
+      - image.repository
+      - sidecars.attacher.image.repository
+      - sidecars.livenessProbe.image.repository
+      - sidecars.nodeDriverRegistrar.image.repository
+      - sidecars.provisioner.image.repository
+      - sidecars.resizer.image.repository
+      - sidecars.snapshotter.image.repository
+      - sidecars.volumemodifier.image.repository
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [controller.nodeSelector]
+        tolerationPaths: [controller.tolerations]
+
   - name: aws-efa
     displayName: AWS EFA device plugin
     valueOverrideKeys: [awsefa, efa]
@@ -18,6 +41,7 @@ components:
       defaultVersion: v0.5.29
       # The plugin is privileged, and Talos exempts kube-system from Pod Security.
       defaultNamespace: kube-system
+    podSecurity: privileged
     imagePaths: [image.repository]
     nodeScheduling:
       accelerated:
@@ -62,6 +86,14 @@ components:
       defaultChart: gpu-operator
       defaultVersion: v26.3.2
       defaultNamespace: gpu-operator
+    dependencyRefs:
+      - nfd # labels the nodes that have a GPU
+      - prometheus-operator-crds # defines ServiceMonitor
+    # The operator has to start before it can pull and run a driver.
+    install: {timeout: 15m}
+    podSecurity: privileged
+    creates: [RuntimeClass/nvidia]
+    gkeCriticalPriority: true
     imagePaths:
       - ccManager.repository
       - dcgm.repository
@@ -95,6 +127,128 @@ components:
         # The chart has no selector for node agents: the operator places them by GPU labels.
         tolerationPaths: [daemonsets.tolerations]
 
+  - name: kai-scheduler
+    displayName: KAI Scheduler
+    valueOverrideKeys: [kaischeduler]
+    helm:
+      defaultRepository: oci://ghcr.io/kai-scheduler/kai-scheduler
+      defaultChart: kai-scheduler
+      defaultVersion: v0.14.1
+      defaultNamespace: kai-scheduler
+    dependencyRefs:
+      - gpu-operator # it reads the ClusterPolicy
+    # Its operator creates the workloads later, so Helm has nothing useful to wait for.
+    install: {wait: false, timeout: 20m, retries: 1}
+    podSecurity: baseline
+    hasSelfRefCRDs: true
+    imagePaths: [global.registry]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [global.nodeSelector]
+        tolerationPaths: [global.tolerations]
+
+  - name: kube-prometheus-stack
+    displayName: Prometheus stack
+    valueOverrideKeys: [prometheus, kubeprometheusstack]
+    helm:
+      defaultRepository: https://prometheus-community.github.io/helm-charts
+      defaultChart: kube-prometheus-stack
+      defaultVersion: 84.4.0
+      defaultNamespace: monitoring
+    dependencyRefs: [prometheus-operator-crds]
+    after: [node-exporter-namespace]
+    # Where monitoring is not privileged, a mixin has to move the one part that must be.
+    mixinSafeOverridePaths: [prometheus-node-exporter.namespaceOverride]
+    imagePaths:
+      - alertmanager.alertmanagerSpec.image.registry
+      - grafana.image.registry
+      - grafana.sidecar.image.registry
+      - kube-state-metrics.image.registry
+      - prometheus.prometheusSpec.image.registry
+      - prometheus-node-exporter.image.registry
+      - prometheusOperator.admissionWebhooks.patch.image.registry
+      - prometheusOperator.image.registry
+      - prometheusOperator.prometheusConfigReloader.image.registry
+      - prometheusOperator.thanosImage.registry
+    nodeScheduling:
+      system:
+        nodeSelectorPaths:
+          - alertmanager.alertmanagerSpec.nodeSelector
+          - grafana.nodeSelector
+          - kube-state-metrics.nodeSelector
+          - prometheus.prometheusSpec.nodeSelector
+          - prometheusOperator.nodeSelector
+          - prometheusOperator.admissionWebhooks.patch.nodeSelector
+        tolerationPaths:
+          - alertmanager.alertmanagerSpec.tolerations
+          - grafana.tolerations
+          - kube-state-metrics.tolerations
+          - prometheus.prometheusSpec.tolerations
+          - prometheusOperator.tolerations
+          - prometheusOperator.admissionWebhooks.patch.tolerations
+
+  - name: kubeflow-trainer
+    displayName: Kubeflow Trainer
+    valueOverrideKeys: [kubeflowtrainer, trainer]
+    helm:
+      defaultRepository: oci://ghcr.io/kubeflow/charts
+      defaultChart: kubeflow-trainer
+      defaultVersion: 2.2.0
+      defaultNamespace: kubeflow
+    # Helm never upgrades crds/, and the chart has no hook that does.
+    ownsCRDs: true
+    imagePaths: [image.registry, jobset.image.repository]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [jobset.controller.nodeSelector, manager.nodeSelector]
+        tolerationPaths: [jobset.controller.tolerations, manager.tolerations]
+
+  - name: kuberay
+    displayName: KubeRay operator
+    valueOverrideKeys: [kuberayoperator, ray]
+    helm:
+      defaultRepository: https://ray-project.github.io/kuberay-helm
+      defaultChart: kuberay-operator
+      defaultVersion: 1.7.0
+      defaultNamespace: kuberay
+    # Helm never upgrades crds/, and the chart has no hook that does.
+    ownsCRDs: true
+    imagePaths: [image.repository]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [nodeSelector]
+        tolerationPaths: [tolerations]
+
+  - name: kueue
+    displayName: Kueue
+    helm:
+      defaultRepository: oci://registry.k8s.io/kueue/charts
+      defaultChart: kueue
+      defaultVersion: 0.17.1
+      defaultNamespace: kueue-system
+    # Kueue looks for the job kinds that it can queue only when it starts.
+    after: [kubeflow-trainer, kuberay, lws]
+    imagePaths: [controllerManager.manager.image.repository]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [controllerManager.nodeSelector]
+        tolerationPaths: [controllerManager.tolerations]
+
+  - name: lws
+    displayName: LeaderWorkerSet
+    helm:
+      defaultRepository: oci://registry.k8s.io/lws/charts
+      defaultChart: lws
+      defaultVersion: v0.10.0
+      defaultNamespace: lws-system
+    # Helm never upgrades crds/, and the chart has no hook that does.
+    ownsCRDs: true
+    imagePaths: [image.manager.repository]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [nodeSelector]
+        tolerationPaths: [tolerations]
+
   - name: network-operator
     displayName: NVIDIA Network Operator
     valueOverrideKeys: [networkoperator]
@@ -103,6 +257,9 @@ components:
       defaultChart: network-operator
       defaultVersion: 26.1.1
       defaultNamespace: network-operator
+    dependencyRefs:
+      - nfd # defines NodeFeatureRule
+    podSecurity: privileged
     imagePaths:
       - maintenance-operator-chart.operator.image.repository
       - node-feature-discovery.image.repository
@@ -131,6 +288,7 @@ components:
       defaultChart: node-feature-discovery
       defaultVersion: 0.19.0
       defaultNamespace: node-feature-discovery
+    podSecurity: privileged
     imagePaths: [image.repository]
     # Helm never upgrades crds/, and the chart has no hook that does.
     ownsCRDs: true
@@ -142,6 +300,11 @@ components:
         # No selector: a GPU label may not exist until the worker has run on the node.
         tolerationPaths: [worker.tolerations]
 
+  - name: node-exporter-namespace
+    displayName: Namespace for node-exporter
+    helm:
+      defaultNamespace: privileged-node-exporter
+
   - name: nodewright-operator
     displayName: NodeWright operator
     valueOverrideKeys: [nodewright, skyhook]
@@ -150,6 +313,7 @@ components:
       defaultChart: nodewright
       defaultVersion: v0.17.1
       defaultNamespace: nodewright
+    podSecurity: privileged
     imagePaths:
       - controllerManager.kubeRbacProxy.image.repository
       - controllerManager.manager.agent.repository
@@ -172,6 +336,12 @@ components:
       defaultChart: dra-driver-nvidia-gpu
       defaultVersion: 0.4.1
       defaultNamespace: nvidia-dra-driver-gpu
+    dependencyRefs:
+      - gpu-operator # provides the driver that the kubelet plugin waits for
+    # On a new node that plugin is not ready until the driver is built.
+    install: {timeout: 20m}
+    podSecurity: privileged
+    gkeCriticalPriority: true
     imagePaths: [image.repository]
     # Helm never upgrades crds/, and the chart has no hook that does.
     ownsCRDs: true
@@ -191,6 +361,11 @@ components:
       defaultChart: nvsentinel
       defaultVersion: v1.9.0
       defaultNamespace: nvsentinel
+    dependencyRefs:
+      - cert-manager # issues certificates for its optional datastore and webhooks
+      - gpu-operator # provides DCGM and the nvidia RuntimeClass
+      - prometheus-operator-crds # defines PodMonitor
+    podSecurity: privileged
     imagePaths:
       - fault-quarantine.image.repository
       - fault-remediation.image.repository
@@ -202,8 +377,6 @@ components:
       - nodeConditionCleanup.image.repository
       - platformConnector.image.repository
       - syslog-health-monitor.image.repository
-    # A mixin that moves gpu-operator has to move the DCGM address with it.
-    mixinSafeOverridePaths: [global.dcgm.service.endpoint]
     nodeScheduling:
       system:
         nodeSelectorPaths: [global.systemNodeSelector]
@@ -211,6 +384,21 @@ components:
       accelerated:
         # No toleration path: the monitors keep tolerating every taint, to watch faulty nodes too.
         nodeSelectorPaths: [global.nodeSelector]
+
+  - name: prometheus-adapter
+    displayName: Prometheus adapter
+    valueOverrideKeys: [prometheusadapter]
+    helm:
+      defaultRepository: https://prometheus-community.github.io/helm-charts
+      defaultChart: prometheus-adapter
+      defaultVersion: 5.3.0
+      defaultNamespace: monitoring
+    dependencyRefs: [kube-prometheus-stack]
+    imagePaths: [image.repository]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [nodeSelector]
+        tolerationPaths: [tolerations]
 
   - name: prometheus-operator-crds
     displayName: Prometheus Operator CRDs
@@ -220,3 +408,61 @@ components:
       defaultChart: prometheus-operator-crds
       defaultVersion: 28.0.1
       defaultNamespace: monitoring
+
+  - name: slinky-slurm
+    displayName: Slurm cluster
+    valueOverrideKeys: [slinkyslurm, slurmcluster]
+    helm:
+      defaultRepository: oci://ghcr.io/slinkyproject/charts
+      defaultChart: slurm
+      defaultVersion: 1.2.0
+      defaultNamespace: slurm
+    dependencyRefs:
+      - gpu-operator # advertises the GPUs that slurmd asks for
+      - slinky-slurm-operator
+    # The operator runs slurmd privileged.
+    podSecurity: privileged
+    imagePaths:
+      - accounting.slurmdbd.image.repository
+      - controller.logfile.image.repository
+      - controller.reconfigure.image.repository
+      - controller.slurmctld.image.repository
+      - loginsetDefaults.initconf.image.repository
+      - loginsetDefaults.login.image.repository
+      - nodesetDefaults.logfile.image.repository
+      - nodesetDefaults.slurmd.image.repository
+      - restapi.slurmrestd.image.repository
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [controller.podSpec.nodeSelector, restapi.podSpec.nodeSelector]
+        tolerationPaths: [controller.podSpec.tolerations, restapi.podSpec.tolerations]
+      accelerated:
+        nodeSelectorPaths: [nodesetDefaults.podSpec.nodeSelector]
+        tolerationPaths: [nodesetDefaults.podSpec.tolerations]
+    storageClassPaths: [controller.persistence.storageClassName]
+
+  - name: slinky-slurm-operator
+    displayName: Slurm operator
+    valueOverrideKeys: [slinkyslurmoperator, slurmoperator, slurm]
+    helm:
+      defaultRepository: oci://ghcr.io/slinkyproject/charts
+      defaultChart: slurm-operator
+      defaultVersion: 1.2.0
+      defaultNamespace: slinky
+    dependencyRefs:
+      - cert-manager # issues the webhook's certificate
+      - slinky-slurm-operator-crds
+    imagePaths: [operator.image.repository, webhook.image.repository]
+    nodeScheduling:
+      system:
+        nodeSelectorPaths: [operator.nodeSelector, webhook.nodeSelector]
+        tolerationPaths: [operator.tolerations, webhook.tolerations]
+
+  - name: slinky-slurm-operator-crds
+    displayName: Slurm operator CRDs
+    valueOverrideKeys: [slinkyslurmoperatorcrds, slurmoperatorcrds]
+    helm:
+      defaultRepository: oci://ghcr.io/slinkyproject/charts
+      defaultChart: slurm-operator-crds
+      defaultVersion: 1.2.0
+      defaultNamespace: slinky

@@ -11,25 +11,18 @@ spec:
   componentRefs:
     - name: cert-manager
       valuesFile: components/cert-manager/values.yaml
-
     - name: gpu-operator
       valuesFile: components/gpu-operator/values.yaml
-      dependencyRefs:
-        - nfd # labels the nodes that have a GPU
-
+    - name: kai-scheduler
+      waivers:
+        - code: lookup
+          reason: It looks for OpenShift and for its own namespace, and a new cluster has neither.
+    - name: kube-prometheus-stack
+      valuesFile: components/kube-prometheus-stack/values.yaml
     - name: nfd
-
     - name: nodewright-operator
-
     - name: nvidia-dra-driver-gpu
       valuesFile: components/nvidia-dra-driver-gpu/values.yaml
-      dependencyRefs:
-        - gpu-operator # provides the driver that the kubelet plugin waits for
-
     - name: nvsentinel
-      dependencyRefs:
-        - cert-manager # issues certificates for its optional datastore and webhooks
-        - gpu-operator # provides DCGM and the nvidia RuntimeClass
-        - prometheus-operator-crds # defines PodMonitor
-
+      valuesFile: components/nvsentinel/values.yaml
     - name: prometheus-operator-crds

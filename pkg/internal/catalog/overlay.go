@@ -23,12 +23,24 @@ func (o *Overlay) Name() string { return o.Metadata.Name }
 // OverlaySpec is what an overlay sets.
 type OverlaySpec struct {
 	values.Origin
-	Base          string       `json:"base,omitempty" doc:"The overlay that this one inherits from. The overlay named base always applies."`
-	Criteria      *Criteria    `json:"criteria,omitempty" doc:"The clusters that the overlay applies to. Without it the overlay applies only as a parent."`
-	Mixins        []string     `json:"mixins,omitempty" doc:"Mixins to apply after all overlays."`
-	Constraints   []Constraint `json:"constraints,omitempty" doc:"What must be true of the cluster."`
-	ComponentRefs []Ref        `json:"componentRefs,omitempty" doc:"Components to add or change."`
-	Validation    *Validation  `json:"validation,omitempty" doc:"Checks for other tools. They are merged and carried, never run."`
+	Base          string        `json:"base,omitempty" doc:"The overlay that this one inherits from. The overlay named base always applies."`
+	Criteria      *Criteria     `json:"criteria,omitempty" doc:"The clusters that the overlay applies to. Without it the overlay applies only as a parent."`
+	Requires      []Requirement `json:"requires,omitempty" doc:"What else must be true of a cluster that the overlay applies to. Any other is refused."`
+	Mixins        []string      `json:"mixins,omitempty" doc:"Mixins to apply after all overlays."`
+	Constraints   []Constraint  `json:"constraints,omitempty" doc:"What must be true of the cluster."`
+	ComponentRefs []Ref         `json:"componentRefs,omitempty" doc:"Components to add or change."`
+	Validation    *Validation   `json:"validation,omitempty" doc:"Checks for other tools. They are merged and carried, never run."`
+}
+
+// Requirement lists the values that criteria may have. The value any allows leaving one out.
+type Requirement struct {
+	values.Origin
+	Service     []string `json:"service,omitempty" doc:"The services that are allowed."`
+	Accelerator []string `json:"accelerator,omitempty" doc:"The accelerators that are allowed."`
+	OS          []string `json:"os,omitempty" doc:"The operating systems that are allowed."`
+	Intent      []string `json:"intent,omitempty" doc:"The intents that are allowed."`
+	Platform    []string `json:"platform,omitempty" doc:"The platforms that are allowed."`
+	Reason      string   `json:"reason" required:"true" doc:"Why any other value makes no sense."`
 }
 
 // Mixin is a fragment that overlays share.

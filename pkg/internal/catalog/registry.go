@@ -42,6 +42,8 @@ type Component struct {
 	ValueOverrideKeys      []string          `json:"valueOverrideKeys,omitempty" doc:"Other names for the component in --set and related flags."`
 	Helm                   HelmDefaults      `json:"helm,omitempty" doc:"Defaults for a Helm component."`
 	Kustomize              KustomizeDefaults `json:"kustomize,omitempty" doc:"Defaults for a Kustomize component."`
+	DependencyRefs         []string          `json:"dependencyRefs,omitempty" doc:"Components that must be in the recipe, and are installed first."`
+	After                  []string          `json:"after,omitempty" doc:"Components that are installed first if they are in the recipe."`
 	NodeScheduling         NodeScheduling    `json:"nodeScheduling,omitempty" doc:"Where the scheduling flags write."`
 	PodScheduling          PodScheduling     `json:"podScheduling,omitempty" doc:"Where --workload-selector writes."`
 	StorageClassPaths      []values.Path     `json:"storageClassPaths,omitempty" doc:"Where --storage-class writes."`

@@ -19,11 +19,13 @@ type Context struct {
 	ChartName, ChartVersion string
 }
 
-// IsTemplate reports whether a manifest is run as a template.
-func IsTemplate(src *diag.Source) bool {
-	stem := strings.TrimSuffix(src.Name, path.Ext(src.Name))
-	return path.Ext(stem) != ".raw" && strings.Contains(src.Text, "{{")
+// IsRaw reports whether a manifest is named *.raw.yaml, and so is taken as it is.
+func IsRaw(src *diag.Source) bool {
+	return path.Ext(strings.TrimSuffix(src.Name, path.Ext(src.Name))) == ".raw"
 }
+
+// IsTemplate reports whether a manifest is run as a template.
+func IsTemplate(src *diag.Source) bool { return !IsRaw(src) && strings.Contains(src.Text, "{{") }
 
 // Render returns the objects of a manifest file. They keep the lines of the file, not of its output.
 func Render(src *diag.Source, context Context, d *diag.List) []kube.Object {

@@ -21,18 +21,15 @@ const (
 
 // component plans the releases of one component.
 type component struct {
-	recipe *resolve.Recipe
-	ref    *catalog.Ref
-	entry  *catalog.Component
-	flags  *flags
-	base   BaseFunc
+	recipe     *resolve.Recipe
+	ref        *catalog.Ref
+	entry      *catalog.Component
+	flags      *flags
+	base       BaseFunc
+	references References
 	// values are the component's final values, the dynamic ones included.
 	values *values.Node
 	d      *diag.List
-}
-
-func (c *component) namespace() string {
-	return cmp.Or(c.ref.Namespace, strings.ReplaceAll(c.ref.Name, ".", "-"))
 }
 
 func (c *component) releases() []*Release {
@@ -74,7 +71,7 @@ func (c *component) releases() []*Release {
 
 func (c *component) release(phase Phase) *Release {
 	r := &Release{
-		Name: c.ref.Name, Component: c.ref.Name, Phase: phase, Namespace: c.namespace(),
+		Name: c.ref.Name, Component: c.ref.Name, Phase: phase, Namespace: namespaceOf(c.ref),
 		Wait: true, Timeout: defaultTimeout, Retries: defaultRetries, Waivers: c.ref.Waivers, Ref: c.ref, Entry: c.entry,
 	}
 	if phase != Main {
@@ -105,6 +102,9 @@ func (c *component) addManifests(r *Release, field string) {
 		objects := manifest.Render(src, context, c.d)
 		if len(*c.d) == before {
 			c.refuseRenderedDynamic(src, context, objects)
+		}
+		for i := 0; i < len(objects) && !manifest.IsRaw(src) && strings.Contains(src.Text, referenceStart); i++ {
+			objects[i].Node = c.references.Expand(objects[i].Node, c.d)
 		}
 		r.add(path.Base(file.Text), objects)
 	}

@@ -117,7 +117,7 @@ func (c *component) criticalPodsQuota() []kube.Object {
   [{scopeName: PriorityClass, operator: In, values: [system-node-critical, system-cluster-critical]}]}}}`
 	pos := c.entry.At("gkeCriticalPriority")
 	object := values.ParseRendered(pos.Source, quota, []int32{pos.Line}, &diag.List{})[0].
-		Set(values.Keys("metadata", "namespace"), values.Text(c.namespace(), pos)).
+		Set(values.Keys("metadata", "namespace"), values.Text(namespaceOf(c.ref), pos)).
 		Set(values.Keys("spec", "hard", "pods"), values.Text(strconv.Itoa(podsPerNode*max(1, c.recipe.Criteria.Nodes)), pos))
 	return []kube.Object{{Node: object}}
 }

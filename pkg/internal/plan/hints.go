@@ -13,7 +13,7 @@ import (
 
 // movedFrom returns the registry's namespace for the component, if the recipe puts it elsewhere.
 func (c *component) movedFrom() string {
-	if c.entry.Helm.DefaultNamespace == c.namespace() {
+	if c.entry.Helm.DefaultNamespace == namespaceOf(c.ref) {
 		return ""
 	}
 	return c.entry.Helm.DefaultNamespace

@@ -173,8 +173,9 @@ func Make(r *resolve.Recipe, settings Settings, base BaseFunc) (*Plan, diag.List
 	if !kube.IsLabel(p.Name) {
 		d.Errorf(settings.at("name", p.Name), "%q cannot name a bundle", p.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
 	}
+	references := ReferencesOf(r)
 	for _, name := range p.Recipe.DeploymentOrder {
-		c := component{recipe: p.Recipe, ref: r.Ref(name), entry: r.Catalog.Entry(name), flags: f, base: base, d: &d}
+		c := component{recipe: p.Recipe, ref: r.Ref(name), entry: r.Catalog.Entry(name), flags: f, base: base, references: references, d: &d}
 		p.Releases = append(p.Releases, c.releases()...)
 	}
 	f.warnUnused(&d)

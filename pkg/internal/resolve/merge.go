@@ -167,6 +167,10 @@ func (m *merger) effective(ref *catalog.Ref) *values.Node {
 // withDefaults fills the empty fields of each component from the registry.
 func withDefaults(c *catalog.Catalog, tree *values.Node) *values.Node {
 	refs := slices.Clone(tree.Get("componentRefs").Items)
+	present := make(map[string]bool, len(refs))
+	for _, ref := range refs {
+		present[ref.Get("name").Str()] = true
+	}
 	for i, ref := range refs {
 		entry := c.Entry(ref.Get("name").Str())
 		fill := func(key string, value *values.Node) {
@@ -188,7 +192,7 @@ func withDefaults(c *catalog.Catalog, tree *values.Node) *values.Node {
 			fill("version", helm.Get("defaultVersion"))
 			fill("chart", values.Text(chart[strings.LastIndexByte(chart, '/')+1:], helm.At("defaultChart")))
 		}
-		refs[i] = ref
+		refs[i] = withRegistryEdges(ref, entry, present)
 	}
 	return tree.With("componentRefs", values.NewList(tree.Pos, refs...))
 }

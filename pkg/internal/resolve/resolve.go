@@ -38,6 +38,9 @@ func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 	if d.HasErrors() || !s.checkOS(c, &r.Criteria, &d) {
 		return nil, d
 	}
+	if checkRequirements(s.applied, &r.Criteria, &d); d.HasErrors() {
+		return nil, d
+	}
 	q.checkServed(c, &r.Criteria, s.applied, &d)
 	r.Overlays, r.Mixins = s.applied, mixinsOf(c, s.applied, &d)
 	for _, o := range r.Overlays {

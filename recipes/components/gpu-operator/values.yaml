@@ -4,3 +4,7 @@ nfd:
 dcgm:
   # NVSentinel reads GPU health from the standalone DCGM Service.
   enabled: true
+dcgmExporter:
+  serviceMonitor:
+    # Prometheus finds the GPU metrics through it.
+    enabled: true

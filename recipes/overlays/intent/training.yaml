@@ -1,4 +1,4 @@
-# Training: jobs span nodes, so NVIDIA NICs get an operator. It idles until given a NicClusterPolicy.
+# Training: jobs queue for quota and span nodes. The Network Operator idles until given a NicClusterPolicy.
 apiVersion: aicr.run/v1alpha2
 kind: RecipeMetadata
 metadata:
@@ -7,7 +7,6 @@ spec:
   criteria:
     intent: training
   componentRefs:
+    - name: kueue
     - name: network-operator
       valuesFile: components/network-operator/values.yaml
-      dependencyRefs:
-        - nfd # defines NodeFeatureRule

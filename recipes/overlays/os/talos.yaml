@@ -4,6 +4,7 @@ kind: RecipeMetadata
 metadata:
   name: talos
 spec:
+  base: host-driver
   criteria:
     os: talos
   mixins: [os-talos]
@@ -11,22 +12,17 @@ spec:
     - name: gpu-operator
       optional: true
       overrides:
-        driver:
-          # Talos loads only the signed modules of its own extensions.
-          enabled: false
         toolkit:
           # The nvidia-container-toolkit extension has already set up containerd.
           enabled: false
         hostPaths:
           # The extensions put the driver's files here.
           driverInstallDir: /usr/local
-
     - name: nvidia-dra-driver-gpu
       optional: true
       overrides:
         # The extensions put the driver's files here.
         nvidiaDriverRoot: /usr/local
-
     - name: nvsentinel
       optional: true
       overrides:
@@ -34,6 +30,3 @@ spec:
           syslogHealthMonitor:
             # It reads the systemd journal, and Talos has none.
             enabled: false
-        labeler:
-          # Otherwise it waits for a driver Pod before it marks a node as having a driver.
-          assumeDriverInstalled: true

@@ -1,4 +1,4 @@
-# Amazon EKS: GPU instances reach each other through Elastic Fabric Adapters.
+# Amazon EKS: GPU instances reach each other through Elastic Fabric Adapters, and volumes are EBS.
 apiVersion: aicr.run/v1alpha2
 kind: RecipeMetadata
 metadata:
@@ -7,4 +7,5 @@ spec:
   criteria:
     service: eks
   componentRefs:
+    - name: aws-ebs-csi-driver
     - name: aws-efa

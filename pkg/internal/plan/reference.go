@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+const referenceStart = "${aicr:"
+
+// References holds what each ${aicr:NAME} stands for.
+type References map[string]string
+
+// ReferencesOf returns the references of a recipe. A disabled component keeps its own, since the
+// cluster is expected to have it there already.
+func ReferencesOf(r *resolve.Recipe) References {
+	references := References{}
+	for _, ref := range r.ComponentRefs {
+		references["components."+ref.Name+".namespace"] = namespaceOf(ref)
+		if version := cmp.Or(ref.Version, ref.Tag); version != "" {
+			references["components."+ref.Name+".version"] = version
+		}
+	}
+	return references
+}
+
+func namespaceOf(ref *catalog.Ref) string {
+	return cmp.Or(ref.Namespace, strings.ReplaceAll(ref.Name, ".", "-"))
+}
+
+// Expand returns the tree with the references in its texts replaced. What has none is shared.
+func (r References) Expand(root *values.Node, d *diag.List) *values.Node {
+	out := root
+	root.Walk(func(path values.Path, n *values.Node) bool {
+		if n.Kind == values.String && strings.Contains(n.Text, referenceStart) {
+			expanded := *n
+			expanded.Text = r.expandText(n.Text, n.Pos, d)
+			out = out.Put(path, &expanded)
+		}
+		for _, f := range n.Fields {
+			if strings.Contains(f.Key, referenceStart) {
+				d.Errorf(f.Pos, "a reference works in a value, not in a key")
+			}
+		}
+		return true
+	})
+	return out
+}
+
+// expandText leaves $${aicr: as ${aicr:, for text that is to keep it.
+func (r References) expandText(text string, pos diag.Pos, d *diag.List) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, referenceStart)
+		if !found {
+			return out.String() + text
+		}
+		if literal, escaped := strings.CutSuffix(before, "$"); escaped {
+			out.WriteString(literal + referenceStart)
+			text = rest
+			continue
+		}
+		name, after, closed := strings.Cut(rest, "}")
+		value, known := r[name]
+		if !closed {
+			d.Errorf(pos, "the reference %s%s is not closed", referenceStart, name).WithHint("end it with }, or write $%s for the text itself", referenceStart)
+		} else if !known {
+			d.Errorf(pos, "unknown reference %s%s}", referenceStart, name).WithChoices(name, slices.Collect(maps.Keys(r)))
+		}
+		out.WriteString(before + value)
+		text = after
+	}
+}
