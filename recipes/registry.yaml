@@ -142,6 +142,17 @@ components:
     podSecurity: baseline
     hasSelfRefCRDs: true
     imagePaths: [global.registry]
+    # The operator starts these.
+    laterImages:
+      - "{global.registry}/{admission.image.name}:{admission.image.tag|global.tag|$version}"
+      - "{global.registry}/{binder.image.name}:{binder.image.tag|global.tag|$version}"
+      - "{global.registry}/{binder.resourceReservationImage.name}:{binder.resourceReservationImage.tag|global.tag|$version}"
+      - "{global.registry}/{podgroupcontroller.image.name}:{podgroupcontroller.image.tag|global.tag|$version}"
+      - "{global.registry}/{podgrouper.image.name}:{podgrouper.image.tag|global.tag|$version}"
+      - "{global.registry}/{queuecontroller.image.name}:{queuecontroller.image.tag|global.tag|$version}"
+      - "{global.registry}/{scheduler.image.name}:{scheduler.image.tag|global.tag|$version}"
+      - "{global.registry}/{nodescaleadjuster.image.name}:{nodescaleadjuster.image.tag|global.tag|$version}"
+      - "{global.registry}/{nodescaleadjuster.scalingPodImage.name}:{nodescaleadjuster.scalingPodImage.tag|global.tag|$version}"
     nodeScheduling:
       system:
         nodeSelectorPaths: [global.nodeSelector]
@@ -170,6 +181,9 @@ components:
       - prometheusOperator.image.registry
       - prometheusOperator.prometheusConfigReloader.image.registry
       - prometheusOperator.thanosImage.registry
+    # The operator adds this sidecar. Its tag is the chart's appVersion, so change it with defaultVersion.
+    laterImages:
+      - "{prometheusOperator.prometheusConfigReloader.image.registry}/{prometheusOperator.prometheusConfigReloader.image.repository}:v0.90.1"
     nodeScheduling:
       system:
         nodeSelectorPaths:
@@ -260,6 +274,8 @@ components:
     dependencyRefs:
       - nfd # defines NodeFeatureRule
     podSecurity: privileged
+    # Its SR-IOV and maintenance operators run at critical priority, once they are enabled.
+    gkeCriticalPriority: true
     imagePaths:
       - maintenance-operator-chart.operator.image.repository
       - node-feature-discovery.image.repository

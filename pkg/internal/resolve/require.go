@@ -21,11 +21,23 @@ func checkRequirements(applied []*catalog.Overlay, cluster *catalog.Criteria, d 
 				}
 				if len(names) > 0 && !slices.Contains(names, cluster.Get(criterion)) {
 					d.Errorf(requirement.At(criterion.String()), "%s makes no sense: %s", cluster, requirement.Reason).
-						WithHint("overlay %s needs --%s to be one of: %s", o.Name(), criterion, strings.Join(names, ", "))
+						WithHint("overlay %s needs --%s to be %s", o.Name(), criterion, describeAllowed(names))
 				}
 			}
 		}
 	}
+}
+
+// describeAllowed spells out any, which would read as if every value were allowed.
+func describeAllowed(names []string) string {
+	var ways []string
+	if slices.Contains(names, catalog.Any) {
+		ways = append(ways, "left out")
+	}
+	if named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == catalog.Any }); len(named) > 0 {
+		ways = append(ways, "one of: "+strings.Join(named, ", "))
+	}
+	return strings.Join(ways, ", or ")
 }
 
 // withRegistryEdges adds the dependencies that the registry knows of: all of dependencyRefs, and

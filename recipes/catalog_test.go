@@ -1,0 +1,230 @@
+package recipes_test
+
+import (
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/recipe"
+	"github.com/aicr/aicr/recipes"
+)
+
+func load(t *testing.T) *recipe.Catalog {
+	t.Helper()
+	c, d := recipe.Load(recipe.Layers{})
+	if len(d) > 0 {
+		t.Fatal(d)
+	}
+	return c
+}
+
+// choices returns the values of a criterion. Each has an overlay in the criterion's folder.
+func choices(t *testing.T, criterion string) (names []string) {
+	t.Helper()
+	entries, err := fs.ReadDir(recipes.Catalog(), "overlays/"+criterion)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range entries {
+		names = append(names, strings.TrimSuffix(e.Name(), ".yaml"))
+	}
+	return names
+}
+
+func combinations(t *testing.T) iter.Seq[recipe.Criteria] {
+	all := []recipe.Criteria{{}}
+	vary := func(names []string, field func(*recipe.Criteria) *string) {
+		var next []recipe.Criteria
+		for _, c := range all {
+			for _, name := range names {
+				*field(&c) = name
+				next = append(next, c)
+			}
+		}
+		all = next
+	}
+	vary(choices(t, "service"), func(c *recipe.Criteria) *string { return &c.Service })
+	vary(choices(t, "accelerator"), func(c *recipe.Criteria) *string { return &c.Accelerator })
+	vary(choices(t, "os"), func(c *recipe.Criteria) *string { return &c.OS })
+	vary(append(choices(t, "intent"), ""), func(c *recipe.Criteria) *string { return &c.Intent })
+	vary(append(choices(t, "platform"), ""), func(c *recipe.Criteria) *string { return &c.Platform })
+	return slices.Values(all)
+}
+
+// makesSense restates the table in docs/catalog.md.
+func makesSense(c recipe.Criteria) bool {
+	services := map[string][]string{"ubuntu": {c.Service}, "talos": {"eks", "metal"}, "cos": {"gke"}, "amazonlinux": {"eks"}}
+	return slices.Contains(services[c.OS], c.Service) && (c.Intent != "inference" || c.Platform == "" || c.Platform == "ray")
+}
+
+func build(t *testing.T, c *recipe.Catalog, criteria recipe.Criteria) *bundle.Bundle {
+	t.Helper()
+	r, d := c.Resolve(recipe.Query{Criteria: criteria})
+	if len(d) > 0 {
+		t.Fatalf("%+v: %s", criteria, d)
+	}
+	b, d := bundle.Build(t.Context(), r, bundle.Options{})
+	if len(d) > 0 {
+		t.Fatalf("%+v: %s", criteria, d)
+	}
+	return b
+}
+
+func TestEveryCombinationBundlesOrIsRefused(t *testing.T) {
+	c := load(t)
+	for criteria := range combinations(t) {
+		if makesSense(criteria) {
+			build(t, c, criteria)
+			continue
+		}
+		r, d := c.Resolve(recipe.Query{Criteria: criteria})
+		if r != nil || strings.Count(d.String(), "makes no sense: ") != len(d) {
+			t.Fatalf("%+v is not refused by a requirement: %s", criteria, d)
+		}
+	}
+}
+
+func TestRefusalsGiveTheReason(t *testing.T) {
+	c := load(t)
+	for reason, criteria := range map[string]recipe.Criteria{
+		"Container-Optimized OS runs only on GKE":        {Service: "eks", OS: "cos"},
+		"GKE nodes run Container-Optimized OS or Ubuntu": {Service: "gke", OS: "talos"},
+		"Slurm runs batch jobs, not services":            {Intent: "inference", Platform: "slurm"},
+	} {
+		if _, d := c.Resolve(recipe.Query{Criteria: criteria}); !d.HasErrors() || !strings.Contains(d.String(), reason) {
+			t.Errorf("%+v: got %q, want %q", criteria, d, reason)
+		}
+	}
+}
+
+// filesOf returns the text of a release's folder.
+func filesOf(b *bundle.Bundle, release string) string {
+	var text strings.Builder
+	for _, r := range b.Releases() {
+		for _, path := range b.Paths() {
+			if r.Name == release && strings.HasPrefix(path, r.Folder+"/") {
+				text.Write(b.File(path))
+			}
+		}
+	}
+	return text.String()
+}
+
+func TestPlatformNeeds(t *testing.T) {
+	c := load(t)
+	gke, talos := recipe.Criteria{Service: "gke", OS: "cos", Intent: "training"}, recipe.Criteria{OS: "talos"}
+	for _, want := range []struct {
+		criteria      recipe.Criteria
+		release, text string
+	}{
+		{recipe.Criteria{Accelerator: "gb200"}, "gpu-operator-pre", "NVreg_CoherentGPUMemoryMode=driver"},
+		{gke, "gpu-operator-pre", "kind: ResourceQuota"},
+		{gke, "network-operator-pre", "kind: ResourceQuota"},
+		{gke, "nvidia-dra-driver-gpu-pre", "kind: ResourceQuota"},
+		{talos, "nvsentinel", "nvidia-dcgm.privileged-gpu-operator.svc"},
+		{talos, "kube-prometheus-stack", "namespaceOverride: privileged-node-exporter"},
+	} {
+		if !strings.Contains(filesOf(build(t, c, want.criteria), want.release), want.text) {
+			t.Errorf("%+v: %s lacks %q", want.criteria, want.release, want.text)
+		}
+	}
+}
+
+func TestTalosLabelsOnlyItsOwnNamespaces(t *testing.T) {
+	b := build(t, load(t), recipe.Criteria{Service: "metal", OS: "talos", Intent: "training", Platform: "slurm"})
+	labelled := map[string]bool{}
+	for _, r := range b.Releases() {
+		if strings.Contains(filesOf(b, r.Name), "pod-security.kubernetes.io/enforce: privileged") {
+			labelled[r.Namespace] = true
+		}
+		if labelled[r.Namespace] != strings.HasPrefix(r.Namespace, "privileged-") {
+			t.Errorf("%s installs into %s, privileged: %t", r.Name, r.Namespace, labelled[r.Namespace])
+		}
+		if r.Name == "kube-prometheus-stack" && (r.Namespace != "monitoring" || !labelled["privileged-node-exporter"]) {
+			t.Errorf("monitoring is in %s, after %v", r.Namespace, labelled)
+		}
+	}
+}
+
+func parse(t *testing.T, text []byte, into any) {
+	t.Helper()
+	if err := yaml.Unmarshal(text, into); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// walk visits the entries of every map, and descends where visit returns true.
+func walk(n *yaml.Node, visit func(key, value *yaml.Node) bool) {
+	for i, child := range n.Content {
+		if n.Kind != yaml.MappingNode || i%2 == 1 && visit(n.Content[i-1], child) {
+			walk(child, visit)
+		}
+	}
+}
+
+func TestNoValueToleratesEveryTaint(t *testing.T) {
+	c, seen := load(t), 0
+	for _, criteria := range []recipe.Criteria{
+		{Service: "eks", Intent: "training", Platform: "slurm"}, {Intent: "inference", Platform: "ray"}, {Platform: "kubeflow"},
+	} {
+		b := build(t, c, criteria)
+		for _, r := range b.Releases() {
+			var root yaml.Node
+			parse(t, b.File(r.Folder+"/values.yaml"), &root)
+			walk(&root, func(key, value *yaml.Node) bool {
+				var list []struct{ Key string }
+				if strings.HasSuffix(key.Value, "olerations") && value.Decode(&list) == nil {
+					if seen += len(list); slices.Contains(list, struct{ Key string }{}) {
+						t.Errorf("%s/values.yaml:%d tolerates every taint", r.Folder, key.Line)
+					}
+				}
+				return true
+			})
+		}
+	}
+	if seen == 0 {
+		t.Error("found no toleration at all")
+	}
+}
+
+func TestEveryValueHasAReason(t *testing.T) {
+	err := fs.WalkDir(recipes.Catalog(), ".", func(path string, e fs.DirEntry, err error) error {
+		isValues := strings.HasSuffix(path, "/values.yaml")
+		if err != nil || e.IsDir() || strings.HasPrefix(path, "components/") && !isValues {
+			return err
+		}
+		text, err := fs.ReadFile(recipes.Catalog(), path)
+		if err != nil {
+			return fmt.Errorf("read the catalog: %w", err)
+		}
+		var root yaml.Node
+		parse(t, text, &root)
+		lines := strings.Split("\n"+string(text), "\n")
+		needReason := func(key, value *yaml.Node) bool {
+			isBranch := value.Kind == yaml.MappingNode && len(value.Content) > 0
+			if !isBranch && !strings.HasPrefix(strings.TrimSpace(lines[key.Line-1]), "# ") {
+				t.Errorf("%s:%d: %s has no reason on the line above", path, key.Line, key.Value)
+			}
+			return isBranch
+		}
+		walk(&root, func(key, value *yaml.Node) bool {
+			if isValues {
+				return needReason(key, value)
+			}
+			if key.Value == "overrides" {
+				walk(value, needReason)
+			}
+			return true
+		})
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
