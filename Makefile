@@ -9,7 +9,7 @@ export AICR_TOOLS
 LDFLAGS = -s -w -X main.version=$(VERSION)
 WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
-.PHONY: build test lint e2e bench dist tools
+.PHONY: build test lint e2e test-charts bench dist tools
 
 # bin/aicr
 build:
@@ -27,7 +27,12 @@ lint: tools
 
 # Tests on a real API server; RUN=regexp picks some. They mostly wait, so more run at once than there are cores.
 e2e: tools
-	$(WITH_TOOLS) AICR_E2E=1 go test -count=1 -parallel 6 -timeout 15m -run '$(RUN)' ./pkg/e2e
+	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS= go test -count=1 -parallel 6 -timeout 15m -run '$(RUN)' ./pkg/e2e
+
+# Checks and installs the built-in catalog with the real chart archives in CHARTS=DIR; RUN=regexp picks subtests.
+test-charts: tools
+	@test -d '$(CHARTS)' || { echo 'make test-charts needs CHARTS=DIR, a folder of chart archives' >&2; exit 2; }
+	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS="$$(cd '$(CHARTS)' && pwd)" go test -count=1 -v -parallel 4 -timeout 30m -run '^TestRealCharts$$/$(RUN)' ./pkg/e2e
 
 # CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check, beside helm template.
 bench: build tools

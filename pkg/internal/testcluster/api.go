@@ -44,6 +44,29 @@ func (c *Cluster) Object(t testing.TB, path string) (object Object, found bool) 
 	return object, true
 }
 
+// List reads the collection at an API path, such as /api/v1/pods.
+func List[T any](t testing.TB, c *Cluster, path string) []T {
+	t.Helper()
+	body, err := c.request(t.Context(), http.MethodGet, path, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer body.Close()
+	var list struct{ Items []T }
+	if err := json.NewDecoder(body).Decode(&list); err != nil {
+		t.Fatalf("%s: %v", path, err)
+	}
+	return list.Items
+}
+
+// Create adds an object, given as JSON, to the collection at an API path.
+func (c *Cluster) Create(t testing.TB, path, object string) {
+	t.Helper()
+	if err := c.send(t.Context(), http.MethodPost, path, object); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // trustServer makes the client from the certificate that the API server writes as it starts.
 func (c *Cluster) trustServer() error {
 	certificate, err := os.ReadFile(c.path("apiserver.crt"))

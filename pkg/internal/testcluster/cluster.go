@@ -32,13 +32,8 @@ type Shared struct {
 // Get returns the running cluster. It skips the test unless AICR_E2E is 1.
 func (s *Shared) Get(t testing.TB) *Cluster {
 	t.Helper()
-	if os.Getenv("AICR_E2E") != "1" {
-		t.Skip("cluster tests run with AICR_E2E=1; see make e2e")
-	}
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
-		Tool(t, name)
-	}
-	s.once.Do(func() { s.cluster, s.err = start() })
+	require(t)
+	s.once.Do(func() { s.cluster, s.err = start(Options{}) })
 	if s.err != nil {
 		t.Fatalf("starting the control plane: %v", s.err)
 	}
@@ -53,24 +48,59 @@ func (s *Shared) Stop() error {
 	return s.cluster.stop()
 }
 
+// Options say how a control plane differs from the shared one.
+type Options struct {
+	// PodSecurity is the level of namespaces without their own. The default is baseline.
+	PodSecurity string
+	// IgnoreWebhooks stores admission webhooks but calls none, since no container serves them.
+	IgnoreWebhooks bool
+}
+
+// Start runs a control plane for one test alone. It skips the test unless AICR_E2E is 1.
+func Start(t testing.TB, options Options) *Cluster {
+	t.Helper()
+	require(t)
+	c, err := start(options)
+	if err != nil {
+		t.Fatalf("starting the control plane: %v", err)
+	}
+	t.Cleanup(func() {
+		if err := c.stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return c
+}
+
+func require(t testing.TB) {
+	t.Helper()
+	if os.Getenv("AICR_E2E") != "1" {
+		t.Skip("cluster tests run with AICR_E2E=1; see make e2e")
+	}
+	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
+		Tool(t, name)
+	}
+}
+
 // Cluster is a running control plane.
 type Cluster struct {
 	// Kubeconfig is the path of an administrator's kubeconfig.
 	Kubeconfig string
 
+	options         Options
 	dir, url, token string
 	client          *http.Client
 	cancel          context.CancelFunc
 	running         sync.WaitGroup
 }
 
-func start() (*Cluster, error) {
+func start(options Options) (*Cluster, error) {
 	dir, err := os.MkdirTemp("", "aicr-cluster-")
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig"), dir: dir, token: rand.Text(), cancel: cancel}
+	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig"), options: options, dir: dir, token: rand.Text(), cancel: cancel}
 	if err := c.boot(ctx); err != nil {
 		return nil, errors.Join(err, c.stop())
 	}

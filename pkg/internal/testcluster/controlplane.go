@@ -1,6 +1,7 @@
 package testcluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -18,7 +19,7 @@ import (
 // startTimeout is generous because a busy machine is not a failure.
 const startTimeout = 3 * time.Minute
 
-// admission has the defaults of Talos Linux.
+// admission has the defaults of Talos Linux, given the level baseline.
 const admission = `apiVersion: apiserver.config.k8s.io/v1
 kind: AdmissionConfiguration
 plugins:
@@ -27,7 +28,7 @@ plugins:
       apiVersion: pod-security.admission.config.k8s.io/v1
       kind: PodSecurityConfiguration
       defaults:
-        enforce: baseline
+        enforce: %s
         audit: restricted
         warn: restricted
       exemptions:
@@ -79,6 +80,11 @@ func (c *Cluster) boot(ctx context.Context) error {
 }
 
 func (c *Cluster) apiServerFlags(etcd, port string) []string {
+	// Nothing would lift the not-ready taint from the node.
+	disabled := "TaintNodesByCondition"
+	if c.options.IgnoreWebhooks {
+		disabled += ",MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
+	}
 	return []string{
 		"--etcd-servers=" + etcd, "--cert-dir=" + c.dir,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port,
@@ -87,8 +93,7 @@ func (c *Cluster) apiServerFlags(etcd, port string) []string {
 		"--service-account-key-file=" + c.path("accounts.key"),
 		"--service-account-signing-key-file=" + c.path("accounts.key"),
 		"--admission-control-config-file=" + c.path("admission.yaml"), "--allow-privileged",
-		// Nothing would lift the not-ready taint from the node.
-		"--disable-admission-plugins=TaintNodesByCondition",
+		"--disable-admission-plugins=" + disabled,
 		"--service-cluster-ip-range=10.96.0.0/16", "--endpoint-reconciler-type=none",
 		// Route by endpoints, so that a cluster IP is never dialled on the host's network.
 		"--enable-aggregator-routing",
@@ -118,7 +123,7 @@ func (c *Cluster) writeConfig() error {
 	}
 	return writeFiles(c.dir, Files{
 		"accounts.key":   string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})),
-		"admission.yaml": admission,
+		"admission.yaml": fmt.Sprintf(admission, cmp.Or(c.options.PodSecurity, "baseline")),
 		"tokens.csv":     c.token + ",admin,admin,system:masters\n",
 		"kubeconfig":     fmt.Sprintf(kubeconfig, Context, c.url, c.path("apiserver.crt"), c.token),
 	})

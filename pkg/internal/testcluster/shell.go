@@ -1,6 +1,7 @@
 package testcluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,8 @@ func (h Helm) path(t testing.TB) string {
 type Shell struct {
 	// Dir is the working directory, at first an empty one.
 	Dir string
+	// Timeout ends each program. The default suits small charts.
+	Timeout time.Duration
 
 	t   testing.TB
 	env []string
@@ -101,7 +104,7 @@ func (s Shell) With(env ...string) Shell {
 // Try runs a program, such as helm, kubectl or a script, which may fail.
 func (s Shell) Try(program string, args ...string) Result {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), runTimeout)
+	ctx, cancel := context.WithTimeout(s.t.Context(), cmp.Or(s.Timeout, runTimeout))
 	defer cancel()
 	cmd, err := command(ctx, program, args...)
 	if err != nil {
