@@ -116,7 +116,9 @@ func inGroup(path values.Path, n *values.Node) (string, values.Path) {
 	if n.Get("image").Is(values.String) {
 		image, start = n.Get("image").Text, "image"
 	} else if strings.HasSuffix(strings.ToLower(keyAt(path, 1)), "image") {
-		image, start = n.Get("repository").Str(), "repository"
+		if image, start = n.Get("repository").Str(), "repository"; image != "" && n.Get("name").Str() != "" {
+			image, start = n.Get("name").Text, "name"
+		}
 	}
 	if image == "" {
 		return "", nil
