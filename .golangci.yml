@@ -96,7 +96,7 @@ linters:
           ]
         tier-2b:
           list-mode: lax
-          files: ["**/pkg/internal/resolve/*.go", "**/pkg/internal/lock/*.go", "!$test"]
+          files: ["**/pkg/internal/resolve/*.go", "**/pkg/internal/lock/*.go", "**/pkg/internal/config/*.go", "!$test"]
           deny: *project
           allow: [
             *diag, *fileset, *values, *script, *recipes, *kube,
@@ -112,15 +112,16 @@ linters:
           deny: *project
           allow: [
             *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest,
+            &config github.com/aicr/aicr/pkg/internal/config,
             &lock github.com/aicr/aicr/pkg/internal/lock,
             &resolve github.com/aicr/aicr/pkg/internal/resolve,
           ]
         tier-4:
           list-mode: lax
-          files: ["**/pkg/internal/render/*.go", "!$test"]
+          files: ["**/pkg/internal/render/*.go", "**/pkg/internal/lint/*.go", "**/pkg/internal/schema/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve,
             &recipe github.com/aicr/aicr/pkg/recipe,
             &plan github.com/aicr/aicr/pkg/internal/plan,
           ]
@@ -129,15 +130,17 @@ linters:
           files: ["**/pkg/internal/target/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan,
+            &schema github.com/aicr/aicr/pkg/internal/schema,
+            &lint github.com/aicr/aicr/pkg/internal/lint,
             &render github.com/aicr/aicr/pkg/internal/render,
           ]
         tier-6:
           list-mode: lax
-          files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "**/pkg/internal/images/*.go", "!$test"]
+          files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/starter/*.go", "**/pkg/internal/diff/*.go", "**/pkg/internal/explain/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "**/pkg/internal/images/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render,
             &target github.com/aicr/aicr/pkg/internal/target$,
           ]
         tier-7:
@@ -145,8 +148,11 @@ linters:
           files: ["**/pkg/bundle/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render, *target,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target,
             &targets github.com/aicr/aicr/pkg/internal/target/,
+            &explain github.com/aicr/aicr/pkg/internal/explain,
+            &diff github.com/aicr/aicr/pkg/internal/diff,
+            &starter github.com/aicr/aicr/pkg/internal/starter,
             &check github.com/aicr/aicr/pkg/internal/check,
             &cluster github.com/aicr/aicr/pkg/internal/cluster,
             &remote github.com/aicr/aicr/pkg/internal/remote,
@@ -157,7 +163,7 @@ linters:
           files: ["**/pkg/fleet/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target, *targets, *explain, *diff, *starter, *check, *cluster, *remote, *images,
             &bundle github.com/aicr/aicr/pkg/bundle,
           ]
         tier-9:
@@ -165,7 +171,7 @@ linters:
           files: ["**/pkg/cli/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *lock, *resolve, *recipe, *plan, *render, *target, *targets, *check, *cluster, *remote, *images, *bundle,
+            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target, *targets, *explain, *diff, *starter, *check, *cluster, *remote, *images, *bundle,
             &fleet github.com/aicr/aicr/pkg/fleet,
           ]
         main:

@@ -70,8 +70,9 @@ func (o *Options) target(d *diag.List) target.Target {
 
 // Bundle is a compiled bundle, in memory.
 type Bundle struct {
-	plan  *plan.Plan
-	files fileset.Set
+	plan     *plan.Plan
+	files    fileset.Set
+	deployer string
 	// path is where the bundle was read from, and is empty for one that was just built.
 	path string
 }
@@ -93,7 +94,7 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 		files.Add(provenanceFile, text)
 	}
 	files.Seal()
-	return &Bundle{plan: p, files: files}, d
+	return &Bundle{plan: p, files: files, deployer: options.Deployer}, d
 }
 
 // plan returns the plan with its charts pinned and, if so asked, fetched. It is nil after an error.

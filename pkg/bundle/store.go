@@ -59,7 +59,7 @@ func Open(ctx context.Context, path string, access Access) (*Bundle, diag.List) 
 	if d.HasErrors() {
 		return nil, d
 	}
-	return &Bundle{plan: &record.Plan, files: files, path: path}, d
+	return &Bundle{plan: &record.Plan, files: files, deployer: record.Deployer, path: path}, d
 }
 
 // withCharts returns a copy of the plan in which each chart that could be had has its archive.

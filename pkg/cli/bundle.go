@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/internal/config"
 )
 
 func (a *app) bundleCommand() *cobra.Command {
@@ -48,6 +49,7 @@ func (a *app) bundleCommand() *cobra.Command {
 		},
 	}
 	in.addRecipeFlags(a, cmd)
+	a.addConfigFlag(cmd, config.ValueFlags, config.BundleFlags)
 	addSettingsFlags(cmd, &options.Settings)
 	from.addFlags(cmd)
 	cmd.Flags().BoolVar(&check, "check", false, "check the install first, as aicr check does, and write nothing if it would fail")

@@ -102,19 +102,25 @@ func (a *app) checkFresh(ctx context.Context, b *bundle.Bundle, options bundle.C
 	}
 }
 
-// conclude applies --strict to a check's findings and releases. As text the findings are printed like any
-// diagnostic; in another format the caller prints them.
+// conclude applies --strict to a check's findings and releases.
 func (a *app) conclude(checked *bundle.Checked, format string) (diag.List, error) {
-	_ = a.gate() // settles the earlier diagnostics, so that the second call only appends
-	start := len(a.diagnostics)
-	a.diagnostics.Add(checked.Findings)
-	err := a.gate()
-	findings := a.diagnostics[start:]
+	findings, err := a.report(checked.Findings, format)
 	for _, f := range findings {
 		if i := slices.Index(checked.Passed, f.Release); i >= 0 && f.Severity == diag.Error {
 			checked.Passed, checked.Failed = slices.Delete(checked.Passed, i, i+1), append(checked.Failed, f.Release)
 		}
 	}
+	return findings, err
+}
+
+// report takes a command's findings and applies --strict. As text they are printed like any
+// diagnostic; in another format the caller prints them.
+func (a *app) report(found diag.List, format string) (diag.List, error) {
+	_ = a.gate() // settles the earlier diagnostics, so that the second call only appends
+	start := len(a.diagnostics)
+	a.diagnostics.Add(found)
+	err := a.gate()
+	findings := a.diagnostics[start:]
 	if format != "text" {
 		a.diagnostics = a.diagnostics[:start:start]
 		if findings.HasErrors() {

@@ -37,6 +37,9 @@ type app struct {
 	diagnostics diag.List
 	// verdict is printed after them in any case, and then summary if the command succeeds.
 	verdict, summary string
+	// status is the exit code of a command that has no error to report.
+	status     int
+	configured []configured
 }
 
 // errReported ends a command whose errors are among the diagnostics.
@@ -91,6 +94,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.offline, "offline", false, "never use the network")
 	flags.BoolVar(&a.debug, "debug", a.envBool("AICR_DEBUG"), "say what each stage did (AICR_DEBUG)")
 	flags.BoolVar(&a.logJSON, "log-json", a.envBool("AICR_LOG_JSON"), "print diagnostics as JSON lines (AICR_LOG_JSON)")
+	root.AddCommand(a.explainCommand(), a.diffCommand(), a.queryCommand(), a.schemaCommand(), a.initCommand())
 	root.AddCommand(a.recipeCommand(), a.bundleCommand(), a.verifyCommand(), a.checkCommand(), a.lockCommand(), a.mirrorCommand())
 	return root
 }
@@ -134,8 +138,11 @@ func (a *app) summarize(format string, args ...any) {
 
 // finish prints what the command has to say and returns the exit code.
 func (a *app) finish() int {
+	for _, d := range a.diagnostics {
+		d.Pos = a.relocate(d.Pos)
+	}
 	a.printDiagnostics()
-	code := 0
+	code := a.status
 	for _, d := range a.diagnostics {
 		if d.Severity == diag.Error {
 			code = max(code, exitCode(d.Class))

@@ -26,29 +26,39 @@ func (in *input) addCatalogFlags(cmd *cobra.Command) {
 	_ = cmd.MarkFlagDirname("data") // the flag exists
 }
 
-func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
-	in.addCatalogFlags(cmd)
+func (in *input) addCriteriaFlags(cmd *cobra.Command) {
 	q := &in.query
 	stringFlag(cmd, &q.Service, "service", "", "where Kubernetes runs, such as eks")
 	stringFlag(cmd, &q.Accelerator, "accelerator", "", "the GPU, such as h100 (also --gpu)")
 	stringFlag(cmd, &q.OS, "os", "", "the nodes' operating system, such as talos")
 	stringFlag(cmd, &q.Intent, "intent", "", "the workload, such as training")
 	stringFlag(cmd, &q.Platform, "platform", "", "the workload platform, such as kubeflow")
-	stringFlag(cmd, &q.Snapshot, "snapshot", "s", "`file` of cluster readings that supplies criteria and must meet the constraints")
-	flags := cmd.Flags()
-	flags.Var(&singleInt{value: &q.Nodes}, "nodes", "the number of GPU nodes")
-	flags.BoolVar(&q.AllowPartial, "allow-partial", false, "only warn about a criterion that no overlay serves")
-	flags.BoolVar(&q.CriteriaStrict, "criteria-strict", a.envBool("AICR_CRITERIA_STRICT"), "refuse criteria that only --data declares (AICR_CRITERIA_STRICT)")
-	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "gpu" {
 			name = "accelerator"
 		}
 		return pflag.NormalizedName(name)
 	})
-	refuseFlags(cmd, noConfigMap, "kubeconfig,k")
 	for criterion := range catalog.Named {
 		_ = cmd.RegisterFlagCompletionFunc(criterion.String(), in.complete(criterion)) // the flag exists
 	}
+}
+
+func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
+	in.addCatalogFlags(cmd)
+	in.addCriteriaFlags(cmd)
+	q := &in.query
+	stringFlag(cmd, &q.Snapshot, "snapshot", "s", "`file` of cluster readings that supplies criteria and must meet the constraints")
+	flags := cmd.Flags()
+	flags.Var(&singleInt{value: &q.Nodes}, "nodes", "the number of GPU nodes")
+	flags.BoolVar(&q.AllowPartial, "allow-partial", false, "only warn about a criterion that no overlay serves")
+	flags.BoolVar(&q.CriteriaStrict, "criteria-strict", a.envBool("AICR_CRITERIA_STRICT"), "refuse criteria that only --data declares (AICR_CRITERIA_STRICT)")
+	refuseFlags(cmd, noConfigMap, "kubeconfig,k")
+}
+
+// queryFlagNames are the flags that a recipe file excludes.
+func queryFlagNames() []string {
+	return []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "allow-partial"}
 }
 
 // addRecipeFlags adds the flags of a command that takes a recipe file or criteria.
@@ -75,7 +85,7 @@ func (in *input) complete(criterion catalog.Criterion) cobra.CompletionFunc {
 
 // recipe loads the catalog, and reads or resolves the recipe.
 func (in *input) recipe(a *app, cmd *cobra.Command) (*recipe.Recipe, error) {
-	for _, name := range []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "allow-partial"} {
+	for _, name := range queryFlagNames() {
 		if in.file != "" && cmd.Flags().Changed(name) {
 			return nil, fmt.Errorf("--%s cannot change the recipe that --recipe names; give one or the other", name)
 		}

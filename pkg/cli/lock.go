@@ -53,6 +53,7 @@ func (a *app) lockCommand() *cobra.Command {
 		},
 	}
 	in.addRecipeFlags(a, cmd)
+	a.addConfigFlag(cmd)
 	from.addFlags(cmd)
 	cmd.Flags().BoolVar(&check, "check", false, "fail if the lock is out of date; write and fetch nothing")
 	cmd.Flags().BoolVar(&options.KeepUnused, "keep-unused", false, "keep the pins that this recipe does not need, for a lock that several share")

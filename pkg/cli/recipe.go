@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr/aicr/pkg/internal/config"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -42,7 +43,9 @@ func (a *app) recipeCommand() *cobra.Command {
 			return a.writeFile(output, text)
 		},
 	}
+	cmd.AddCommand(a.listCommand(), a.validateCommand())
 	in.addQueryFlags(a, cmd)
+	a.addConfigFlag(cmd, config.RecipeFlags)
 	stringFlag(cmd, &output, "output", "o", "`file` to write, in place of standard output")
 	choiceFlag(cmd, &format, "format", "t", "output format", "yaml", "json", "table")
 	return cmd

@@ -22,12 +22,16 @@ func (s *sourceFlags) addRegistryFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.InsecureTLS, "insecure-tls", false, "do not check servers' certificates")
 }
 
-func (s *sourceFlags) addFlags(cmd *cobra.Command) {
+func (s *sourceFlags) addAccessFlags(cmd *cobra.Command) {
 	s.addRegistryFlags(cmd)
-	stringFlag(cmd, &s.LockFile, "lock", "", "lock `file` to enforce (default "+defaultLockFile+", if it exists)")
 	cmd.Flags().StringArrayVar(&s.ChartDirs, "chart-dir", nil, "`folder` of chart archives to use before the cache and the network")
-	cmd.Flags().StringArrayVar(&s.ChartMirrors, "chart-mirror", nil, "take charts from another repository: `FROM=TO`")
 	_ = cmd.MarkFlagDirname("chart-dir") // the flag exists
+}
+
+func (s *sourceFlags) addFlags(cmd *cobra.Command) {
+	s.addAccessFlags(cmd)
+	stringFlag(cmd, &s.LockFile, "lock", "", "lock `file` to enforce (default "+defaultLockFile+", if it exists)")
+	cmd.Flags().StringArrayVar(&s.ChartMirrors, "chart-mirror", nil, "take charts from another repository: `FROM=TO`")
 }
 
 // sources completes the flags from the environment.

@@ -30,6 +30,7 @@ type Files struct {
 	mu     sync.Mutex
 	texts  map[string]cached[*diag.Source]
 	values map[string]cached[*values.Node]
+	opened sync.Map
 }
 
 type cached[T any] struct {
@@ -62,8 +63,18 @@ func (f *Files) Open(name string) (fs.File, error) {
 	if !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("it is not a regular file")}
 	}
+	f.opened.Store(name, true)
 	return l.Open(name)
 }
+
+// WasOpened reports whether a file has been read so far.
+func (f *Files) WasOpened(name string) bool {
+	_, opened := f.opened.Load(name)
+	return opened
+}
+
+// IsBuiltin reports whether a file, as Name gives it, is in the built-in catalog.
+func IsBuiltin(name string) bool { return strings.HasPrefix(name, builtinPrefix) }
 
 // ReadDir implements fs.ReadDirFS, over all layers.
 func (f *Files) ReadDir(name string) ([]fs.DirEntry, error) {

@@ -104,7 +104,7 @@ func (r *layerReader) registry(doc *values.Node) {
 				WithHint("keep one of the two")
 		}
 		r.catalog.compat.complete(entry, r.d)
-		r.catalog.Components[entry.Name] = entry
+		entry.Replaces, r.catalog.Components[entry.Name] = r.catalog.Components[entry.Name], entry
 	}
 }
 

@@ -57,6 +57,8 @@ type Component struct {
 	ManifestsUseChartCRDs  bool              `json:"manifestsUseChartCRDs,omitempty" doc:"The component's manifests create resources of its chart's CRDs."`
 	OwnsCRDs               bool              `json:"ownsCRDs,omitempty" doc:"The CRDs in the chart's crds/ folder are this component's to upgrade."`
 	Features
+	// Replaces is the entry of an earlier layer that this one hides.
+	Replaces *Component `json:"-"`
 }
 
 // Features are the settings that recipes/compat.yaml supplies to a registry entry that lacks them.

@@ -128,6 +128,34 @@ func (c *Chart) Values(given *values.Node) (*values.Node, error) {
 	return values.From(top["Values"]), nil
 }
 
+// DefaultsFile is the values.yaml of a chart or subchart. Keys lead to its values in the top chart's.
+type DefaultsFile struct {
+	Name, Text string
+	Keys       []string
+}
+
+// DefaultsFiles returns the chart's values.yaml and those of its subcharts, the weakest first.
+func (c *Chart) DefaultsFiles() []DefaultsFile { return defaultsFiles(c.loaded, nil) }
+
+func defaultsFiles(c *helm.Chart, keys []string) []DefaultsFile {
+	var files []DefaultsFile
+	for _, sub := range c.Dependencies() {
+		key := sub.Name()
+		for _, dependency := range c.Metadata.Dependencies {
+			if dependency.Name == sub.Name() && dependency.Alias != "" {
+				key = dependency.Alias
+			}
+		}
+		files = append(files, defaultsFiles(sub, append(slices.Clip(keys), key))...)
+	}
+	for _, f := range c.Raw {
+		if f.Name == chartutil.ValuesfileName {
+			files = append(files, DefaultsFile{c.ChartFullPath() + "/" + f.Name, string(f.Data), keys})
+		}
+	}
+	return files
+}
+
 // clone copies all that Helm changes while it picks subcharts and merges values.
 func clone(c *helm.Chart) *helm.Chart {
 	metadata := *c.Metadata

@@ -72,7 +72,7 @@ func (c *component) releases() []*Release {
 func (c *component) release(phase Phase) *Release {
 	r := &Release{
 		Name: c.ref.Name, Component: c.ref.Name, Phase: phase, Namespace: namespaceOf(c.ref),
-		Wait: true, Timeout: defaultTimeout, Retries: defaultRetries, Waivers: c.ref.Waivers, Ref: c.ref, Entry: c.entry,
+		Wait: true, Timeout: defaultTimeout, Retries: defaultRetries, Waivers: c.ref.Waivers, Inputs: c.values, Ref: c.ref, Entry: c.entry,
 	}
 	if phase != Main {
 		r.Name += "-" + string(phase)

@@ -79,6 +79,8 @@ type Release struct {
 	// Values and ClusterValues are the chart's; ClusterValues are those that operators may edit.
 	Values        *values.Node `json:"-"`
 	ClusterValues *values.Node `json:"-"`
+	// Inputs are the values that the component's manifests were rendered with.
+	Inputs *values.Node `json:"-"`
 	// Namespaces are applied before the release, outside Helm.
 	Namespaces []kube.Object `json:"-"`
 	Manifests  []Manifest    `json:"-"`

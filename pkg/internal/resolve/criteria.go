@@ -52,7 +52,7 @@ func (q *Query) criteria(c *catalog.Catalog, d *diag.List) catalog.Criteria {
 	} else if q.Criteria.Nodes > 0 {
 		out.Nodes = q.Criteria.Nodes
 	}
-	if q.Snapshot == nil && out.Specificity() == 0 && !d.HasErrors() {
+	if q.Snapshot == nil && !q.AllowAny && out.Specificity() == 0 && !d.HasErrors() {
 		d.Errorf(q.Origin.At(), "no criteria are given").
 			WithHint("describe the cluster with --service, --accelerator, --os, --intent or --platform, or give a --snapshot")
 	}

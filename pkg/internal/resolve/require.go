@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -9,35 +10,38 @@ import (
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
-// checkRequirements refuses a cluster that an applied overlay says makes no sense.
-func checkRequirements(applied []*catalog.Overlay, cluster *catalog.Criteria, d *diag.List) {
-	for _, o := range applied {
-		for _, requirement := range o.Spec.Requires {
-			for criterion := range catalog.Named {
-				allowed := requirement.Node.Get(criterion.String()).List()
-				names := make([]string, len(allowed))
-				for i, n := range allowed {
-					names[i] = criterion.Canonical(n.Text)
-				}
-				if len(names) > 0 && !slices.Contains(names, cluster.Get(criterion)) {
-					d.Errorf(requirement.At(criterion.String()), "%s makes no sense: %s", cluster, requirement.Reason).
-						WithHint("overlay %s needs --%s to be %s", o.Name(), criterion, describeAllowed(names))
+// unmet is one criterion of a requirement that a cluster fails.
+type unmet struct {
+	catalog.Requirement
+	overlay   *catalog.Overlay
+	criterion catalog.Criterion
+	allowed   []string
+}
+
+func unmetRequirements(applied []*catalog.Overlay, cluster *catalog.Criteria) iter.Seq[unmet] {
+	return func(yield func(unmet) bool) {
+		for _, o := range applied {
+			for _, requirement := range o.Spec.Requires {
+				for criterion := range catalog.Named {
+					var allowed []string
+					for _, n := range requirement.Node.Get(criterion.String()).List() {
+						allowed = append(allowed, criterion.Canonical(n.Text))
+					}
+					if allowed != nil && !slices.Contains(allowed, cluster.Get(criterion)) && !yield(unmet{requirement, o, criterion, allowed}) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-// describeAllowed spells out any, which would read as if every value were allowed.
-func describeAllowed(names []string) string {
-	var ways []string
-	if slices.Contains(names, catalog.Any) {
-		ways = append(ways, "left out")
+// checkRequirements refuses a cluster that an applied overlay says makes no sense.
+func checkRequirements(applied []*catalog.Overlay, cluster *catalog.Criteria, d *diag.List) {
+	for u := range unmetRequirements(applied, cluster) {
+		d.Errorf(u.At(u.criterion.String()), "%s makes no sense: %s", cluster, u.Reason).
+			WithHint("overlay %s needs --%s to be %s", u.overlay.Name(), u.criterion, describeAllowed(u.allowed))
 	}
-	if named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == catalog.Any }); len(named) > 0 {
-		ways = append(ways, "one of: "+strings.Join(named, ", "))
-	}
-	return strings.Join(ways, ", or ")
 }
 
 // withRegistryEdges adds the dependencies that the registry knows of: all of dependencyRefs, and
@@ -50,4 +54,16 @@ func withRegistryEdges(ref *values.Node, entry *catalog.Component, present map[s
 	}
 	union := &values.Rule{Strategy: values.Union}
 	return ref.With("dependencyRefs", union.Merge(values.NewList(edges[0].Pos, edges...), ref.Get("dependencyRefs")))
+}
+
+// describeAllowed spells out any, which would read as if every value were allowed.
+func describeAllowed(names []string) string {
+	var ways []string
+	if slices.Contains(names, catalog.Any) {
+		ways = append(ways, "left out")
+	}
+	if named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == catalog.Any }); len(named) > 0 {
+		ways = append(ways, "one of: "+strings.Join(named, ", "))
+	}
+	return strings.Join(ways, ", or ")
 }

@@ -18,6 +18,8 @@ type Query struct {
 	AllowPartial bool
 	// CriteriaStrict refuses values that only a --data layer declares.
 	CriteriaStrict bool
+	// AllowAny accepts a query without criteria.
+	AllowAny bool
 	// Version is recorded as the version of the tool.
 	Version string
 }

@@ -103,19 +103,23 @@ func warnIgnoredOnBase(base *catalog.Overlay, d *diag.List) {
 	}
 }
 
-// checkOS refuses a query whose service can only be served once the OS is known.
-func (s selection) checkOS(c *catalog.Catalog, cluster *catalog.Criteria, d *diag.List) bool {
+// missingOS returns the OSes to choose from if the cluster's service can only be served once one is known.
+func (s selection) missingOS(c *catalog.Catalog, cluster *catalog.Criteria) []string {
 	served := slices.ContainsFunc(s.leaves, func(l *leaf) bool {
 		return l.Spec.Criteria.Service == cluster.Service && l.Spec.Criteria.Accelerator == cluster.Accelerator
 	})
 	if served || cluster.Service == catalog.Any || cluster.OS != catalog.Any {
-		return true
+		return nil
 	}
-	choices := declared(c.Overlays, catalog.OS, func(o *catalog.Overlay) bool {
+	return declared(c.Overlays, catalog.OS, func(o *catalog.Overlay) bool {
 		withOS := *cluster
 		withOS.OS = o.Spec.Criteria.OS
 		return o.Spec.Criteria.Matches(&withOS)
 	})
+}
+
+func (s selection) checkOS(c *catalog.Catalog, cluster *catalog.Criteria, d *diag.List) bool {
+	choices := s.missingOS(c, cluster)
 	if len(choices) > 0 {
 		d.Errorf(diag.Pos{}, "an OS is required for %s", cluster).WithHint("add --os and %s", offer(catalog.OS, "", choices))
 	}

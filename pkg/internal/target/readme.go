@@ -18,6 +18,7 @@ func Readme(p *plan.Plan, instructions string) []byte {
 	for _, r := range p.Releases {
 		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", r.Folder, r.Namespace, contents(r), strings.Join(r.Needs, ", "))
 	}
+	writeGraph(&b, p)
 	if len(p.Constraints) > 0 {
 		b.WriteString("\n## The cluster must have\n\n| Reading | Value |\n|---|---|\n")
 		for _, c := range p.Constraints {
@@ -25,6 +26,23 @@ func Readme(p *plan.Plan, instructions string) []byte {
 		}
 	}
 	return []byte(b.String())
+}
+
+// writeGraph draws which release needs which, unless Mermaid would refuse the size.
+func writeGraph(b *strings.Builder, p *plan.Plan) {
+	const maxEdges = 500
+	var nodes, edges []string
+	ids := map[string]int{}
+	for i, r := range p.Releases {
+		ids[r.Name] = i + 1 // names such as "end" are Mermaid's own words
+		nodes = append(nodes, fmt.Sprintf("  n%d[%q]\n", i+1, r.Name))
+		for _, name := range r.Needs {
+			edges = append(edges, fmt.Sprintf("  n%d --> n%d\n", ids[name], i+1))
+		}
+	}
+	if len(edges) <= maxEdges {
+		b.WriteString("\n```mermaid\nflowchart LR\n" + strings.Join(nodes, "") + strings.Join(edges, "") + "```\n")
+	}
 }
 
 func contents(r *plan.Release) string {

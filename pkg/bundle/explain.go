@@ -1,0 +1,58 @@
+package bundle
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/explain"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// Explanation says where a part of a bundle came from.
+type Explanation struct{ content interface{ Text() string } }
+
+// Text returns the explanation for people.
+func (e *Explanation) Text() string { return e.content.Text() }
+
+// JSON returns the explanation for programs.
+func (e *Explanation) JSON() []byte { return values.MarshalJSON(e.content) }
+
+// Explain explains the values at COMPONENT:PATH, a COMPONENT or, for an empty subject, the choice
+// of overlays. It shows a chart's defaults if the chart is at hand.
+func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subject string) (*Explanation, diag.List) {
+	var d diag.List
+	r := resolve.Handle(*wrapped).Open()
+	if subject == "" {
+		return &Explanation{explain.OfRecipe(r)}, d
+	}
+	pos := diag.At(subject)
+	name, pathText, hasPath := strings.Cut(subject, ":")
+	name, _ = plan.FindComponent(r, name, pos, &d)
+	var path values.Path
+	if err := path.UnmarshalText([]byte(pathText)); err != nil && pathText != "" {
+		d.Errorf(pos, "%v", err).WithHint(`write keys as a.b, a key with a dot as a\.b, and a list item as l[0]`)
+	}
+	options.VendorCharts = false
+	p := options.plan(ctx, wrapped, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	if !hasPath {
+		return &Explanation{explain.OfComponent(r, p, name)}, d
+	}
+	p.Releases = slices.DeleteFunc(p.Releases, func(r *plan.Release) bool { return r.Name != name })
+	if len(p.Releases) == 0 {
+		d.Errorf(pos, "%s is disabled, so it has no values", name).WithHint("see `aicr explain %s`", name)
+		return nil, d
+	}
+	(&Sources{Access: options.Access}).open(&d).fetch(ctx, p, true, &d)
+	if explained := explain.OfValues(p.Releases[0], path, pos, &d); !d.HasErrors() {
+		return &Explanation{explained}, d
+	}
+	return nil, d
+}

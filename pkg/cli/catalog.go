@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/lint"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+type listedOverlay struct {
+	Name     string           `json:"name"`
+	Criteria catalog.Criteria `json:"criteria"`
+	File     string           `json:"file"`
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var in input
+	format := "table"
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the overlays that criteria can select",
+		Example: "  aicr recipe list --data ./catalog --service eks",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			c, d := catalog.Load(catalog.Options(in.layers))
+			if err := cmp.Or(a.check(d), a.gate()); err != nil {
+				return err
+			}
+			listed := listOverlays(c, catalog.Criteria(in.query.Criteria))
+			switch format {
+			case "json":
+				return a.printJSON(listed)
+			case "yaml":
+				return a.print(values.Marshal(listed))
+			}
+			rows := [][]string{{"OVERLAY", "SERVICE", "ACCELERATOR", "OS", "INTENT", "PLATFORM", "FILE"}}
+			for _, o := range listed {
+				row := []string{o.Name}
+				for criterion := range catalog.Named {
+					row = append(row, o.Criteria.Get(criterion))
+				}
+				rows = append(rows, append(row, o.File))
+			}
+			return a.print(table(rows))
+		},
+	}
+	in.addCatalogFlags(cmd)
+	in.addCriteriaFlags(cmd)
+	choiceFlag(cmd, &format, "format", "t", "output format", "table", "json", "yaml")
+	return cmd
+}
+
+// listOverlays returns the overlays with criteria that the filter does not rule out.
+func listOverlays(c *catalog.Catalog, filter catalog.Criteria) []listedOverlay {
+	filter.Normalize()
+	var listed []listedOverlay
+	for _, o := range c.Overlays {
+		keep := o.Spec.Criteria != nil
+		for criterion := range catalog.Named {
+			keep = keep && (filter.Get(criterion) == catalog.Any || slices.Contains([]string{catalog.Any, filter.Get(criterion)}, o.Spec.Criteria.Get(criterion)))
+		}
+		if keep {
+			listed = append(listed, listedOverlay{o.Name(), *o.Spec.Criteria, o.At().File()})
+		}
+	}
+	return listed
+}
+
+type validateResult struct {
+	Passed   bool             `json:"passed"`
+	Recipes  int              `json:"recipes"`
+	Findings []jsonDiagnostic `json:"findings"`
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	var in input
+	format := "text"
+	cmd := &cobra.Command{
+		Use:     "validate",
+		Short:   "Check that every overlay of a catalog bundles, and report what is unused",
+		Example: "  aicr recipe validate --data ./catalog --strict",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			c, findings := catalog.Load(catalog.Options(in.layers))
+			built := 0
+			if c != nil {
+				recipes, more := lint.Catalog(c)
+				built, findings = len(recipes), append(findings, more...)
+			}
+			findings, err := a.report(findings, format)
+			switch format {
+			case "json":
+				return cmp.Or(a.printJSON(validateResult{err == nil, built, jsonDiagnostics(findings)}), err)
+			case "sarif":
+				return cmp.Or(a.printJSON(a.sarif(findings, "registry.yaml")), err)
+			}
+			a.verdict = fmt.Sprintf("Resolved %s; %s, %s.\n", count(built, "recipe"),
+				count(findings.Count(diag.Error), "error"), count(findings.Count(diag.Warning), "warning"))
+			return err
+		},
+	}
+	in.addCatalogFlags(cmd)
+	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json", "sarif")
+	return cmd
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+func (a *app) queryCommand() *cobra.Command {
+	var in input
+	var selector string
+	format := "yaml"
+	cmd := &cobra.Command{
+		Use:     "query --selector PATH",
+		Short:   "Print one part of a recipe, with its components' values",
+		Example: "  aicr query -r recipe.yaml --selector components.gpu-operator.values.driver",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			wrapped, err := in.recipe(a, cmd)
+			if err != nil {
+				return err
+			}
+			var d diag.List
+			r := resolve.Handle(*wrapped).Open()
+			references := plan.ReferencesOf(r)
+			found := selectNode(r.Hydrated(func(ref *catalog.Ref) *values.Node {
+				return references.Expand(plan.CatalogValues(r.Catalog.Files, ref, &d), &d)
+			}), selector, &d)
+			switch err := cmp.Or(a.check(d), a.gate()); {
+			case err != nil:
+				return err
+			case format == "json":
+				return a.print(values.EncodeJSON(found))
+			case found.Kind == values.String:
+				return a.print([]byte(strings.TrimSuffix(found.Text, "\n") + "\n"))
+			}
+			return a.print(values.Encode(found))
+		},
+	}
+	in.addRecipeFlags(a, cmd)
+	a.addConfigFlag(cmd)
+	stringFlag(cmd, &selector, "selector", "", "dotted `path` to print; . is everything")
+	_ = cmd.MarkFlagRequired("selector") // the flag exists
+	choiceFlag(cmd, &format, "format", "t", "output format", "yaml", "json")
+	return cmd
+}
+
+func selectNode(root *values.Node, selector string, d *diag.List) *values.Node {
+	pos := diag.At("--selector " + selector)
+	var path values.Path
+	if text := strings.TrimPrefix(selector, "."); text != "" {
+		if err := path.UnmarshalText([]byte(text)); err != nil {
+			d.Errorf(pos, "%v", err)
+		}
+	}
+	for i, step := range path {
+		if root.Lookup(path[:i+1]) == nil {
+			d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithChoices(step.Key, root.Lookup(path[:i]).Keys()).WithClass(diag.NotFound)
+			break
+		}
+	}
+	return root.Lookup(path)
+}

@@ -1,0 +1,103 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Component explains why a component is in a recipe, and how it is installed.
+type Component struct {
+	Name    string `json:"component"`
+	Enabled bool   `json:"enabled"`
+	// AddedBy is the first entry that asks for it, and ChangedBy are the others.
+	AddedBy   Place   `json:"addedBy"`
+	ChangedBy []Place `json:"changedBy,omitempty"`
+	// Fields are its version, namespace and the like.
+	Fields   []Value  `json:"fields"`
+	WaitsFor []Origin `json:"waitsFor,omitempty"`
+	NeededBy []string `json:"neededBy,omitempty"`
+	Folders  []string `json:"folders,omitempty"`
+}
+
+// OfComponent explains one component of r, which p is the plan of.
+func OfComponent(r *resolve.Recipe, p *plan.Plan, name string) *Component {
+	ref := r.Ref(name)
+	c := &Component{Name: name, Enabled: p.Recipe.Ref(name) != nil}
+	for _, entry := range entriesOf(r, name) {
+		if place := placeOf(entry.At("name")); c.AddedBy.File == "" && !entry.Optional {
+			c.AddedBy = place
+		} else {
+			c.ChangedBy = append(c.ChangedBy, place)
+		}
+	}
+	if c.AddedBy.File == "" {
+		c.AddedBy = placeOf(ref.At("name"))
+	}
+	helm := r.Catalog.Entry(name).Node.Get("helm")
+	for _, key := range []string{"source", "chart", "version", "tag", "path", "namespace", "valuesFile", "overrides.enabled"} {
+		nodes := history(ref.Node, values.Keys(strings.Split(key, ".")...))
+		fallback := helm.Get(map[string]string{"source": "defaultRepository", "version": "defaultVersion", "namespace": "defaultNamespace"}[key])
+		if len(nodes) > 0 && !fallback.IsEmpty() && nodes[len(nodes)-1].Pos != fallback.Pos {
+			nodes = append(nodes, fallback)
+		}
+		if len(nodes) > 0 && !nodes[0].IsEmpty() {
+			c.Fields = append(c.Fields, newValue(key, nodes))
+		}
+	}
+	for _, dependency := range ref.Node.Get("dependencyRefs").List() {
+		if p.Recipe.Ref(dependency.Text) != nil {
+			c.WaitsFor = append(c.WaitsFor, Origin{dependency, placeOf(dependency.Pos)})
+		}
+	}
+	for _, release := range p.Releases {
+		if release.Component == name {
+			c.Folders = append(c.Folders, release.Folder)
+		} else if release.Phase == plan.Main && slices.Contains(release.Ref.DependencyRefs, name) {
+			c.NeededBy = append(c.NeededBy, release.Component)
+		}
+	}
+	return c
+}
+
+// entriesOf returns the entries of the applied overlays and mixins for one component, in order.
+func entriesOf(r *resolve.Recipe, name string) []catalog.Ref {
+	var entries []catalog.Ref
+	for _, o := range r.Overlays {
+		entries = append(entries, o.Spec.ComponentRefs...)
+	}
+	for _, m := range r.Mixins {
+		entries = append(entries, m.Spec.ComponentRefs...)
+	}
+	return slices.DeleteFunc(entries, func(ref catalog.Ref) bool { return ref.Name != name })
+}
+
+// Text returns the explanation for people.
+func (c *Component) Text() string {
+	var b strings.Builder
+	if c.Enabled {
+		fmt.Fprintf(&b, "%s is installed by %s\n", c.Name, strings.Join(c.Folders, ", "))
+	} else {
+		fmt.Fprintf(&b, "%s is disabled\n", c.Name)
+	}
+	fmt.Fprintf(&b, "  added by %s\n", c.AddedBy)
+	for _, place := range c.ChangedBy {
+		fmt.Fprintf(&b, "  changed by %s\n", place)
+	}
+	for _, field := range c.Fields {
+		field.write(&b)
+	}
+	for _, dependency := range c.WaitsFor {
+		fmt.Fprintf(&b, "waits for %s\n  set by %s\n", dependency.Value.Text, dependency.Place)
+	}
+	if len(c.NeededBy) > 0 {
+		fmt.Fprintf(&b, "needed by %s\n", strings.Join(c.NeededBy, ", "))
+	}
+	fmt.Fprintf(&b, "For its values: aicr explain %s:PATH, or %[1]s: for all\n", c.Name)
+	return b.String()
+}
