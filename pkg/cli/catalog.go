@@ -29,6 +29,9 @@ func (a *app) listCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			c, d := catalog.Load(catalog.Options(in.layers))
+			if c != nil {
+				warnOfUnserved(c, catalog.Criteria(in.query.Criteria), &d)
+			}
 			if err := cmp.Or(a.check(d), a.gate()); err != nil {
 				return err
 			}
@@ -54,6 +57,23 @@ func (a *app) listCommand() *cobra.Command {
 	in.addCriteriaFlags(cmd)
 	choiceFlag(cmd, &format, "format", "t", "output format", "table", "json", "yaml")
 	return cmd
+}
+
+// warnOfUnserved keeps a misspelt filter from passing for one that only general overlays serve.
+func warnOfUnserved(c *catalog.Catalog, filter catalog.Criteria, d *diag.List) {
+	filter.Normalize()
+	for criterion := range catalog.Named {
+		var served []string
+		for _, o := range c.Overlays {
+			if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != catalog.Any {
+				served = append(served, o.Spec.Criteria.Get(criterion))
+			}
+		}
+		slices.Sort(served)
+		if value := filter.Get(criterion); value != catalog.Any && !slices.Contains(served, value) {
+			d.Warnf(diag.Pos{}, "no overlay names %s %q", criterion, value).WithChoices(value, slices.Compact(served))
+		}
+	}
 }
 
 // listOverlays returns the overlays with criteria that the filter does not rule out.
@@ -87,20 +107,15 @@ func (a *app) validateCommand() *cobra.Command {
 		Example: "  aicr recipe validate --data ./catalog --strict",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c, findings := catalog.Load(catalog.Options(in.layers))
-			built := 0
-			if c != nil {
-				recipes, more := lint.Catalog(c)
-				built, findings = len(recipes), append(findings, more...)
-			}
+			recipes, findings := lint.Catalog(catalog.Options(in.layers))
 			findings, err := a.report(findings, format)
 			switch format {
 			case "json":
-				return cmp.Or(a.printJSON(validateResult{err == nil, built, jsonDiagnostics(findings)}), err)
+				return cmp.Or(a.printJSON(validateResult{err == nil, len(recipes), jsonDiagnostics(findings)}), err)
 			case "sarif":
 				return cmp.Or(a.printJSON(a.sarif(findings, "registry.yaml")), err)
 			}
-			a.verdict = fmt.Sprintf("Resolved %s; %s, %s.\n", count(built, "recipe"),
+			a.verdict = fmt.Sprintf("Resolved %s; %s, %s.\n", count(len(recipes), "recipe"),
 				count(findings.Count(diag.Error), "error"), count(findings.Count(diag.Warning), "warning"))
 			return err
 		},

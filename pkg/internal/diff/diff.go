@@ -109,7 +109,7 @@ func (c comparison) release(before, after *render.Release) *Release {
 		out.Change = Removed
 	default:
 		out.Settings = changes(nil, settingsOf(before, after), settingsOf(after, before))
-		out.Values = c.secrets.maskValues(changes(nil, valuesOf(before), valuesOf(after)))
+		out.Values = c.secrets.maskValues(before, after)
 		if before.Namespace != after.Namespace {
 			out.Change = Moved
 			out.Dangers = append(out.Dangers, fmt.Sprintf("it moves from namespace %s to %s, so it is removed and installed anew, and its volumes stay behind",

@@ -45,31 +45,79 @@ func soundsSecret(path values.Path) bool {
 	})
 }
 
-// holds reports whether a tree has a secret in it. With inSecret, a text that is part of one counts too.
-func (s secrets) holds(root *values.Node, inSecret bool) bool {
+// anyScalar reports whether a text or number of a tree passes a test.
+func anyScalar(root *values.Node, test func(path values.Path, text string) bool) bool {
 	found := false
 	root.Walk(func(path values.Path, n *values.Node) bool {
-		text := n.Str()
-		found = found || text != "" && n.Kind != values.Bool && (soundsSecret(path) || slices.ContainsFunc(s, func(secret string) bool {
-			return secret == text || len(secret) >= shortestSecret && strings.Contains(text, secret) || inSecret && len(text) >= shortestSecret && strings.Contains(secret, text)
-		}))
+		found = found || n.Str() != "" && n.Kind != values.Bool && test(path, n.Text)
 		return !found
 	})
 	return found
 }
 
-func (s secrets) maskValues(changes []Change) []Change {
-	return mask(changes, func(c Change) bool {
-		return soundsSecret(c.path) && !c.Old.Is(values.Bool) && !c.New.Is(values.Bool) || s.holds(c.Old, true) || s.holds(c.New, true)
+// holds reports whether a tree has a secret in it. With inSecret, a text that is part of one counts too.
+func (s secrets) holds(root *values.Node, inSecret bool) bool {
+	return anyScalar(root, func(path values.Path, text string) bool {
+		return soundsSecret(path) || declaredSecret(root, path) || slices.ContainsFunc(s, func(secret string) bool {
+			return secret == text || len(secret) >= shortestSecret && strings.Contains(text, secret) ||
+				inSecret && len(text) >= shortestSecret && strings.Contains(secret, text)
+		})
 	})
 }
 
-func (s secrets) maskFields(o kube.Object, changes []Change) []Change {
+// declaredSecret reports whether a path of a tree leads into a Secret's data, or to the value of an
+// environment variable with a secret's name.
+func declaredSecret(root *values.Node, path values.Path) bool {
+	for i, step := range path {
+		parent := root.Lookup(path[:i])
+		if (step.Key == "data" || step.Key == "stringData") && parent.Get("kind").Str() == "Secret" ||
+			step.Key == "value" && soundsSecret(values.Keys(parent.Get("name").Str())) {
+			return true
+		}
+	}
+	return false
+}
+
+func secretData(r *render.Release) []*values.Node {
+	var data []*values.Node
+	for _, o := range r.Objects {
+		if isSecret(o.Object) {
+			data = append(data, o.Node.Get("data"), o.Node.Get("stringData"))
+		}
+	}
+	return data
+}
+
+// hidden reports whether a tree has a text or number that none of a release's other objects shows.
+func hidden(root *values.Node, r *render.Release) bool {
+	return anyScalar(root, func(_ values.Path, text string) bool {
+		return !slices.ContainsFunc(r.Objects, func(o render.Object) bool {
+			return !isSecret(o.Object) && anyScalar(o.Node, func(_ values.Path, shown string) bool {
+				return shown == text || len(text) >= shortestSecret && strings.Contains(shown, text)
+			})
+		})
+	})
+}
+
+// maskValues returns the changes to a release's values. A chart can escape or encode a value on its
+// way into a Secret, so when one changes, a value that shows nowhere else is taken to be in it.
+func (s secrets) maskValues(before, after *render.Release) []Change {
+	old, current := valuesOf(before), valuesOf(after)
+	secretChanged := !slices.EqualFunc(secretData(before), secretData(after), values.Equal)
+	return mask(changes(nil, old, current), func(c Change) bool {
+		return soundsSecret(c.path) && !isSwitch(c) || declaredSecret(old, c.path) || declaredSecret(current, c.path) ||
+			s.holds(c.Old, true) || s.holds(c.New, true) || secretChanged && (hidden(c.Old, before) || hidden(c.New, after))
+	})
+}
+
+func isSwitch(c Change) bool {
+	return (c.Old == nil || c.Old.Is(values.Bool)) && (c.New == nil || c.New.Is(values.Bool))
+}
+
+func (s secrets) maskFields(before, after kube.Object, changes []Change) []Change {
 	return mask(changes, func(c Change) bool {
-		envName := o.Node.Lookup(c.path[:len(c.path)-1]).Get("name").Str()
-		return isSecret(o) && (c.path[0].Key == "data" || c.path[0].Key == "stringData") ||
-			!o.IsCRD() && (soundsSecret(c.path[len(c.path)-1:]) || c.path[len(c.path)-1].Key == "value" && soundsSecret(values.Keys(envName)) ||
-				s.holds(c.Old, false) || s.holds(c.New, false))
+		return !after.IsCRD() && (soundsSecret(c.path[len(c.path)-1:]) && !isSwitch(c) ||
+			declaredSecret(before.Node, c.path) || declaredSecret(after.Node, c.path) || s.holds(c.Old, false) || s.holds(c.New, false))
 	})
 }
 

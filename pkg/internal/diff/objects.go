@@ -72,7 +72,7 @@ func (c comparison) objects(out *Release, before, after *render.Release, skipCha
 			if out.Change != Moved {
 				out.Dangers = append(out.Dangers, immutableChanges(a, o.Fields)...)
 			}
-			o.Fields = c.secrets.maskFields(b.Object, o.Fields)
+			o.Fields = c.secrets.maskFields(a.Object, b.Object, o.Fields)
 		}
 		if b.FromCRDs && before != nil && !after.OwnsCRDs {
 			out.Dangers = append(out.Dangers, fmt.Sprintf("%s %s is %s in the chart's crds/, which Helm will not upgrade; set ownsCRDs in the registry", id.kind, id.name, o.Change))

@@ -15,6 +15,8 @@ import (
 
 // The codes of findings.
 const (
+	DoesNotLoad        = "does-not-load"
+	RecipeWarning      = "recipe-warning"
 	DoesNotResolve     = "does-not-resolve"
 	DoesNotBundle      = "does-not-bundle"
 	UnreachableOverlay = "unreachable-overlay"
@@ -23,9 +25,14 @@ const (
 	ShadowedSetting    = "shadowed-setting"
 )
 
-// Catalog resolves and plans a recipe for each overlay, and returns those recipes and the findings.
-func Catalog(c *catalog.Catalog) ([]*resolve.Recipe, diag.List) {
+// Catalog loads a catalog, resolves and plans a recipe for each overlay, and returns those recipes
+// and the findings.
+func Catalog(options catalog.Options) ([]*resolve.Recipe, diag.List) {
 	var d diag.List
+	c, found := catalog.Load(options)
+	if add(&d, found, DoesNotLoad); c == nil {
+		return nil, d
+	}
 	var recipes []*resolve.Recipe
 	reached, tried := map[*catalog.Overlay]bool{c.Base: true}, map[string]bool{}
 	try := func(cluster catalog.Criteria, o *catalog.Overlay) {
@@ -58,11 +65,14 @@ func Catalog(c *catalog.Catalog) ([]*resolve.Recipe, diag.List) {
 	return recipes, d.Sorted()
 }
 
+// add gives each error the code. A warning stops nothing, so it gets another.
 func add(d *diag.List, found diag.List, code string) {
 	for _, f := range found {
 		if f.Severity != diag.Info {
 			coded := *f
-			coded.Code = cmp.Or(f.Code, code)
+			if coded.Code = cmp.Or(f.Code, RecipeWarning); f.Severity == diag.Error {
+				coded.Code = cmp.Or(f.Code, code)
+			}
 			*d = append(*d, &coded)
 		}
 	}
