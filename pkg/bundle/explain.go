@@ -43,7 +43,7 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 		return nil, d
 	}
 	if !hasPath {
-		return &Explanation{explain.OfComponent(r, p, name)}, d
+		return &Explanation{explain.OfComponent(r, p, name, options.Set)}, d
 	}
 	p.Releases = slices.DeleteFunc(p.Releases, func(r *plan.Release) bool { return r.Name != name })
 	if len(p.Releases) == 0 {
@@ -51,7 +51,7 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 		return nil, d
 	}
 	(&Sources{Access: options.Access}).open(&d).fetch(ctx, p, true, &d)
-	if explained := explain.OfValues(p.Releases[0], path, pos, &d); !d.HasErrors() {
+	if explained := explain.OfValues(r.Catalog.Files, p.Releases[0], path, pos, &d); !d.HasErrors() {
 		return &Explanation{explained}, d
 	}
 	return nil, d

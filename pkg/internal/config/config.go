@@ -86,10 +86,19 @@ func Read(name string) (*File, diag.List) {
 	if recipe := f.Node.Get("spec", "recipe"); !recipe.Get("criteria").IsEmpty() && !recipe.Get("input", "snapshot").IsEmpty() {
 		d.Errorf(recipe.KeyAt("criteria"), "a config gives either criteria or input.snapshot").WithHint("criteria flags can still go with the snapshot")
 	}
+	checkAttestation(f.Node.Get("spec", "bundle", "attestation"), &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	return f, d
+}
+
+// checkAttestation refuses a section that does not say whether to sign: a misspelt request must not pass as none.
+func checkAttestation(section *values.Node, d *diag.List) {
+	if !section.IsEmpty() && !section.Get("enabled").Is(values.Bool) {
+		d.Errorf(section.At("enabled"), "attestation needs enabled: false, since aicr does not sign").
+			WithHint("remove the section, and use cosign on checksums.txt")
+	}
 }
 
 // Flag is a flag that a config stands for, with each of its arguments.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/resolve"
@@ -25,8 +26,8 @@ type Component struct {
 	Folders  []string `json:"folders,omitempty"`
 }
 
-// OfComponent explains one component of r, which p is the plan of.
-func OfComponent(r *resolve.Recipe, p *plan.Plan, name string) *Component {
+// OfComponent explains one component of r, which p is the plan of under the --set flags in set.
+func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string) *Component {
 	ref := r.Ref(name)
 	c := &Component{Name: name, Enabled: p.Recipe.Ref(name) != nil}
 	for _, entry := range entriesOf(r, name) {
@@ -50,6 +51,13 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string) *Component {
 			c.Fields = append(c.Fields, newValue(key, nodes))
 		}
 	}
+	if main := slices.IndexFunc(p.Releases, func(r *plan.Release) bool { return r.Component == name }); main >= 0 && ref.Namespace == "" {
+		rule := Place{File: "no namespace", Layer: "default rule"}
+		c.Fields = append(c.Fields, Value{Path: "namespace", Origin: Origin{values.Text(p.Releases[main].Namespace, diag.Pos{}), rule}})
+	}
+	if !c.Enabled && ref.Enabled() {
+		c.Fields = append(c.Fields, switchedOff(r, name, set)...)
+	}
 	for _, dependency := range ref.Node.Get("dependencyRefs").List() {
 		if p.Recipe.Ref(dependency.Text) != nil {
 			c.WaitsFor = append(c.WaitsFor, Origin{dependency, placeOf(dependency.Pos)})
@@ -63,6 +71,18 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string) *Component {
 		}
 	}
 	return c
+}
+
+// switchedOff returns the --set that disables a component, under its name or an alias.
+func switchedOff(r *resolve.Recipe, name string, set []string) []Value {
+	for _, argument := range slices.Backward(set) {
+		alias, text, found := strings.Cut(argument, ":enabled=")
+		value := values.ParseSetValue(text, diag.Pos{})
+		if component, _ := plan.FindComponent(r, alias, diag.Pos{}, &diag.List{}); found && component == name && value.IsFalse() {
+			return []Value{{Path: "enabled", Origin: Origin{value, Place{File: "--set " + argument, Layer: "flag"}}}}
+		}
+	}
+	return nil
 }
 
 // entriesOf returns the entries of the applied overlays and mixins for one component, in order.

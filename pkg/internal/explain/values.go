@@ -1,10 +1,12 @@
 package explain
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/chart"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
@@ -20,9 +22,9 @@ type Values struct {
 }
 
 // OfValues explains each leaf at or below path in a component's main release. It returns nil if there is none.
-func OfValues(r *plan.Release, path values.Path, pos diag.Pos, d *diag.List) *Values {
-	defaults := chartDefaults(r)
-	out := &Values{Component: r.Component, ChartUnknown: r.Chart != nil && defaults == nil}
+func OfValues(files *catalog.Files, r *plan.Release, path values.Path, pos diag.Pos, d *diag.List) *Values {
+	defaults := chartDefaults(files, r)
+	out := &Values{Component: r.Component, Values: []Value{}, ChartUnknown: r.Chart != nil && defaults == nil}
 	ours := r.Inputs
 	if r.Chart != nil {
 		ours = values.Merge(r.Values, r.ClusterValues)
@@ -35,23 +37,38 @@ func OfValues(r *plan.Release, path values.Path, pos diag.Pos, d *diag.List) *Va
 	}
 	shown.Walk(func(below values.Path, n *values.Node) bool {
 		if full := slices.Concat(path, below); len(n.Fields) == 0 && len(full) > 0 {
-			nodes := history(root, full)
-			if n.Kind == values.Map { // an empty one of ours, which the chart's defaults fill
-				nodes = append([]*values.Node{n}, history(defaults, full)...)
-			}
-			v := newValue(full.String(), nodes)
+			v := newValue(full.String(), chain(ours, defaults, full))
 			v.Dynamic = r.ClusterValues.Lookup(full) != nil
 			out.Values = append(out.Values, v)
 		}
 		return len(n.Fields) > 0
 	})
-	if removed := history(root, path); shown == nil && len(removed) > 0 && removed[0].Kind == values.Null {
-		out.Values = []Value{newValue(path.String(), removed)}
+	if shown == nil && removed(ours, path) {
+		out.Values = []Value{newValue(path.String(), chain(ours, defaults, path))}
 	} else if shown == nil {
 		reportUnset(out, root, path, pos, d)
 		return nil
 	}
 	return out
+}
+
+// chain returns the value at path and all that it overrode. The chart's defaults come last, since
+// Helm sees only the outcome of our layers.
+func chain(ours, defaults *values.Node, path values.Path) []*values.Node {
+	if ours.Lookup(path) == nil && !removed(ours, path) {
+		return history(defaults, path)
+	}
+	return slices.Concat(history(ours, path), history(defaults, path))
+}
+
+// removed reports whether a parent of path is null.
+func removed(root *values.Node, path values.Path) bool {
+	for i := range path {
+		if root.Lookup(path[:i]).Is(values.Null) {
+			return true
+		}
+	}
+	return false
 }
 
 func reportUnset(v *Values, root *values.Node, path values.Path, pos diag.Pos, d *diag.List) {
@@ -62,12 +79,17 @@ func reportUnset(v *Values, root *values.Node, path values.Path, pos diag.Pos, d
 	e := d.Errorf(pos, "nothing sets %s for %s", path, v.Component).WithClass(diag.NotFound).
 		WithChoices(path[len(known)].Key, root.Lookup(known).Keys())
 	if v.ChartUnknown {
-		e.Hint += "; the chart may have a default, which shows once `aicr lock` or --chart-dir brings it"
+		const hint = "the chart may have a default, which shows once `aicr lock` or --chart-dir brings it"
+		if len(root.Lookup(known).Keys()) == 0 {
+			e.Hint = hint
+		} else {
+			e.Hint += "; " + hint
+		}
 	}
 }
 
 // chartDefaults returns the chart's own values with their lines, or nil if it is not at hand.
-func chartDefaults(r *plan.Release) *values.Node {
+func chartDefaults(files *catalog.Files, r *plan.Release) *values.Node {
 	if r.Chart == nil {
 		return nil
 	}
@@ -75,7 +97,15 @@ func chartDefaults(r *plan.Release) *values.Node {
 	if err != nil {
 		return nil
 	}
-	return defaultsOf(loaded.DefaultsFiles())
+	defaults := loaded.DefaultsFiles()
+	if folder, local := strings.CutPrefix(r.Ref.Source, "file://"); local {
+		for i, f := range defaults { // name the file that can be edited
+			if _, rest, _ := strings.Cut(f.Name, "/"); files.Has(path.Join(folder, rest)) {
+				defaults[i].Name = files.Name(path.Join(folder, rest))
+			}
+		}
+	}
+	return defaultsOf(defaults)
 }
 
 func defaultsOf(files []chart.DefaultsFile) *values.Node {

@@ -1,0 +1,163 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	yamlnode "go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+type explainedLeaf struct {
+	Path, File, Layer string
+	Value             any
+	Line, Column      int
+	Dynamic           bool
+}
+
+// Other YAML readers than aicr's judge both the bundle and the lines that explain names.
+func TestExplainAgreesWithEveryBundledValue(t *testing.T) {
+	corpus, _ := filepath.Abs("../../../shared/corpus/catalog")
+	builtin, _ := filepath.Abs("../../recipes")
+	t.Chdir(t.TempDir())
+	if _, err := os.Stat(corpus); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("the reference catalog is not beside the repository")
+	} else if err != nil {
+		t.Fatal(err)
+	} else if err := os.CopyFS("c", os.DirFS(corpus)); err != nil {
+		t.Fatal(err)
+	}
+	random := rand.New(rand.NewPCG(7, 1))
+	overlays := strings.Split(stdoutOf(t, "recipe list CATALOG"), "\n")[1:]
+	leaves, lines := 0, 0
+	for i, pick := range random.Perm(len(overlays))[:8] {
+		inputs, out := " CATALOG --offline --allow-partial"+sampleInputs(random, overlays[pick]), fmt.Sprint("b", i)
+		stdoutOf(t, "bundle -o "+out+inputs)
+		files, _ := filepath.Glob(out + "/*/values.yaml")
+		for _, file := range files {
+			folder := filepath.Dir(file)
+			want := leavesOf(t, folder)
+			if len(want) == 0 {
+				continue
+			}
+			line := "explain -t json " + filepath.Base(folder)[len("001-"):] + ":" + inputs
+			var got struct{ Values []explainedLeaf }
+			if err := json.Unmarshal([]byte(stdoutOf(t, line)), &got); err != nil || len(got.Values) != len(want) {
+				t.Fatalf("aicr %s: %d leaves, want %d: %v", line, len(got.Values), len(want), err)
+			}
+			for _, leaf := range got.Values {
+				if w, ok := want[leaf.Path]; !ok || w.Dynamic != leaf.Dynamic || !reflect.DeepEqual(w.Value, leaf.Value) {
+					t.Errorf("aicr %s: got %+v, and the bundle has %+v", line, leaf, w)
+				}
+				delete(want, leaf.Path)
+				if leaves++; leaf.Line > 0 {
+					lines++
+				}
+				leaf.File = strings.Replace(leaf.File, "builtin:", builtin+"/", 1)
+				if !originHolds(t, leaf, inputs) {
+					t.Errorf("aicr %s: the origin does not hold %+v", line, leaf)
+				}
+			}
+		}
+	}
+	if t.Logf("%d leaves, %d with a line", leaves, lines); lines < 1000 || lines == leaves {
+		t.Error("the sample is too thin")
+	}
+}
+
+// sampleInputs returns the criteria in a row of `recipe list`, and some value flags.
+func sampleInputs(random *rand.Rand, row string) string {
+	inputs := ""
+	for i, name := range []string{"service", "accelerator", "os", "intent", "platform"} {
+		if value := strings.Fields(row)[i+1]; value != "any" {
+			inputs += " --" + name + " " + value
+		}
+	}
+	for _, flag := range []string{
+		"--set gpu-operator:driver.version=1.2.3", "--set cert-manager:resources=null", `--set nfd:a\.b.c=5`,
+		`--set-json gpu-operator:driver={"enabled":false,"env":[{"name":"A"}],"x":{}}`,
+		"--dynamic cert-manager:webhook", "--dynamic nfd:not.set", "--storage-class fast", "--nodes 4",
+		"--system-node-selector pool=system", "--system-node-toleration system=yes:NoSchedule",
+		"--accelerated-node-selector example.com/pool=gpu", "--accelerated-node-toleration gpu:NoSchedule",
+	} {
+		if random.IntN(2) == 0 && !strings.Contains(inputs, "--service ocp") { // which has other components
+			inputs += " " + flag
+		}
+	}
+	return inputs
+}
+
+func stdoutOf(t *testing.T, line string) string {
+	t.Helper()
+	text, ok := strings.CutPrefix(aicr(t, line), "exit 0\n")
+	if !ok {
+		t.Fatalf("aicr %s:\n%s", line, text)
+	}
+	text, _, _ = strings.Cut(text, "\nstderr: ")
+	return text
+}
+
+// leavesOf returns the leaves of a folder's values files, by path.
+func leavesOf(t *testing.T, folder string) map[string]explainedLeaf {
+	t.Helper()
+	leaves := map[string]explainedLeaf{}
+	var walk func(keys []string, value any, dynamic bool)
+	walk = func(keys []string, value any, dynamic bool) {
+		fields, _ := value.(map[string]any)
+		if len(keys) > 0 {
+			delete(leaves, values.Keys(keys[:len(keys)-1]...).String()) // a map that --dynamic emptied
+		}
+		if len(fields) == 0 && len(keys) > 0 {
+			leaves[values.Keys(keys...).String()] = explainedLeaf{Value: value, Dynamic: dynamic}
+		}
+		for key, child := range fields {
+			walk(append(keys, key), child, dynamic)
+		}
+	}
+	for i, name := range []string{"values.yaml", "cluster-values.yaml"} {
+		var root any
+		if text, err := os.ReadFile(filepath.Join(folder, name)); err != nil {
+			t.Fatal(err)
+		} else if err := yaml.Unmarshal(text, &root); err != nil {
+			t.Fatal(err)
+		}
+		walk(nil, root, i == 1)
+	}
+	return leaves
+}
+
+// originHolds reports whether the leaf's key and value stand at its line or, if it has none,
+// whether it names a flag that was given or a rule for one that was not.
+func originHolds(t *testing.T, leaf explainedLeaf, inputs string) bool {
+	t.Helper()
+	if flag, absent := strings.CutPrefix(leaf.File, "no "); leaf.Line == 0 {
+		return strings.HasPrefix(flag, "--") && strings.Contains(inputs, strings.TrimSuffix(flag, "…")) != absent
+	}
+	var root yamlnode.Node
+	if text, err := os.ReadFile(leaf.File); err != nil {
+		t.Fatal(err)
+	} else if err := yamlnode.Unmarshal(text, &root); err != nil {
+		t.Fatal(err)
+	}
+	for queue := []*yamlnode.Node{&root}; len(queue) > 0; queue = append(queue[1:], queue[0].Content...) {
+		for i, n := range queue[0].Content {
+			if queue[0].Kind != yamlnode.MappingNode || i%2 == 0 || n.Line != leaf.Line || n.Column != leaf.Column {
+				continue
+			}
+			var value any
+			text, err := yamlnode.Marshal(n)
+			// A rule holds its value under a key of its own.
+			keyed := leaf.Layer == "compatibility rule" || strings.HasSuffix(leaf.Path, values.Keys(queue[0].Content[i-1].Value).String())
+			return keyed && err == nil && yaml.Unmarshal(text, &value) == nil && reflect.DeepEqual(value, leaf.Value)
+		}
+	}
+	return false
+}
