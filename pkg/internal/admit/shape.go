@@ -101,7 +101,8 @@ func (s shape) bytes(n *values.Node, path values.Path) {
 
 // custom judges the types that decode themselves, and reports whether t is one.
 func (s shape) custom(n *values.Node, t reflect.Type, path values.Path) bool {
-	schema, want := reflect.TypeFor[apiextensionsv1.JSONSchemaProps](), ""
+	var want string
+	schema := reflect.TypeFor[apiextensionsv1.JSONSchemaProps]()
 	switch t {
 	case schema:
 		return false
@@ -132,7 +133,7 @@ func (s shape) object(n *values.Node, t reflect.Type, path values.Path) {
 		s.structs[t] = fields
 	}
 	for _, f := range n.Fields {
-		at := append(path, values.Key(f.Key))
+		at := append(path, values.Key(f.Key)) //nolint:gocritic // the walk shares one array
 		if field, known := fields[f.Key]; known {
 			s.value(f.Value, field.Type, at)
 			if len(f.Value.List()) > 1 {

@@ -178,7 +178,7 @@ func isMisplaced(a, b values.Path) bool {
 	if len(b) != len(a)+1 {
 		return false
 	}
-	for i := range len(a) {
+	for i := range a {
 		if slices.Equal(a, slices.Concat(b[:i], b[i+1:])) {
 			return i < len(a)-1 || !slices.Contains([]string{"enabled", "create", "name", "annotations", "labels", "fullnameOverride"}, a[i].Key)
 		}

@@ -45,8 +45,8 @@ func WriteArchive(name string, files Set) diag.List {
 func checkReplaceable(name string) error {
 	info, err := os.Stat(name)
 	switch {
-	case err != nil: // the write reports what matters
-		return nil
+	case err != nil:
+		return nil //nolint:nilerr // the write reports what matters
 	case info.IsDir():
 		return errors.New("this is a folder, so an archive cannot take its place")
 	case !info.Mode().IsRegular() || info.Size() == 0:

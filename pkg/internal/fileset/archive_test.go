@@ -51,7 +51,7 @@ func TestArchiveRoundTripAndEveryCut(t *testing.T) {
 	if got, more := Unpack(bytes.NewReader(packed), "b.tgz"); !reflect.DeepEqual(got, files) {
 		t.Fatalf("got %v: %s%s", got, d, more)
 	}
-	for n := range len(packed) {
+	for n := range packed {
 		if _, d := Unpack(bytes.NewReader(packed[:n]), "b.tgz"); !d.HasErrors() {
 			t.Errorf("%d of %d bytes were accepted", n, len(packed))
 		}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -104,7 +105,7 @@ func (r BaseRequest) address() (string, error) {
 		return "", errors.New("the tag is not the name of a tag, a branch or a commit")
 	case r.Commit != "" && !isCommitID(r.Commit):
 		return "", errors.New("the pinned commit is not a whole commit ID")
-	case isURL && !strings.Contains(":"+gitProtocols+":", ":"+scheme+":"), !isURL && strings.Contains(first, "::"):
+	case isURL && !slices.Contains(strings.Split(gitProtocols, ":"), scheme), !isURL && strings.Contains(first, "::"):
 		return "", errors.New("a Git source must use https, http, ssh, git or file")
 	case isURL && hasUser && strings.Contains(user, ":"):
 		return "", errors.New("the source holds a password, which would reach the lock; use a Git credential helper")

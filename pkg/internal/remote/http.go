@@ -105,7 +105,7 @@ func (k *errorKeeper) Read(p []byte) (n int, err error) {
 	if k.err != nil {
 		return 0, k.err
 	}
-	if n, err = k.Reader.Read(p); err != io.EOF { //nolint:errorlint // A Reader returns EOF itself.
+	if n, err = k.Reader.Read(p); err != io.EOF {
 		k.err = err
 	}
 	return n, err
@@ -175,7 +175,7 @@ func (c *Client) downloadChart(ctx context.Context, r *chartRepo, w want) (*Char
 			}
 			return pullArchive(ctx, repo, cmp.Or(repo.Reference.Reference, strings.ReplaceAll(entry.Version, "+", "_")))
 		}
-		response, err := r.get(ctx, u, "identity")
+		response, err := r.get(ctx, u, "identity") //nolint:bodyclose // closed below, through a wrapper
 		if err != nil {
 			return nil, err
 		}

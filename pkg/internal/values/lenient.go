@@ -2,6 +2,7 @@ package values
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/aicr/aicr/pkg/diag"
 )
@@ -14,7 +15,7 @@ func ParseHelmOutput(src *diag.Source, d *diag.List) []*Node {
 		var text string
 		text, rest, _ = strings.Cut(rest, "\n---")
 		if body := strings.TrimSpace(text); body != "" {
-			skipped := strings.Count(text[:strings.Index(text, body[:1])], "\n")
+			skipped := strings.Count(text[:len(text)-len(strings.TrimLeftFunc(text, unicode.IsSpace))], "\n")
 			p := &parser{src: src, d: d, lenient: true, firstLine: line + skipped - 1}
 			docs = append(docs, p.documents(body+"\n")...)
 		}
