@@ -16,7 +16,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/internal/target"
-	"github.com/aicr/aicr/pkg/internal/target/helm"
 	"github.com/aicr/aicr/pkg/internal/values"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -48,6 +47,7 @@ type Options struct {
 	Settings
 	// Deployer is one of Deployers. The default is "helm".
 	Deployer string
+	DeployerSettings
 	Sources
 	// VendorCharts puts each chart's archive into the bundle.
 	VendorCharts bool
@@ -55,17 +55,6 @@ type Options struct {
 	ImageMirrors []string
 	// KubeVersion is what charts are rendered for. The default is the oldest that the recipe allows.
 	KubeVersion string
-}
-
-// Deployers returns the names of the output formats.
-func Deployers() []string { return []string{"helm"} }
-
-func (o *Options) target(d *diag.List) target.Target {
-	if !slices.Contains(Deployers(), o.Deployer) {
-		d.Errorf(diag.At("--deployer "+o.Deployer), "unknown deployer %q", o.Deployer).WithChoices(o.Deployer, Deployers())
-		return nil
-	}
-	return helm.Target{}
 }
 
 // Bundle is a compiled bundle, in memory.
@@ -84,6 +73,11 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	format, p := options.target(&d), options.plan(ctx, r, &d)
 	if d.HasErrors() {
 		return nil, d
+	}
+	if arranger, ok := format.(target.Arranger); ok {
+		for _, release := range p.Releases {
+			release.Folder = arranger.Folder(release)
+		}
 	}
 	files := format.Emit(p, &d)
 	if d.HasErrors() {
@@ -134,6 +128,9 @@ func (b *Bundle) Releases() []Release {
 	}
 	return releases
 }
+
+// Deployer returns the bundle's format.
+func (b *Bundle) Deployer() string { return b.deployer }
 
 // Paths returns the paths of the bundle's files, sorted.
 func (b *Bundle) Paths() []string { return b.files.Paths() }

@@ -38,6 +38,7 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 		d.Errorf(pos, "%v", err).WithHint(`write keys as a.b, a key with a dot as a\.b, and a list item as l[0]`)
 	}
 	options.VendorCharts = false
+	options.takeParams()
 	p := options.plan(ctx, wrapped, &d)
 	if d.HasErrors() {
 		return nil, d

@@ -53,8 +53,16 @@ func Open(ctx context.Context, path string, access Access) (*Bundle, diag.List) 
 	if record == nil {
 		return nil, d
 	}
+	format, _ := DeployerSettings{}.format(record.Deployer, nil)
+	if format == nil {
+		d.Errorf(diag.At(path), "the bundle is for the deployer %q, which this aicr does not know", record.Deployer).WithHint("use a newer aicr")
+	}
 	for _, r := range record.Releases {
-		stored.ReadFolder(r, &d)
+		if reader, ok := format.(target.Reader); ok {
+			reader.Read(stored, r, &d)
+		} else {
+			stored.ReadFolder(r, &d)
+		}
 	}
 	if d.HasErrors() {
 		return nil, d

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +58,7 @@ func (a *app) bundleCommand() *cobra.Command {
 	addKubeVersionFlag(cmd, &options.KubeVersion)
 	stringFlag(cmd, &to.output, "output", "o", "`place` to write: a folder, a .tar.gz file or oci://REGISTRY/NAME:TAG")
 	stringFlag(cmd, &to.imageRefs, "image-refs", "", "`file` that gets the pushed bundle's reference, by digest")
-	stringFlag(cmd, &options.Deployer, "deployer", "d", "output format: "+strings.Join(bundle.Deployers(), ", "))
+	addDeployerFlags(cmd, &options)
 	refuseFlags(cmd, noSigning, "attest", "certificate-identity-regexp", "identity-token", "oidc-device-flow",
 		"fulcio-url", "rekor-url", "signing-config", "signing-key", "yes", "assume-yes")
 	refuseFlags(cmd, noReadiness, "readiness-hooks")

@@ -35,7 +35,7 @@ func (to *destination) write(ctx context.Context, a *app, b *bundle.Bundle, acce
 		}
 		a.summarize("Pushed %s: %s.", reference, count(len(b.Releases()), "step"))
 		a.summarizeSteps(b.Releases())
-		a.summarize("Next: oras pull %s -o bundle && bundle/deploy.sh", shellWord(reference))
+		a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), nextStep(b.Deployer(), "bundle"))
 		if to.imageRefs != "" {
 			return a.writeFile(to.imageRefs, []byte(reference+"\n"))
 		}
@@ -43,7 +43,7 @@ func (to *destination) write(ctx context.Context, a *app, b *bundle.Bundle, acce
 	case strings.HasSuffix(to.output, ".tar.gz") || strings.HasSuffix(to.output, ".tgz"):
 		a.summarize("Wrote %s: %s.", to.output, count(len(b.Releases()), "step"))
 		a.summarizeSteps(b.Releases())
-		a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle && bundle/deploy.sh", shellWord(to.output))
+		a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle, then %s", shellWord(to.output), nextStep(b.Deployer(), "bundle"))
 		return a.check(b.WriteArchive(to.output))
 	}
 	return a.writeFolder(b, to.output)
@@ -64,11 +64,7 @@ func (a *app) writeFolder(b *bundle.Bundle, output string) error {
 	for _, kept := range written.Kept {
 		a.summarize("Kept your edits in %s.", kept)
 	}
-	script := filepath.Join(output, "deploy.sh")
-	if filepath.IsLocal(script) {
-		script = "./" + script
-	}
-	a.summarize("Next: %s", shellWord(script))
+	a.summarize("Next: %s", nextStep(b.Deployer(), output))
 	return nil
 }
 

@@ -114,7 +114,7 @@ func sameRelease(sums checksums, name string) []string {
 	var paths []string
 	if isClusterValues(name) {
 		for other := range sums {
-			if isClusterValues(other) && release(other) == release(name) {
+			if isClusterValues(other) && path.Base(other) == path.Base(name) && release(other) == release(name) {
 				paths = append(paths, other)
 			}
 		}

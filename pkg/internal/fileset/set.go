@@ -18,6 +18,8 @@ const (
 	RecordFile = "bundle.yaml"
 
 	clusterValuesFile = "cluster-values.yaml"
+	// configMapValuesFile is the same for an engine that reads values from the cluster.
+	configMapValuesFile = "configmap-values.yaml"
 
 	fileMode fs.FileMode = 0o644
 	execMode fs.FileMode = 0o755
@@ -101,7 +103,8 @@ func inStep(p string) bool {
 }
 
 func isClusterValues(p string) bool {
-	return path.Base(p) == clusterValuesFile
+	// Deeper down, the name is that of a chart's own file.
+	return strings.Count(p, "/") <= 1 && (path.Base(p) == clusterValuesFile || path.Base(p) == configMapValuesFile)
 }
 
 // release returns the identity of a cluster-values.yaml, which renumbering does not change.

@@ -40,17 +40,20 @@ func (c *component) releases() []*Release {
 	if quota := c.criticalPodsQuota(); len(c.ref.PreManifestFiles) > 0 || quota != nil {
 		pre := c.release(Pre)
 		c.addManifests(pre, "preManifestFiles")
-		pre.add("gke-critical-pods-quota.yaml", quota)
+		pre.Add("gke-critical-pods-quota.yaml", quota)
 		c.guardDrift(pre)
 		releases = append(releases, pre)
 	}
 	main := c.release(Main)
 	main.LaterImages, main.MovedFrom = c.entry.LaterImages, c.movedFrom()
 	main.PodSecurity, main.Creates = c.entry.PodSecurity, c.entry.Creates
+	if len(c.entry.ValueOverrideKeys) > 0 {
+		main.Alias = c.entry.ValueOverrideKeys[0]
+	}
 	releases = append(releases, main)
 	switch {
 	case c.ref.Type == catalog.TypeKustomize:
-		main.add("manifest.yaml", c.kustomize())
+		main.Add("manifest.yaml", c.kustomize())
 	case c.ref.Source == "":
 		c.addManifests(main, "manifestFiles")
 	default:
@@ -106,13 +109,13 @@ func (c *component) addManifests(r *Release, field string) {
 		for i := 0; i < len(objects) && !manifest.IsRaw(src) && strings.Contains(src.Text, referenceStart); i++ {
 			objects[i].Node = c.references.Expand(objects[i].Node, c.d)
 		}
-		r.add(path.Base(file.Text), objects)
+		r.Add(path.Base(file.Text), objects)
 	}
 }
 
-// add gives a release the objects of one file. Namespaces are taken out, because a chart cannot
+// Add gives a release the objects of one file. Namespaces are taken out, because a chart cannot
 // create the namespace that its release is stored in.
-func (r *Release) add(name string, objects []kube.Object) {
+func (r *Release) Add(name string, objects []kube.Object) {
 	m := Manifest{Name: name}
 	for _, o := range objects {
 		if o.IsNamespace() {

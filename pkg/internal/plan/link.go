@@ -60,7 +60,7 @@ func (p *Plan) Link(d *diag.List) {
 				declaredBy[name] = r
 			}
 		}
-		r.Namespaces, r.Declares = mergeNamespaces(r.Namespaces)
+		r.Namespaces, r.Declares = MergeNamespaces(r.Namespaces)
 		owner := declaredBy[r.Namespace]
 		if r.CreateNamespace = owner == nil; owner != nil && owner.Component != r.Component {
 			r.need(owner.Name)
@@ -86,8 +86,8 @@ func checkAgreement(earlier, later kube.Object, d *diag.List) {
 	}
 }
 
-// mergeNamespaces joins declarations of one name, since the second apply would undo the first.
-func mergeNamespaces(namespaces []kube.Object) (merged []kube.Object, names []string) {
+// MergeNamespaces joins declarations of one name, since the second apply would undo the first.
+func MergeNamespaces(namespaces []kube.Object) (merged []kube.Object, names []string) {
 	for _, namespace := range namespaces {
 		if i := slices.Index(names, namespace.Name()); i >= 0 {
 			merged[i].Node = values.Merge(merged[i].Node, namespace.Node)

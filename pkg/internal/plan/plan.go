@@ -48,6 +48,8 @@ type Release struct {
 	Name      string `json:"name" required:"true"`
 	Folder    string `json:"folder" required:"true"`
 	Component string `json:"component" required:"true"`
+	// Alias is the component's first other name in the registry.
+	Alias     string `json:"alias,omitempty"`
 	Phase     Phase  `json:"phase" required:"true"`
 	Namespace string `json:"namespace" required:"true"`
 	// CreateNamespace is true if neither this release nor an earlier one declares Namespace.

@@ -31,8 +31,7 @@ func AddFolder(files fileset.Set, r *plan.Release) {
 	if len(r.Namespaces) > 0 {
 		files.Add(dir+NamespacesFile, kube.Encode(r.Namespaces))
 	}
-	if r.Chart == nil {
-		addGeneratedChart(files, dir, r)
+	if AddChart(files, r); r.Chart == nil {
 		return
 	}
 	files.Add(dir+ValuesFile, values.Encode(r.Values))
@@ -41,6 +40,15 @@ func AddFolder(files fileset.Set, r *plan.Release) {
 		clusterValues = append(clusterValues, values.Encode(r.ClusterValues)...)
 	}
 	files.Add(dir+ClusterValuesFile, clusterValues)
+}
+
+// AddChart adds a release's chart to its folder, if the bundle holds or generates it.
+func AddChart(files fileset.Set, r *plan.Release) {
+	dir := r.Folder + "/"
+	if r.Chart == nil {
+		addGeneratedChart(files, dir, r)
+		return
+	}
 	if r.Chart.Path != "" && r.Chart.Archive != nil {
 		files.Add(dir+r.Chart.Path, r.Chart.Archive)
 	}
@@ -55,8 +63,11 @@ type chartMetadata struct {
 	Version    string `json:"version"`
 }
 
+// ChartFile returns the Chart.yaml of a generated chart.
+func ChartFile(name string) []byte { return values.Marshal(chartMetadata{"v2", name, "0.1.0"}) }
+
 func addGeneratedChart(files fileset.Set, dir string, r *plan.Release) {
-	files.Add(dir+"Chart.yaml", values.Marshal(chartMetadata{"v2", r.Name, "0.1.0"}))
+	files.Add(dir+"Chart.yaml", ChartFile(r.Name))
 	for i, name := range FileNames(r.Manifests) {
 		// Helm runs the file as a template once more, and must find nothing to do.
 		text := bytes.ReplaceAll(kube.Encode(r.Manifests[i].Objects), []byte("{{"), []byte(escapedBraces))

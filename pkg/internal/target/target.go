@@ -12,3 +12,14 @@ import (
 type Target interface {
 	Emit(p *plan.Plan, d *diag.List) fileset.Set
 }
+
+// Arranger is a Target whose folders are not the plan's numbered ones.
+type Arranger interface {
+	Folder(r *plan.Release) string
+}
+
+// Reader is a Target whose folders are not as AddFolder writes them. Read gives a release of
+// bundle.yaml its content back.
+type Reader interface {
+	Read(s Stored, r *plan.Release, d *diag.List)
+}

@@ -2,8 +2,6 @@
 package helm
 
 import (
-	"time"
-
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/internal/plan"
@@ -27,42 +25,18 @@ type Target struct{}
 func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
 	bundle := script.Bundle{Name: p.Name, Named: p.Named, KubeVersion: p.KubeVersion()}
 	for _, r := range p.Releases {
-		bundle.Steps = append(bundle.Steps, stepOf(r))
+		bundle.Steps = append(bundle.Steps, target.StepOf(r))
 	}
 	files := fileset.Set{}
 	for i, r := range p.Releases {
 		target.AddFolder(files, r)
 		files.AddScript(r.Folder+"/install.sh", script.Install(bundle, bundle.Steps[i]))
 		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle.Steps[i]))
-		if r.OwnsCRDs {
-			files.AddScript(r.Folder+"/apply-crds.sh", script.ApplyCRDs(bundle.Steps[i]))
-		}
-		if bundle.Steps[i].Chart == "" {
-			files.Add(r.Folder+"/upstream.env", upstreamEnv(r.Chart))
-		}
+		target.AddScriptInputs(files, r)
 	}
 	files.AddScript("deploy.sh", script.Deploy(bundle))
 	files.AddScript("undeploy.sh", script.Undeploy(bundle))
 	files.Add("recipe.yaml", values.Encode(values.From(p.Recipe)))
 	files.Add("README.md", target.Readme(p, instructions))
 	return files
-}
-
-func stepOf(r *plan.Release) script.Step {
-	step := script.Step{
-		Folder: r.Folder, Release: r.Name, Component: r.Component, Namespace: r.Namespace, Needs: r.Needs, Chart: ".",
-		Namespaces: r.Declares, CreateNamespace: r.CreateNamespace, Wait: r.Wait, Timeout: time.Duration(r.Timeout), Retries: r.Retries,
-		OwnsCRDs: r.OwnsCRDs,
-	}
-	if r.Chart != nil {
-		step.Chart, step.Values = r.Chart.Path, true
-	}
-	return step
-}
-
-func upstreamEnv(c *plan.Chart) []byte {
-	if c.IsOCI() {
-		return script.UpstreamEnv(c.Reference(), "", c.Version)
-	}
-	return script.UpstreamEnv(c.Name, c.Repository, c.Version)
 }

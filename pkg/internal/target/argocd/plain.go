@@ -1,0 +1,36 @@
+package argocd
+
+import (
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Plain is the argocd deployer.
+type Plain struct{ Options }
+
+// Emit implements target.Target.
+func (t Plain) Emit(p *plan.Plan, d *diag.List) fileset.Set {
+	t.check(p, d)
+	t.Git.Check("Argo CD reads the Applications and their values from Git", d)
+	target.RefuseDynamic(p, "use --deployer argocd-helm, or give the values with --set", d)
+	files := fileset.Set{}
+	for wave, r := range p.Releases {
+		valuesFile := r.Folder + "/" + target.ValuesFile
+		app, _ := t.child(p, wave, valuesFile)
+		files.Add(r.Folder+"/application.yaml", values.Marshal(app))
+		if addFolder(files, r, d); r.Chart != nil {
+			files.Add(valuesFile, values.Encode(r.Values))
+		}
+	}
+	parent := t.newApplication(p, t.AppName)
+	parent.Spec.Source = new(t.inGit(t.Git.Join()))
+	// Argo CD's * also matches a slash, and a chart may have a file of that name.
+	parent.Spec.Source.Directory = &directory{Recurse: true, Include: "*/application.yaml", Exclude: "{*/templates/*,*/" + unpackedChart + "/*}"}
+	files.Add("app-of-apps.yaml", values.Marshal(parent))
+	files.Add("README.md", target.Readme(p, "## Use\n\n"+healthCheck+"\nCommit this folder as "+target.Code(t.Git.Join())+" in "+
+		target.Code(t.Git.URL)+", then:\n\n```sh\nkubectl apply -f app-of-apps.yaml\n```\n"))
+	return files
+}

@@ -1,0 +1,85 @@
+package flux
+
+import (
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+type helmRelease struct {
+	target.Header
+	Spec releaseSpec `json:"spec"`
+}
+
+type releaseSpec struct {
+	Interval         string       `json:"interval"`
+	Timeout          string       `json:"timeout"`
+	ReleaseName      string       `json:"releaseName"`
+	TargetNamespace  string       `json:"targetNamespace"`
+	StorageNamespace string       `json:"storageNamespace"`
+	DependsOn        []reference  `json:"dependsOn,omitempty"`
+	Chart            *chartSpec   `json:"chart,omitempty"`
+	ChartRef         *reference   `json:"chartRef,omitempty"`
+	Install          action       `json:"install"`
+	Upgrade          action       `json:"upgrade"`
+	ValuesFrom       []reference  `json:"valuesFrom,omitempty"`
+	Values           *values.Node `json:"values,omitempty"`
+}
+
+type reference struct {
+	Kind string `json:"kind,omitempty"`
+	Name string `json:"name"`
+}
+
+type action struct {
+	CreateNamespace bool   `json:"createNamespace,omitempty"`
+	CRDs            string `json:"crds"`
+	DisableWait     bool   `json:"disableWait,omitempty"`
+	Remediation     struct {
+		Retries int `json:"retries"`
+	} `json:"remediation"`
+}
+
+func (t *tree) addRelease(r *plan.Release) {
+	spec := releaseSpec{
+		Interval: interval, Timeout: r.Timeout.String(), ReleaseName: r.Name, TargetNamespace: r.Namespace, StorageNamespace: r.Namespace,
+		Install: action{CreateNamespace: r.CreateNamespace, CRDs: "Create", DisableWait: !r.Wait},
+		Upgrade: action{CRDs: "Skip", DisableWait: !r.Wait},
+	}
+	spec.Install.Remediation.Retries, spec.Upgrade.Remediation.Retries = r.Retries, r.Retries
+	// Nothing else would ever upgrade them: there is no script here to run by hand.
+	if r.Chart != nil {
+		spec.Install.CRDs, spec.Upgrade.CRDs = "CreateReplace", "CreateReplace"
+	}
+	for _, name := range r.Needs {
+		spec.DependsOn = append(spec.DependsOn, reference{Name: name})
+	}
+	spec.Chart, spec.ChartRef = t.chartOf(r)
+	target.AddChart(t.files, r)
+
+	valuesFrom := func(file, name string, tree *values.Node) {
+		header := t.header("v1", "ConfigMap", name)
+		header.Metadata.Labels["reconcile.fluxcd.io/watch"] = "Enabled"
+		t.add(r.Folder+"/"+file, target.ValuesConfigMap(header, r, tree, t.d))
+		spec.ValuesFrom = append(spec.ValuesFrom, reference{"ConfigMap", name})
+	}
+	// Inline values would win over an edit to the dynamic ones, and should lose.
+	if hasNull(r.Values) || !r.Values.IsEmpty() && !r.ClusterValues.IsEmpty() {
+		valuesFrom(staticFile, r.Name+".static-values", r.Values)
+	} else if !r.Values.IsEmpty() {
+		spec.Values = r.Values
+	}
+	if !r.ClusterValues.IsEmpty() {
+		valuesFrom(target.EditableConfigMapFile, r.Name+"-values", r.ClusterValues)
+	}
+	t.add(r.Folder+"/"+releaseFile, helmRelease{t.header("helm.toolkit.fluxcd.io/v2", "HelmRelease", r.Name), spec})
+}
+
+func hasNull(tree *values.Node) bool {
+	found := false
+	tree.Walk(func(_ values.Path, n *values.Node) bool {
+		found = found || n.Kind == values.Null
+		return !found
+	})
+	return found
+}
