@@ -17,10 +17,13 @@ import (
 
 const instructions = "## Use\n\nYou need helmfile 1.0 or later, Helm, kubectl and bash.\n\n```sh\nhelmfile sync\n```\n\n" +
 	"Values for one cluster go in a folder's `cluster-values.yaml`, the one file that you may edit.\n" +
-	"A hook applies each `namespaces.yaml` before its release, and `helmfile destroy` leaves those namespaces.\n"
+	"A hook applies each `namespaces.yaml` before its release, and `helmfile destroy` leaves those namespaces.\n" +
+	"Choose the cluster with `KUBECONFIG` and `--kube-context`. Do not use `--kubeconfig`: helmfile hides it from hooks,\n" +
+	"which would then change your default cluster.\n"
 
-// context is the kubeconfig context that helmfile was given, which its hooks do not get by themselves.
-const context = "{{ .Environment.KubeContext }}"
+// context is the kubeconfig context that Helm will use, which hooks do not get by themselves.
+// helmfile puts its --kube-context on the release, not on the environment.
+const context = `{{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}`
 
 // Target is the helmfile deployer.
 type Target struct{}
