@@ -1,0 +1,2 @@
+repoURL: https://git.example.invalid/fleet.git
+targetRevision: main

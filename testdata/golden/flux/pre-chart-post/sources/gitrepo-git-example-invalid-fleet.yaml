@@ -1,0 +1,14 @@
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata:
+  name: git-example-invalid-fleet
+  namespace: flux-system
+  labels:
+    bundle.aicr/name: default
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+spec:
+  interval: 10m
+  url: https://git.example.invalid/fleet.git
+  ref:
+    branch: main

@@ -1,0 +1,18 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: web.static-values
+  namespace: flux-system
+  labels:
+    bundle.aicr/name: default
+    reconcile.fluxcd.io/watch: Enabled
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+data:
+  values.yaml: |
+    alert: "{{ $x }} ${y}"
+    deep:
+      a: 1
+      b: null
+    gone: null
+    size: 1

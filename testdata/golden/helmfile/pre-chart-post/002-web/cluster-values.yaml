@@ -1,0 +1,1 @@
+# Values for this cluster alone. They win over values.yaml, and edits here survive a rebuild.

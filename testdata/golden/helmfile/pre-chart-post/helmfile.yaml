@@ -1,0 +1,53 @@
+repositories:
+  - name: aicr-1326d463e0
+    url: https://charts.example.invalid
+helmDefaults:
+  syncReleaseLabels: true
+releases:
+  - name: web-pre
+    namespace: shop
+    chart: "./001-web-pre"
+    labels:
+      bundle.aicr/name: default
+    createNamespace: false
+    wait: true
+    timeout: 600
+    skipDeps: true
+    hooks:
+      - events:
+          - presync
+        command: kubectl
+        args:
+          - --context={{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}
+          - apply
+          - --server-side
+          - --field-manager=aicr/default/web-pre
+          - "-f"
+          - 001-web-pre/namespaces.yaml
+  - name: web
+    namespace: shop
+    chart: aicr-1326d463e0/web
+    version: 1.0.0
+    labels:
+      bundle.aicr/name: default
+    needs:
+      - shop/web-pre
+    createNamespace: false
+    wait: true
+    timeout: 600
+    disableValidationOnInstall: true
+    values:
+      - 002-web/values.yaml
+      - 002-web/cluster-values.yaml
+  - name: web-post
+    namespace: shop
+    chart: "./003-web-post"
+    labels:
+      bundle.aicr/name: default
+    needs:
+      - shop/web
+    createNamespace: false
+    wait: true
+    timeout: 600
+    skipDeps: true
+    disableValidationOnInstall: true

@@ -1,0 +1,34 @@
+apiVersion: config.projectsveltos.io/v1beta1
+kind: ClusterProfile
+metadata:
+  name: default.web-pre.namespaces
+  labels:
+    bundle.aicr/name: default
+spec:
+  clusterSelector:
+    matchLabels:
+      site: lab
+  stopMatchingBehavior: LeavePolicies
+  policyRefs:
+    - kind: ConfigMap
+      namespace: projectsveltos
+      name: default.web-pre.namespaces-0
+      deploymentType: Remote
+---
+apiVersion: config.projectsveltos.io/v1beta1
+kind: ClusterProfile
+metadata:
+  name: default.web-pre
+  labels:
+    bundle.aicr/name: default
+spec:
+  clusterSelector:
+    matchLabels:
+      site: lab
+  dependsOn:
+    - default.web-pre.namespaces
+  policyRefs:
+    - kind: ConfigMap
+      namespace: projectsveltos
+      name: default.web-pre.objects-0
+      deploymentType: Remote
