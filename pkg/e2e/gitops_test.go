@@ -149,7 +149,7 @@ func TestGitOpsObjectsAreAccepted(t *testing.T) {
 	t.Run("sveltos", func(t *testing.T) {
 		// Sveltos cannot install a chart that is in the bundle.
 		s := build(t, "--deployer=sveltos", dynamic, "--set=local:enabled=false", "--cluster-selector=site=ams,env in (prod,stage)")
-		s.gitopsWantAccepted(s.gitopsRead("out/*/*.yaml"), map[string]int{"clusterprofile": 5, "configmap": 6})
+		s.gitopsWantAccepted(s.gitopsRead("out/*/*.yaml"), map[string]int{"clusterprofile": 6, "configmap": 6})
 	})
 }
 

@@ -35,9 +35,9 @@ type action struct {
 	CreateNamespace bool   `json:"createNamespace,omitempty"`
 	CRDs            string `json:"crds"`
 	DisableWait     bool   `json:"disableWait,omitempty"`
-	Remediation     struct {
-		Retries int `json:"retries"`
-	} `json:"remediation"`
+	Strategy        struct {
+		Name string `json:"name"`
+	} `json:"strategy"`
 }
 
 func (t *tree) addRelease(r *plan.Release) {
@@ -46,7 +46,8 @@ func (t *tree) addRelease(r *plan.Release) {
 		Install: action{CreateNamespace: r.CreateNamespace, CRDs: "Create", DisableWait: !r.Wait},
 		Upgrade: action{CRDs: "Skip", DisableWait: !r.Wait},
 	}
-	spec.Install.Remediation.Retries, spec.Upgrade.Remediation.Retries = r.Retries, r.Retries
+	// Remediation would uninstall between attempts, and take templated CRDs and volume claims along.
+	spec.Install.Strategy.Name, spec.Upgrade.Strategy.Name = "RetryOnFailure", "RetryOnFailure"
 	// Nothing else would ever upgrade them: there is no script here to run by hand.
 	if r.Chart != nil {
 		spec.Install.CRDs, spec.Upgrade.CRDs = "CreateReplace", "CreateReplace"

@@ -2,7 +2,6 @@
 package sveltos
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,7 +38,9 @@ type step struct {
 	plan     *plan.Plan
 	selector selector
 	content  []any
-	d        *diag.List
+	// undeclared holds the Namespaces that have no profile yet. All steps share it.
+	undeclared map[string]kube.Object
+	d          *diag.List
 }
 
 // Emit implements target.Target.
@@ -49,8 +50,9 @@ func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	}
 	files, clusters, scopes := fileset.Set{}, parseSelector(t.ClusterSelector, d), kube.NewScopes()
 	var resources []string
+	namespaces := namespacesOf(p)
 	for _, r := range p.Releases {
-		s := &step{Target: t, Release: r, plan: p, selector: clusters, d: d}
+		s := &step{Target: t, Release: r, plan: p, selector: clusters, undeclared: namespaces, d: d}
 		add := func(name string, objects ...any) {
 			if len(objects) > 0 {
 				files.Add(r.Folder+"/"+name, values.Marshal(objects...))
@@ -87,19 +89,34 @@ func (s *step) profiles(scopes kube.Scopes) []any {
 		main.Spec.HelmCharts = []helmChart{s.helmChart()}
 	} else {
 		objects := s.objects(scopes)
-		main.Spec.PolicyRefs, main.Spec.ValidateHealths = s.policyRefs("objects", objects), s.healthChecks(objects)
+		main.Spec.PolicyRefs, main.Spec.ValidateHealths = s.policyRefs(s.Name+".objects", objects), s.healthChecks(objects)
 	}
-	if len(s.Namespaces) == 0 {
-		return []any{main}
+	var profiles []any
+	// Sveltos deletes what leaves a profile, so a Namespace has its own, which leaves it when it goes.
+	for _, name := range s.Declares {
+		own := s.newProfile(s.name("namespace", name))
+		main.Spec.DependsOn = append(main.Spec.DependsOn, own.Metadata.Name)
+		if namespace, first := s.undeclared[name]; first {
+			own.Spec.PolicyRefs, own.Spec.StopMatchingBehavior = s.policyRefs("namespace."+name, []kube.Object{namespace}), "LeavePolicies"
+			profiles = append(profiles, own)
+			delete(s.undeclared, name)
+		}
 	}
-	// Namespaces must outlive their profile, and the release's other objects must not.
-	namespaces := main
-	if s.Chart != nil || len(s.Manifests) > 0 {
-		namespaces = s.newProfile(s.name(s.Name, "namespaces"))
-		namespaces.Spec.DependsOn, main.Spec.DependsOn = main.Spec.DependsOn, append(slices.Clone(main.Spec.DependsOn), namespaces.Metadata.Name)
+	return append(profiles, main)
+}
+
+// namespacesOf returns the plan's Namespaces, each merged, since an object can have only one owner.
+func namespacesOf(p *plan.Plan) map[string]kube.Object {
+	var all []kube.Object
+	for _, r := range p.Releases {
+		all = append(all, r.Namespaces...)
 	}
-	namespaces.Spec.PolicyRefs, namespaces.Spec.StopMatchingBehavior = s.policyRefs("namespaces", s.Namespaces), "LeavePolicies"
-	return slices.Compact([]any{namespaces, main})
+	merged, _ := plan.MergeNamespaces(all)
+	byName := map[string]kube.Object{}
+	for _, namespace := range merged {
+		byName[namespace.Name()] = namespace
+	}
+	return byName
 }
 
 // objects returns the release's manifests as Helm would send them.
@@ -135,7 +152,7 @@ func (s *step) policyRefs(part string, objects []kube.Object) []reference {
 	}
 	var refs []reference
 	for i, chunk := range chunks {
-		header := s.configMapHeader(part + "-" + strconv.Itoa(i))
+		header := target.NewHeader(s.plan, "v1", "ConfigMap", s.Target.Namespace, s.name(part+"-"+strconv.Itoa(i)))
 		s.content = append(s.content, target.ConfigMap{Header: header, Data: map[string]string{objectsKey: chunk}})
 		refs = append(refs, reference{"ConfigMap", header.Metadata.Namespace, header.Metadata.Name, "Remote"})
 	}

@@ -1,7 +1,7 @@
 apiVersion: config.projectsveltos.io/v1beta1
 kind: ClusterProfile
 metadata:
-  name: default.web-pre.namespaces
+  name: default.namespace.shop
   labels:
     bundle.aicr/name: default
 spec:
@@ -12,7 +12,7 @@ spec:
   policyRefs:
     - kind: ConfigMap
       namespace: projectsveltos
-      name: default.web-pre.namespaces-0
+      name: default.namespace.shop-0
       deploymentType: Remote
 ---
 apiVersion: config.projectsveltos.io/v1beta1
@@ -26,7 +26,7 @@ spec:
     matchLabels:
       site: lab
   dependsOn:
-    - default.web-pre.namespaces
+    - default.namespace.shop
   policyRefs:
     - kind: ConfigMap
       namespace: projectsveltos

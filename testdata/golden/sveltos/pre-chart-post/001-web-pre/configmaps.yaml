@@ -19,7 +19,7 @@ data:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: default.web-pre.namespaces-0
+  name: default.namespace.shop-0
   namespace: projectsveltos
   labels:
     bundle.aicr/name: default
