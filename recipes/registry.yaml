@@ -56,6 +56,8 @@ components:
       defaultChart: cert-manager
       defaultVersion: v1.20.2
       defaultNamespace: cert-manager
+    # Its one hook only waits for the webhook.
+    hooks: drop
     imagePaths:
       - imageRegistry
       - image.repository
@@ -94,6 +96,8 @@ components:
     podSecurity: privileged
     creates: [RuntimeClass/nvidia]
     gkeCriticalPriority: true
+    # Its hooks upgrade the CRDs, which rendered manifests include anyway.
+    hooks: drop
     imagePaths:
       - ccManager.repository
       - dcgm.repository
@@ -141,6 +145,8 @@ components:
     install: {wait: false, timeout: 20m, retries: 1}
     podSecurity: baseline
     hasSelfRefCRDs: true
+    # Its whole configuration is a hook.
+    hooks: keep
     imagePaths: [global.registry]
     # The operator starts these.
     laterImages:
@@ -170,6 +176,8 @@ components:
     after: [node-exporter-namespace]
     # Where monitoring is not privileged, a mixin has to move the one part that must be.
     mixinSafeOverridePaths: [prometheus-node-exporter.namespaceOverride]
+    # Its hooks make the webhook's certificate.
+    hooks: keep
     imagePaths:
       - alertmanager.alertmanagerSpec.image.registry
       - grafana.image.registry
@@ -276,6 +284,8 @@ components:
     podSecurity: privileged
     # Its SR-IOV and maintenance operators run at critical priority, once they are enabled.
     gkeCriticalPriority: true
+    # Its hooks upgrade the CRDs and steer Helm, which rendered manifests need no help with.
+    hooks: drop
     imagePaths:
       - maintenance-operator-chart.operator.image.repository
       - node-feature-discovery.image.repository

@@ -74,6 +74,11 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	if d.HasErrors() {
 		return nil, d
 	}
+	if flattener, ok := format.(target.Flattener); ok {
+		if options.flatten(ctx, flattener, p, &d); d.HasErrors() {
+			return nil, d
+		}
+	}
 	if arranger, ok := format.(target.Arranger); ok {
 		for _, release := range p.Releases {
 			release.Folder = arranger.Folder(release)

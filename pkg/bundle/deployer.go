@@ -2,17 +2,25 @@ package bundle
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/images"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/target"
 	"github.com/aicr/aicr/pkg/internal/target/argocd"
 	"github.com/aicr/aicr/pkg/internal/target/flux"
 	"github.com/aicr/aicr/pkg/internal/target/helm"
 	"github.com/aicr/aicr/pkg/internal/target/helmfile"
+	"github.com/aicr/aicr/pkg/internal/target/manifests"
+	"github.com/aicr/aicr/pkg/internal/target/omni"
 	"github.com/aicr/aicr/pkg/internal/target/sveltos"
+	"github.com/aicr/aicr/pkg/internal/target/talos"
 )
 
 // DeployerSettings belong to single deployers. One that the chosen deployer does not read is an error.
@@ -26,17 +34,24 @@ type DeployerSettings struct {
 	FluxNamespace, SveltosNamespace string
 	// ClusterSelector picks the clusters that Sveltos installs to.
 	ClusterSelector string
+	// MaxInlineBytes is the most that goes into a Talos machine config. The default is 1 MiB.
+	MaxInlineBytes int
+	// ClusterName (the bundle's name), TalosVersion and the machine classes, as NAME[:SIZE], describe Omni's cluster.
+	ClusterName, TalosVersion, ControlPlaneClass string
+	WorkerClasses                                []string
+	// Previous is the folder or archive of the bundle before, if any, against which Omni's modes are compared.
+	Previous string
 }
 
 // Deployers returns the names of the output formats.
 func Deployers() []string {
-	return []string{"helm", "argocd", "argocd-helm", "flux", "helmfile", "sveltos"}
+	return []string{"helm", "argocd", "argocd-helm", "flux", "helmfile", "sveltos", "manifests", "talos", "omni"}
 }
 
 // format returns a deployer's target and the flags that it reads, or nil.
-func (s DeployerSettings) format(deployer string, params map[string]string) (format target.Target, reads string) {
-	git, gitFlags := target.Git{URL: s.Repo, Revision: cmp.Or(s.RepoRevision, "main"), Path: s.RepoPath}, "repo repo-revision repo-path "
-	argo := argocd.Options{Git: git, AppName: cmp.Or(s.AppName, "nvidia-stack"), Params: params}
+func (o *Options) format(deployer string, params map[string]string) (format target.Target, reads string) {
+	git, gitFlags := target.Git{URL: o.Repo, Revision: cmp.Or(o.RepoRevision, "main"), Path: o.RepoPath}, "repo repo-revision repo-path "
+	argo := argocd.Options{Git: git, AppName: cmp.Or(o.AppName, "nvidia-stack"), Params: params}
 	switch deployer {
 	case "helm":
 		return helm.Target{}, ""
@@ -45,11 +60,20 @@ func (s DeployerSettings) format(deployer string, params map[string]string) (for
 	case "argocd-helm":
 		return argocd.Chart{Options: argo}, gitFlags + "app-name set"
 	case "flux":
-		return flux.Target{Git: git, Namespace: cmp.Or(s.FluxNamespace, "flux-system")}, gitFlags + "flux-namespace"
+		return flux.Target{Git: git, Namespace: cmp.Or(o.FluxNamespace, "flux-system")}, gitFlags + "flux-namespace"
 	case "helmfile":
 		return helmfile.Target{}, ""
 	case "sveltos":
-		return sveltos.Target{ClusterSelector: s.ClusterSelector, Namespace: cmp.Or(s.SveltosNamespace, "projectsveltos")}, "cluster-selector sveltos-namespace"
+		return sveltos.Target{ClusterSelector: o.ClusterSelector, Namespace: cmp.Or(o.SveltosNamespace, "projectsveltos")}, "cluster-selector sveltos-namespace"
+	case "manifests":
+		return manifests.Target{}, ""
+	case "talos":
+		return talos.Target{MaxInlineBytes: cmp.Or(o.MaxInlineBytes, talos.DefaultMaxInlineBytes)}, "max-inline-bytes"
+	case "omni":
+		return omni.Target{
+			ClusterName: o.ClusterName, TalosVersion: o.TalosVersion, KubeVersion: o.KubeVersion,
+			ControlPlaneClass: o.ControlPlaneClass, WorkerClasses: o.WorkerClasses,
+		}, "cluster-name talos-version control-plane-class worker-class"
 	}
 	return nil, ""
 }
@@ -58,6 +82,32 @@ func (s DeployerSettings) byFlag() map[string]string {
 	return map[string]string{
 		"repo": s.Repo, "repo-revision": s.RepoRevision, "repo-path": s.RepoPath, "app-name": s.AppName,
 		"flux-namespace": s.FluxNamespace, "sveltos-namespace": s.SveltosNamespace, "cluster-selector": s.ClusterSelector,
+		"max-inline-bytes": strings.TrimPrefix(strconv.Itoa(s.MaxInlineBytes), "0"), "cluster-name": s.ClusterName, "talos-version": s.TalosVersion,
+		"control-plane-class": s.ControlPlaneClass, "worker-class": strings.Join(s.WorkerClasses, ","),
+	}
+}
+
+// flatten renders the plan for a deployer that does without Helm.
+func (o *Options) flatten(ctx context.Context, format target.Flattener, p *plan.Plan, d *diag.List) {
+	if o.VendorCharts {
+		d.Errorf(diag.At("--vendor-charts"), "this has no effect on the %s deployer, whose output needs no chart", o.Deployer).WithHint("leave it out")
+	}
+	if (&Sources{Access: o.Access}).open(d).fetch(ctx, p, false, d); d.HasErrors() {
+		return
+	}
+	images.Settle(p, d)
+	format.Flatten(p, render.NewCluster(p, o.KubeVersion, d), d)
+	for _, r := range p.Releases {
+		if r.Chart != nil {
+			r.Chart.Path = ""
+		}
+	}
+	if o.Deployer == "omni" && o.Previous != "" && !strings.Contains(o.Previous, "://") {
+		var ignored diag.List // there may be no bundle before, and one that is damaged is about to be replaced
+		files, _ := read(ctx, o.Previous, Access{}, &ignored)
+		if record := (target.Stored{Name: o.Previous, Files: files}).Record(&ignored); record != nil {
+			omni.CompareModes(p, &record.Plan, d)
+		}
 	}
 }
 

@@ -53,7 +53,7 @@ func Open(ctx context.Context, path string, access Access) (*Bundle, diag.List) 
 	if record == nil {
 		return nil, d
 	}
-	format, _ := DeployerSettings{}.format(record.Deployer, nil)
+	format, _ := (&Options{}).format(record.Deployer, nil)
 	if format == nil {
 		d.Errorf(diag.At(path), "the bundle is for the deployer %q, which this aicr does not know", record.Deployer).WithHint("use a newer aicr")
 	}

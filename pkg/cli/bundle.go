@@ -33,7 +33,7 @@ func (a *app) bundleCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Nodes, options.Sources = in.query.Nodes, from.sources(a)
+			options.Nodes, options.Sources, options.Previous = in.query.Nodes, from.sources(a), to.output
 			b, d := bundle.Build(cmd.Context(), r, options)
 			if err := a.check(d); err != nil {
 				return err

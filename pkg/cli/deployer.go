@@ -21,6 +21,11 @@ func addDeployerFlags(cmd *cobra.Command, o *bundle.Options) {
 	stringFlag(cmd, &o.FluxNamespace, "flux-namespace", "", "flux: `namespace` of the HelmReleases (default flux-system)")
 	stringFlag(cmd, &o.SveltosNamespace, "sveltos-namespace", "", "sveltos: `namespace` of the ConfigMaps (default projectsveltos)")
 	stringFlag(cmd, &o.ClusterSelector, "cluster-selector", "", "sveltos: label `selector` of the clusters to install to")
+	cmd.Flags().Var(&singleInt{value: &o.MaxInlineBytes}, "max-inline-bytes", "talos: the most that goes into the machine config (default 1048576)")
+	stringFlag(cmd, &o.ClusterName, "cluster-name", "", "omni: the cluster's `name` (default: the bundle's)")
+	stringFlag(cmd, &o.TalosVersion, "talos-version", "", "omni: the cluster's Talos `version`")
+	stringFlag(cmd, &o.ControlPlaneClass, "control-plane-class", "", "omni: machine class of the control plane: `NAME[:SIZE]` (default CLUSTER-control-plane:3)")
+	cmd.Flags().StringArrayVar(&o.WorkerClasses, "worker-class", nil, "omni: machine class of GPU nodes: `NAME[:SIZE]` (default CLUSTER-workers:unlimited)")
 	refuseFlags(cmd, noFluxArtifact, "flux-oci-source-name")
 }
 
@@ -37,6 +42,8 @@ func nextStep(deployer, dir string) string {
 		return in("deploy.sh")
 	case "helmfile":
 		return "helmfile sync -f " + in("helmfile.yaml")
+	case "manifests":
+		return "aicr sync " + in("")
 	case "sveltos":
 		return "kubectl apply --server-side -k " + in("")
 	}

@@ -29,6 +29,7 @@ type OverlaySpec struct {
 	Mixins        []string      `json:"mixins,omitempty" doc:"Mixins to apply after all overlays."`
 	Constraints   []Constraint  `json:"constraints,omitempty" doc:"What must be true of the cluster."`
 	ComponentRefs []Ref         `json:"componentRefs,omitempty" doc:"Components to add or change."`
+	Machine       *Machine      `json:"machine,omitempty" doc:"What the GPU nodes must be built with. The talos and omni deployers write it."`
 	Validation    *Validation   `json:"validation,omitempty" doc:"Checks for other tools. They are merged and carried, never run."`
 }
 
@@ -59,6 +60,7 @@ type MixinSpec struct {
 	values.Origin
 	Constraints   []Constraint `json:"constraints,omitempty" doc:"What must be true of the cluster. No overlay or other mixin may use the same names."`
 	ComponentRefs []Ref        `json:"componentRefs,omitempty" doc:"Components to add. On one that is already there, only namespace, manifestFiles and preManifestFiles may be set."`
+	Machine       *Machine     `json:"machine,omitempty" doc:"What the GPU nodes must be built with. The talos and omni deployers write it."`
 }
 
 // Constraint is a condition on one reading of a cluster.
@@ -83,26 +85,27 @@ const (
 // Ref is a component as a recipe uses it.
 type Ref struct {
 	values.Origin
-	Name               string       `json:"name" required:"true" doc:"The component, and the name of its Helm release."`
-	Optional           bool         `json:"optional,omitempty" doc:"Apply this entry only if the component is otherwise in the recipe."`
-	Type               string       `json:"type" doc:"Helm or Kustomize. It is inferred when absent."`
-	Namespace          string       `json:"namespace,omitempty" doc:"The namespace of the component's releases."`
-	Source             string       `json:"source" doc:"A chart repository (https:// or oci://), a chart in the catalog (file://), or a Git repository for Kustomize."`
-	Chart              string       `json:"chart,omitempty" doc:"The chart's name in its repository. The default is the component's name."`
-	Version            string       `json:"version,omitempty" doc:"The chart's version."`
-	Tag                string       `json:"tag,omitempty" doc:"The Git revision of a Kustomize source."`
-	Path               string       `json:"path,omitempty" doc:"The folder with the kustomization, in the source or else in the catalog."`
-	Patches            []string     `json:"patches,omitempty" doc:"Patch files in the catalog, applied to the Kustomize output."`
-	ValuesFile         string       `json:"valuesFile,omitempty" doc:"A values file in the catalog, laid over components/NAME/values.yaml."`
-	Overrides          *values.Node `json:"overrides,omitempty" doc:"Values laid over the values files. A null removes a value; enabled: false disables the component."`
-	DependencyRefs     []string     `json:"dependencyRefs,omitempty" doc:"Components that must be installed first."`
-	PreManifestFiles   []string     `json:"preManifestFiles,omitempty" doc:"Manifests in the catalog, installed before the chart."`
-	ManifestFiles      []string     `json:"manifestFiles,omitempty" doc:"Manifests in the catalog, installed after the chart or in its place."`
-	Waivers            []Waiver     `json:"waivers,omitempty" doc:"Warnings of aicr check that are accepted for this component."`
-	ExpectedResources  []Resource   `json:"expectedResources,omitempty" doc:"Objects that other tools look for. They are only carried."`
-	Cleanup            bool         `json:"cleanup,omitempty" doc:"For other tools. It is only carried."`
-	HealthCheckAsserts string       `json:"healthCheckAsserts,omitempty" doc:"For other tools. It is only carried."`
-	HealthCheckSkip    bool         `json:"healthCheckSkip,omitempty" doc:"For other tools. It is only carried."`
+	Name             string       `json:"name" required:"true" doc:"The component, and the name of its Helm release."`
+	Optional         bool         `json:"optional,omitempty" doc:"Apply this entry only if the component is otherwise in the recipe."`
+	Type             string       `json:"type" doc:"Helm or Kustomize. It is inferred when absent."`
+	Namespace        string       `json:"namespace,omitempty" doc:"The namespace of the component's releases."`
+	Source           string       `json:"source" doc:"A chart repository (https:// or oci://), a chart in the catalog (file://), or a Git repository for Kustomize."`
+	Chart            string       `json:"chart,omitempty" doc:"The chart's name in its repository. The default is the component's name."`
+	Version          string       `json:"version,omitempty" doc:"The chart's version."`
+	Tag              string       `json:"tag,omitempty" doc:"The Git revision of a Kustomize source."`
+	Path             string       `json:"path,omitempty" doc:"The folder with the kustomization, in the source or else in the catalog."`
+	Patches          []string     `json:"patches,omitempty" doc:"Patch files in the catalog, applied to the Kustomize output."`
+	ValuesFile       string       `json:"valuesFile,omitempty" doc:"A values file in the catalog, laid over components/NAME/values.yaml."`
+	Overrides        *values.Node `json:"overrides,omitempty" doc:"Values laid over the values files. A null removes a value; enabled: false disables the component."`
+	DependencyRefs   []string     `json:"dependencyRefs,omitempty" doc:"Components that must be installed first."`
+	PreManifestFiles []string     `json:"preManifestFiles,omitempty" doc:"Manifests in the catalog, installed before the chart."`
+	ManifestFiles    []string     `json:"manifestFiles,omitempty" doc:"Manifests in the catalog, installed after the chart or in its place."`
+	Delivery
+	Waivers            []Waiver   `json:"waivers,omitempty" doc:"Warnings of aicr check that are accepted for this component."`
+	ExpectedResources  []Resource `json:"expectedResources,omitempty" doc:"Objects that other tools look for. They are only carried."`
+	Cleanup            bool       `json:"cleanup,omitempty" doc:"For other tools. It is only carried."`
+	HealthCheckAsserts string     `json:"healthCheckAsserts,omitempty" doc:"For other tools. It is only carried."`
+	HealthCheckSkip    bool       `json:"healthCheckSkip,omitempty" doc:"For other tools. It is only carried."`
 }
 
 // Enabled reports whether the recipe leaves the component switched on.

@@ -103,6 +103,7 @@ func (r *layerReader) registry(doc *values.Node) {
 			r.d.Errorf(entry.Node.KeyAt("kustomize"), "component %q has both a Helm repository and Kustomize defaults", entry.Name).
 				WithHint("keep one of the two")
 		}
+		checkDelivery(entry.Node, r.d)
 		r.catalog.compat.complete(entry, r.d)
 		entry.Replaces, r.catalog.Components[entry.Name] = r.catalog.Components[entry.Name], entry
 	}
@@ -120,6 +121,7 @@ func CheckLists(spec *values.Node, d *diag.List) {
 	ReportRepeats(spec.Get("componentRefs"), "component", d)
 	ReportRepeats(spec.Get("constraints"), "constraint", d)
 	for _, ref := range spec.Get("componentRefs").List() {
+		checkDelivery(ref, d)
 		overrides := ref.Get("overrides")
 		if overrides != nil && overrides.Kind != values.Null && overrides.Kind != values.Map {
 			d.Errorf(overrides.Pos, "overrides must be a map, not %s", overrides.Kind).WithHint("write `key: value`, with a space after the colon")

@@ -56,6 +56,7 @@ type Component struct {
 	HasSelfRefCRDs         bool              `json:"hasSelfRefCRDs,omitempty" doc:"The chart creates resources of its own CRDs."`
 	ManifestsUseChartCRDs  bool              `json:"manifestsUseChartCRDs,omitempty" doc:"The component's manifests create resources of its chart's CRDs."`
 	OwnsCRDs               bool              `json:"ownsCRDs,omitempty" doc:"The CRDs in the chart's crds/ folder are this component's to upgrade."`
+	Delivery
 	Features
 	// Replaces is the entry of an earlier layer that this one hides.
 	Replaces *Component `json:"-"`

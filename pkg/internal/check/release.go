@@ -85,6 +85,9 @@ func (m *model) checkChart(r *render.Release) {
 }
 
 func oversize(r *render.Release) (int, error) {
+	if r.Rendered != nil { // no Helm stores it
+		return 0, nil
+	}
 	if r.Output != nil {
 		return r.Loaded.Oversize(r.Request.Values, r.Output.Files), nil
 	}

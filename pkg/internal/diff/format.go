@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"github.com/aicr/aicr/pkg/internal/values"
 	"html"
 	"strings"
 )
@@ -130,4 +131,11 @@ func fenced(text string) string {
 		fence += "`"
 	}
 	return fence + "diff\n" + text + fence + "\n"
+}
+
+// Fields returns a line for each field in which two objects differ.
+func Fields(before, after *values.Node) string {
+	var b strings.Builder
+	writeChanges(&b, "    ", changes(nil, before, after), maxFields)
+	return b.String()
 }

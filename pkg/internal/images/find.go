@@ -7,7 +7,10 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/chart"
 	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
@@ -50,6 +53,21 @@ func later(r *render.Release, d *diag.List) []string {
 		}
 	}
 	return found
+}
+
+// Settle replaces each release's later images by what they stand for, for a bundle that keeps no values.
+func Settle(p *plan.Plan, d *diag.List) {
+	for _, r := range p.Releases {
+		if len(r.LaterImages) == 0 || r.Chart == nil {
+			continue
+		}
+		loaded, _ := render.Load(r.Chart) // rendering reports a chart that does not load
+		found := later(&render.Release{Release: r, Loaded: loaded, Request: chart.Request{Values: r.Values}}, d)
+		r.LaterImages = nil
+		for _, image := range found {
+			r.LaterImages = append(r.LaterImages, catalog.ImageText(image))
+		}
+	}
 }
 
 // effectiveValues returns what the templates of a release saw, or nil if it has no chart.

@@ -106,6 +106,9 @@ func (c *component) meets(conditions map[string][]string) bool {
 	return true
 }
 
+// CriticalPodsQuota names the ResourceQuota that is generated for GKE.
+const CriticalPodsQuota = "aicr-gke-critical-pods"
+
 // criticalPodsQuota returns the ResourceQuota without which GKE refuses critical-priority Pods
 // outside kube-system, or nil if the component needs none.
 func (c *component) criticalPodsQuota() []kube.Object {
@@ -113,7 +116,7 @@ func (c *component) criticalPodsQuota() []kube.Object {
 		return nil
 	}
 	const podsPerNode = 32
-	const quota = `{apiVersion: v1, kind: ResourceQuota, metadata: {name: aicr-gke-critical-pods}, spec: {scopeSelector: {matchExpressions:
+	const quota = `{apiVersion: v1, kind: ResourceQuota, metadata: {name: ` + CriticalPodsQuota + `}, spec: {scopeSelector: {matchExpressions:
   [{scopeName: PriorityClass, operator: In, values: [system-node-critical, system-cluster-critical]}]}}}`
 	pos := c.entry.At("gkeCriticalPriority")
 	object := values.ParseRendered(pos.Source, quota, []int32{pos.Line}, &diag.List{})[0].

@@ -78,6 +78,9 @@ type Release struct {
 	SchedulingPaths []values.Path `json:"schedulingPaths,omitempty"`
 	ManifestValues  []values.Path `json:"manifestValues,omitempty"`
 
+	// Rendered is set by the deployers that do without Helm.
+	Rendered *Rendered `json:"rendered,omitempty"`
+
 	// Values and ClusterValues are the chart's; ClusterValues are those that operators may edit.
 	Values        *values.Node `json:"-"`
 	ClusterValues *values.Node `json:"-"`

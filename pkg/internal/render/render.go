@@ -78,7 +78,7 @@ func one(r *plan.Release, cluster Cluster, atItsTurn func() Cluster) *Release {
 	if r.Chart == nil {
 		for _, m := range r.Manifests {
 			for _, o := range m.Objects {
-				out.Objects = append(out.Objects, Object{Object: o})
+				out.Objects = append(out.Objects, Object{Object: o, FromCRDs: r.Rendered != nil && o.IsCRD()})
 			}
 		}
 		return out

@@ -18,6 +18,10 @@ func contentRule() *values.Rule {
 		"componentRefs": {Strategy: values.ByName, Item: &values.Rule{Keys: map[string]*values.Rule{
 			"dependencyRefs": union, "manifestFiles": union, "preManifestFiles": union, "waivers": union,
 		}}},
+		"machine": {Keys: map[string]*values.Rule{
+			"extensions":    {Strategy: values.Union, EmptyClears: true},
+			"kernelModules": {Strategy: values.ByName, EmptyClears: true, Item: whole},
+		}},
 		"validation": {Item: &values.Rule{Keys: map[string]*values.Rule{
 			"checks":        {Strategy: values.Union, EmptyClears: true},
 			"constraints":   {Strategy: values.ByName, EmptyClears: true, Item: whole},
@@ -127,6 +131,9 @@ func (m *merger) lay(spec *values.Node, refs []catalog.Ref, mixin *catalog.Mixin
 	layer := values.NewMap(spec.At()).With("componentRefs", values.NewList(spec.At(), entries...))
 	if constraints := spec.Get("constraints"); !constraints.IsEmpty() {
 		layer = layer.With("constraints", constraints)
+	}
+	if machine := spec.Get("machine"); !machine.IsEmpty() {
+		layer = layer.With("machine", withoutBlanks(machine, 1))
 	}
 	if validation := spec.Get("validation"); !validation.IsEmpty() {
 		layer = layer.With("validation", withoutBlanks(validation, 2))

@@ -44,7 +44,7 @@ func TestEveryRefFieldSurvives(t *testing.T) {
 	c := load(t, "base componentRefs: [{name: db}, {name: k}]"+onEKS+"componentRefs: ["+
 		`{name: db, type: Helm, namespace: ns, source: "https://r", chart: c, version: 2.0.0, valuesFile: one.yaml, overrides: {a: 1}, `+
 		"dependencyRefs: [k], preManifestFiles: [one.yaml], manifestFiles: [two.yaml], expectedResources: [{kind: Pod, name: p, namespace: ns}], "+
-		"cleanup: true, healthCheckAsserts: text, healthCheckSkip: true, waivers: [{code: lookup, reason: r}]}, "+
+		"cleanup: true, healthCheckAsserts: text, healthCheckSkip: true, syncMode: one-time, bootstrap: true, hooks: keep, waivers: [{code: lookup, reason: r}]}, "+
 		`{name: k, type: Kustomize, source: "https://g", tag: v1, path: p, patches: [one.yaml]}]`+
 		"\nlast base: eks, criteria: {service: eks}, componentRefs: [{name: db}, {name: k}]", "", "")
 	r, d := Resolve(c, eks())

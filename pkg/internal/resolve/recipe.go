@@ -30,6 +30,7 @@ type Recipe struct {
 type Content struct {
 	Constraints   []catalog.Constraint `json:"constraints,omitempty" doc:"What must be true of the cluster."`
 	ComponentRefs []*catalog.Ref       `json:"componentRefs" doc:"The components, by name."`
+	Machine       *catalog.Machine     `json:"machine,omitempty" doc:"What the GPU nodes must be built with. The talos and omni deployers write it."`
 	Validation    *catalog.Validation  `json:"validation,omitempty" doc:"Checks for other tools."`
 }
 

@@ -79,7 +79,11 @@ func ValuesConfigMap(header Header, r *plan.Release, tree *values.Node, d *diag.
 
 // Embedded returns the documents in the text at a key of a ConfigMap, with their lines in its file.
 func Embedded(configMap kube.Object, key string, d *diag.List) []*values.Node {
-	text := configMap.Node.Get("data", key)
+	return ParseBlock(configMap.Node.Get("data", key), d)
+}
+
+// ParseBlock returns the documents in a block of text, with their lines in its file.
+func ParseBlock(text *values.Node, d *diag.List) []*values.Node {
 	if text == nil {
 		return nil
 	}

@@ -47,6 +47,10 @@ func writeGraph(b *strings.Builder, p *plan.Plan) {
 
 func contents(r *plan.Release) string {
 	switch c := r.Chart; {
+	case r.Rendered != nil && r.Rendered.Inlined:
+		return "from the machine config"
+	case r.Rendered != nil && c != nil:
+		return "chart " + cell(c.Name+" "+c.Version) + ", rendered, " + r.Rendered.SyncMode
 	case c == nil:
 	case c.Path != "":
 		return "chart " + cell(c.Name+" "+c.Version) + ", included"

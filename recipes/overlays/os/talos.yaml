@@ -8,6 +8,13 @@ spec:
   criteria:
     os: talos
   mixins: [os-talos]
+  machine:
+    # The driver and the toolkit must be of one version, so both come from the same branch.
+    extensions:
+      - siderolabs/nvidia-container-toolkit-production
+      - siderolabs/nvidia-open-gpu-kernel-modules-production
+    # Talos loads no module that its config does not name.
+    kernelModules: [{name: nvidia}, {name: nvidia_uvm}, {name: nvidia_drm}, {name: nvidia_modeset}]
   componentRefs:
     - name: gpu-operator
       optional: true

@@ -1,0 +1,80 @@
+package bundle
+
+import (
+	"context"
+	"time"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/cluster"
+	"github.com/aicr/aicr/pkg/internal/diff"
+)
+
+// SyncOptions say which cluster is meant, and what may be done to it.
+type SyncOptions struct {
+	// Kubeconfig is a file, or several as in KUBECONFIG. Without it, the Pod's own account is used.
+	Kubeconfig string
+	Context    string
+	// InventoryNamespace holds the inventories and the Lease. The default is "kube-system".
+	InventoryNamespace string
+	// DryRun only compares.
+	DryRun bool
+	// Prune deletes what has left the bundle, and Adopt takes over objects without a bundle label.
+	Prune bool
+	Adopt bool
+	// NoWait waits only for CRDs and hooks. Timeout replaces the releases' own, for each step.
+	NoWait  bool
+	Timeout time.Duration
+	// Progress is told of each step.
+	Progress func(message string)
+}
+
+// ObjectStatus is one object as a sync found or left it.
+type ObjectStatus struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	Release   string `json:"release"`
+	// Mode is "full" or "one-time".
+	Mode string `json:"mode"`
+	// Phase is in-sync, missing, drifted, foreign, stale, kept or failed; after a real sync also
+	// created, updated or pruned. Reason explains foreign and kept.
+	Phase      string `json:"phase"`
+	Reason     string `json:"reason,omitempty"`
+	LastError  string `json:"lastError,omitempty"`
+	LastChange string `json:"lastChange,omitempty"`
+	// Diff has a line for each field that has drifted, with Secrets' values masked.
+	Diff string `json:"diff,omitempty"`
+}
+
+// OutOfSync reports whether the object is not as the bundle wants it.
+func (o ObjectStatus) OutOfSync() bool {
+	switch o.Phase {
+	case cluster.Missing, cluster.Drifted, cluster.Foreign, cluster.Stale, cluster.Failed:
+		return true
+	}
+	return o.LastError != ""
+}
+
+// Sync applies a bundle of the manifests or talos deployer to a cluster. It returns the objects that
+// it got to, also when it then failed.
+func (b *Bundle) Sync(ctx context.Context, options SyncOptions) ([]ObjectStatus, diag.List) {
+	var d diag.List
+	if b.deployer != "manifests" && b.deployer != "talos" {
+		d.Errorf(diag.At(b.path), "a bundle of the %s deployer cannot be synced", b.deployer).WithHint("build it with --deployer manifests")
+	} else if options.Prune && !b.plan.Named {
+		d.Errorf(diag.At("--prune"), "pruning needs a bundle built with --name: two unnamed bundles cannot be told apart")
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	run := cluster.Sync
+	if options.DryRun {
+		run = cluster.Status
+	}
+	objects, d := run(ctx, b.plan, cluster.Options(options))
+	statuses := make([]ObjectStatus, len(objects))
+	for i, o := range objects {
+		statuses[i] = ObjectStatus{o.Kind, o.Namespace, o.Name, o.Release, o.Mode, o.Phase, o.Reason, o.LastError, o.LastChange, diff.Fields(o.Live, o.Wanted)}
+	}
+	return statuses, d
+}

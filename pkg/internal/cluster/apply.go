@@ -1,0 +1,157 @@
+package cluster
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/fluxcd/pkg/ssa"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/render"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// observe returns an object's phase, and the live object if there is one.
+func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured.Unstructured, error) {
+	found := Object{Entry: *s.inventory.intend(o), Phase: InSync}
+	live, err := s.live(ctx, o.id)
+	done := found.Hash == o.hash
+	switch {
+	case err != nil:
+	case live == nil:
+		if !done || !o.isOneTime() && !o.isTask() && !cleansUpItself(o) {
+			found.Phase = Missing
+		}
+	case o.isOneTime() && (!o.isTask() || found.Hash != ""), o.Annotation(render.ImpliedAnnotation) != "":
+	case s.stranger(live) != "" && !o.IsNamespace() && (!s.Adopt || s.stranger(live) != unlabelled):
+		found.Phase, found.Reason = Foreign, s.stranger(live)
+	case o.isTask():
+		if !done {
+			found.Phase = Drifted
+		}
+	default:
+		if err = s.compare(ctx, o, live, &found); editedByHand(o, live) {
+			found.Phase = Drifted
+		}
+	}
+	return found, live, err
+}
+
+// cleansUpItself reports whether the object is a Job that is meant to vanish once it has run.
+func cleansUpItself(o desired) bool {
+	return o.id.Kind == "Job" && o.Node.Get("spec", "ttlSecondsAfterFinished") != nil
+}
+
+// isShared reports whether the object is a Namespace that we may add labels to but not claim.
+func (s *session) isShared(o desired, live *unstructured.Unstructured) bool {
+	return o.IsNamespace() && live != nil && s.stranger(live) != "" && (!s.Adopt || s.stranger(live) != unlabelled)
+}
+
+func (s *session) manifest(o desired, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if s.isShared(o, live) {
+		o.Node = o.Node.Delete(values.Keys("metadata", "labels", kube.OwnerLabel))
+	}
+	return o.unstructured()
+}
+
+func (s *session) compare(ctx context.Context, o desired, live *unstructured.Unstructured, found *Object) error {
+	wanted, err := s.manifest(o, live)
+	if err != nil {
+		return err
+	}
+	change, before, after, err := s.manager.Diff(ctx, wanted, ssa.DiffOptions{Force: o.id.Kind == "Job"})
+	if err == nil && change.Action != ssa.UnchangedAction {
+		if found.Phase = Drifted; before != nil && after != nil {
+			found.Live, found.Wanted = withoutNoise(before), withoutNoise(after)
+		}
+	}
+	return err
+}
+
+// withoutNoise leaves out what the server maintains, and an annotation that may hold a whole Secret.
+func withoutNoise(u *unstructured.Unstructured) *values.Node {
+	n := values.From(u.Object).With("status", nil).Delete(values.Keys("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"))
+	for _, key := range []string{"generation", "resourceVersion", "managedFields"} {
+		n = n.Delete(values.Keys("metadata", key))
+	}
+	return n
+}
+
+// applyPatiently tries again while a kind or a webhook that an earlier step brings is still coming up.
+func (s *session) applyPatiently(ctx context.Context, o desired) (Object, error) {
+	for attempt := 0; ; attempt++ {
+		found, err := s.apply(ctx, o)
+		transient := err != nil && (meta.IsNoMatchError(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) ||
+			strings.Contains(err.Error(), "failed calling webhook"))
+		if !transient || attempt >= o.release.Retries || sleep(ctx, time.Second<<min(attempt, 5)) != nil {
+			return found, err
+		}
+	}
+}
+
+func (s *session) apply(ctx context.Context, o desired) (Object, error) {
+	found, live, err := s.observe(ctx, o)
+	if err != nil || found.Phase == Foreign || found.Phase == InSync {
+		return found, err
+	}
+	wanted, err := s.manifest(o, live)
+	if err != nil {
+		return found, err
+	}
+	if o.isTask() && live != nil {
+		if err := s.deleteAndWait(ctx, o.id, live); err != nil {
+			return found, err
+		}
+	}
+	if found.Phase = Updated; live == nil {
+		found.Phase = Created
+	}
+	if s.isShared(o, live) { // without force, so that a label which its owner has set is a conflict
+		return found, s.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.FieldOwner("aicr/"+s.plan.Name))
+	}
+	options := ssa.DefaultApplyOptions()
+	if options.Force = o.id.Kind == "Job"; !o.IsNamespace() {
+		options.Cleanup.FieldManagers = []ssa.FieldManager{
+			{Name: "kubectl", OperationType: metav1.ManagedFieldsOperationUpdate}, {Name: "kubectl", OperationType: metav1.ManagedFieldsOperationApply},
+			{Name: "helm", OperationType: metav1.ManagedFieldsOperationUpdate}, {Name: "helm", OperationType: metav1.ManagedFieldsOperationApply},
+		}
+	}
+	_, err = s.manager.Apply(ctx, wanted, options)
+	return found, err
+}
+
+// editedByHand reports whether kubectl has added fields to an object in full mode. A dry run does
+// not show those, since they are not ours until we take them over.
+func editedByHand(o desired, live *unstructured.Unstructured) bool {
+	if o.IsNamespace() {
+		return false
+	}
+	for _, entry := range live.GetManagedFields() {
+		if strings.HasPrefix(entry.Manager, "kubectl") && entry.Subresource == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// remove deletes the very object that was looked at, and no successor of it.
+func (s *session) remove(ctx context.Context, live *unstructured.Unstructured) error {
+	return client.IgnoreNotFound(s.client.Delete(ctx, live,
+		client.Preconditions{UID: new(live.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+}
+
+func (s *session) deleteAndWait(ctx context.Context, id ID, live *unstructured.Unstructured) error {
+	err := s.remove(ctx, live)
+	for err == nil && live != nil {
+		if live, err = s.live(ctx, id); err == nil && live != nil {
+			err = sleep(ctx, pollEvery)
+		}
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"context"
+	"strings"
+
+	"github.com/fluxcd/pkg/ssa/normalize"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/render"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// ID names an object in any version of its API.
+type ID struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// String returns Kind/namespace/name.
+func (id ID) String() string {
+	return id.Kind + "/" + strings.TrimPrefix(id.Namespace+"/"+id.Name, "/")
+}
+
+// The phases of an object. A sync reports the last four for what it did.
+const (
+	InSync  = "in-sync"
+	Missing = "missing"
+	Drifted = "drifted"
+	// Foreign is another bundle's, or has no label. Stale has left the bundle and is still there.
+	Foreign = "foreign"
+	Stale   = "stale"
+	Failed  = "failed"
+
+	Created = "created"
+	Updated = "updated"
+	Pruned  = "pruned"
+	Kept    = "kept"
+)
+
+// Object is what a run found or did.
+type Object struct {
+	Entry
+	Phase string
+	// Reason explains Foreign and Kept.
+	Reason string
+	// Live and Wanted are set for Drifted, with Secrets' values masked.
+	Live, Wanted *values.Node
+}
+
+// desired is an object of the bundle.
+type desired struct {
+	kube.Object
+	release *plan.Release
+	id      ID
+	hash    string
+}
+
+func desire(r *plan.Release, o kube.Object) desired {
+	return desired{o, r, ID{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}, plan.Digest(o.Node.AppendJSON(nil))[len("sha256:"):][:16]}
+}
+
+func (o desired) unstructured() (*unstructured.Unstructured, error) {
+	u := &unstructured.Unstructured{}
+	if err := u.UnmarshalJSON(o.Node.AppendJSON(nil)); err != nil {
+		return nil, err
+	}
+	if o.id.Group == "" && (o.id.Kind == "Secret" || o.id.Kind == "Service") {
+		return u, normalize.Unstructured(u)
+	}
+	return u, nil
+}
+
+// isTask reports whether the object is a hook that runs to its end. It is run once for each
+// version of its manifest, even if it has since been cleaned up.
+func (o desired) isTask() bool {
+	return o.Annotation(render.HookAnnotation) != "" && (o.id.Kind == "Job" && o.id.Group == "batch" || o.id.Kind == "Pod" && o.id.Group == "")
+}
+
+func (o desired) isOneTime() bool { return o.release.Rendered.SyncMode == catalog.SyncOneTime }
+
+// isGenerated tells what aicr has added from what the user's components hold.
+func (o desired) isGenerated() bool {
+	return o.IsNamespace() || o.id.Kind == "ResourceQuota" && o.id.Name == plan.CriticalPodsQuota
+}
+
+// live returns an object as the cluster has it, or nil if it or its kind is absent.
+func (s *session) live(ctx context.Context, id ID) (*unstructured.Unstructured, error) {
+	u := &unstructured.Unstructured{}
+	mapping, err := s.client.RESTMapper().RESTMapping(schema.GroupKind{Group: id.Group, Kind: id.Kind})
+	if err == nil {
+		u.SetGroupVersionKind(mapping.GroupVersionKind)
+		err = s.client.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, u)
+	}
+	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		return nil, nil
+	}
+	return u, err
+}
+
+// stranger says whose a live object is if it is not ours, and otherwise returns "".
+func (s *session) stranger(live *unstructured.Unstructured) string {
+	switch owner := live.GetLabels()[kube.OwnerLabel]; owner {
+	case s.plan.Name:
+		return ""
+	case "":
+		return unlabelled
+	default:
+		return "it belongs to bundle " + owner
+	}
+}
+
+const unlabelled = "it has no bundle label"

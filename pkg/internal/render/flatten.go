@@ -1,0 +1,147 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Annotations of rendered objects.
+const (
+	// HookAnnotation replaces Helm's, which other tools would act on once more.
+	HookAnnotation = "bundle.aicr/hook"
+	// ImpliedAnnotation marks a Namespace that nobody declared. It is created if absent, and never changed.
+	ImpliedAnnotation = "bundle.aicr/implied"
+)
+
+// Flatten gives each release of a plan its Rendered steps. inline says which releases go into a
+// machine config, apart from the others.
+func Flatten(p *plan.Plan, cluster Cluster, inline func(*plan.Release) bool, d *diag.List) {
+	releases, again := Plan(p, cluster), Plan(p, cluster)
+	f := flattener{plan: p, scopes: kube.NewScopes(), implied: map[impliedNamespace]bool{}, d: d}
+	for _, r := range releases {
+		for _, o := range r.Objects {
+			f.scopes.Learn(o.Defines())
+		}
+	}
+	for i, r := range releases {
+		r.Rendered = &plan.Rendered{SyncMode: cmp.Or(r.Ref.SyncMode, r.Entry.SyncMode, catalog.SyncFull), Inlined: inline(r.Release)}
+		if r.Report(d) == nil {
+			f.flatten(r)
+			f.vet(r, again[i])
+		}
+	}
+}
+
+// HooksOf returns what a release's component says of its install hooks: keep, drop or nothing.
+func HooksOf(r *plan.Release) string { return cmp.Or(r.Ref.Hooks, r.Entry.Hooks) }
+
+type impliedNamespace struct {
+	name    string
+	inlined bool
+}
+
+type flattener struct {
+	plan    *plan.Plan
+	scopes  kube.Scopes
+	implied map[impliedNamespace]bool
+	d       *diag.List
+}
+
+func (f *flattener) flatten(r *Release) {
+	namespaces := slices.Clone(r.Namespaces)
+	var crds, objects []kube.Object
+	before, after := map[int][]kube.Object{}, map[int][]kube.Object{}
+	for _, o := range r.Objects {
+		isPre, isPost := runsAround(o, "pre-"), runsAround(o, "post-")
+		switch weight := o.HookWeight(); {
+		case len(o.Hooks()) > 0 && (!isPre && !isPost || HooksOf(r.Release) == "drop"):
+			r.Rendered.DroppedHooks = append(r.Rendered.DroppedHooks, fmt.Sprintf("%s/%s (%s)", o.Kind(), o.Name(), strings.Join(o.Hooks(), ",")))
+		case o.IsNamespace():
+			namespaces = append(namespaces, o.Object)
+		case o.IsCRD():
+			crds = append(crds, o.Object)
+		case isPre: // one that also runs afterwards is there by then
+			before[weight] = append(before[weight], o.Object)
+		case isPost:
+			after[weight] = append(after[weight], o.Object)
+		default:
+			objects = append(objects, o.Object)
+		}
+	}
+	namespaces, names := plan.MergeNamespaces(namespaces)
+	key := impliedNamespace{r.Namespace, r.Rendered.Inlined}
+	if r.CreateNamespace && !slices.Contains(names, r.Namespace) && !f.implied[key] && r.Namespace != "default" && !strings.HasPrefix(r.Namespace, "kube-") {
+		namespaces = append(namespaces, kube.New("v1", "Namespace", r.Namespace, r.At("namespace")).WithAnnotation(ImpliedAnnotation, "true"))
+	}
+	f.implied[key] = true
+	f.add(r, plan.NamespaceStep, "namespaces", namespaces)
+	f.add(r, plan.CRDStep, "crds", crds)
+	for _, weight := range slices.Sorted(maps.Keys(before)) {
+		f.add(r, plan.HookStep, "pre-hooks", before[weight])
+	}
+	f.add(r, plan.ObjectStep, "objects", objects)
+	for _, weight := range slices.Sorted(maps.Keys(after)) {
+		f.add(r, plan.HookStep, "post-hooks", after[weight])
+	}
+}
+
+func runsAround(o Object, when string) bool {
+	return slices.Contains(o.Hooks(), when+"install") || slices.Contains(o.Hooks(), when+"upgrade")
+}
+
+func (f *flattener) add(r *Release, kind plan.StepKind, name string, objects []kube.Object) {
+	if len(objects) == 0 {
+		return
+	}
+	kube.SortForInstall(objects)
+	for i, o := range objects {
+		if o.Name() == "" { // a hook with generateName, which cannot be applied
+			name := strings.TrimRight(o.Node.Get("metadata", "generateName").Str(), "-.")
+			o.Node = o.Node.Delete(values.Keys("metadata", "generateName")).Set(values.Keys("metadata", "name"), values.Text(name, o.Node.Pos))
+		}
+		if events := o.Hooks(); len(events) > 0 {
+			for _, key := range []string{kube.HookAnnotation, kube.HookWeightAnnotation, kube.HookDeleteAnnotation} {
+				o.Node = o.Node.Delete(values.Keys("metadata", "annotations", key))
+			}
+			o = o.WithAnnotation(HookAnnotation, strings.Join(events, ","))
+		}
+		objects[i] = f.scopes.Place(o, r.Namespace).WithLabel(kube.OwnerLabel, f.plan.Name)
+	}
+	file := fmt.Sprintf("%02d-%s.yaml", len(r.Rendered.Steps)+1, name)
+	r.Rendered.Steps = append(r.Rendered.Steps, plan.Step{File: file, Kind: kind, Objects: objects})
+}
+
+// vet reports what is lost or exposed when a chart is rendered ahead of time.
+func (f *flattener) vet(r, again *Release) {
+	if !r.ClusterValues.IsEmpty() {
+		f.d.Errorf(diag.At("--dynamic"), "%s is rendered now, so its values cannot be left to the cluster", r.Name).WithHint("give them with --set")
+	}
+	for i, o := range r.Objects {
+		dropped := len(o.Hooks()) > 0 && slices.ContainsFunc(r.Rendered.DroppedHooks, func(hook string) bool { return strings.HasPrefix(hook, o.Kind()+"/"+o.Name()+" ") })
+		switch {
+		case dropped:
+		case i >= len(again.Objects) || !values.Equal(o.Node, again.Objects[i].Node):
+			f.d.Errorf(r.At(), "%s %s of %s differs between two renders, so it would change with every build", o.Kind(), o.Name(), r.Name).
+				WithHint("%s generates a password, key or time: give it a fixed value, or name an existing Secret", o.File)
+		case o.Kind() == "Secret" && (!o.Node.Get("data").IsEmpty() || !o.Node.Get("stringData").IsEmpty()):
+			f.d.Warnf(r.At(), "Secret %s of %s is written into the bundle as plain text", o.Name(), r.Name).
+				WithHint("keep the bundle out of Git, or have the chart use an existing Secret")
+		}
+	}
+	if r.Output != nil && len(r.Output.Lookups) > 0 {
+		f.d.Warnf(r.At(), "the chart of %s calls lookup for %s, which finds nothing offline", r.Name, strings.Join(r.Output.Lookups, ", ")).
+			WithHint("check that the output suits a cluster that has them")
+	}
+	if dropped := r.Rendered.DroppedHooks; len(dropped) > 0 {
+		f.d.Infof(r.At(), "hooks of %s that are left out: %s", r.Name, strings.Join(dropped, ", "))
+	}
+}

@@ -1,0 +1,96 @@
+package omni
+
+import (
+	"bytes"
+	"compress/gzip"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/render"
+	"github.com/aicr/aicr/pkg/internal/target"
+)
+
+// maxGroup is well under the 1.5 MiB that Omni stores for one resource. Groups are held to it
+// before compression; only a single object may need Omni's compression to fit.
+const maxGroup = 1 << 20
+
+// Flatten implements target.Flattener. Each step becomes one of Omni's groups.
+func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
+	render.Flatten(p, cluster, func(*plan.Release) bool { return false }, d)
+	var namespaces []kube.Object
+	for _, r := range p.Releases {
+		namespaces = append(namespaces, slices.DeleteFunc(r.Rendered.Objects(), func(o kube.Object) bool { return !o.IsNamespace() })...)
+	}
+	merged, names := plan.MergeNamespaces(namespaces)
+	// One apply cannot hold an object twice: the first release to have it keeps it.
+	seen := map[[4]string]bool{}
+	for _, r := range p.Releases {
+		var objects []kube.Object
+		for _, o := range r.Rendered.Objects() {
+			if id := [4]string{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}; !seen[id] {
+				if seen[id] = true; o.IsNamespace() {
+					o = merged[slices.Index(names, o.Name())]
+				}
+				objects = append(objects, o)
+			} else if !o.IsNamespace() && !o.IsCRD() {
+				d.Errorf(r.At(), "%s %s is in the bundle twice, the second time in %s", o.Kind(), o.Name(), r.Name).WithHint("keep it in one place")
+			}
+		}
+		r.Rendered.Steps = split(r, r.Name, objects, 0, d)
+	}
+}
+
+// split names groups after what they hold, never by number, so that an object stays in its group
+// as others come and go: a whole release, else each kind, else each object.
+func split(r *plan.Release, name string, objects []kube.Object, depth int, d *diag.List) []plan.Step {
+	if len(objects) == 0 {
+		return nil
+	}
+	text := kube.Encode(objects)
+	if len(text) <= maxGroup || depth == 2 {
+		if len(text) > maxGroup && compressedSize(text) > maxGroup {
+			d.Errorf(r.At(), "%s %s takes %d KiB, too much for one Omni resource", objects[0].Kind(), objects[0].Name(), len(text)>>10).
+				WithHint("apply %s with `aicr sync`", r.Name)
+		}
+		return []plan.Step{{File: target.Shorten(name) + ".yaml", Kind: plan.ObjectStep, Objects: objects}}
+	}
+	parts := map[string][]kube.Object{}
+	for _, o := range objects {
+		key := strings.ToLower(o.Kind())
+		if depth > 0 {
+			key = target.Fingerprint(o.Namespace() + "/" + o.Name())[:8]
+		} else if o.IsCRD() {
+			key = "crd"
+		}
+		parts[key] = append(parts[key], o)
+	}
+	var steps []plan.Step
+	for _, key := range slices.Sorted(maps.Keys(parts)) {
+		steps = append(steps, split(r, name+"."+key, parts[key], depth+1, d)...)
+	}
+	return steps
+}
+
+func compressedSize(text []byte) int {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(text) // a buffer does not fail
+	_ = w.Close()
+	return packed.Len()
+}
+
+// CompareModes warns about each release whose mode differs from the one in the bundle before.
+func CompareModes(p, previous *plan.Plan, d *diag.List) {
+	for _, r := range p.Releases {
+		for _, old := range previous.Releases {
+			if old.Name == r.Name && old.Rendered != nil && old.Rendered.SyncMode != r.Rendered.SyncMode {
+				d.Warnf(r.At("syncMode"), "the mode of %s changes from %s to %s, which is not safe in Omni", r.Name, old.Rendered.SyncMode, r.Rendered.SyncMode).
+					WithNote(old.At(), "the bundle before").WithHint("to one-time, Omni deletes the objects and creates them again; to full, it fails every full group")
+			}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package target
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/render"
+	"github.com/aicr/aicr/pkg/internal/values"
+)
+
+// Flattener is a Target of rendered manifests. Flatten is given a plan with all its charts, and
+// sets each release's Rendered before Emit.
+type Flattener interface {
+	Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List)
+}
+
+// AddSteps adds a release's rendered steps to its folder.
+func AddSteps(files fileset.Set, r *plan.Release) {
+	for _, step := range r.Rendered.Steps {
+		files.Add(r.Folder+"/"+step.File, kube.Encode(step.Objects))
+	}
+}
+
+// ReadSteps is the inverse of AddSteps.
+func (s Stored) ReadSteps(r *plan.Release, d *diag.List) {
+	FillSteps(r, d, func(step plan.Step) []kube.Object { return s.Objects(r.Folder+"/"+step.File, d) })
+}
+
+// FillSteps gives a release of bundle.yaml the objects of its steps, which then stand for its chart.
+func FillSteps(r *plan.Release, d *diag.List, objectsOf func(plan.Step) []kube.Object) {
+	if r.Rendered == nil {
+		d.Errorf(r.At(), "release %s has no rendered steps", r.Name).WithHint("build the bundle again")
+		return
+	}
+	r.Chart, r.OwnsCRDs = nil, true
+	for i, step := range r.Rendered.Steps {
+		r.Rendered.Steps[i].Objects = objectsOf(step)
+		r.Add(step.File, r.Rendered.Steps[i].Objects)
+	}
+}
+
+// CheckUnordered reports what goes wrong when an engine applies releases all at once, as Talos and Omni do.
+func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
+	scopes := kube.NewScopes()
+	for _, r := range releases {
+		for _, o := range r.Rendered.Objects() {
+			scopes.Learn(o.Defines())
+		}
+	}
+	for _, r := range releases {
+		var hooks, strangers []string
+		for _, o := range r.Rendered.Objects() {
+			if o.Annotation(render.HookAnnotation) != "" {
+				hooks = append(hooks, o.Kind()+"/"+o.Name())
+			}
+			if _, known := scopes.Of(o); !known {
+				strangers = append(strangers, o.Kind()+"/"+o.Name())
+			}
+		}
+		if hooks != nil && render.HooksOf(r) == "" {
+			d.Errorf(r.At(), "%s keeps no order, and %s has install hooks: %s", engine, r.Name, strings.Join(hooks, ", ")).
+				WithHint("give the component `hooks: keep` to apply them as ordinary objects, or `hooks: drop`")
+		}
+		if strangers != nil {
+			d.Warnf(r.At(), "nothing that %s applies has the CRD of %s, in %s", engine, strings.Join(slices.Compact(strangers), ", "), r.Name).
+				WithHint("if an operator creates that CRD, this can block the operator itself; apply it afterwards with `aicr sync`")
+		}
+	}
+}
+
+// MachinePatch returns the Talos config patch for the GPU nodes, or nil if they need none.
+func MachinePatch(m *catalog.Machine) []byte {
+	if m == nil || len(m.KernelModules)+len(m.Sysctls) == 0 {
+		return nil
+	}
+	type kernel struct {
+		Modules []catalog.KernelModule `json:"modules,omitempty"`
+	}
+	var patch struct {
+		Machine struct {
+			Kernel  kernel            `json:"kernel,omitempty"`
+			Sysctls map[string]string `json:"sysctls,omitempty"`
+		} `json:"machine"`
+	}
+	patch.Machine.Kernel.Modules, patch.Machine.Sysctls = m.KernelModules, m.Sysctls
+	return values.Marshal(patch)
+}
+
+// DroppedHooks returns the part of a README that lists the hooks which were left out, if any were.
+func DroppedHooks(p *plan.Plan) string {
+	var lines string
+	for _, r := range p.Releases {
+		for _, hook := range r.Rendered.DroppedHooks {
+			lines += "- " + r.Name + ": " + Code(hook) + "\n"
+		}
+	}
+	if lines == "" {
+		return ""
+	}
+	return "\n## Hooks that are left out\n\n" + lines
+}
