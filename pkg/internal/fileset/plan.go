@@ -62,7 +62,7 @@ func (p *plan) survey(d disk, needed map[string]bool) error {
 	}
 	dirs := folders(maps.Keys(p.listed))
 	maps.Copy(dirs, needed)
-	err := p.found.descend(d, dirs)
+	err := p.found.descend(d, dirs, p.listed)
 	for _, name := range p.listed.paths() {
 		if err == nil && p.found.isFile(name) {
 			p.owned[name], err = d.read(name)
@@ -183,7 +183,7 @@ func (p *plan) checkForeign(needed map[string]bool) {
 				blocked.WithNote(diag.Pos{}, "a bundle's %s lists %s, and has only well-formed lines with paths inside the folder",
 					ChecksumsFile, RecordFile)
 			}
-		case inStep(name) && !p.found.isDir(name):
+		case p.listed.inStep(name) && !p.found.isDir(name):
 			p.warnings.Warnf(at(p.dir, name), "this %s is not part of the bundle, so aicr verify and deploy.sh will refuse the bundle",
 				p.found.kind(name)).WithHint(strayHint)
 		}

@@ -54,13 +54,13 @@ func readBundle(d disk, found tree) (Set, diag.List, error) {
 		sums, _ = parseChecksums(list.data, "") // Verify reports the bad lines.
 	}
 	dirs := folders(maps.Keys(sums))
-	if err := found.descend(d, dirs); err != nil {
+	if err := found.descend(d, dirs, sums); err != nil {
 		return nil, nil, err
 	}
 	var diags diag.List
 	files := Set{}
 	for _, p := range found.paths() {
-		wanted := p == ChecksumsFile || sums[p] != "" || inStep(p)
+		wanted := p == ChecksumsFile || sums[p] != "" || sums.inStep(p)
 		switch {
 		case found.isFile(p) && wanted:
 			c, err := d.read(p)
@@ -87,9 +87,9 @@ func (t tree) list(d disk, dir string) error {
 }
 
 // descend extends a listing of the top level into dirs and into all of the NNN-* folders.
-func (t tree) descend(d disk, dirs map[string]bool) error {
+func (t tree) descend(d disk, dirs map[string]bool, sums checksums) error {
 	for queue := t.paths(); len(queue) > 0; queue = queue[1:] {
-		if p := queue[0]; t.isDir(p) && (dirs[p] || numbered(p)) {
+		if p := queue[0]; t.isDir(p) && (dirs[p] || sums.inStep(p+"/")) {
 			inner := tree{}
 			if err := inner.list(d, p); err != nil {
 				return err

@@ -97,9 +97,10 @@ func numbered(p string) bool {
 	return len(p) >= 4 && p[3] == '-' && strings.Trim(p[:3], "0123456789") == ""
 }
 
-// inStep reports whether p is inside a top-level NNN-* folder, where Helm would pick it up.
-func inStep(p string) bool {
-	return numbered(p) && strings.Contains(p, "/")
+// inStep reports whether p is inside a release's folder, where Helm would pick it up. Flux's have no numbers.
+func (c checksums) inStep(p string) bool {
+	top, _, inside := strings.Cut(p, "/")
+	return inside && (numbered(top) || c[top+"/helmrelease.yaml"] != "")
 }
 
 func isClusterValues(p string) bool {

@@ -52,14 +52,14 @@ func Verify(files Set, name string) Report {
 		}
 	}
 	for _, p := range files.Paths() {
-		if inStep(p) && sums[p] == "" {
-			fail(p, "the file is in a numbered folder but not in "+ChecksumsFile).WithHint(strayHint)
+		if sums.inStep(p) && sums[p] == "" {
+			fail(p, "the file is in a step's folder but not in "+ChecksumsFile).WithHint(strayHint)
 		}
 	}
 	return r
 }
 
-const strayHint = "move it out of the numbered folders, or delete it"
+const strayHint = "move it out of the steps' folders, or delete it"
 
 // at returns the position of a whole file of the bundle called name.
 func at(name, p string) diag.Pos {

@@ -54,7 +54,7 @@ func TestVerifyNamesEveryFault(t *testing.T) {
 	report := verify(dir)
 	expectDiags(t, dir, report.Diagnostics, diag.Checksum,
 		"001-app/templates/app.yaml: error: the file is in checksums.txt but is missing",
-		"010-notes/deep/cluster-values.yaml: error: the file is in a numbered folder but not in checksums.txt",
+		"010-notes/deep/cluster-values.yaml: error: the file is in a step's folder but not in checksums.txt",
 		"deploy.sh: error: the file does not match its checksum")
 	if report.Checked != 3 || !slices.Equal(report.Edited, []string{"001-app/cluster-values.yaml"}) {
 		t.Fatalf("checked %d, edited %q", report.Checked, report.Edited)
