@@ -76,6 +76,9 @@ func (a *app) syncCommand() *cobra.Command {
 			defer stop()
 			for {
 				objects, err := flags.run(ctx, a, args[0])
+				if flags.DryRun {
+					a.reportRefusals(objects)
+				}
 				if a.verdict = describeSync(objects, flags.SyncOptions); every == 0 || err != nil && !errors.Is(err, errReported) {
 					return err
 				}
@@ -98,6 +101,15 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd.Flags().DurationVar(&flags.Timeout, "timeout", 0, "how long each step may take (default: the registry's, or 10m)")
 	cmd.Flags().DurationVar(&every, "watch", 0, "read the bundle and sync again after each `interval`, until interrupted")
 	return cmd
+}
+
+// reportRefusals makes a dry run fail where it has seen that the sync would.
+func (a *app) reportRefusals(objects []bundle.ObjectStatus) {
+	for _, o := range objects {
+		if o.Phase == "failed" || o.Phase == "foreign" {
+			a.diagnostics.Errorf(diag.Pos{}, "the sync would fail at %s: %s", nameOf(o), cmp.Or(o.Reason, o.LastError))
+		}
+	}
 }
 
 func nameOf(o bundle.ObjectStatus) string {

@@ -22,6 +22,7 @@ func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured
 	found := Object{Entry: *s.inventory.intend(o), Phase: InSync}
 	live, err := s.live(ctx, o.id)
 	done := found.Hash == o.hash
+	found.unsettled = live != nil && found.LastError == notReady
 	switch {
 	case err != nil:
 	case live == nil:
@@ -36,8 +37,8 @@ func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured
 			found.Phase = Drifted
 		}
 	default:
-		if err = s.compare(ctx, o, live, &found); editedByHand(o, live) {
-			found.Phase = Drifted
+		if err = s.compare(ctx, o, live, &found); len(handEditors(o, live)) > 0 {
+			found.Phase, found.Reason = Drifted, "fields that were added by hand are removed"
 		}
 	}
 	return found, live, err
@@ -45,7 +46,7 @@ func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured
 
 // cleansUpItself reports whether the object is a Job that is meant to vanish once it has run.
 func cleansUpItself(o desired) bool {
-	return o.id.Kind == "Job" && o.Node.Get("spec", "ttlSecondsAfterFinished") != nil
+	return o.isJob() && o.Node.Get("spec", "ttlSecondsAfterFinished") != nil
 }
 
 // isShared reports whether the object is a Namespace that we may add labels to but not claim.
@@ -57,6 +58,9 @@ func (s *session) manifest(o desired, live *unstructured.Unstructured) (*unstruc
 	if s.isShared(o, live) {
 		o.Node = o.Node.Delete(values.Keys("metadata", "labels", kube.OwnerLabel))
 	}
+	if o.isTask() {
+		o.Object = o.WithAnnotation(hashAnnotation, o.hash)
+	}
 	return o.unstructured()
 }
 
@@ -65,13 +69,26 @@ func (s *session) compare(ctx context.Context, o desired, live *unstructured.Uns
 	if err != nil {
 		return err
 	}
-	change, before, after, err := s.manager.Diff(ctx, wanted, ssa.DiffOptions{Force: o.id.Kind == "Job"})
+	change, before, after, err := s.manager.Diff(ctx, wanted, ssa.DiffOptions{Force: o.isJob()})
+	if err == nil && o.isJob() && change.Action == ssa.CreatedAction {
+		found.replace, err = true, s.vetReplacement(ctx, wanted)
+	}
 	if err == nil && change.Action != ssa.UnchangedAction {
 		if found.Phase = Drifted; before != nil && after != nil {
 			found.Live, found.Wanted = withoutNoise(before), withoutNoise(after)
 		}
 	}
 	return err
+}
+
+// vetReplacement asks whether the server would take an object, before its predecessor is deleted.
+func (s *session) vetReplacement(ctx context.Context, wanted *unstructured.Unstructured) error {
+	// A full quota forbids it only for as long as the predecessor is there.
+	err := s.client.Create(ctx, wanted.DeepCopy(), client.DryRunAll)
+	if apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota") {
+		return nil
+	}
+	return client.IgnoreAlreadyExists(err)
 }
 
 // withoutNoise leaves out what the server maintains, and an annotation that may hold a whole Secret.
@@ -105,6 +122,16 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 		return found, err
 	}
 	if o.isTask() && live != nil {
+		if _, failure := outcome(live); failure == nil && live.GetAnnotations()[hashAnnotation] == o.hash && live.GetDeletionTimestamp() == nil {
+			found.Phase, found.unsettled = InSync, true // an earlier run started it
+			return found, nil
+		}
+		if err := s.vetReplacement(ctx, wanted); err != nil {
+			return found, err
+		}
+		found.replace = true
+	}
+	if found.replace {
 		if err := s.deleteAndWait(ctx, o.id, live); err != nil {
 			return found, err
 		}
@@ -116,28 +143,24 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 		return found, s.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.FieldOwner("aicr/"+s.plan.Name))
 	}
 	options := ssa.DefaultApplyOptions()
-	if options.Force = o.id.Kind == "Job"; !o.IsNamespace() {
-		options.Cleanup.FieldManagers = []ssa.FieldManager{
-			{Name: "kubectl", OperationType: metav1.ManagedFieldsOperationUpdate}, {Name: "kubectl", OperationType: metav1.ManagedFieldsOperationApply},
-			{Name: "helm", OperationType: metav1.ManagedFieldsOperationUpdate}, {Name: "helm", OperationType: metav1.ManagedFieldsOperationApply},
-		}
-	}
+	options.Cleanup.FieldManagers = handEditors(o, live)
 	_, err = s.manager.Apply(ctx, wanted, options)
 	return found, err
 }
 
-// editedByHand reports whether kubectl has added fields to an object in full mode. A dry run does
-// not show those, since they are not ours until we take them over.
-func editedByHand(o desired, live *unstructured.Unstructured) bool {
-	if o.IsNamespace() {
-		return false
+// handEditors returns the tools whose fields an object in full mode takes over, and so loses. A dry
+// run does not show those, since they are not ours until then. What was added to a Secret, or to
+// a kind that holds data, may exist nowhere else, and undoing a restart would cause another.
+func handEditors(o desired, live *unstructured.Unstructured) (editors []ssa.FieldManager) {
+	if live == nil || o.id.holdsData() || o.id.Group == "" && o.id.Kind == "Secret" {
+		return nil
 	}
 	for _, entry := range live.GetManagedFields() {
-		if strings.HasPrefix(entry.Manager, "kubectl") && entry.Subresource == "" {
-			return true
+		if (strings.HasPrefix(entry.Manager, "kubectl") && entry.Manager != "kubectl-rollout" || entry.Manager == "helm") && entry.Subresource == "" {
+			editors = append(editors, ssa.FieldManager{Name: entry.Manager, ExactMatch: true, OperationType: entry.Operation})
 		}
 	}
-	return false
+	return editors
 }
 
 // remove deletes the very object that was looked at, and no successor of it.

@@ -31,6 +31,14 @@ func (id ID) String() string {
 	return id.Kind + "/" + strings.TrimPrefix(id.Namespace+"/"+id.Name, "/")
 }
 
+// holdsData reports whether deleting the object would take users' data with it.
+func (id ID) holdsData() bool {
+	return id.Group == "" && (id.Kind == "Namespace" || id.Kind == "PersistentVolumeClaim" || id.Kind == "PersistentVolume") || id.Kind == "CustomResourceDefinition"
+}
+
+// hashAnnotation says which manifest a hook was started from, so that a later run can wait for it.
+const hashAnnotation = "bundle.aicr/hash"
+
 // The phases of an object. A sync reports the last four for what it did.
 const (
 	InSync  = "in-sync"
@@ -51,10 +59,13 @@ const (
 type Object struct {
 	Entry
 	Phase string
-	// Reason explains Foreign and Kept.
+	// Reason explains Foreign, Kept, and drift that a diff does not show.
 	Reason string
 	// Live and Wanted are set for Drifted, with Secrets' values masked.
 	Live, Wanted *values.Node
+
+	// replace is set if it cannot be changed in place, and unsettled if an earlier run did not see it become ready.
+	replace, unsettled bool
 }
 
 // desired is an object of the bundle.
@@ -83,8 +94,10 @@ func (o desired) unstructured() (*unstructured.Unstructured, error) {
 // isTask reports whether the object is a hook that runs to its end. It is run once for each
 // version of its manifest, even if it has since been cleaned up.
 func (o desired) isTask() bool {
-	return o.Annotation(render.HookAnnotation) != "" && (o.id.Kind == "Job" && o.id.Group == "batch" || o.id.Kind == "Pod" && o.id.Group == "")
+	return o.Annotation(render.HookAnnotation) != "" && (o.isJob() || o.id.Kind == "Pod" && o.id.Group == "")
 }
+
+func (o desired) isJob() bool { return o.id.Kind == "Job" && o.id.Group == "batch" }
 
 func (o desired) isOneTime() bool { return o.release.Rendered.SyncMode == catalog.SyncOneTime }
 

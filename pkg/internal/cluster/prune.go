@@ -3,8 +3,11 @@ package cluster
 import (
 	"context"
 	"slices"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
@@ -14,23 +17,31 @@ import (
 
 // prune deals with the objects that are in the inventory and no longer in the bundle, the latest first.
 func (s *session) prune(ctx context.Context, steps []step) {
-	wanted := map[ID]bool{}
+	// Offline, a cluster-wide object of an unknown kind gets a namespace, which does not identify it.
+	wanted, anywhere := map[ID]bool{}, map[ID]bool{}
 	for _, step := range steps {
 		for _, o := range step.objects {
-			wanted[o.id] = true
+			wanted[o.id], anywhere[ID{o.id.Group, o.id.Kind, "", o.id.Name}] = true, true
 		}
 	}
 	for _, entry := range slices.Backward(slices.Clone(s.inventory.entries)) {
 		if wanted[entry.ID] {
 			continue
 		}
+		if slices.ContainsFunc(s.plan.Releases, func(r *plan.Release) bool {
+			return r.Name == entry.Release && r.Rendered.SyncMode == catalog.SyncOneTime
+		}) {
+			entry.Mode = catalog.SyncOneTime // recorded, since the release may leave the bundle later
+		}
 		found := Object{Phase: Stale}
 		live, err := s.live(ctx, entry.ID)
-		if err == nil && live == nil {
+		if err == nil && (live == nil || anywhere[ID{entry.Group, entry.Kind, live.GetNamespace(), entry.Name}]) {
 			s.inventory.forget(entry)
 			continue
 		} else if err == nil {
-			found.Reason = s.reasonToKeep(entry, live)
+			if found.Reason = s.reasonToKeep(entry, live); found.Reason == "" {
+				found.Reason, err = s.claimsAtStake(ctx, entry.ID, live)
+			}
 		}
 		switch {
 		case found.Reason != "":
@@ -49,14 +60,35 @@ func (s *session) prune(ctx context.Context, steps []step) {
 	}
 }
 
+// claimsAtStake gives a reason to keep an object whose volume claims would be collected with it.
+func (s *session) claimsAtStake(ctx context.Context, id ID, live *unstructured.Unstructured) (string, error) {
+	const reason = "deleting it would delete its volume claims"
+	if policy, _, _ := unstructured.NestedString(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"); policy == "Delete" {
+		return reason, nil
+	}
+	if !strings.Contains(id.Group, ".") || strings.HasSuffix(id.Group, ".k8s.io") {
+		return "", nil // only operators' kinds own claims, and asking takes a further permission
+	}
+	var claims corev1.PersistentVolumeClaimList
+	err := s.client.List(ctx, &claims, client.InNamespace(live.GetNamespace()))
+	for _, claim := range claims.Items {
+		for _, owner := range claim.OwnerReferences {
+			if owner.UID == live.GetUID() {
+				return reason, nil
+			}
+		}
+	}
+	return "", err
+}
+
 func (s *session) reasonToKeep(e *Entry, live *unstructured.Unstructured) string {
 	release := slices.IndexFunc(s.plan.Releases, func(r *plan.Release) bool { return r.Name == e.Release })
 	switch {
 	case s.stranger(live) != "":
 		return s.stranger(live)
-	case e.Group == "" && (e.Kind == "Namespace" || e.Kind == "PersistentVolumeClaim" || e.Kind == "PersistentVolume"), e.Kind == "CustomResourceDefinition":
+	case e.holdsData():
 		return "deleting it would delete data"
-	case e.Mode == catalog.SyncOneTime, release >= 0 && s.plan.Releases[release].Rendered.SyncMode == catalog.SyncOneTime:
+	case e.Mode == catalog.SyncOneTime:
 		return "its mode is one-time"
 	case release >= 0 && s.plan.Releases[release].Rendered.Inlined:
 		return "the machine config has its release now"

@@ -139,10 +139,10 @@ func (s *session) run(ctx context.Context, step step) {
 		case found.Phase == Foreign:
 			entry.LastError = found.Reason
 			s.d.Errorf(o.Node.Pos, "%s is left alone: %s", o.id, found.Reason).WithHint("--adopt takes over an object that has no bundle label")
-		case found.Phase != InSync && o.isTask(): // it counts as done only once it has succeeded
+		case (found.Phase != InSync || found.unsettled) && o.isTask(): // it counts as done only once it has succeeded
 			entry.LastError, entry.Hash, awaited = "", "", append(awaited, o)
 		default:
-			if entry.LastError, entry.Hash = "", o.hash; !o.isTask() && (found.Phase != InSync || !o.isOneTime()) {
+			if entry.LastError, entry.Hash = "", o.hash; !o.isTask() && (found.Phase != InSync || found.unsettled || !o.isOneTime()) {
 				awaited = append(awaited, o)
 			}
 		}
@@ -150,7 +150,9 @@ func (s *session) run(ctx context.Context, step step) {
 			entry.LastChange = time.Now().UTC().Format(time.RFC3339)
 		}
 		found.Entry = *entry
-		s.objects = append(s.objects, found)
+		if s.objects = append(s.objects, found); err != nil && ctx.Err() != nil {
+			return // the rest would fail in the same way
+		}
 	}
 	if step.Kind == plan.ObjectStep && (s.NoWait || !step.release.Wait) {
 		awaited = slices.DeleteFunc(awaited, func(o desired) bool { return !o.IsCRD() })

@@ -9,13 +9,18 @@ import (
 
 	"github.com/fluxcd/cli-utils/pkg/object"
 	"github.com/fluxcd/pkg/ssa"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
-const pollEvery = 300 * time.Millisecond
+const (
+	pollEvery = 300 * time.Millisecond
+	notReady  = "it did not become ready"
+)
 
 // await waits until hooks have succeeded and all else is healthy.
 func (s *session) await(ctx context.Context, step step, objects []desired) {
@@ -23,14 +28,14 @@ func (s *session) await(ctx context.Context, step step, objects []desired) {
 	for _, o := range objects {
 		if !o.isTask() {
 			if !cleansUpItself(o) {
-				set = append(set, object.ObjMetadata{Namespace: o.id.Namespace, Name: o.id.Name, GroupKind: schema.GroupKind{Group: o.id.Group, Kind: o.id.Kind}})
+				set = append(set, s.polledAs(o.id))
 			}
 			continue
 		}
 		entry := s.inventory.byID[o.id]
 		if err := s.awaitTask(ctx, o); err != nil {
 			entry.LastError = err.Error()
-			s.fail(o.Node.Pos, "the hook "+o.id.String()+" did not succeed", err).WithHint("see its logs; the next sync runs it again")
+			s.fail(o.Node.Pos, "the hook "+o.id.String()+" did not succeed", err).WithHint("see its logs; the next sync runs it again, unless it is still running")
 			return
 		}
 		entry.Hash = o.hash
@@ -45,34 +50,50 @@ func (s *session) await(ctx context.Context, step step, objects []desired) {
 			e.Class = diag.Timeout
 		}
 		for _, o := range objects {
-			if strings.Contains(err.Error(), o.id.String()) {
-				s.inventory.byID[o.id].LastError = "it did not become ready"
+			if strings.Contains(err.Error(), ID{Kind: o.id.Kind, Namespace: s.polledAs(o.id).Namespace, Name: o.id.Name}.String()+" ") {
+				s.inventory.byID[o.id].LastError = notReady
 			}
 		}
 	}
 }
 
+// polledAs drops the namespace that a cluster-wide object of an unknown kind was given offline.
+func (s *session) polledAs(id ID) object.ObjMetadata {
+	kind := schema.GroupKind{Group: id.Group, Kind: id.Kind}
+	if mapping, err := s.client.RESTMapper().RESTMapping(kind); err == nil && mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		id.Namespace = ""
+	}
+	return object.ObjMetadata{Namespace: id.Namespace, Name: id.Name, GroupKind: kind}
+}
+
 func (s *session) awaitTask(ctx context.Context, o desired) error {
 	for {
 		live, err := s.live(ctx, o.id)
-		if err != nil || live == nil { // one that is gone has run, and has been cleaned up
+		if err != nil || live == nil && cleansUpItself(o) {
 			return err
+		} else if live == nil {
+			return errors.New("it was deleted before it had finished")
 		}
-		status := values.From(live.Object["status"])
-		outcome, reason := status.Get("phase").Str(), status.Get("message").Str()
-		for _, condition := range status.Get("conditions").List() {
-			if kind := condition.Get("type").Str(); (kind == "Complete" || kind == "Failed") && condition.Get("status").Str() == "True" {
-				outcome, reason = kind, condition.Get("message").Str()
-			}
-		}
-		switch outcome {
-		case "Complete", "Succeeded":
-			return nil
-		case "Failed":
-			return errors.New("it failed: " + reason)
+		if over, failure := outcome(live); over {
+			return failure
 		}
 		if err := sleep(ctx, pollEvery); err != nil {
 			return fmt.Errorf("it is still running: %w", err)
 		}
 	}
+}
+
+// outcome reports whether a Job or a Pod has ended, and how.
+func outcome(live *unstructured.Unstructured) (over bool, failure error) {
+	status := values.From(live.Object["status"])
+	state, reason := status.Get("phase").Str(), status.Get("message").Str()
+	for _, condition := range status.Get("conditions").List() {
+		if kind := condition.Get("type").Str(); (kind == "Complete" || kind == "Failed") && condition.Get("status").Str() == "True" {
+			state, reason = kind, condition.Get("message").Str()
+		}
+	}
+	if state == "Failed" {
+		return true, errors.New("it failed: " + reason)
+	}
+	return state == "Complete" || state == "Succeeded", nil
 }
