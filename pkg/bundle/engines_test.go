@@ -181,7 +181,7 @@ func TestDiffSeesAValueInEveryFormat(t *testing.T) {
 }
 
 func TestSwitchingDeployersLeavesNothingStale(t *testing.T) {
-	dir, _ := shop(t)
+	dir, from := shop(t)
 	r := resolveIn(t, dir, "chart")
 	entries := func(root string) (names []string) {
 		must(t, filepath.WalkDir(root, func(name string, _ os.DirEntry, err error) error {
@@ -194,7 +194,7 @@ func TestSwitchingDeployersLeavesNothingStale(t *testing.T) {
 	back := slices.Clone(there)
 	slices.Reverse(back)
 	for _, deployer := range slices.Concat(there, back) {
-		b := compile(t, r, deployer, bundle.Options{})
+		b := compile(t, r, deployer, bundle.Options{Sources: from})
 		_, d := b.WriteDir(out)
 		quiet(t, d)
 		if diff := cmp.Diff(entries(write(t, b)), entries(out)); diff != "" {

@@ -26,7 +26,10 @@ const (
 	gitPath = "clusters/lab"
 )
 
-func engines() []string { return bundle.Deployers()[1:] }
+// engines are the deployers that leave the rendering to another program than the helm command.
+func engines() []string {
+	return slices.DeleteFunc(bundle.Deployers(), func(name string) bool { return name == "helm" || slices.Contains(flatteners(), name) })
+}
 
 // optionsFor adds what a deployer cannot do without.
 func optionsFor(deployer string, o bundle.Options) bundle.Options {
@@ -35,6 +38,8 @@ func optionsFor(deployer string, o bundle.Options) bundle.Options {
 		o.Repo, o.RepoPath = gitURL, gitPath
 	case "sveltos":
 		o.ClusterSelector = "site=lab"
+	case "omni":
+		o.TalosVersion, o.KubeVersion = "1.13.9", "1.34.3"
 	}
 	return o
 }

@@ -36,6 +36,7 @@ func Flatten(p *plan.Plan, cluster Cluster, inline func(*plan.Release) bool, d *
 		r.Rendered = &plan.Rendered{SyncMode: cmp.Or(r.Ref.SyncMode, r.Entry.SyncMode, catalog.SyncFull), Inlined: inline(r.Release)}
 		if r.Report(d) == nil {
 			f.flatten(r)
+			f.vetHooks(r, again[i])
 			f.vet(r, again[i])
 		}
 	}
@@ -61,17 +62,15 @@ func (f *flattener) flatten(r *Release) {
 	var crds, objects []kube.Object
 	before, after := map[int][]kube.Object{}, map[int][]kube.Object{}
 	for _, o := range r.Objects {
-		isPre, isPost := runsAround(o, "pre-"), runsAround(o, "post-")
 		switch weight := o.HookWeight(); {
-		case len(o.Hooks()) > 0 && (!isPre && !isPost || HooksOf(r.Release) == "drop"):
-			r.Rendered.DroppedHooks = append(r.Rendered.DroppedHooks, fmt.Sprintf("%s/%s (%s)", o.Kind(), o.Name(), strings.Join(o.Hooks(), ",")))
+		case r.drops(o):
 		case o.IsNamespace():
 			namespaces = append(namespaces, o.Object)
 		case o.IsCRD():
 			crds = append(crds, o.Object)
-		case isPre: // one that also runs afterwards is there by then
+		case runsBefore(o):
 			before[weight] = append(before[weight], o.Object)
-		case isPost:
+		case runsAround(o, "post-"):
 			after[weight] = append(after[weight], o.Object)
 		default:
 			objects = append(objects, o.Object)
@@ -98,15 +97,29 @@ func runsAround(o Object, when string) bool {
 	return slices.Contains(o.Hooks(), when+"install") || slices.Contains(o.Hooks(), when+"upgrade")
 }
 
+// runsBefore places a hook that asks for both sides where a first install has it: a migration that
+// is post-install and pre-upgrade would otherwise wait for a database that comes after it.
+func runsBefore(o Object) bool {
+	return slices.Contains(o.Hooks(), "pre-install") || slices.Contains(o.Hooks(), "pre-upgrade") && !slices.Contains(o.Hooks(), "post-install")
+}
+
+func (r *Release) drops(o Object) bool {
+	return len(o.Hooks()) > 0 && (!runsAround(o, "pre-") && !runsAround(o, "post-") || HooksOf(r.Release) == "drop")
+}
+
+// fixedName stands in for a generateName, which cannot be applied.
+func fixedName(o kube.Object) string {
+	return cmp.Or(o.Name(), strings.TrimRight(o.Node.Get("metadata", "generateName").Str(), "-."))
+}
+
 func (f *flattener) add(r *Release, kind plan.StepKind, name string, objects []kube.Object) {
 	if len(objects) == 0 {
 		return
 	}
 	kube.SortForInstall(objects)
 	for i, o := range objects {
-		if o.Name() == "" { // a hook with generateName, which cannot be applied
-			name := strings.TrimRight(o.Node.Get("metadata", "generateName").Str(), "-.")
-			o.Node = o.Node.Delete(values.Keys("metadata", "generateName")).Set(values.Keys("metadata", "name"), values.Text(name, o.Node.Pos))
+		if o.Name() == "" {
+			o.Node = o.Node.Delete(values.Keys("metadata", "generateName")).Set(values.Keys("metadata", "name"), values.Text(fixedName(o), o.Node.Pos))
 		}
 		if events := o.Hooks(); len(events) > 0 {
 			for _, key := range []string{kube.HookAnnotation, kube.HookWeightAnnotation, kube.HookDeleteAnnotation} {
@@ -120,15 +133,43 @@ func (f *flattener) add(r *Release, kind plan.StepKind, name string, objects []k
 	r.Rendered.Steps = append(r.Rendered.Steps, plan.Step{File: file, Kind: kind, Objects: objects})
 }
 
+// vetHooks lists the hooks that are left out, and reports those that Helm would run twice.
+func (f *flattener) vetHooks(r, again *Release) {
+	runs := map[[3]string]bool{}
+	for _, o := range r.Objects {
+		name, events := fixedName(o.Object), strings.Join(o.Hooks(), ",")
+		id := [3]string{o.Kind(), cmp.Or(o.Namespace(), r.Namespace), name}
+		switch {
+		case r.drops(o):
+			// A random name would change the list with every build.
+			if !slices.ContainsFunc(again.Objects, func(other Object) bool { return fixedName(other.Object) == name }) {
+				name = "* in " + o.File
+			}
+			r.Rendered.DroppedHooks = append(r.Rendered.DroppedHooks, fmt.Sprintf("%s/%s (%s)", o.Kind(), name, events))
+			continue
+		case events == "" || o.Kind() != "Job" && o.Kind() != "Pod":
+			continue
+		case runs[id]:
+			f.d.Errorf(r.At(), "%s has two hooks that would both be %s %s", r.Name, o.Kind(), name).WithHint("rename one, or give the component `hooks: drop`")
+		case runsAround(o, "pre-") && runsAround(o, "post-"):
+			side := "after"
+			if runsBefore(o) {
+				side = "before"
+			}
+			f.d.Warnf(r.At(), "%s %s is a hook for %s, but runs only %s %s", o.Kind(), name, events, side, r.Name).WithHint("check that once is enough")
+		}
+		runs[id] = true
+	}
+}
+
 // vet reports what is lost or exposed when a chart is rendered ahead of time.
 func (f *flattener) vet(r, again *Release) {
 	if !r.ClusterValues.IsEmpty() {
 		f.d.Errorf(diag.At("--dynamic"), "%s is rendered now, so its values cannot be left to the cluster", r.Name).WithHint("give them with --set")
 	}
 	for i, o := range r.Objects {
-		dropped := len(o.Hooks()) > 0 && slices.ContainsFunc(r.Rendered.DroppedHooks, func(hook string) bool { return strings.HasPrefix(hook, o.Kind()+"/"+o.Name()+" ") })
 		switch {
-		case dropped:
+		case r.drops(o):
 		case i >= len(again.Objects) || !values.Equal(o.Node, again.Objects[i].Node):
 			f.d.Errorf(r.At(), "%s %s of %s differs between two renders, so it would change with every build", o.Kind(), o.Name(), r.Name).
 				WithHint("%s generates a password, key or time: give it a fixed value, or name an existing Secret", o.File)

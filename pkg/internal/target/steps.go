@@ -44,6 +44,27 @@ func FillSteps(r *plan.Release, d *diag.List, objectsOf func(plan.Step) []kube.O
 	}
 }
 
+// UniteNamespaces gives each copy of a Namespace what all the releases say of it, for an engine
+// that takes only the first.
+func UniteNamespaces(releases []*plan.Release) {
+	var declared []kube.Object
+	for _, r := range releases {
+		declared = append(declared, slices.DeleteFunc(r.Rendered.Objects(), func(o kube.Object) bool {
+			return !o.IsNamespace() || o.Annotation(render.ImpliedAnnotation) != ""
+		})...)
+	}
+	merged, names := plan.MergeNamespaces(declared)
+	for _, r := range releases {
+		for _, step := range r.Rendered.Steps {
+			for i, o := range step.Objects {
+				if at := slices.Index(names, o.Name()); at >= 0 && o.IsNamespace() {
+					step.Objects[i] = merged[at]
+				}
+			}
+		}
+	}
+}
+
 // CheckUnordered reports what goes wrong when an engine applies releases all at once, as Talos and Omni do.
 func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
 	scopes := kube.NewScopes()

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/values"
 )
 
 // maxGroup is well under the 1.5 MiB that Omni stores for one resource. Groups are held to it
@@ -21,23 +22,24 @@ const maxGroup = 1 << 20
 // Flatten implements target.Flattener. Each step becomes one of Omni's groups.
 func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 	render.Flatten(p, cluster, func(*plan.Release) bool { return false }, d)
-	var namespaces []kube.Object
-	for _, r := range p.Releases {
-		namespaces = append(namespaces, slices.DeleteFunc(r.Rendered.Objects(), func(o kube.Object) bool { return !o.IsNamespace() })...)
+	target.UniteNamespaces(p.Releases)
+	type holder struct {
+		release string
+		object  kube.Object
 	}
-	merged, names := plan.MergeNamespaces(namespaces)
 	// One apply cannot hold an object twice: the first release to have it keeps it.
-	seen := map[[4]string]bool{}
+	seen := map[[4]string]holder{}
 	for _, r := range p.Releases {
 		var objects []kube.Object
 		for _, o := range r.Rendered.Objects() {
-			if id := [4]string{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}; !seen[id] {
-				if seen[id] = true; o.IsNamespace() {
-					o = merged[slices.Index(names, o.Name())]
-				}
-				objects = append(objects, o)
-			} else if !o.IsNamespace() && !o.IsCRD() {
+			id := [4]string{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}
+			switch first, again := seen[id]; {
+			case !again:
+				seen[id], objects = holder{r.Name, o}, append(objects, o)
+			case !o.IsNamespace() && !o.IsCRD():
 				d.Errorf(r.At(), "%s %s is in the bundle twice, the second time in %s", o.Kind(), o.Name(), r.Name).WithHint("keep it in one place")
+			case o.IsCRD() && !values.Equal(o.Node.Get("spec"), first.object.Node.Get("spec")):
+				d.Warnf(r.At(), "the CRD %s of %s is left out, and differs from the one in %s", o.Name(), r.Name, first.release).WithHint("keep it in one place")
 			}
 		}
 		r.Rendered.Steps = split(r, r.Name, objects, 0, d)

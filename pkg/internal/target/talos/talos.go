@@ -20,6 +20,9 @@ import (
 // rest of its config.
 const DefaultMaxInlineBytes = 1 << 20
 
+// riskyInlineBytes may pass 4 MiB once talosctl has indented it and added the rest.
+const riskyInlineBytes = 3 << 20
+
 const (
 	inlineFile    = "patches/controlplane.yaml"
 	machineFile   = "patches/gpu-nodes.yaml"
@@ -51,6 +54,7 @@ type schematic struct {
 // Flatten implements target.Flattener.
 func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 	render.Flatten(p, cluster, func(r *plan.Release) bool { return *cmp.Or(r.Ref.Bootstrap, r.Entry.Bootstrap, new(false)) }, d)
+	target.UniteNamespaces(slices.DeleteFunc(slices.Clone(p.Releases), func(r *plan.Release) bool { return !r.Rendered.Inlined }))
 }
 
 // inlineName sorts as the steps do, since Talos applies manifests by name.
@@ -125,6 +129,9 @@ func (t Target) inline(releases []*plan.Release, d *diag.List) []byte {
 			e.WithNote(diag.Pos{}, "%d KiB: %s %s of %s", (o.bytes+1023)>>10, o.object.Kind(), o.object.Name(), o.release.Name)
 		}
 		e.WithHint("drop `bootstrap` there and apply it with `aicr sync`, or use --deployer omni; --max-inline-bytes sets the budget")
+	} else if len(text) > riskyInlineBytes {
+		d.Warnf(diag.At("--max-inline-bytes"), "the inline manifests take %.1f MiB; before Talos 1.13, a config over 4 MiB strands its node", float64(len(text))/(1<<20)).
+			WithHint("check the size of the patched config: talosctl does not")
 	}
 	return text
 }
