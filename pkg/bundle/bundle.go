@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/internal/images"
+	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/resolve"
@@ -93,6 +94,12 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 		files.Add(provenanceFile, text)
 	}
 	files.Seal()
+	for _, release := range p.Releases {
+		if release.Rendered != nil { // from here on the steps are what it installs, as when it is read back
+			release.Manifests, release.Namespaces, release.Values, release.ClusterValues = nil, nil, nil, nil
+			target.FillSteps(release, &d, func(step plan.Step) []kube.Object { return step.Objects })
+		}
+	}
 	return &Bundle{plan: p, files: files, deployer: options.Deployer}, d
 }
 
