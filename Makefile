@@ -2,6 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 AICR_TOOLS ?= $(HOME)/.cache/aicr-tools
 BENCH_CATALOG ?= ../shared/corpus/catalog
+BENCH_GENERATOR ?= ../shared/tools/synthetic-catalog
 
 # One set of compiler flags everywhere, so that every target shares the build cache.
 export CGO_ENABLED := 0
@@ -36,7 +37,7 @@ test-charts: tools
 
 # CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check, beside helm template.
 bench: build tools
-	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)'
+	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)' -generator '$(BENCH_GENERATOR)'
 
 # dist/aicr_VERSION_OS_ARCH.tar.gz
 dist:

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime/debug"
 
 	"github.com/aicr/aicr/pkg/cli"
 )
@@ -15,6 +16,10 @@ var version string
 
 func main() {
 	log.SetOutput(io.Discard) // Helm logs about values that it overrides; aicr has diagnostics for that
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // most runs end before a collection would pay
+		debug.SetMemoryLimit(400 << 20)
+	}
 	os.Exit(cli.Run(context.Background(), cli.Process{
 		Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version,
 	}))

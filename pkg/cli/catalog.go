@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
@@ -42,13 +43,13 @@ func (a *app) listCommand() *cobra.Command {
 			case "yaml":
 				return a.print(values.Marshal(listed))
 			}
-			rows := [][]string{{"OVERLAY", "SERVICE", "ACCELERATOR", "OS", "INTENT", "PLATFORM", "FILE"}}
+			rows := [][]string{{"OVERLAY", "SERVICE", "ACCELERATOR", "OS", "INTENT", "PLATFORM", "LABELS", "FILE"}}
 			for _, o := range listed {
 				row := []string{o.Name}
 				for criterion := range catalog.Named {
 					row = append(row, o.Criteria.Get(criterion))
 				}
-				rows = append(rows, append(row, o.File))
+				rows = append(rows, append(row, labels.Set(o.Criteria.Labels).String(), o.File))
 			}
 			return a.print(table(rows))
 		},

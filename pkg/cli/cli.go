@@ -94,7 +94,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.offline, "offline", false, "never use the network")
 	flags.BoolVar(&a.debug, "debug", a.envBool("AICR_DEBUG"), "say what each stage did (AICR_DEBUG)")
 	flags.BoolVar(&a.logJSON, "log-json", a.envBool("AICR_LOG_JSON"), "print diagnostics as JSON lines (AICR_LOG_JSON)")
-	root.AddCommand(a.syncCommand(), a.statusCommand())
+	root.AddCommand(a.syncCommand(), a.statusCommand(), a.fleetCommand())
 	root.AddCommand(a.explainCommand(), a.diffCommand(), a.queryCommand(), a.schemaCommand(), a.initCommand())
 	root.AddCommand(a.recipeCommand(), a.bundleCommand(), a.verifyCommand(), a.checkCommand(), a.lockCommand(), a.mirrorCommand())
 	return root

@@ -67,6 +67,27 @@ func (s *singleInt) Set(value string) error {
 	return nil
 }
 
+// labelsFlag collects KEY=VALUE pairs, each key once.
+type labelsFlag struct{ labels *map[string]string }
+
+func (l *labelsFlag) String() string { return "" }
+
+func (l *labelsFlag) Type() string { return "stringArray" }
+
+func (l *labelsFlag) Set(argument string) error {
+	for pair := range strings.SplitSeq(argument, ",") {
+		key, value, found := strings.Cut(pair, "=")
+		if _, twice := (*l.labels)[key]; !found || twice {
+			return errors.New("write KEY=VALUE, and each key once")
+		}
+		if *l.labels == nil {
+			*l.labels = map[string]string{}
+		}
+		(*l.labels)[key] = value
+	}
+	return nil
+}
+
 // refused is a flag of NVIDIA AICR that has no meaning here. Giving it says why.
 type refused string
 

@@ -51,6 +51,7 @@ func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
 	stringFlag(cmd, &q.Snapshot, "snapshot", "s", "`file` of cluster readings that supplies criteria and must meet the constraints")
 	flags := cmd.Flags()
 	flags.Var(&singleInt{value: &q.Nodes}, "nodes", "the number of GPU nodes")
+	flags.Var(&labelsFlag{&q.Labels}, "label", "a fact of your own, which overlays select on and values refer to: `KEY=VALUE`")
 	flags.BoolVar(&q.AllowPartial, "allow-partial", false, "only warn about a criterion that no overlay serves")
 	flags.BoolVar(&q.CriteriaStrict, "criteria-strict", a.envBool("AICR_CRITERIA_STRICT"), "refuse criteria that only --data declares (AICR_CRITERIA_STRICT)")
 	refuseFlags(cmd, noConfigMap, "kubeconfig,k")
@@ -58,7 +59,7 @@ func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
 
 // queryFlagNames are the flags that a recipe file excludes.
 func queryFlagNames() []string {
-	return []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "allow-partial"}
+	return []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "allow-partial", "label"}
 }
 
 // addRecipeFlags adds the flags of a command that takes a recipe file or criteria.

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/fleet"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -20,6 +22,7 @@ func (a *app) lockCommand() *cobra.Command {
 	var options bundle.LockOptions
 	var update []string
 	var check bool
+	var fleetFile string
 	cmd := &cobra.Command{
 		Use:   "lock [--update [COMPONENT]...]",
 		Short: "Pin a recipe's charts by digest, and fetch them into the cache",
@@ -38,7 +41,7 @@ func (a *app) lockCommand() *cobra.Command {
 					options.Update = append(options.Update, name)
 				}
 			}
-			r, err := in.recipe(a, cmd)
+			recipes, err := in.recipes(a, cmd, fleetFile)
 			if err != nil {
 				return err
 			}
@@ -46,20 +49,39 @@ func (a *app) lockCommand() *cobra.Command {
 			options.LockFile, a.locked = cmp.Or(options.LockFile, defaultLockFile), true
 			if check {
 				a.summarize("%s is up to date.", options.LockFile)
-				return cmp.Or(a.check(bundle.CheckLock([]*recipe.Recipe{r}, options)), a.gate())
+				return cmp.Or(a.check(bundle.CheckLock(recipes, options)), a.gate())
 			}
-			locked, d := bundle.Lock(cmd.Context(), []*recipe.Recipe{r}, options)
+			locked, d := bundle.Lock(cmd.Context(), recipes, options)
 			return a.writeLock(options.LockFile, locked, d)
 		},
 	}
 	in.addRecipeFlags(a, cmd)
 	a.addConfigFlag(cmd)
 	from.addFlags(cmd)
+	stringFlag(cmd, &fleetFile, "fleet", "", "fleet `file`: pin what all its clusters need, in place of one recipe")
 	cmd.Flags().BoolVar(&check, "check", false, "fail if the lock is out of date; write and fetch nothing")
 	cmd.Flags().BoolVar(&options.KeepUnused, "keep-unused", false, "keep the pins that this recipe does not need, for a lock that several share")
 	cmd.Flags().StringSliceVar(&update, "update", nil, "resolve the pins anew: all, or those of each named `component`")
 	cmd.Flag("update").NoOptDefVal = everyPin
 	return cmd
+}
+
+// recipes returns those of a fleet's clusters or, without a fleet, the one that the flags name.
+func (in *input) recipes(a *app, cmd *cobra.Command, fleetFile string) ([]*recipe.Recipe, error) {
+	if fleetFile == "" {
+		r, err := in.recipe(a, cmd)
+		return []*recipe.Recipe{r}, err
+	}
+	if slices.ContainsFunc(append(queryFlagNames(), "recipe", "nodes"), cmd.Flags().Changed) {
+		return nil, errors.New("--fleet excludes criteria and --recipe")
+	}
+	clusters, d := fleet.Read(fleetFile)
+	catalog, more := recipe.Load(in.layers)
+	if err := a.check(append(d, more...)); err != nil {
+		return nil, err
+	}
+	recipes, d := clusters.Recipes(cmd.Context(), catalog, fleet.Options{})
+	return recipes, a.check(d)
 }
 
 func (a *app) writeLock(name string, locked *bundle.Locked, d diag.List) error {

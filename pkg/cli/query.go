@@ -29,7 +29,7 @@ func (a *app) queryCommand() *cobra.Command {
 			}
 			var d diag.List
 			r := resolve.Handle(*wrapped).Open()
-			references := plan.ReferencesOf(r)
+			references := plan.ReferencesOf(r, plan.DefaultName)
 			found := selectNode(r.Hydrated(func(ref *catalog.Ref) *values.Node {
 				return references.Expand(plan.CatalogValues(r.Catalog.Files, ref, &d), &d)
 			}), selector, &d)

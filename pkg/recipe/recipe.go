@@ -38,6 +38,8 @@ type Criteria struct {
 	Intent      string
 	Platform    string
 	Nodes       int
+	// Labels are facts of the user's own, which overlays select on and values refer to.
+	Labels map[string]string
 }
 
 // Query asks for a recipe.

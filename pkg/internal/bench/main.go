@@ -43,6 +43,7 @@ func main() {
 	runs := flag.Int("runs", 31, "runs of each command")
 	charts := flag.String("charts", "", "a folder of the catalog's chart archives; adds the rows of aicr check")
 	checkRuns := flag.Int("check-runs", 3, "runs of each of those rows")
+	generator := flag.String("generator", "", "a program that writes synthetic catalogs; adds the rows of large catalogs and fleets")
 	flag.Parse()
 	if *catalog == "" || *runs < 1 || *checkRuns < 1 {
 		flag.Usage()
@@ -51,6 +52,9 @@ func main() {
 	err := report(rows(*aicr, *helm, *catalog), *helm, *runs, cpuTime)
 	if err == nil && *charts != "" {
 		err = reportCheck(*aicr, *helm, *catalog, *charts, *checkRuns)
+	}
+	if err == nil && *generator != "" {
+		err = reportLarge(*aicr, *helm, *catalog, *generator, *checkRuns)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -10,12 +12,13 @@ const Any = "any"
 
 // Criteria describe a cluster, or the clusters that an overlay applies to.
 type Criteria struct {
-	Service     string `json:"service" doc:"Where Kubernetes runs, such as eks."`
-	Accelerator string `json:"accelerator" doc:"The GPU, such as h100."`
-	OS          string `json:"os" doc:"The nodes' operating system, such as talos."`
-	Intent      string `json:"intent" doc:"The workload, such as training."`
-	Platform    string `json:"platform" doc:"The workload platform, such as kubeflow."`
-	Nodes       int    `json:"nodes,omitempty" doc:"The number of GPU nodes. 0 is any."`
+	Service     string            `json:"service" doc:"Where Kubernetes runs, such as eks."`
+	Accelerator string            `json:"accelerator" doc:"The GPU, such as h100."`
+	OS          string            `json:"os" doc:"The nodes' operating system, such as talos."`
+	Intent      string            `json:"intent" doc:"The workload, such as training."`
+	Platform    string            `json:"platform" doc:"The workload platform, such as kubeflow."`
+	Nodes       int               `json:"nodes,omitempty" doc:"The number of GPU nodes. 0 is any."`
+	Labels      map[string]string `json:"labels,omitempty" doc:"Facts of your own, such as site: ams. Each must match exactly."`
 }
 
 // Criterion is one of the named fields of Criteria.
@@ -78,7 +81,7 @@ func (c *Criteria) Normalize() {
 
 // Specificity counts the criteria that are not Any.
 func (c *Criteria) Specificity() int {
-	n := min(c.Nodes, 1)
+	n := min(c.Nodes, 1) + len(c.Labels)
 	for criterion := range Named {
 		if c.Get(criterion) != Any {
 			n++
@@ -97,6 +100,11 @@ func (c *Criteria) Matches(cluster *Criteria) bool {
 			return false
 		}
 	}
+	for key, want := range c.Labels {
+		if have, labelled := cluster.Labels[key]; !labelled || have != want {
+			return false
+		}
+	}
 	return c.Nodes == 0 || c.Nodes == cluster.Nodes
 }
 
@@ -110,6 +118,9 @@ func (c *Criteria) String() string {
 	}
 	if c.Nodes > 0 {
 		parts = append(parts, "nodes="+strconv.Itoa(c.Nodes))
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
+		parts = append(parts, "labels."+key+"="+c.Labels[key])
 	}
 	if parts == nil {
 		return "any cluster"

@@ -27,10 +27,11 @@ type layer struct {
 type Files struct {
 	layers []layer
 	// mu guards the caches, which let many bundles share one reading of a file.
-	mu     sync.Mutex
-	texts  map[string]cached[*diag.Source]
-	values map[string]cached[*values.Node]
-	opened sync.Map
+	mu         sync.Mutex
+	texts      map[string]cached[*diag.Source]
+	values     map[string]cached[*values.Node]
+	opened     sync.Map
+	remembered map[string]any
 }
 
 type cached[T any] struct {

@@ -111,7 +111,7 @@ type Flag struct {
 const (
 	CatalogFlags = "data=recipe.data"
 	QueryFlags   = `service=recipe.criteria.service accelerator=recipe.criteria.accelerator os=recipe.criteria.os
-		intent=recipe.criteria.intent platform=recipe.criteria.platform nodes=recipe.criteria.nodes
+		intent=recipe.criteria.intent platform=recipe.criteria.platform nodes=recipe.criteria.nodes label=recipe.criteria.labels
 		snapshot=recipe.input.snapshot criteria-strict=recipe.criteriaStrict`
 	RecipeFlags     = "output=recipe.output.path format=recipe.output.format"
 	RecipeFileFlags = "recipe=bundle.input.recipe"

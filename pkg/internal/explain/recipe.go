@@ -76,6 +76,11 @@ func missesOf(want, have *catalog.Criteria) []string {
 			misses = append(misses, fmt.Sprintf("%s=%s, not %s", criterion, value, have.Get(criterion)))
 		}
 	}
+	for key, value := range want.Labels {
+		if got, labelled := have.Labels[key]; !labelled || got != value {
+			misses = append(misses, "the label "+key+"="+value)
+		}
+	}
 	if want.Nodes != 0 && want.Nodes != have.Nodes {
 		misses = append(misses, "nodes="+strconv.Itoa(want.Nodes))
 	}

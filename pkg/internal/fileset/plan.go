@@ -75,10 +75,11 @@ func (p *plan) survey(d disk, needed map[string]bool) error {
 func (p *plan) followEdits() {
 	for _, name := range p.listed.paths() {
 		old, ok := p.owned[name]
-		if !ok || digest(old.data) == p.listed[name] {
+		file, stays := p.files[name]
+		// Comparing is much cheaper than hashing, and settles most files of a rebuild.
+		if !ok || stays && !isClusterValues(name) && bytes.Equal(old.data, file.Data) || digest(old.data) == p.listed[name] {
 			continue
 		}
-		file, stays := p.files[name]
 		switch {
 		case isClusterValues(name):
 			p.carry(name)

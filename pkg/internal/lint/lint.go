@@ -85,7 +85,7 @@ func build(c *catalog.Catalog, cluster catalog.Criteria, o *catalog.Overlay, d *
 	if r != nil && len(r.DeploymentOrder) > 0 {
 		// A remote base is out of reach here; the rest of its component is still planned.
 		_, found = plan.Make(r, plan.Settings{}, func(*catalog.Ref, *diag.List) fs.FS { return nil })
-		add(d, found, DoesNotBundle)
+		add(d, slices.DeleteFunc(found, plan.CuredByLabel), DoesNotBundle)
 	}
 	for _, f := range (*d)[start:] {
 		if f.Pos.Line == 0 {

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,15 +102,20 @@ func (c *component) addManifests(r *Release, field string) {
 			Component: c.ref.Name, Values: c.values, Release: r.Name, Namespace: r.Namespace,
 			ChartName: cmp.Or(c.ref.Chart, c.ref.Name), ChartVersion: cmp.Or(strings.TrimPrefix(c.ref.Version, "v"), "0.1.0"),
 		}
-		before := len(*c.d)
-		objects := manifest.Render(src, context, c.d)
-		if len(*c.d) == before {
+		rendered := c.render(src, context)
+		objects := slices.Clone(rendered.objects)
+		if c.d.Add(rendered.diagnostics); len(rendered.diagnostics) == 0 {
 			c.refuseRenderedDynamic(src, context, objects)
 		}
-		for i := 0; i < len(objects) && !manifest.IsRaw(src) && strings.Contains(src.Text, referenceStart); i++ {
-			objects[i].Node = c.references.Expand(objects[i].Node, c.d)
+		if !manifest.IsRaw(src) && strings.Contains(src.Text, referenceStart) {
+			for i := range objects {
+				objects[i].Node = c.references.Expand(objects[i].Node, c.d)
+			}
 		}
-		r.Add(path.Base(file.Text), objects)
+		before := len(r.Manifests)
+		if r.Add(path.Base(file.Text), objects); len(r.Manifests) > before {
+			r.Manifests[before].origin = rendered
+		}
 	}
 }
 

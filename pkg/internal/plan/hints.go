@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/chart"
 	"github.com/aicr/aicr/pkg/internal/manifest"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -37,25 +38,10 @@ func (c *component) schedulingPaths() []values.Path {
 // manifestValues returns the values that the component's own manifests may read. It goes by their
 // text, so that a value behind a switch counts too.
 func (c *component) manifestValues() []values.Path {
-	var code strings.Builder
-	for _, file := range slices.Concat(c.ref.PreManifestFiles, c.ref.ManifestFiles) {
-		if src := c.recipe.Catalog.Files.Text(file, diag.Pos{}, &diag.List{}); src != nil && manifest.IsTemplate(src) {
-			code.WriteString(chart.Actions([]byte(src.Text)))
-		}
-	}
-	if code.Len() == 0 {
+	files := slices.Concat(c.ref.PreManifestFiles, c.ref.ManifestFiles)
+	whole := catalog.Remember(c.recipe.Catalog.Files, "keys "+strings.Join(files, "\n"), func() map[string]bool { return c.namedKeys(files) })
+	if whole == nil {
 		return nil
-	}
-	// whole has each key that is named, and is true if it is ever used without a further key.
-	whole := map[string]bool{}
-	for _, match := range regexp.MustCompile(`(?:\.\w+)+|"[^"\s]+"`).FindAllString(code.String(), -1) {
-		keys := strings.Split(match[1:], ".")
-		if match[0] == '"' {
-			keys = []string{strings.Trim(match, `"`)}
-		}
-		for i, key := range keys {
-			whole[key] = whole[key] || i == len(keys)-1
-		}
 	}
 	var paths []values.Path
 	c.values.Walk(func(path values.Path, n *values.Node) bool {
@@ -70,4 +56,28 @@ func (c *component) manifestValues() []values.Path {
 		return named
 	})
 	return paths
+}
+
+// namedKeys has each key that the files name, and is true if it is ever used without a further key.
+func (c *component) namedKeys(files []string) map[string]bool {
+	var code strings.Builder
+	for _, file := range files {
+		if src := c.recipe.Catalog.Files.Text(file, diag.Pos{}, &diag.List{}); src != nil && manifest.IsTemplate(src) {
+			code.WriteString(chart.Actions([]byte(src.Text)))
+		}
+	}
+	if code.Len() == 0 {
+		return nil
+	}
+	whole := map[string]bool{}
+	for _, match := range regexp.MustCompile(`(?:\.\w+)+|"[^"\s]+"`).FindAllString(code.String(), -1) {
+		keys := strings.Split(match[1:], ".")
+		if match[0] == '"' {
+			keys = []string{strings.Trim(match, `"`)}
+		}
+		for i, key := range keys {
+			whole[key] = whole[key] || i == len(keys)-1
+		}
+	}
+	return whole
 }

@@ -99,6 +99,8 @@ type Manifest struct {
 	// Name is the file's base name.
 	Name    string
 	Objects []kube.Object
+
+	origin *rendering
 }
 
 // Chart is a Helm chart in a repository, in the bundle, or both.
@@ -180,7 +182,7 @@ func Make(r *resolve.Recipe, settings Settings, base BaseFunc) (*Plan, diag.List
 	if !kube.IsLabel(p.Name) {
 		d.Errorf(settings.at("name", p.Name), "%q cannot name a bundle", p.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
 	}
-	references := ReferencesOf(r)
+	references := ReferencesOf(r, p.Name)
 	for _, name := range p.Recipe.DeploymentOrder {
 		c := component{recipe: p.Recipe, ref: r.Ref(name), entry: r.Catalog.Entry(name), flags: f, base: base, references: references, d: &d}
 		p.Releases = append(p.Releases, c.releases()...)

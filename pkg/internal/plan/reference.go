@@ -14,13 +14,21 @@ import (
 
 const referenceStart = "${aicr:"
 
+const unknownLabel = "the cluster has no label "
+
+// CuredByLabel reports whether a diagnostic is only about a label that was not given.
+func CuredByLabel(d *diag.Diagnostic) bool { return strings.HasPrefix(d.Message, unknownLabel) }
+
 // References holds what each ${aicr:NAME} stands for.
 type References map[string]string
 
 // ReferencesOf returns the references of a recipe. A disabled component keeps its own, since the
 // cluster is expected to have it there already.
-func ReferencesOf(r *resolve.Recipe) References {
-	references := References{}
+func ReferencesOf(r *resolve.Recipe, bundleName string) References {
+	references := References{"cluster.name": bundleName}
+	for key, value := range r.Criteria.Labels {
+		references["labels."+key] = value
+	}
 	for _, ref := range r.ComponentRefs {
 		references["components."+ref.Name+".namespace"] = namespaceOf(ref)
 		if version := cmp.Or(ref.Version, ref.Tag); version != "" {
@@ -70,6 +78,8 @@ func (r References) expandText(text string, pos diag.Pos, d *diag.List) string {
 		value, known := r[name]
 		if !closed {
 			d.Errorf(pos, "the reference %s%s is not closed", referenceStart, name).WithHint("end it with }, or write $%s for the text itself", referenceStart)
+		} else if key, isLabel := strings.CutPrefix(name, "labels."); isLabel && !known {
+			d.Errorf(pos, unknownLabel+"%s", key).WithHint("give it with --label %s=VALUE", key)
 		} else if !known {
 			d.Errorf(pos, "unknown reference %s%s}", referenceStart, name).WithChoices(name, slices.Collect(maps.Keys(r)))
 		}

@@ -1,12 +1,14 @@
 package resolve
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/kube"
 )
 
 func (q *Query) at(criterion catalog.Criterion) diag.Pos {
@@ -45,6 +47,12 @@ func (q *Query) criteria(c *catalog.Catalog, d *diag.List) catalog.Criteria {
 			*field = catalog.Any
 		default:
 			d.Errorf(q.at(criterion), "unknown %s %q", criterion, *field).WithHint("%s", offer(criterion, *field, choices))
+		}
+	}
+	out.Labels = maps.Clone(q.Criteria.Labels)
+	for key, value := range out.Labels {
+		if !kube.IsLabelKey(key) || !kube.IsLabelValue(value) {
+			d.Errorf(diag.At("--label "+key+"="+value), "this is not a label").WithHint("use letters, digits, dashes, dots and underscores, as in site=ams")
 		}
 	}
 	if q.Criteria.Nodes < 0 {

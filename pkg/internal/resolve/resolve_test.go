@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -58,7 +59,7 @@ func run(t *testing.T, scenarios map[string]scenario) {
 	t.Helper()
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {
-			if s.query == (Query{}) {
+			if reflect.ValueOf(s.query).IsZero() {
 				s.query = eks()
 			}
 			r, d := Resolve(load(t, s.overlays, s.mixins, ""), s.query)

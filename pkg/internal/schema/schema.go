@@ -31,6 +31,7 @@ func Kinds() []Kind {
 		{"recipe", catalog.KindRecipe, shared, reflect.TypeFor[resolve.Recipe]()},
 		{"snapshot", catalog.KindSnapshot, shared, reflect.TypeFor[resolve.Snapshot]()},
 		{"config", config.Kind, shared, reflect.TypeFor[config.File]()},
+		{"fleet", config.KindFleet, []string{catalog.OwnAPIVersion}, reflect.TypeFor[config.Fleet]()},
 		{"lock", lock.Kind, []string{catalog.OwnAPIVersion}, reflect.TypeFor[lock.File]()},
 	}
 }

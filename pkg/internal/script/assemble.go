@@ -19,17 +19,17 @@ func assemble(name, data string, features map[string]bool) []byte {
 	if err != nil {
 		panic(err) // The names are constants and the files are embedded.
 	}
-	var out []byte
+	out := make([]byte, 0, len(source)+len(data))
 	keep := true
 	for line := range strings.Lines(string(source)) {
-		directive, found := strings.CutPrefix(strings.TrimSpace(line), "#: ")
+		directive, found := strings.CutPrefix(strings.TrimLeft(line, " "), "#: ")
 		if !found {
 			if keep {
 				out = append(out, line...)
 			}
 			continue
 		}
-		switch verb, argument, _ := strings.Cut(directive, " "); verb {
+		switch verb, argument, _ := strings.Cut(strings.TrimSpace(directive), " "); verb {
 		case "data":
 			out = append(out, data...)
 		case "include":

@@ -70,7 +70,7 @@ func addGeneratedChart(files fileset.Set, dir string, r *plan.Release) {
 	files.Add(dir+"Chart.yaml", ChartFile(r.Name))
 	for i, name := range FileNames(r.Manifests) {
 		// Helm runs the file as a template once more, and must find nothing to do.
-		text := bytes.ReplaceAll(kube.Encode(r.Manifests[i].Objects), []byte("{{"), []byte(escapedBraces))
+		text := bytes.ReplaceAll(r.Manifests[i].YAML(), []byte("{{"), []byte(escapedBraces))
 		files.Add(dir+"templates/"+name, text)
 	}
 }

@@ -112,6 +112,23 @@ func MachinePatch(m *catalog.Machine) []byte {
 	return values.Marshal(patch)
 }
 
+type schematic struct {
+	Customization struct {
+		SystemExtensions struct {
+			OfficialExtensions []string `json:"officialExtensions"`
+		} `json:"systemExtensions"`
+	} `json:"customization"`
+}
+
+// Schematic returns the Talos Image Factory's description of an image with the machine's extensions.
+func Schematic(m *catalog.Machine) []byte {
+	var image schematic
+	if m != nil {
+		image.Customization.SystemExtensions.OfficialExtensions = slices.Sorted(slices.Values(m.Extensions))
+	}
+	return values.Marshal(image)
+}
+
 // DroppedHooks returns the part of a README that lists the hooks which were left out, if any were.
 func DroppedHooks(p *plan.Plan) string {
 	var lines string

@@ -142,7 +142,7 @@ func decodeFields(n *Node, out reflect.Value, missing *[]string, d *diag.List) i
 				used++
 				decode(value, out.Field(i), key, d)
 			}
-			if value.IsEmpty() && field.Tag.Get("required") != "" {
+			if value.IsEmpty() && strings.Contains(string(field.Tag), `required:"true"`) {
 				*missing = append(*missing, key)
 			}
 		}
@@ -152,11 +152,12 @@ func decodeFields(n *Node, out reflect.Value, missing *[]string, d *diag.List) i
 
 // FieldName returns the key of a struct field, or "" if it has none.
 func FieldName(field reflect.StructField) string {
-	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	if key == "-" {
+	// Tag.Get would parse the whole tag, for every field of every document.
+	_, key, tagged := strings.Cut(string(field.Tag), `json:"`)
+	if !tagged || key[0] == '-' {
 		return ""
 	}
-	return key
+	return key[:strings.IndexAny(key, `,"`)]
 }
 
 func reportUnknown(n *Node, t reflect.Type, name string, d *diag.List) {

@@ -43,14 +43,6 @@ type inlineManifest struct {
 	Contents string `json:"contents"`
 }
 
-type schematic struct {
-	Customization struct {
-		SystemExtensions struct {
-			OfficialExtensions []string `json:"officialExtensions"`
-		} `json:"systemExtensions"`
-	} `json:"customization"`
-}
-
 // Flatten implements target.Flattener.
 func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 	render.Flatten(p, cluster, func(r *plan.Release) bool { return *cmp.Or(r.Ref.Bootstrap, r.Entry.Bootstrap, new(false)) }, d)
@@ -75,9 +67,7 @@ func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 		}
 	}
 	if m := p.Recipe.Machine; m != nil && len(m.Extensions) > 0 {
-		var image schematic
-		image.Customization.SystemExtensions.OfficialExtensions = slices.Sorted(slices.Values(m.Extensions))
-		files.Add(schematicFile, values.Marshal(image))
+		files.Add(schematicFile, target.Schematic(m))
 		instructions += "1. Build the GPU nodes' image from `" + schematicFile + "` with the Talos Image Factory.\n"
 	}
 	if patch := target.MachinePatch(p.Recipe.Machine); patch != nil {

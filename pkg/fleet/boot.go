@@ -1,0 +1,148 @@
+package fleet
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/config"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// omniPrefix starts the labels that Omni sets itself.
+const omniPrefix = "omni.sidero.dev/"
+
+func roleOf(pool config.MachinePool) string {
+	return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(pool.Role), "-", ""), "s")
+}
+
+func isControlPlane(pool config.MachinePool) bool { return roleOf(pool) == "controlplane" }
+
+func (c *cluster) className(pool config.MachinePool) string { return c.Name + "-" + pool.Name }
+
+func (c *cluster) bootLabels(pool config.MachinePool) map[string]string {
+	labels := maps.Clone(c.Labels)
+	maps.Copy(labels, pool.Labels)
+	return labels
+}
+
+type class struct {
+	name   string
+	labels map[string]string
+	pos    diag.Pos
+}
+
+// checkPools refuses pools that Omni would not take, and two whose classes could claim one machine.
+func checkPools(clusters []*cluster, d *diag.List) {
+	var classes []class
+	for _, c := range clusters {
+		if planes := len(slices.DeleteFunc(slices.Clone(c.MachinePools), func(p config.MachinePool) bool { return !isControlPlane(p) })); len(c.MachinePools) == 0 {
+			continue
+		} else if c.Deployer != "omni" {
+			d.Errorf(c.At("name"), "%s has machinePools, which only the omni deployer reads", c.Name).WithHint("set `deployer: omni`")
+		} else if planes != 1 {
+			d.Errorf(c.At("machinePools"), "%s needs exactly one pool with the role controlplane, not %d", c.Name, planes)
+		}
+		for _, pool := range c.MachinePools {
+			next := class{c.className(pool), c.bootLabels(pool), pool.At("name")}
+			checkPool(pool, next, d)
+			if i := slices.IndexFunc(classes, next.overlaps); i >= 0 {
+				d.Errorf(next.pos, "the machine classes %s and %s could claim the same machine", classes[i].name, next.name).
+					WithNote(classes[i].pos, "the other pool").WithHint("give them different names, and one label with different values, such as site or pool")
+			}
+			classes = append(classes, next)
+		}
+	}
+}
+
+func checkPool(pool config.MachinePool, c class, d *diag.List) {
+	if !isControlPlane(pool) && roleOf(pool) != "worker" {
+		d.Errorf(pool.At("role"), "unknown role %q", pool.Role).WithChoices(pool.Role, []string{"controlplane", "worker"})
+	}
+	if len(c.labels) == 0 || !kube.IsLabel(c.name) {
+		d.Errorf(c.pos, "the machine class %s needs labels, and a name of up to 63 lower-case letters, digits and dashes", c.name)
+	}
+	for key, value := range c.labels {
+		if !kube.IsLabelKey(key) || value == "" || !kube.IsLabelValue(value) || strings.HasPrefix(key, omniPrefix) {
+			d.Errorf(pool.At("labels", key), "%s=%s cannot label a machine", key, value).WithHint("use a Kubernetes label with a value, outside %s", omniPrefix)
+		}
+	}
+}
+
+func (c class) overlaps(other class) bool {
+	for key, value := range c.labels {
+		if theirs, shared := other.labels[key]; shared && theirs != value {
+			return c.name == other.name
+		}
+	}
+	return true
+}
+
+type machineClass struct {
+	Metadata struct {
+		Namespace string `json:"namespace"`
+		Type      string `json:"type"`
+		ID        string `json:"id"`
+	} `json:"metadata"`
+	Spec struct {
+		// MatchLabels are alternatives, each a list of terms that must all hold.
+		MatchLabels []string `json:"matchlabels"`
+	} `json:"spec"`
+}
+
+// metaData is the part of nocloud's meta-data that Omni turns into labels.
+type metaData struct {
+	Region       string `json:"region,omitempty"`
+	Zone         string `json:"zone"`
+	InstanceType string `json:"instance-type"`
+}
+
+// addBootFiles adds one schematic for each set of extensions, and for each pool its class and the
+// three ways to label a machine that boots from that one image.
+func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluster) {
+	for _, c := range clusters {
+		r, _ := catalog.Resolve(c.query("")) // its build has reported why not
+		if r == nil || len(c.MachinePools) == 0 {
+			continue
+		}
+		schematic := target.Schematic(resolve.Handle(*r).Open().Machine)
+		image := "schematics/" + target.Fingerprint(string(schematic))[:12] + ".yaml"
+		files.Add("omni/"+image, schematic)
+
+		dir, guide := "omni/sites/"+c.Name+"/", fmt.Sprintf(guideStart, c.Name, image)
+		var classes []any
+		for _, pool := range c.MachinePools {
+			labels := c.bootLabels(pool)
+			nocloud := metaData{labels["provider"], cmp.Or(labels["site"], c.Name), c.className(pool)}
+			var class machineClass
+			class.Metadata.Namespace, class.Metadata.Type, class.Metadata.ID = "default", "MachineClasses.omni.sidero.dev", c.className(pool)
+			class.Spec.MatchLabels = []string{
+				strings.Join(pairs(labels, " = "), ", "),
+				omniPrefix + "instance = " + nocloud.InstanceType + ", " + omniPrefix + "zone = " + nocloud.Zone,
+			}
+			classes = append(classes, class)
+			meta := "0xc=" + string(values.Marshal(map[string]map[string]string{"machineLabels": labels}))
+			files.Add(dir+pool.Name+"/meta-data", values.Marshal(nocloud))
+			files.Add(dir+pool.Name+"/kernel-args", []byte("talos.environment=INSTALLER_META_BASE64="+base64.StdEncoding.EncodeToString([]byte(meta))+"\n"))
+			guide += fmt.Sprintf(guidePool, pool.Name, strings.Join(pairs(labels, "="), " --set-labels "))
+		}
+		files.Add(dir+"machineclasses.yaml", values.Marshal(classes...))
+		files.Add(dir+"README.md", []byte(guide))
+	}
+}
+
+const guideStart = "# Booting the machines of %s\n\nBoot each from the image of `../../%s`, and label it in one of its pool's three ways.\n" +
+	"Create the classes once:\n\n```sh\nomnictl apply -f machineclasses.yaml\n```\n"
+
+const guidePool = "\n## Pool %[1]s\n\n- Serve `%[1]s/meta-data` as nocloud's meta-data.\n- Or, with PXE, add `%[1]s/kernel-args` to the kernel's command line.\n" +
+	"- Or serve this command's output as user-data. It holds the join token, so keep it out of Git.\n\n" +
+	"```sh\nomnictl jointoken machine-config --set-labels %[2]s\n```\n"

@@ -1,0 +1,175 @@
+// Package fleet builds the bundles of many clusters from one file and one catalog.
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/config"
+	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// clusterLabel holds a cluster's name, for selectors.
+const clusterLabel = "bundle.aicr/cluster"
+
+// Fleet is a fleet file, checked.
+type Fleet struct {
+	name string
+	// dir is where the file's own paths start.
+	dir string
+	// members are sorted by name.
+	members  []member
+	defaults *values.Node
+}
+
+// member is a cluster before its defaults are applied, which keeps a large fleet small.
+type member struct {
+	name string
+	node *values.Node
+}
+
+// Read returns the fleet in a file, or nil if there is an error.
+func Read(name string) (*Fleet, diag.List) {
+	var d diag.List
+	var file config.Fleet
+	if src := values.ReadFile(name, "fleet", &d); src != nil {
+		src.Role = "fleet"
+		if doc := values.ParseOne(src, &d); doc != nil {
+			catalog.DecodeDocument(doc, config.KindFleet, []string{catalog.OwnAPIVersion}, &file, &d)
+		}
+	}
+	catalog.ReportRepeats(file.Node.Get("spec", "clusters"), "cluster", &d)
+	f := &Fleet{name: cmp.Or(file.Node.Get("metadata", "name").Str(), "fleet"), dir: filepath.Dir(name), defaults: file.Node.Get("spec", "defaults")}
+	if !kube.IsLabel(f.name) {
+		d.Errorf(file.At("metadata", "name"), "%q cannot name a fleet", f.name).WithHint("use up to 63 lower-case letters, digits and dashes")
+	}
+	for _, c := range file.Spec.Clusters {
+		if f.members = append(f.members, member{c.Name, c.Node}); c.Name != "" && !kube.IsLabel(c.Name) {
+			d.Errorf(c.At("name"), "%q cannot name a cluster", c.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
+		}
+	}
+	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.name, b.name) })
+	if !d.HasErrors() {
+		checkPools(f.with("machinePools"), &d)
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	return f, d
+}
+
+// cluster is a member with the defaults applied.
+type cluster struct {
+	config.Cluster
+	dir string
+}
+
+func (f *Fleet) cluster(m member) *cluster {
+	adds := &values.Rule{Strategy: values.Union}
+	rule := &values.Rule{Keys: map[string]*values.Rule{"set": adds, "setJSON": adds, "setFile": adds, "dynamic": adds}}
+	c := &cluster{dir: f.dir}
+	values.Decode(rule.Merge(f.defaults, m.node), &c.Cluster, &diag.List{}) // both have been decoded before
+	labels := map[string]string{}
+	maps.Copy(labels, c.Criteria.Labels)
+	maps.Copy(labels, c.Labels)
+	c.Labels, c.Deployer = labels, cmp.Or(c.Deployer, "helm")
+	return c
+}
+
+// with returns the clusters that have a setting.
+func (f *Fleet) with(key string) []*cluster {
+	var clusters []*cluster
+	for _, m := range f.members {
+		if m.node.Get(key) != nil || f.defaults.Get(key) != nil {
+			clusters = append(clusters, f.cluster(m))
+		}
+	}
+	return clusters
+}
+
+func (c *cluster) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(c.dir, name)
+}
+
+func (c *cluster) query(toolVersion string) recipe.Query {
+	criteria := recipe.Criteria(c.Criteria)
+	criteria.Nodes, criteria.Labels = cmp.Or(c.Nodes, criteria.Nodes), c.Labels
+	return recipe.Query{Criteria: criteria, Snapshot: c.path(c.Snapshot), AllowPartial: c.AllowPartial, ToolVersion: toolVersion}
+}
+
+func pairs(labels map[string]string, equals string) []string {
+	var list []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		list = append(list, key+equals+labels[key])
+	}
+	return list
+}
+
+func (c *cluster) options(sources bundle.Sources) bundle.Options {
+	o := bundle.Options{
+		Settings: bundle.Settings{
+			Name: c.Name, Set: c.Set, SetJSON: c.SetJSON, Dynamic: c.Dynamic,
+			SystemNodeSelector: pairs(c.SystemNodeSelector, "="), SystemNodeTolerations: c.SystemNodeTolerations,
+			AcceleratedNodeSelector: pairs(c.AcceleratedNodeSelector, "="), AcceleratedNodeTolerations: c.AcceleratedNodeTolerations,
+			WorkloadSelector: pairs(c.WorkloadSelector, "="), WorkloadGate: c.WorkloadGate,
+			Nodes: cmp.Or(c.Nodes, c.Criteria.Nodes), StorageClass: c.StorageClass,
+		},
+		DeployerSettings: bundle.DeployerSettings{
+			Repo: c.Repo, RepoRevision: c.RepoRevision, RepoPath: c.RepoPath, AppName: c.AppName, FluxNamespace: c.FluxNamespace,
+			SveltosNamespace: c.SveltosNamespace, ClusterSelector: c.ClusterSelector,
+			MaxInlineBytes: c.MaxInlineBytes, ClusterName: c.ClusterName, TalosVersion: c.TalosVersion,
+		},
+		Deployer: c.Deployer, Sources: sources, VendorCharts: c.VendorCharts, ImageMirrors: c.ImageMirrors, KubeVersion: c.KubeVersion,
+	}
+	o.ChartMirrors, o.Progress = slices.Concat(sources.ChartMirrors, c.ChartMirrors), nil
+	for _, argument := range c.SetFile {
+		if target, file, found := values.CutAssignment(argument); found {
+			argument = target + "=" + c.path(file)
+		}
+		o.SetFile = append(o.SetFile, argument)
+	}
+	switch c.Deployer {
+	case "argocd", "argocd-helm", "flux":
+		o.RepoPath = path.Join(c.RepoPath, c.Name)
+	case "sveltos":
+		o.ClusterSelector = cmp.Or(c.ClusterSelector, clusterLabel+"="+c.Name)
+	}
+	for _, pool := range c.MachinePools {
+		if class := strings.TrimSuffix(c.className(pool)+":"+pool.Size, ":"); isControlPlane(pool) {
+			o.ControlPlaneClass = class
+		} else {
+			o.WorkerClasses = append(o.WorkerClasses, class)
+		}
+	}
+	return o
+}
+
+// locate moves a diagnostic about a flag, or about nothing, to the line of the fleet file behind it.
+func (c *cluster) locate(d diag.Diagnostic) *diag.Diagnostic {
+	flag, isFlag := strings.CutPrefix(d.Pos.File(), "--")
+	if !isFlag && d.Pos.Source != nil {
+		return &d
+	}
+	_, argument, _ := strings.Cut(flag, " ")
+	argument, shortened := strings.CutSuffix(argument, "…")
+	d.Pos = c.At("name")
+	c.Node.Walk(func(at values.Path, n *values.Node) bool {
+		if text := n.Str(); text != "" && (text == argument || shortened && strings.HasPrefix(text, argument) || at[len(at)-1].Key+"="+text == argument) {
+			d.Pos = n.Pos
+		}
+		return true
+	})
+	return &d
+}

@@ -1,0 +1,135 @@
+package fleet
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/fileset"
+	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// rootFolder holds what is about the whole fleet. No cluster can have this name.
+const rootFolder = "_fleet"
+
+// writeRoot covers every cluster of the file, chosen or not, so that all shards write the same.
+func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) {
+	files, byDeployer := fileset.Set{}, map[string][]*cluster{}
+	for _, member := range f.with("deployer") {
+		if member.Deployer != "helm" {
+			byDeployer[member.Deployer] = append(byDeployer[member.Deployer], member)
+		}
+	}
+	f.addApplicationSet(files, "applicationset", byDeployer["argocd"])
+	f.addApplicationSet(files, "applicationset-helm", byDeployer["argocd-helm"])
+	for _, member := range byDeployer["flux"] {
+		addFluxEntry(files, member)
+	}
+	var profiles []string
+	for _, member := range byDeployer["sveltos"] {
+		profiles = append(profiles, "../../"+member.Name)
+	}
+	if profiles != nil {
+		files.Add("sveltos/kustomization.yaml", target.Kustomization(profiles))
+	}
+	addBootFiles(files, c, byDeployer["omni"])
+
+	if len(files) == 0 {
+		if _, err := os.Stat(path.Join(dir, fileset.ChecksumsFile)); err == nil {
+			d.Add(fileset.RemoveDir(dir))
+		}
+		return
+	}
+	files.Add(fileset.RecordFile, values.Marshal(catalog.Header{APIVersion: catalog.OwnAPIVersion, Kind: "FleetRoot"}))
+	files.Seal()
+	_, more := fileset.WriteDir(dir, files)
+	d.Add(more)
+}
+
+type applicationSet struct {
+	target.Header
+	Spec struct {
+		GoTemplate bool `json:"goTemplate"`
+		Generators [1]struct {
+			List struct {
+				Elements []element `json:"elements"`
+			} `json:"list"`
+		} `json:"generators"`
+		SyncPolicy struct {
+			PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion"`
+		} `json:"syncPolicy"`
+		Template *values.Node `json:"template"`
+	} `json:"spec"`
+}
+
+type element struct {
+	Cluster     string `json:"cluster"`
+	Destination string `json:"destination"`
+	Repo        string `json:"repo"`
+	Revision    string `json:"revision"`
+	Path        string `json:"path"`
+}
+
+// parentTemplate is the parent Application of each cluster. The braces are Argo CD's.
+const parentTemplate = `
+metadata: {name: "{{ .cluster }}"}
+spec:
+  project: default
+  source: {repoURL: "{{ .repo }}", targetRevision: "{{ .revision }}", path: "{{ .path }}"}
+  destination: {name: "{{ .destination }}", namespace: argocd}
+  syncPolicy: {automated: {prune: true, selfHeal: true}}
+`
+
+func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cluster) {
+	if len(clusters) == 0 {
+		return
+	}
+	set := applicationSet{Header: target.Header{
+		APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Metadata: target.Metadata{Name: f.name + "-" + clusters[0].Deployer, Namespace: "argocd"},
+	}}
+	set.Spec.GoTemplate, set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true, true
+	for _, c := range clusters {
+		e := element{c.Name, c.Name, c.Repo, cmp.Or(c.RepoRevision, "main"), path.Join(c.RepoPath, c.Name)}
+		// Applications that name their cluster run on the hub; the others on the cluster's own Argo CD.
+		if slices.ContainsFunc(c.Set, func(s string) bool { return strings.HasPrefix(s, "deployer:destinationServer=") }) {
+			e.Destination = "in-cluster"
+		}
+		set.Spec.Generators[0].List.Elements = append(set.Spec.Generators[0].List.Elements, e)
+	}
+	source := `spec: {source: {directory: {recurse: true, include: "*/application.yaml", exclude: "{*/templates/*,*/chart/*}"}}}`
+	if clusters[0].Deployer == "argocd-helm" {
+		source = `spec: {source: {helm: {releaseName: aicr}}}`
+	}
+	set.Spec.Template = values.ParseValues(&diag.Source{Text: parentTemplate + "---\n" + source}, &diag.List{})
+	files.Add("argocd/"+name+".yaml", values.Marshal(set))
+}
+
+type fluxKustomization struct {
+	target.Header
+	Spec struct {
+		Interval  string `json:"interval"`
+		Path      string `json:"path"`
+		Prune     bool   `json:"prune"`
+		SourceRef struct {
+			Kind string `json:"kind"`
+			Name string `json:"name"`
+		} `json:"sourceRef"`
+	} `json:"spec"`
+}
+
+// addFluxEntry adds what a cluster that `flux bootstrap` has set up needs to find its bundle.
+func addFluxEntry(files fileset.Set, c *cluster) {
+	entry := fluxKustomization{Header: target.Header{
+		APIVersion: "kustomize.toolkit.fluxcd.io/v1", Kind: "Kustomization", Metadata: target.Metadata{Name: target.Shorten("aicr-" + c.Name), Namespace: "flux-system"},
+	}}
+	spec := &entry.Spec
+	spec.Interval, spec.Path, spec.Prune = "10m", "./"+path.Join(c.RepoPath, c.Name), true
+	spec.SourceRef.Kind, spec.SourceRef.Name = "GitRepository", "flux-system"
+	files.Add("flux/"+c.Name+"/aicr.yaml", values.Marshal(entry))
+}

@@ -1,0 +1,137 @@
+package fleet
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// Options say which clusters are meant, and where their charts come from.
+type Options struct {
+	// Sources serve all clusters, so there is one lock.
+	Sources bundle.Sources
+	// Selector picks clusters by their labels and by bundle.aicr/cluster, their name.
+	Selector string
+	// Shard, from 1, picks one of Shards equal parts of those. Zero Shards is all.
+	Shard, Shards int
+	// Strict fails a cluster on a warning.
+	Strict bool
+	// ToolVersion is recorded in the recipes.
+	ToolVersion string
+	// Progress is told of each finished cluster, one call at a time.
+	Progress func(done, total int, name string)
+}
+
+func (f *Fleet) pick(options Options, d *diag.List) []member {
+	selector, err := labels.Parse(options.Selector)
+	at := diag.At("--selector " + options.Selector)
+	if err != nil {
+		d.Errorf(at, "this is not a label selector: %v", err).WithHint("write it as in site=ams,provider in (acme,other)")
+		return nil
+	}
+	if options.Shards < 0 || options.Shards > 0 && (options.Shard < 1 || options.Shard > options.Shards) {
+		d.Errorf(diag.At("--shard"), "there is no shard %d of %d", options.Shard, options.Shards).WithHint("shards count from 1, as in 3/8")
+		return nil
+	}
+	var picked []member
+	matches := 0
+	for _, m := range f.members {
+		if !selector.Empty() && !selector.Matches(labels.Merge(f.cluster(m).Labels, labels.Set{clusterLabel: m.name})) {
+			continue
+		}
+		if matches++; options.Shards == 0 || (matches-1)%options.Shards == options.Shard-1 {
+			picked = append(picked, m)
+		}
+	}
+	if matches == 0 {
+		d.Errorf(at, "no cluster has these labels").WithClass(diag.NotFound)
+	}
+	return picked
+}
+
+// each runs work on all cores, and returns the names of the clusters for which it reported an
+// error. A diagnostic that several clusters share is kept once.
+func (f *Fleet) each(ctx context.Context, members []member, options Options, d *diag.List, work func(i int, c *cluster) diag.List) (failed []string) {
+	type place struct{ pos, message string }
+	var mu sync.Mutex
+	var workers sync.WaitGroup
+	var next atomic.Int64
+	done, seen := 0, map[place]bool{}
+	for range min(runtime.GOMAXPROCS(0), len(members)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(members) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				c := f.cluster(members[i])
+				found := work(i, c)
+				mu.Lock()
+				for _, e := range found {
+					if e = c.locate(*e); !seen[place{e.Pos.String(), e.Message}] {
+						seen[place{e.Pos.String(), e.Message}], *d = true, append(*d, e)
+					}
+				}
+				if found.HasErrors() {
+					failed = append(failed, c.Name)
+				}
+				if done++; options.Progress != nil {
+					options.Progress(done, len(members), c.Name)
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	if workers.Wait(); ctx.Err() != nil {
+		d.Errorf(diag.Pos{}, "stopped after %d of %d clusters: %v", done, len(members), ctx.Err())
+	}
+	slices.Sort(failed)
+	return failed
+}
+
+// compile returns a cluster's bundle, or nil. previous is the folder of the one before.
+func (c *cluster) compile(ctx context.Context, catalog *recipe.Catalog, options Options, previous string) (*bundle.Bundle, diag.List) {
+	r, d := catalog.Resolve(c.query(options.ToolVersion))
+	if r == nil {
+		return nil, d
+	}
+	if options.Sources.LockFile != "" {
+		d = slices.DeleteFunc(d, resolve.CuredByLock)
+	}
+	settings := c.options(options.Sources)
+	settings.Previous = previous
+	b, more := bundle.Build(ctx, r, settings)
+	return b, append(d, more...)
+}
+
+// strictly returns the diagnostics with each warning as an error.
+func strictly(d diag.List) diag.List {
+	out := slices.Clone(d)
+	for i, e := range d {
+		if e.Severity == diag.Warning {
+			out[i] = new(*e)
+			out[i].Severity, out[i].Message = diag.Error, e.Message+" (--strict)"
+		}
+	}
+	return out
+}
+
+// Recipes returns the recipes of the chosen clusters, for bundle.Lock.
+func (f *Fleet) Recipes(ctx context.Context, catalog *recipe.Catalog, options Options) ([]*recipe.Recipe, diag.List) {
+	var d diag.List
+	members := f.pick(options, &d)
+	recipes := make([]*recipe.Recipe, len(members))
+	f.each(ctx, members, options, &d, func(i int, c *cluster) (found diag.List) {
+		recipes[i], found = catalog.Resolve(c.query(options.ToolVersion))
+		return found
+	})
+	if d.HasErrors() {
+		return nil, d
+	}
+	return recipes, d
+}
