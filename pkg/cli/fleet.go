@@ -34,6 +34,9 @@ func (f *fleetFlags) open(a *app, name string) (*fleet.Fleet, *recipe.Catalog, f
 	if _, err := fmt.Sscanf(f.shard+"\n", "%d/%d\n", &options.Shard, &options.Shards); f.shard != "" && (err != nil || options.Shards < 1) {
 		return nil, nil, options, fmt.Errorf("--shard %s: write it as in 3/8", f.shard)
 	}
+	if f.dir == "" || strings.Contains(f.dir, "://") || strings.HasSuffix(f.dir, ".tar.gz") || strings.HasSuffix(f.dir, ".tgz") {
+		return nil, nil, options, fmt.Errorf("--output %q: a fleet needs a folder", f.dir)
+	}
 	clusters, d := fleet.Read(name)
 	catalog, more := recipe.Load(f.layers)
 	return clusters, catalog, options, cmp.Or(a.check(append(d, more...)), a.gate())

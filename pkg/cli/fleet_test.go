@@ -41,6 +41,9 @@ spec: {criteria: {service: lab, labels: {site: ams}}, componentRefs: [{name: app
 		{"diff fleet/a fleet/b", 0, `"2 ams a" -> "1 fra b"`},
 		{"fleet build fleet.yaml --shard 3/2" + data, 2, "there is no shard 3 of 2"},
 		{"fleet build fleet.yaml -l site=osl" + data, 3, "no cluster has these labels"},
+		{"fleet build fleet.yaml -l stie!=ams --strict" + data, 2, "no cluster has the label stie"},
+		{"fleet build fleet.yaml -l site=ams --prune" + data, 2, "beyond --selector"},
+		{"fleet build fleet.yaml -o f.tar.gz" + data, 1, "a fleet needs a folder"},
 		{"lock --fleet fleet.yaml" + data, 0, "0 pins"},
 	} {
 		var out bytes.Buffer

@@ -108,10 +108,16 @@ type metaData struct {
 
 // addBootFiles adds one schematic for each set of extensions, and for each pool its class and the
 // three ways to label a machine that boots from that one image.
-func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluster) {
+func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluster, d *diag.List) {
 	for _, c := range clusters {
-		r, _ := catalog.Resolve(c.query("")) // its build has reported why not
-		if r == nil || len(c.MachinePools) == 0 {
+		if len(c.MachinePools) == 0 {
+			continue
+		}
+		r, found := catalog.Resolve(c.query(""))
+		if r == nil {
+			for _, e := range found {
+				*d = append(*d, c.locate(*e))
+			}
 			continue
 		}
 		schematic := target.Schematic(resolve.Handle(*r).Open().Machine)

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,12 @@ type Built struct {
 func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, options BuildOptions) (*Built, diag.List) {
 	var d diag.List
 	members := f.pick(options.Options, &d)
+	if options.Prune && options.Selector != "" {
+		d.Errorf(diag.At("--prune"), "this would reach beyond --selector: a cluster that has left the file has no labels").WithHint("prune without --selector")
+	}
+	if options.Strict {
+		d = strictly(d)
+	}
 	if d.HasErrors() {
 		return nil, d
 	}
@@ -45,9 +52,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 	built.Failed = f.each(ctx, members, options.Options, &d, func(i int, c *cluster) diag.List {
 		b, found := c.compile(ctx, catalog, options.Options, filepath.Join(dir, c.Name))
 		if b != nil && options.Check {
-			found.Add(checks.check(ctx, b, bundle.CheckOptions{
-				Sources: bundle.Sources{Access: c.options(options.Sources).Access}, KubeVersion: c.KubeVersion, PodSecurity: c.PodSecurity,
-			}))
+			found.Add(checks.check(ctx, b, c.checkOptions(options.Sources)))
 		}
 		if options.Strict {
 			found = strictly(found)
@@ -67,9 +72,16 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 		}
 	}
 	built.Checks, built.Dropped = len(checks.results), f.dropped(dir)
-	f.writeRoot(catalog, filepath.Join(dir, rootFolder), &d)
+	// After a failure the old _fleet stays, and so must the bundles that it points to.
+	root := filepath.Join(dir, rootFolder)
+	current := !d.HasErrors() && f.writeRoot(catalog, root, &d)
+	if _, err := os.Stat(root); !current && err == nil {
+		d.Infof(diag.At(root), "this folder is left as it was until the errors are fixed")
+	}
 	for _, name := range built.Dropped {
-		if !options.Prune {
+		if options.Prune && !current {
+			d.Infof(diag.At(filepath.Join(dir, name)), "cluster %s is not pruned until the errors are fixed", name)
+		} else if !options.Prune {
 			d.Infof(diag.At(filepath.Join(dir, name)), "cluster %s is no longer in the fleet", name).WithHint("--prune removes its bundle, and leaves the cluster as it is")
 		} else if more := fileset.RemoveDir(filepath.Join(dir, name)); more.HasErrors() {
 			d.Add(more)
@@ -80,6 +92,18 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 	return built, d
 }
 
+// checkOptions has no lock and no mirrors, which the bundle has had applied.
+func (c *cluster) checkOptions(sources bundle.Sources) bundle.CheckOptions {
+	o := bundle.CheckOptions{
+		Sources:     bundle.Sources{Access: c.options(sources).Access},
+		KubeVersion: c.KubeVersion, PodSecurity: c.PodSecurity, Helm: c.Helm, APIVersions: c.APIVersions, SkipValues: c.SkipValues,
+	}
+	for _, name := range c.Existing {
+		o.Existing = append(o.Existing, c.path(name))
+	}
+	return o
+}
+
 // checker checks each distinct result once.
 type checker struct {
 	mu      sync.Mutex
@@ -87,7 +111,8 @@ type checker struct {
 }
 
 func (c *checker) check(ctx context.Context, b *bundle.Bundle, options bundle.CheckOptions) diag.List {
-	key := b.Fingerprint() + " " + options.KubeVersion + " " + options.PodSecurity
+	key := fmt.Sprintf("%s %q %q %d %q %q %t", b.Fingerprint(), options.KubeVersion, options.PodSecurity, options.Helm,
+		options.Existing, options.APIVersions, options.SkipValues)
 	c.mu.Lock()
 	if c.results[key] == nil {
 		c.results[key] = sync.OnceValue(func() diag.List {

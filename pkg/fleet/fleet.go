@@ -52,7 +52,9 @@ func Read(name string) (*Fleet, diag.List) {
 	if !kube.IsLabel(f.name) {
 		d.Errorf(file.At("metadata", "name"), "%q cannot name a fleet", f.name).WithHint("use up to 63 lower-case letters, digits and dashes")
 	}
+	checkSettings(f.defaults, &d)
 	for _, c := range file.Spec.Clusters {
+		checkSettings(c.Node, &d)
 		if f.members = append(f.members, member{c.Name, c.Node}); c.Name != "" && !kube.IsLabel(c.Name) {
 			d.Errorf(c.At("name"), "%q cannot name a cluster", c.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
 		}
@@ -60,11 +62,46 @@ func Read(name string) (*Fleet, diag.List) {
 	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.name, b.name) })
 	if !d.HasErrors() {
 		checkPools(f.with("machinePools"), &d)
+		checkClusterNames(f.with("deployer"), &d)
 	}
 	if d.HasErrors() {
 		return nil, d
 	}
 	return f, d
+}
+
+// checkSettings refuses what a build would pass over, or would take to mean another _fleet.
+func checkSettings(n *values.Node, d *diag.List) {
+	oneOf := func(key string, choices ...string) {
+		if value := n.Get(key).Str(); value != "" && !slices.Contains(choices, value) {
+			d.Errorf(n.At(key), "unknown %s %q", key, value).WithChoices(value, choices)
+		}
+	}
+	oneOf("deployer", bundle.Deployers()...)
+	oneOf("podSecurity", "privileged", "baseline", "restricted")
+	if label := cmp.Or(n.Get("labels", clusterLabel), n.Get("criteria", "labels", clusterLabel)); label != nil {
+		d.Errorf(label.Pos, "the label %s is always the cluster's name", clusterLabel).WithHint("remove it")
+	}
+	for _, key := range n.Get("labels").Keys() {
+		if other := n.Get("criteria", "labels", key); other != nil && other.Str() != n.Get("labels", key).Str() {
+			d.Errorf(n.At("labels", key), "the label %s has two values", key).WithNote(other.Pos, "the other")
+		}
+	}
+}
+
+// checkClusterNames refuses two templates that would overwrite one Omni cluster.
+func checkClusterNames(clusters []*cluster, d *diag.List) {
+	owners := map[string]string{}
+	for _, c := range clusters {
+		if c.Deployer != "omni" {
+			continue
+		}
+		name := cmp.Or(c.ClusterName, c.Name)
+		if owner, taken := owners[name]; taken {
+			d.Errorf(c.At("name"), "%s and %s are both the Omni cluster %s", owner, c.Name, name).WithHint("give each its own clusterName, or none")
+		}
+		owners[name] = c.Name
+	}
 }
 
 // cluster is a member with the defaults applied.
@@ -81,6 +118,15 @@ func (f *Fleet) cluster(m member) *cluster {
 	labels := map[string]string{}
 	maps.Copy(labels, c.Criteria.Labels)
 	maps.Copy(labels, c.Labels)
+	// Labels and nodes have two spellings, and the cluster's beats the defaults' in either.
+	for _, key := range m.node.Get("criteria", "labels").Keys() {
+		if value, set := c.Criteria.Labels[key]; set {
+			labels[key] = value
+		}
+	}
+	if m.node.Get("nodes") == nil && m.node.Get("criteria", "nodes") != nil {
+		c.Nodes = c.Criteria.Nodes
+	}
 	c.Labels, c.Deployer = labels, cmp.Or(c.Deployer, "helm")
 	return c
 }
@@ -171,5 +217,10 @@ func (c *cluster) locate(d diag.Diagnostic) *diag.Diagnostic {
 		}
 		return true
 	})
+	for _, pool := range c.MachinePools {
+		if argument == c.className(pool)+":"+pool.Size {
+			d.Pos = pool.At("size")
+		}
+	}
 	return &d
 }

@@ -152,6 +152,13 @@ func TestAFailingClusterKeepsItsBundle(t *testing.T) {
 	equal(t, d[0].Pos.String(), "fleet.yaml:7:23")
 }
 
+func TestEachClusterIsCheckedAgainstItsOwnObjects(t *testing.T) {
+	s := newSite(t, strings.Replace(threeSites, "name: b,", "name: b, existing: [b.yaml],", 1))
+	testcluster.Files{"b.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: m, namespace: app}}"}.Write(t, ".")
+	built, _ := s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{Check: true})
+	equal(t, [][]string{built.Changed, built.Failed}, [][]string{{"a", "c"}, {"b"}})
+}
+
 func TestDroppedClustersGoOnlyOnPrune(t *testing.T) {
 	s := newSite(t, threeSites)
 	s.build("out", fleet.BuildOptions{})
@@ -232,11 +239,35 @@ func TestOneImageForAllSites(t *testing.T) {
 	}
 }
 
+func TestAFailureRemovesNothing(t *testing.T) {
+	s := newSite(t, omniSites)
+	s.build("out", fleet.BuildOptions{})
+	before := tree(t, "out")
+	s.edit("fleet.yaml", "name: osl-1,", "name: osl-2, criteria: {service: lbb},")
+	for _, shards := range []int{1, 3} { // the first of three does not build osl-2
+		built, d := s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{Prune: true, Options: fleet.Options{Shard: 1, Shards: shards}})
+		equal(t, []any{d.HasErrors(), built.Dropped}, []any{true, []string{"osl-1"}})
+		equal(t, tree(t, "out"), before)
+	}
+}
+
+func TestAClusterBeatsTheDefaultsInEitherSpelling(t *testing.T) {
+	s := newSite(t, "  defaults: {criteria: {service: lab}, labels: {site: fra}, nodes: 2}\n  clusters: [{name: a, criteria: {labels: {site: ams}, nodes: 5}}]")
+	s.build("out", fleet.BuildOptions{})
+	equal(t, tree(t, "out/a")["001-app/values.yaml"], "size: 2\nwhere: ams\n")
+	equal(t, strings.Contains(tree(t, "out/a")["recipe.yaml"], "nodes: 5"), true)
+}
+
 func TestMistakesInTheFile(t *testing.T) {
 	for _, c := range []struct{ old, replacement, want string }{
 		{"site: fra", "site: ams", "fleet.yaml:9:27: error: the machine classes ams-1-cp and fra-1-cp could claim the same machine"},
 		{"name: fra-1", "name: ams-1", `fleet.yaml:12:14: error: cluster "ams-1" is listed twice`},
 		{"name: fra-1", "name: ../x", `fleet.yaml:12:14: error: "../x" cannot name a cluster`},
+		{"deployer: omni", "deployer: omin", `did you mean "omni"?`},
+		{"deployer: omni", "podSecurity: basline", `did you mean "baseline"?`},
+		{"deployer: omni", "deployer: omni\n    clusterName: x", "ams-1 and fra-1 are both the Omni cluster x"},
+		{"site: fra", "bundle.aicr/cluster: x", "always the cluster's name"},
+		{"name: fra-1", "name: fra-1, criteria: {labels: {site: x}}", "the label site has two values"},
 		{"role: worker", "role: wroker", `did you mean "worker"?`},
 		{"talosVersion", "talosVersoin", `did you mean "talosVersion"?`},
 	} {

@@ -19,11 +19,17 @@ import (
 const rootFolder = "_fleet"
 
 // writeRoot covers every cluster of the file, chosen or not, so that all shards write the same.
-func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) {
+// It reports whether dir is up to date: a cluster that it cannot describe leaves dir as it was.
+func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) bool {
 	files, byDeployer := fileset.Set{}, map[string][]*cluster{}
 	for _, member := range f.with("deployer") {
 		if member.Deployer != "helm" {
 			byDeployer[member.Deployer] = append(byDeployer[member.Deployer], member)
+		}
+	}
+	for _, member := range slices.Concat(byDeployer["argocd"], byDeployer["argocd-helm"]) {
+		if member.Repo == "" {
+			d.Errorf(member.At("name"), "%s needs a repo for the ApplicationSet", member.Name)
 		}
 	}
 	f.addApplicationSet(files, "applicationset", byDeployer["argocd"])
@@ -38,18 +44,21 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) {
 	if profiles != nil {
 		files.Add("sveltos/kustomization.yaml", target.Kustomization(profiles))
 	}
-	addBootFiles(files, c, byDeployer["omni"])
+	if addBootFiles(files, c, byDeployer["omni"], d); d.HasErrors() {
+		return false
+	}
 
 	if len(files) == 0 {
 		if _, err := os.Stat(path.Join(dir, fileset.ChecksumsFile)); err == nil {
 			d.Add(fileset.RemoveDir(dir))
 		}
-		return
+		return !d.HasErrors()
 	}
 	files.Add(fileset.RecordFile, values.Marshal(catalog.Header{APIVersion: catalog.OwnAPIVersion, Kind: "FleetRoot"}))
 	files.Seal()
 	_, more := fileset.WriteDir(dir, files)
 	d.Add(more)
+	return !d.HasErrors()
 }
 
 type applicationSet struct {
@@ -113,10 +122,11 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 type fluxKustomization struct {
 	target.Header
 	Spec struct {
-		Interval  string `json:"interval"`
-		Path      string `json:"path"`
-		Prune     bool   `json:"prune"`
-		SourceRef struct {
+		Interval       string `json:"interval"`
+		Path           string `json:"path"`
+		Prune          bool   `json:"prune"`
+		DeletionPolicy string `json:"deletionPolicy"`
+		SourceRef      struct {
 			Kind string `json:"kind"`
 			Name string `json:"name"`
 		} `json:"sourceRef"`
@@ -130,6 +140,7 @@ func addFluxEntry(files fileset.Set, c *cluster) {
 	}}
 	spec := &entry.Spec
 	spec.Interval, spec.Path, spec.Prune = "10m", "./"+path.Join(c.RepoPath, c.Name), true
+	spec.DeletionPolicy = "Orphan" // a cluster that leaves the file loses this entry, but not its releases
 	spec.SourceRef.Kind, spec.SourceRef.Name = "GitRepository", "flux-system"
 	files.Add("flux/"+c.Name+"/aicr.yaml", values.Marshal(entry))
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -42,6 +43,7 @@ func (f *Fleet) pick(options Options, d *diag.List) []member {
 		d.Errorf(diag.At("--shard"), "there is no shard %d of %d", options.Shard, options.Shards).WithHint("shards count from 1, as in 3/8")
 		return nil
 	}
+	f.warnUnknownKeys(selector, at, d)
 	var picked []member
 	matches := 0
 	for _, m := range f.members {
@@ -58,14 +60,24 @@ func (f *Fleet) pick(options Options, d *diag.List) []member {
 	return picked
 }
 
+// warnUnknownKeys catches a misspelt key, with which != and notin pick every cluster.
+func (f *Fleet) warnUnknownKeys(selector labels.Selector, at diag.Pos, d *diag.List) {
+	terms, _ := selector.Requirements()
+	for _, term := range terms {
+		key := term.Key()
+		if key != clusterLabel && !slices.ContainsFunc(f.members, func(m member) bool { return labels.Set(f.cluster(m).Labels).Has(key) }) {
+			d.Warnf(at, "no cluster has the label %s", key)
+		}
+	}
+}
+
 // each runs work on all cores, and returns the names of the clusters for which it reported an
-// error. A diagnostic that several clusters share is kept once.
+// error. A diagnostic that several clusters share is kept once, as the first by name has it.
 func (f *Fleet) each(ctx context.Context, members []member, options Options, d *diag.List, work func(i int, c *cluster) diag.List) (failed []string) {
-	type place struct{ pos, message string }
 	var mu sync.Mutex
 	var workers sync.WaitGroup
 	var next atomic.Int64
-	done, seen := 0, map[place]bool{}
+	done, seen := 0, reports{}
 	for range min(runtime.GOMAXPROCS(0), len(members)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(members) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
@@ -73,9 +85,7 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 				found := work(i, c)
 				mu.Lock()
 				for _, e := range found {
-					if e = c.locate(*e); !seen[place{e.Pos.String(), e.Message}] {
-						seen[place{e.Pos.String(), e.Message}], *d = true, append(*d, e)
-					}
+					seen.add(i, c.locate(*e))
 				}
 				if found.HasErrors() {
 					failed = append(failed, c.Name)
@@ -90,8 +100,28 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 	if workers.Wait(); ctx.Err() != nil {
 		d.Errorf(diag.Pos{}, "stopped after %d of %d clusters: %v", done, len(members), ctx.Err())
 	}
+	var all diag.List
+	for _, r := range seen {
+		all = append(all, r.diagnostic)
+	}
+	d.Add(all.Sorted())
 	slices.Sort(failed)
 	return failed
+}
+
+// reports holds each distinct diagnostic, whichever cluster finishes first.
+type reports map[string]report
+
+type report struct {
+	member     int
+	diagnostic *diag.Diagnostic
+}
+
+func (r reports) add(member int, d *diag.Diagnostic) {
+	key := fmt.Sprintln(d.Severity, d.Pos.String(), d.Message)
+	if old, known := r[key]; !known || member < old.member {
+		r[key] = report{member, d}
+	}
 }
 
 // compile returns a cluster's bundle, or nil. previous is the folder of the one before.

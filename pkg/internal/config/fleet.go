@@ -52,6 +52,10 @@ type Settings struct {
 	ImageMirrors []string `json:"imageMirrors,omitempty" doc:"As --image-mirror."`
 	KubeVersion  string   `json:"kubeVersion,omitempty" doc:"As --kube-version."`
 	PodSecurity  string   `json:"podSecurity,omitempty" doc:"As --pod-security, for --check."`
+	Helm         int      `json:"helm,omitempty" doc:"As --helm, for --check."`
+	Existing     []string `json:"existing,omitempty" doc:"As --existing, for --check, from the fleet file's folder."`
+	APIVersions  []string `json:"apiVersions,omitempty" doc:"As --api-versions, for --check."`
+	SkipValues   bool     `json:"skipValues,omitempty" doc:"As --skip-values, for --check."`
 
 	Deployer         string        `json:"deployer,omitempty" doc:"As --deployer."`
 	Repo             string        `json:"repo,omitempty" doc:"As --repo."`
