@@ -70,10 +70,7 @@ func must(t *testing.T, err error) {
 
 // cached shares its results, so no caller may change one.
 func cached[T any](e *reading, text string, compute func() T) T {
-	type key struct {
-		text string
-		of   *T
-	}
+	type key struct{ text string } // a type of its own for each T
 	found, ok := e.cache.Load(key{text: text})
 	if !ok {
 		found, _ = e.cache.LoadOrStore(key{text: text}, compute())

@@ -105,7 +105,8 @@ func (s site) syncJobUID(name string) string {
 
 func (s site) syncPrints(result testcluster.Result, inOrder ...string) {
 	s.t.Helper()
-	rest, found := strings.Join(strings.Fields(result.Stdout), " "), false
+	var found bool
+	rest := strings.Join(strings.Fields(result.Stdout), " ")
 	for _, text := range inOrder {
 		if _, rest, found = strings.Cut(rest, strings.ReplaceAll(text, "NS", s.namespace)); !found {
 			s.t.Fatalf("stdout lacks %q, or has it too early:\n%s%s", text, result.Stdout, result.Stderr)

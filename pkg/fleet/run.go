@@ -78,7 +78,8 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 	var workers sync.WaitGroup
 	var next atomic.Int64
 	done, seen := 0, reports{}
-	for range min(runtime.GOMAXPROCS(0), len(members)) {
+	// More workers than cores, since each spends part of its time waiting for the disk.
+	for range min(2*runtime.GOMAXPROCS(0), len(members)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(members) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				c := f.cluster(members[i])

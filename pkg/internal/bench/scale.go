@@ -58,8 +58,9 @@ func reportFleet(aicr, catalog, dir string) error {
 		failure = errors.Join(failure, os.WriteFile(name+".yaml", fleetFile(clusters), 0o600))
 		return run(aicr, "fleet", "build", name+".yaml", "--external-only", "--data", catalog, "-o", name)
 	}
-	fresh := build(1000)
-	copied, again, large := run("cp", "-r", filepath.Join(dir, "fleet-1000"), filepath.Join(dir, "copy")), build(1000), build(10000)
+	// The copy goes after the rebuild, whose files it would push out of a small page cache.
+	fresh, again := build(1000), build(1000)
+	copied, large := run("cp", "-r", filepath.Join(dir, "fleet-1000"), filepath.Join(dir, "copy")), build(10000)
 	if failure != nil {
 		return failure
 	}

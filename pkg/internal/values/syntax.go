@@ -23,8 +23,10 @@ func (p *parser) syntaxError(text string, err error) {
 	switch {
 	case strings.HasPrefix(content, "\t"):
 		e.WithHint("indent with spaces, not tabs")
-	case strings.ContainsAny(content, "\u00a0\u201c\u201d\u2018\u2019"):
-		e.WithHint("the line holds a no-break space or a curly quote; type plain ones")
+	case strings.HasPrefix(content, "```"):
+		e.WithHint("remove the Markdown fence")
+	case strings.ContainsAny(lines[max(line-2, 0)]+content, "\u00a0\u201c\u201d\u2018\u2019"):
+		e.WithHint("this line or the one above holds a no-break space or a curly quote; type plain ones")
 	case strings.HasPrefix(content, "<<<<<<<"), strings.HasPrefix(content, "======="), strings.HasPrefix(content, ">>>>>>>"):
 		e.WithHint("resolve the merge conflict")
 	default:
