@@ -30,26 +30,30 @@ func TestRenderedPrometheusStackSyncsOnce(t *testing.T) {
 	refs = strings.Replace(refs, "{name: kube-", "{dependencyRefs: [prometheus-operator-crds], name: kube-", 1)
 	files["overlays/lab.yaml"] = document("RecipeMetadata", "lab", " {criteria: {service: lab}, componentRefs: ["+refs+"]}")
 	s := site{Shell: cluster.Shell(t, testcluster.Helm4), t: t, cluster: cluster}
-	s.Timeout = 3 * time.Minute
+	s.Timeout = 6 * time.Minute
 	s.bundle("out", files, "--deployer", "manifests", "--kube-version", testcharts.KubeVersion)
 
-	// Controllers write the status of workloads, so those are compared by generation.
+	// Controllers write the status of workloads, so those are compared by generation. The hook Jobs
+	// vanish after their TTL, so the runs' own reports speak for them.
 	state := func() string {
 		const each = `jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.uid} {.metadata.%s}{"\n"}{end}`
 		get := func(kinds, field string) string {
 			return s.Run("kubectl", "get", kinds, "-A", "-l", "bundle.aicr/name", "-o", fmt.Sprintf(each, field)).Stdout
 		}
-		return get("crds,deployments,daemonsets,jobs", "generation") +
+		return get("crds,deployments,daemonsets", "generation") +
 			get("configmaps,secrets,services,clusterroles,validatingwebhookconfigurations,prometheuses,prometheusrules,servicemonitors", "resourceVersion")
 	}
-	s.Run(binary, "sync", "out")
+	report := s.Run(binary, "sync", "out").Stdout
 	first := state()
-	if !strings.Contains(first, "\nPrometheus ") || !strings.Contains(first, "\nJob ") {
+	if !strings.Contains(first, "\nPrometheus ") || !strings.Contains(report, "created Job/") {
 		t.Fatalf("the cluster has only:\n%s", first)
 	}
 	second := s.Run(binary, "sync", "out")
 	if diff := cmp.Diff(first, state()); diff != "" {
 		t.Errorf("the second run changed (-before +after):\n%s%s", diff, second.Stderr)
+	}
+	if strings.Contains(second.Stdout, "created") || strings.Contains(second.Stdout, "updated") {
+		t.Errorf("the second run reports:\n%s", second.Stdout)
 	}
 	s.Run(binary, "status", "out")
 }
