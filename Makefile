@@ -21,8 +21,9 @@ test:
 	go test ./...
 
 # The bundle's scripts go through shellcheck as they are generated, in a Go test.
+# Each checkout has its own lint cache: a shared one replays findings under another's paths, which no exclusion matches.
 lint: tools
-	$(WITH_TOOLS) golangci-lint run ./...
+	$(WITH_TOOLS) GOLANGCI_LINT_CACHE='$(CURDIR)/bin/.lint-cache' golangci-lint run ./...
 	$(WITH_TOOLS) shellcheck .ci/run .ci/tools
 	$(WITH_TOOLS) go test -count=1 -run Shellcheck ./pkg/internal/script
 
