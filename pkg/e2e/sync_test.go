@@ -326,11 +326,32 @@ func TestSyncPrunesOnlyOursAndKeepsData(t *testing.T) {
 	s.removalLives(widgetPath)
 }
 
+func TestSyncKeepsAResourceWhoseStatefulSetOwnsClaims(t *testing.T) {
+	s := syncSite(t)
+	group := s.namespace + ".example.com"
+	widget := func(name string) string {
+		return "\n---\n{apiVersion: " + group + "/v1, kind: Widget, metadata: {name: " + name + "}}\n"
+	}
+	s.syncApp("", removalCRD(group)+widget("store")+widget("idle"))
+	owner := fmt.Sprintf("{name: db, ownerReferences: [{apiVersion: %s/v1, kind: Widget, name: store, uid: %s}]}",
+		group, s.kubectl("get", "widgets."+group+"/store", "-o", "jsonpath={.metadata.uid}"))
+	s.removalApply(strings.Replace(removalDatabase, "{name: db}", owner, 1))
+	s.syncEventually("the StatefulSet to own a claim", func() bool {
+		return strings.Contains(s.kubectl("get", "pvc", "-o", "jsonpath={.items[*].metadata.ownerReferences[*].kind}"), "StatefulSet")
+	})
+
+	result := s.syncApp("", removalCRD(group), "--prune")
+	s.syncPrints(result, "kept Widget/NS/store")
+	s.syncPrints(result, "pruned Widget/NS/idle")
+	s.object(s.namespace, "persistentvolumeclaims/data-db-0")
+}
+
 // Offline, a kind whose CRD is not in the bundle is taken to be namespaced.
 func TestSyncKeepsAClusterObjectWhoseReleaseMoves(t *testing.T) {
 	s := syncSite(t)
 	name, group := s.namespace, s.namespace+".example.com"
 	s.removalApply(strings.Replace(removalCRD(group), "Namespaced", "Cluster", 1))
+	s.kubectl("wait", "--for=condition=Established", "--timeout=150s", "crd/widgets."+group)
 	for _, s.namespace = range []string{name, name + "-new"} {
 		s.syncBundle("out", name, syncPart{"app", "", "{apiVersion: " + group + "/v1, kind: Widget, metadata: {name: one}}"})
 		s.sync("--prune", "--timeout", "15s")

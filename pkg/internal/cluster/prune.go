@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -70,15 +72,42 @@ func (s *session) claimsAtStake(ctx context.Context, id ID, live *unstructured.U
 		return "", nil // only operators' kinds own claims, and asking takes a further permission
 	}
 	var claims corev1.PersistentVolumeClaimList
-	err := s.client.List(ctx, &claims, client.InNamespace(live.GetNamespace()))
-	for _, claim := range claims.Items {
-		for _, owner := range claim.OwnerReferences {
-			if owner.UID == live.GetUID() {
-				return reason, nil
+	if err := s.client.List(ctx, &claims, client.InNamespace(live.GetNamespace())); err != nil {
+		return "", err
+	}
+	var dependents []metav1.Object
+	for i := range claims.Items {
+		dependents = append(dependents, &claims.Items[i])
+	}
+	if owns, err := s.ownsAny(ctx, live.GetUID(), dependents); !owns {
+		return "", err
+	}
+	return reason, nil
+}
+
+// ownsAny reports whether the owner's deletion would collect one of the objects, directly or by
+// way of others, as an operator's resource owns a StatefulSet that owns its claims.
+func (s *session) ownsAny(ctx context.Context, owner types.UID, objects []metav1.Object) (bool, error) {
+	seen := map[types.UID]bool{}
+	for ; len(objects) > 0; objects = objects[1:] {
+		for _, ref := range objects[0].GetOwnerReferences() {
+			if ref.UID == owner {
+				return true, nil
+			}
+			// A claim that a Pod owns is scratch space, which goes with each restart.
+			if seen[ref.UID] || ref.APIVersion == "v1" && ref.Kind == "Pod" {
+				continue
+			}
+			seen[ref.UID] = true
+			next, err := s.live(ctx, ID{kube.Group(ref.APIVersion), ref.Kind, objects[0].GetNamespace(), ref.Name})
+			if err != nil {
+				return false, err
+			} else if next != nil && next.GetUID() == ref.UID {
+				objects = append(objects, next)
 			}
 		}
 	}
-	return "", err
+	return false, nil
 }
 
 func (s *session) reasonToKeep(e *Entry, live *unstructured.Unstructured) string {

@@ -62,12 +62,20 @@ func mergeInto(steps []step, later desired) {
 	}
 }
 
+// begin returns no session after an error. A bundle that cannot be applied reaches no cluster.
+func begin(ctx context.Context, p *plan.Plan, options Options, d *diag.List) (*session, []step) {
+	steps := stepsOf(p, d)
+	if d.HasErrors() {
+		return nil, nil
+	}
+	return connect(ctx, p, options, d), steps
+}
+
 // Status compares the cluster with the plan, and changes nothing. The result is nil if it could not.
 func Status(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.List) {
 	var d diag.List
-	steps := stepsOf(p, &d)
-	s := connect(ctx, p, options, &d)
-	if d.HasErrors() {
+	s, steps := begin(ctx, p, options, &d)
+	if s == nil {
 		return nil, d
 	}
 	for _, step := range steps {
@@ -87,9 +95,8 @@ func Status(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.
 // Sync applies the plan step by step. It returns what it did, also when it then failed.
 func Sync(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.List) {
 	var d diag.List
-	steps := stepsOf(p, &d)
-	s := connect(ctx, p, options, &d)
-	if d.HasErrors() {
+	s, steps := begin(ctx, p, options, &d)
+	if s == nil {
 		return nil, d
 	}
 	held, unlock, err := s.lock(ctx)
