@@ -39,7 +39,7 @@ type DeployerSettings struct {
 	// ClusterName (the bundle's name), TalosVersion and the machine classes, as NAME[:SIZE], describe Omni's cluster.
 	ClusterName, TalosVersion, ControlPlaneClass string
 	WorkerClasses                                []string
-	// Previous is the folder or archive of the bundle before, if any, against which Omni's modes are compared.
+	// Previous is the folder or archive of the bundle before, if any, against which Omni's groups are compared.
 	Previous string
 }
 
@@ -105,8 +105,8 @@ func (o *Options) flatten(ctx context.Context, format target.Flattener, p *plan.
 	if o.Deployer == "omni" && o.Previous != "" && !strings.Contains(o.Previous, "://") {
 		var ignored diag.List // there may be no bundle before, and one that is damaged is about to be replaced
 		files, _ := read(ctx, o.Previous, Access{}, &ignored)
-		if record := (target.Stored{Name: o.Previous, Files: files}).Record(&ignored); record != nil {
-			omni.CompareModes(p, &record.Plan, d)
+		if record := (target.Stored{Name: o.Previous, Files: files}).Record(&ignored); record != nil && record.Deployer == o.Deployer {
+			omni.Compare(p, &record.Plan, d)
 		}
 	}
 }

@@ -122,6 +122,19 @@ func TestOmniWarnsOfAModeChange(t *testing.T) {
 	quiet(t, d)
 }
 
+func TestOmniWarnsOfAOneTimeGroupThatMoves(t *testing.T) {
+	once := func(name string) part {
+		return part{name: name, entry: "syncMode: one-time", template: mapOf(name, "")}
+	}
+	options := optionsFor("omni", bundle.Options{})
+	options.Previous = write(t, compile(t, recipeOf(t, once("m")), "omni", options))
+	_, d := bundle.Build(t.Context(), recipeOf(t, part{name: "a", template: mapOf("a", "")}, once("m"), once("z")), options)
+	quiet(t, d)
+	if _, d = bundle.Build(t.Context(), recipeOf(t, once("a"), once("m")), options); len(d) != 1 || !strings.Contains(d[0].Message, "a one-time group of m has a new name or place") {
+		t.Errorf("got %q", d)
+	}
+}
+
 func TestRenderedPrometheusStack(t *testing.T) {
 	var stack strings.Builder
 	for _, r := range testcharts.Rendered(t) {

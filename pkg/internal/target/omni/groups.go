@@ -84,15 +84,3 @@ func compressedSize(text []byte) int {
 	_ = w.Close()
 	return packed.Len()
 }
-
-// CompareModes warns about each release whose mode differs from the one in the bundle before.
-func CompareModes(p, previous *plan.Plan, d *diag.List) {
-	for _, r := range p.Releases {
-		for _, old := range previous.Releases {
-			if old.Name == r.Name && old.Rendered != nil && old.Rendered.SyncMode != r.Rendered.SyncMode {
-				d.Warnf(r.At("syncMode"), "the mode of %s changes from %s to %s, which is not safe in Omni", r.Name, old.Rendered.SyncMode, r.Rendered.SyncMode).
-					WithNote(old.At(), "the bundle before").WithHint("to one-time, Omni deletes the objects and creates them again; to full, it fails every full group")
-			}
-		}
-	}
-}
