@@ -47,8 +47,8 @@ func (s site) gitopsCatalog(repository, registry string) testcluster.Files {
 	return files
 }
 
-// gitopsEngines gives the cluster the engines' CRDs and namespaces.
-func (s site) gitopsEngines() {
+// gitopsEngines gives the cluster the engines' namespaces and CRDs, with one of Argo CD's.
+func (s site) gitopsEngines(argoKind string) {
 	s.t.Helper()
 	schemas, err := filepath.Abs("../../../shared/schemas")
 	if err == nil {
@@ -60,11 +60,11 @@ func (s site) gitopsEngines() {
 		s.t.Skipf("the engines' CRDs are missing: %v", err)
 	}
 	var crds []string
-	for _, path := range []string{"argocd/application-crd.yaml", "flux", "sveltos"} {
+	for _, path := range []string{"argocd/" + argoKind + "-crd.yaml", "flux", "sveltos"} {
 		crds = append(crds, "-f", filepath.Join(schemas, path))
 	}
 	s.Run("kubectl", append([]string{"apply", "--server-side"}, crds...)...)
-	s.Run("kubectl", append([]string{"wait", "--for=condition=Established"}, crds...)...)
+	s.Run("kubectl", append([]string{"wait", "--for=condition=Established", "--timeout=150s"}, crds...)...)
 	for _, name := range []string{"argocd", "flux-system", "projectsveltos"} {
 		if _, found := s.cluster.Object(s.t, corePath(name, "")); !found {
 			s.cluster.Create(s.t, "/api/v1/namespaces", `{"metadata": {"name": "`+name+`"}}`)
@@ -115,7 +115,7 @@ func (s site) gitopsRead(patterns ...string) string {
 }
 
 func TestGitOpsObjectsAreAccepted(t *testing.T) {
-	deploySite(t).gitopsEngines()
+	deploySite(t).gitopsEngines("application")
 	const dynamic = "--dynamic=app:greeting"
 	// Nothing is pulled, so the addresses need no servers.
 	build := func(t *testing.T, flags ...string) site {
@@ -211,6 +211,19 @@ func TestHelmfileHooksUseTheChosenContext(t *testing.T) {
 		sync("flag", desk, "--kube-context", testcluster.Context)
 		sync("variable", desk.With("HELM_KUBECONTEXT="+testcluster.Context))
 	})
+}
+
+// The decoy fails the test if a hook reaches the default cluster.
+func TestHelmfileRefusesAKubeconfigThatHooksWouldMiss(t *testing.T) {
+	s := deploySite(t)
+	files := s.deployCatalog(testcluster.ServeCharts(t, deployChart()),
+		deployComponent{name: "app", ref: "preManifestFiles: [components/app/manifests/namespace.yaml]"})
+	files["components/app/manifests/namespace.yaml"] = privilegedNamespace(s.namespace)
+	s.bundle("out", files, "--deployer=helmfile", "--name", s.namespace)
+	s.Shell = s.deployDecoy()
+	wantFailure(t, s.helmfile("--kubeconfig", s.cluster.Kubeconfig), "Set KUBECONFIG instead")
+	wantFailure(t, s.helmfile("--kubeconfig="+s.cluster.Kubeconfig), "Set KUBECONFIG instead")
+	s.wantAbsent(s.namespace, "")
 }
 
 func TestHelmfileLevelWaitsForTheOneBefore(t *testing.T) {

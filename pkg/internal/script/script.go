@@ -69,6 +69,9 @@ func ApplyCRDs(s Step) []byte {
 	return assemble("apply-crds.sh", data, map[string]bool{"upstream": s.Chart == "", "local": s.Chart != "", "kubectl": true})
 }
 
+// OneCluster returns the helmfile hook that stops a run whose other hooks would reach the wrong cluster.
+func OneCluster() []byte { return assemble("one-cluster.sh", "", nil) }
+
 // Uninstall returns a folder's undeploy.sh.
 func Uninstall(s Step) []byte {
 	return assemble("uninstall.sh", declare("release", s.Release, "namespace", s.Namespace), nil)

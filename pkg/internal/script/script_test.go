@@ -32,7 +32,8 @@ func TestShellcheckFindsNothing(t *testing.T) {
 		t.Skip(err)
 	}
 	d := newDesk(t)
-	scripts := []string{d.path("local/apply-crds.sh")}
+	scripts := []string{d.path("local/apply-crds.sh"), d.path("one-cluster.sh")}
+	d.write(scripts[1], string(OneCluster()))
 	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
 	for name := range bundleFiles(sample()) {
 		if strings.HasSuffix(name, ".sh") {

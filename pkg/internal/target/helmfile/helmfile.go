@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/script"
 	"github.com/aicr/aicr/pkg/internal/target"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
@@ -18,8 +19,10 @@ import (
 const instructions = "## Use\n\nYou need helmfile 1.0 or later, Helm, kubectl and bash.\n\n```sh\nhelmfile sync\n```\n\n" +
 	"Values for one cluster go in a folder's `cluster-values.yaml`, the one file that you may edit.\n" +
 	"A hook applies each `namespaces.yaml` before its release, and `helmfile destroy` leaves those namespaces.\n" +
-	"Choose the cluster with `KUBECONFIG` and `--kube-context`. Do not use `--kubeconfig`: helmfile hides it from hooks,\n" +
-	"which would then change your default cluster.\n"
+	"Choose the cluster with `KUBECONFIG` and `--kube-context`. A release with hooks refuses `--kubeconfig`,\n" +
+	"which helmfile hides from them.\n"
+
+const guardFile = "one-cluster.sh"
 
 // context is the kubeconfig context that Helm will use, which hooks do not get by themselves.
 // helmfile puts its --kube-context on the release, not on the environment.
@@ -136,6 +139,10 @@ func (s *state) add(files fileset.Set, p *plan.Plan, r *plan.Release) {
 	if r.OwnsCRDs {
 		target.AddScriptInputs(files, r)
 		out.Hooks = append(out.Hooks, hook{[]string{"presync"}, "env", []string{"HELM_KUBECONTEXT=" + context, "bash", r.Folder + "/apply-crds.sh"}})
+	}
+	if len(out.Hooks) > 0 {
+		files.AddScript(guardFile, script.OneCluster())
+		out.Hooks = slices.Insert(out.Hooks, 0, hook{[]string{"presync"}, "bash", []string{guardFile}})
 	}
 	s.Releases = append(s.Releases, out)
 }

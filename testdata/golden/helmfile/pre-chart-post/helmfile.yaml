@@ -16,6 +16,11 @@ releases:
     hooks:
       - events:
           - presync
+        command: bash
+        args:
+          - one-cluster.sh
+      - events:
+          - presync
         command: kubectl
         args:
           - --context={{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}
