@@ -70,7 +70,7 @@ linters:
               desc: imports go to lower tiers only
         tier-1:
           list-mode: lax
-          files: ["**/pkg/internal/fileset/*.go", "**/pkg/internal/values/*.go", "**/pkg/internal/script/*.go", "**/recipes/*.go", "!$test"]
+          files: ["**/pkg/internal/fileset/*.go", "**/pkg/internal/values/*.go", "**/pkg/internal/script/*.go", "**/pkg/internal/memo/*.go", "**/recipes/*.go", "!$test"]
           deny: *project
           allow: [
             &diag github.com/aicr/aicr/pkg/diag,
@@ -84,6 +84,7 @@ linters:
             &fileset github.com/aicr/aicr/pkg/internal/fileset,
             &values github.com/aicr/aicr/pkg/internal/values,
             &script github.com/aicr/aicr/pkg/internal/script,
+            &memo github.com/aicr/aicr/pkg/internal/memo,
             &recipes github.com/aicr/aicr/recipes,
           ]
         tier-2:
@@ -91,7 +92,7 @@ linters:
           files: ["**/pkg/internal/catalog/*.go", "**/pkg/internal/chart/*.go", "**/pkg/internal/kustomize/*.go", "**/pkg/internal/manifest/*.go", "**/pkg/internal/admit/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes,
+            *diag, *fileset, *values, *script, *memo, *recipes,
             &kube github.com/aicr/aicr/pkg/internal/kube,
           ]
         tier-2b:
@@ -99,7 +100,7 @@ linters:
           files: ["**/pkg/internal/resolve/*.go", "**/pkg/internal/lock/*.go", "**/pkg/internal/config/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube,
             &catalog github.com/aicr/aicr/pkg/internal/catalog,
             &chart github.com/aicr/aicr/pkg/internal/chart,
             &kustomize github.com/aicr/aicr/pkg/internal/kustomize,
@@ -111,7 +112,7 @@ linters:
           files: ["**/pkg/recipe/*.go", "**/pkg/internal/plan/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest,
             &config github.com/aicr/aicr/pkg/internal/config,
             &lock github.com/aicr/aicr/pkg/internal/lock,
             &resolve github.com/aicr/aicr/pkg/internal/resolve,
@@ -121,7 +122,7 @@ linters:
           files: ["**/pkg/internal/render/*.go", "**/pkg/internal/lint/*.go", "**/pkg/internal/schema/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve,
             &recipe github.com/aicr/aicr/pkg/recipe,
             &plan github.com/aicr/aicr/pkg/internal/plan,
           ]
@@ -130,7 +131,7 @@ linters:
           files: ["**/pkg/internal/target/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan,
             &schema github.com/aicr/aicr/pkg/internal/schema,
             &lint github.com/aicr/aicr/pkg/internal/lint,
             &render github.com/aicr/aicr/pkg/internal/render,
@@ -140,7 +141,7 @@ linters:
           files: ["**/pkg/internal/target/*/*.go", "**/pkg/internal/check/*.go", "**/pkg/internal/starter/*.go", "**/pkg/internal/diff/*.go", "**/pkg/internal/explain/*.go", "**/pkg/internal/cluster/*.go", "**/pkg/internal/remote/*.go", "**/pkg/internal/images/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render,
             &target github.com/aicr/aicr/pkg/internal/target$,
           ]
         tier-7:
@@ -148,7 +149,7 @@ linters:
           files: ["**/pkg/bundle/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target,
             &targets github.com/aicr/aicr/pkg/internal/target/,
             &explain github.com/aicr/aicr/pkg/internal/explain,
             &diff github.com/aicr/aicr/pkg/internal/diff,
@@ -163,7 +164,7 @@ linters:
           files: ["**/pkg/fleet/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target, *targets, *explain, *diff, *starter, *check, *cluster, *remote, *images,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target, *targets, *explain, *diff, *starter, *check, *cluster, *remote, *images,
             &bundle github.com/aicr/aicr/pkg/bundle,
           ]
         tier-9:
@@ -171,7 +172,7 @@ linters:
           files: ["**/pkg/cli/*.go", "!$test"]
           deny: *project
           allow: [
-            *diag, *fileset, *values, *script, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target, *targets, *explain, *diff, *starter, *check, *cluster, *remote, *images, *bundle,
+            *diag, *fileset, *values, *script, *memo, *recipes, *kube, *catalog, *chart, *kustomize, *admit, *manifest, *config, *lock, *resolve, *recipe, *plan, *schema, *lint, *render, *target, *targets, *explain, *diff, *starter, *check, *cluster, *remote, *images, *bundle,
             &fleet github.com/aicr/aicr/pkg/fleet,
           ]
         main:

@@ -2,11 +2,13 @@ package bundle
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/lock"
+	"github.com/aicr/aicr/pkg/internal/memo"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/remote"
 )
@@ -114,6 +116,9 @@ func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *di
 	var charts []*plan.Chart
 	var requests []remote.Request
 	for _, r := range p.Releases {
+		if r.Chart != nil {
+			r.Chart.Shared = memo.From(ctx)
+		}
 		if c := r.Chart; c != nil && c.Archive == nil && c.Files == nil {
 			charts = append(charts, c)
 			requests = append(requests, remote.Request{
@@ -126,7 +131,7 @@ func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *di
 	if onlyAtHand {
 		found, more = s.client.AtHand(requests)
 	} else {
-		found, more = s.client.Charts(ctx, requests)
+		found, more = s.charts(ctx, requests)
 	}
 	d.Add(more)
 	for i, got := range found {
@@ -134,4 +139,27 @@ func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *di
 			charts[i].Archive, charts[i].Found = got.Archive, got.Version
 		}
 	}
+}
+
+// charts fetches and inspects a set of charts once for all the bundles of a run that ask for it.
+func (s *supply) charts(ctx context.Context, requests []remote.Request) ([]*remote.Chart, diag.List) {
+	type fetched struct {
+		charts []*remote.Chart
+		d      diag.List
+	}
+	type key string
+	var k key
+	for _, r := range requests {
+		k += key(fmt.Sprintf("%q %q %q %q %q\n", r.Source, r.Name, r.Version, r.Digest, r.Pos))
+	}
+	got := memo.Do(memo.From(ctx), k, func() (f fetched, size int) {
+		f.charts, f.d = s.client.Charts(ctx, requests)
+		for _, c := range f.charts {
+			if c != nil {
+				size += len(c.Archive)
+			}
+		}
+		return f, size
+	})
+	return got.charts, got.d
 }

@@ -52,3 +52,19 @@ spec: {criteria: {service: lab, labels: {site: ams}}, componentRefs: [{name: app
 		}
 	}
 }
+
+func TestAFleetIsLockedThroughItsMirrors(t *testing.T) {
+	t.Chdir(t.TempDir())
+	origin, mirror := testcluster.ServeCharts(t), testcluster.ServeCharts(t, testcluster.Chart{Name: "app", Version: "1.0.0"})
+	testcluster.Files{
+		"c/overlays/o.yaml": "metadata: {name: lab}\nspec: {criteria: {service: lab}, componentRefs: [{name: app, source: '" + origin + "', version: 1.0.0}]}",
+		"fleet.yaml":        "kind: Fleet\nspec: {defaults: {criteria: {service: lab}, chartMirrors: ['" + origin + "=" + mirror + "']}, clusters: [{name: a}]}",
+	}.Write(t, ".")
+	for flag, want := range map[string]int{"": 0, "--chart-mirror " + origin + "=" + origin: 3} {
+		var out bytes.Buffer
+		args := strings.Fields("lock --update --fleet fleet.yaml --external-only --data c " + flag)
+		if code := cli.Run(t.Context(), cli.Process{Args: args, Stdout: &out, Stderr: &out}); code != want {
+			t.Errorf("with %q: want exit %d, got %d:\n%s", flag, want, code, &out)
+		}
+	}
+}

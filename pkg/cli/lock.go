@@ -41,11 +41,14 @@ func (a *app) lockCommand() *cobra.Command {
 					options.Update = append(options.Update, name)
 				}
 			}
-			recipes, err := in.recipes(a, cmd, fleetFile)
+			recipes, mirrors, err := in.recipes(a, cmd, fleetFile)
 			if err != nil {
 				return err
 			}
 			options.Sources, options.UpdateAll = from.sources(a), update != nil && options.Update == nil
+			if len(options.ChartMirrors) == 0 {
+				options.ChartMirrors = mirrors
+			}
 			options.LockFile, a.locked = cmp.Or(options.LockFile, defaultLockFile), true
 			if check {
 				a.summarize("%s is up to date.", options.LockFile)
@@ -66,22 +69,22 @@ func (a *app) lockCommand() *cobra.Command {
 	return cmd
 }
 
-// recipes returns those of a fleet's clusters or, without a fleet, the one that the flags name.
-func (in *input) recipes(a *app, cmd *cobra.Command, fleetFile string) ([]*recipe.Recipe, error) {
+// recipes returns those of a fleet's clusters, with its mirrors, or else the one that the flags name.
+func (in *input) recipes(a *app, cmd *cobra.Command, fleetFile string) ([]*recipe.Recipe, []string, error) {
 	if fleetFile == "" {
 		r, err := in.recipe(a, cmd)
-		return []*recipe.Recipe{r}, err
+		return []*recipe.Recipe{r}, nil, err
 	}
 	if slices.ContainsFunc(append(queryFlagNames(), "recipe", "nodes"), cmd.Flags().Changed) {
-		return nil, errors.New("--fleet excludes criteria and --recipe")
+		return nil, nil, errors.New("--fleet excludes criteria and --recipe")
 	}
 	clusters, d := fleet.Read(fleetFile)
 	catalog, more := recipe.Load(in.layers)
 	if err := a.check(append(d, more...)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	recipes, d := clusters.Recipes(cmd.Context(), catalog, fleet.Options{})
-	return recipes, a.check(d)
+	return recipes, clusters.ChartMirrors(), a.check(d)
 }
 
 func (a *app) writeLock(name string, locked *bundle.Locked, d diag.List) error {

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/config"
 	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/internal/target"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -20,72 +16,6 @@ import (
 
 // omniPrefix starts the labels that Omni sets itself.
 const omniPrefix = "omni.sidero.dev/"
-
-func roleOf(pool config.MachinePool) string {
-	return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(pool.Role), "-", ""), "s")
-}
-
-func isControlPlane(pool config.MachinePool) bool { return roleOf(pool) == "controlplane" }
-
-func (c *cluster) className(pool config.MachinePool) string { return c.Name + "-" + pool.Name }
-
-func (c *cluster) bootLabels(pool config.MachinePool) map[string]string {
-	labels := maps.Clone(c.Labels)
-	maps.Copy(labels, pool.Labels)
-	return labels
-}
-
-type class struct {
-	name   string
-	labels map[string]string
-	pos    diag.Pos
-}
-
-// checkPools refuses pools that Omni would not take, and two whose classes could claim one machine.
-func checkPools(clusters []*cluster, d *diag.List) {
-	var classes []class
-	for _, c := range clusters {
-		if planes := len(slices.DeleteFunc(slices.Clone(c.MachinePools), func(p config.MachinePool) bool { return !isControlPlane(p) })); len(c.MachinePools) == 0 {
-			continue
-		} else if c.Deployer != "omni" {
-			d.Errorf(c.At("name"), "%s has machinePools, which only the omni deployer reads", c.Name).WithHint("set `deployer: omni`")
-		} else if planes != 1 {
-			d.Errorf(c.At("machinePools"), "%s needs exactly one pool with the role controlplane, not %d", c.Name, planes)
-		}
-		for _, pool := range c.MachinePools {
-			next := class{c.className(pool), c.bootLabels(pool), pool.At("name")}
-			checkPool(pool, next, d)
-			if i := slices.IndexFunc(classes, next.overlaps); i >= 0 {
-				d.Errorf(next.pos, "the machine classes %s and %s could claim the same machine", classes[i].name, next.name).
-					WithNote(classes[i].pos, "the other pool").WithHint("give them different names, and one label with different values, such as site or pool")
-			}
-			classes = append(classes, next)
-		}
-	}
-}
-
-func checkPool(pool config.MachinePool, c class, d *diag.List) {
-	if !isControlPlane(pool) && roleOf(pool) != "worker" {
-		d.Errorf(pool.At("role"), "unknown role %q", pool.Role).WithChoices(pool.Role, []string{"controlplane", "worker"})
-	}
-	if len(c.labels) == 0 || !kube.IsLabel(c.name) {
-		d.Errorf(c.pos, "the machine class %s needs labels, and a name of up to 63 lower-case letters, digits and dashes", c.name)
-	}
-	for key, value := range c.labels {
-		if !kube.IsLabelKey(key) || value == "" || !kube.IsLabelValue(value) || strings.HasPrefix(key, omniPrefix) {
-			d.Errorf(pool.At("labels", key), "%s=%s cannot label a machine", key, value).WithHint("use a Kubernetes label with a value, outside %s", omniPrefix)
-		}
-	}
-}
-
-func (c class) overlaps(other class) bool {
-	for key, value := range c.labels {
-		if theirs, shared := other.labels[key]; shared && theirs != value {
-			return c.name == other.name
-		}
-	}
-	return true
-}
 
 type machineClass struct {
 	Metadata struct {

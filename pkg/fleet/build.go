@@ -49,7 +49,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 		return nil, d
 	}
 	built, written, checks := &Built{}, make([]*bundle.Written, len(members)), &checker{results: map[string]func() diag.List{}}
-	built.Failed = f.each(ctx, members, options.Options, &d, func(i int, c *cluster) diag.List {
+	built.Failed = f.each(ctx, members, options.Options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
 		b, found := c.compile(ctx, catalog, options.Options, filepath.Join(dir, c.Name))
 		if b != nil && options.Check {
 			found.Add(checks.check(ctx, b, c.checkOptions(options.Sources)))

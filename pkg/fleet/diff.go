@@ -37,7 +37,7 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 		return nil, d
 	}
 	reach, outcomes := &Reach{Dropped: f.dropped(dir)}, make([]outcome, len(members))
-	reach.Failed = f.each(ctx, members, options, &d, func(i int, c *cluster) diag.List {
+	reach.Failed = f.each(ctx, members, options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
 		return outcomes[i].compare(ctx, c, catalog, options, filepath.Join(dir, c.Name))
 	})
 	groups := map[string]int{}

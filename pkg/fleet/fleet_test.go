@@ -118,6 +118,30 @@ func TestBundlesEqualSingleBuilds(t *testing.T) {
 	equal(t, len(s.build("out", fleet.BuildOptions{}).Unchanged), clusters)
 }
 
+// Clusters share renderings here: each pair of them differs in some of what a template can see, or in none.
+func TestRenderedBundlesEqualSingleBuilds(t *testing.T) {
+	const clusters = 24
+	spec := "  defaults: {criteria: {service: lab}, labels: {site: fra}, deployer: manifests}\n  clusters:\n"
+	for i := range clusters {
+		spec += fmt.Sprintf("    - {name: c%d, kubeVersion: v1.3%d.0, set: [app:size=%d]}\n", i, i%2, i%3)
+	}
+	s := newSite(t, spec)
+	testcluster.Files{"c/app/templates/version.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Capabilities.KubeVersion }} } }"}.Write(t, ".")
+	s.build("out", fleet.BuildOptions{})
+	for i := range clusters {
+		name := fmt.Sprint("c", i)
+		r := must[recipe.Recipe](t)(s.catalog().Resolve(recipe.Query{Criteria: recipe.Criteria{Service: "lab", Labels: map[string]string{"site": "fra"}}}))
+		options := bundle.Options{Deployer: "manifests", KubeVersion: fmt.Sprintf("v1.3%d.0", i%2)}
+		options.Name, options.Set = name, []string{fmt.Sprint("app:size=", i%3)}
+		must[bundle.Written](t)(must[bundle.Bundle](t)(bundle.Build(t.Context(), r, options)).WriteDir("single/" + name))
+	}
+	equal(t, tree(t, "out"), tree(t, "single"))
+
+	s.edit("c/app/templates/version.yaml", ".Capabilities.KubeVersion", "uuidv4")
+	built, d := s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{})
+	equal(t, []any{len(built.Failed), strings.Contains(d.String(), "differs between two renders")}, []any{clusters, true})
+}
+
 func TestShardsAddUpToTheWhole(t *testing.T) {
 	s := newSite(t, many(10, `, deployer: flux, repo: "https://git.example.com/r", repoPath: clusters`))
 	whole := s.build("whole", fleet.BuildOptions{})
@@ -131,6 +155,14 @@ func TestShardsAddUpToTheWhole(t *testing.T) {
 		t.Errorf("the entry point is:\n%s", entry)
 	}
 	equal(t, s.build("some", fleet.BuildOptions{Options: fleet.Options{Selector: "site in (s1,s4),bundle.aicr/cluster!=c4"}}).Changed, []string{"c1"})
+}
+
+func TestAnApplicationSetThatIsTooLargeIsReported(t *testing.T) {
+	s := newSite(t, many(3000, `, deployer: argocd, repo: "https://git.example.com/`+strings.Repeat("r", 300)+`"`))
+	_, d := s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{Options: fleet.Options{Shard: 1, Shards: 3000}})
+	if d.HasErrors() || !strings.Contains(d.String(), "the ApplicationSet of 3000 clusters takes") {
+		t.Errorf("got %s", d)
+	}
 }
 
 const threeSites = `  defaults: {criteria: {service: lab}}
@@ -261,6 +293,8 @@ func TestAClusterBeatsTheDefaultsInEitherSpelling(t *testing.T) {
 func TestMistakesInTheFile(t *testing.T) {
 	for _, c := range []struct{ old, replacement, want string }{
 		{"site: fra", "site: ams", "fleet.yaml:9:27: error: the machine classes ams-1-cp and fra-1-cp could claim the same machine"},
+		{"provider: other, site: osl", "provider: acme", "the machine classes ams-1-cp and osl-1-cp could claim the same machine"},
+		{"name: gpu, role", "name: cp, role", "the machine classes ams-1-cp and ams-1-cp could claim the same machine"},
 		{"name: fra-1", "name: ams-1", `fleet.yaml:12:14: error: cluster "ams-1" is listed twice`},
 		{"name: fra-1", "name: ../x", `fleet.yaml:12:14: error: "../x" cannot name a cluster`},
 		{"deployer: omni", "deployer: omin", `did you mean "omni"?`},

@@ -32,8 +32,8 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) bool {
 			d.Errorf(member.At("name"), "%s needs a repo for the ApplicationSet", member.Name)
 		}
 	}
-	f.addApplicationSet(files, "applicationset", byDeployer["argocd"])
-	f.addApplicationSet(files, "applicationset-helm", byDeployer["argocd-helm"])
+	f.addApplicationSet(files, "applicationset", byDeployer["argocd"], d)
+	f.addApplicationSet(files, "applicationset-helm", byDeployer["argocd-helm"], d)
 	for _, member := range byDeployer["flux"] {
 		addFluxEntry(files, member)
 	}
@@ -60,6 +60,9 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) bool {
 	d.Add(more)
 	return !d.HasErrors()
 }
+
+// maxApplicationSet leaves room for a status, within the 1.5 MiB that etcd takes for one object.
+const maxApplicationSet = 1 << 20
 
 type applicationSet struct {
 	target.Header
@@ -95,7 +98,7 @@ spec:
   syncPolicy: {automated: {prune: true, selfHeal: true}}
 `
 
-func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cluster) {
+func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cluster, d *diag.List) {
 	if len(clusters) == 0 {
 		return
 	}
@@ -116,7 +119,12 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 		source = `spec: {source: {helm: {releaseName: aicr}}}`
 	}
 	set.Spec.Template = values.ParseValues(&diag.Source{Text: parentTemplate + "---\n" + source}, &diag.List{})
-	files.Add("argocd/"+name+".yaml", values.Marshal(set))
+	text := values.Marshal(set)
+	if len(text) > maxApplicationSet {
+		d.Warnf(clusters[len(clusters)-1].At("name"), "the ApplicationSet of %d clusters takes %d KiB, which the API server may not store", len(clusters), len(text)>>10).
+			WithHint("split the fleet into files, each with its own metadata.name and folder")
+	}
+	files.Add("argocd/"+name+".yaml", text)
 }
 
 type fluxKustomization struct {

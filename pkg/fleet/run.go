@@ -12,9 +12,13 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/memo"
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/recipe"
 )
+
+// sharedBytes bounds the charts and renderings that clusters share. A GPU stack has some 50 MiB.
+const sharedBytes = 128 << 20
 
 // Options say which clusters are meant, and where their charts come from.
 type Options struct {
@@ -71,9 +75,13 @@ func (f *Fleet) warnUnknownKeys(selector labels.Selector, at diag.Pos, d *diag.L
 	}
 }
 
+// job is the work for the i-th of the chosen clusters.
+type job func(ctx context.Context, i int, c *cluster) diag.List
+
 // each runs work on all cores, and returns the names of the clusters for which it reported an
 // error. A diagnostic that several clusters share is kept once, as the first by name has it.
-func (f *Fleet) each(ctx context.Context, members []member, options Options, d *diag.List, work func(i int, c *cluster) diag.List) (failed []string) {
+func (f *Fleet) each(ctx context.Context, members []member, options Options, d *diag.List, work job) (failed []string) {
+	ctx = memo.With(ctx, memo.New(sharedBytes))
 	var mu sync.Mutex
 	var workers sync.WaitGroup
 	var next atomic.Int64
@@ -83,7 +91,7 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(members) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				c := f.cluster(members[i])
-				found := work(i, c)
+				found := work(ctx, i, c)
 				mu.Lock()
 				for _, e := range found {
 					seen.add(i, c.locate(*e))
@@ -152,12 +160,16 @@ func strictly(d diag.List) diag.List {
 	return out
 }
 
+// ChartMirrors returns the mirrors that serve the whole fleet, for bundle.Lock: those of its defaults.
+// A cluster's own may be in reach only from its site.
+func (f *Fleet) ChartMirrors() []string { return f.cluster(member{}).ChartMirrors }
+
 // Recipes returns the recipes of the chosen clusters, for bundle.Lock.
 func (f *Fleet) Recipes(ctx context.Context, catalog *recipe.Catalog, options Options) ([]*recipe.Recipe, diag.List) {
 	var d diag.List
 	members := f.pick(options, &d)
 	recipes := make([]*recipe.Recipe, len(members))
-	f.each(ctx, members, options, &d, func(i int, c *cluster) (found diag.List) {
+	f.each(ctx, members, options, &d, func(_ context.Context, i int, c *cluster) (found diag.List) {
 		recipes[i], found = catalog.Resolve(c.query(options.ToolVersion))
 		return found
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/chart"
 	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/memo"
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
@@ -123,6 +124,8 @@ type Chart struct {
 	// Archive or Files is the chart itself, where it is at hand.
 	Archive []byte      `json:"-"`
 	Files   chart.Files `json:"-"`
+	// Shared, if set, holds what other bundles of the same run have rendered.
+	Shared *memo.Cache `json:"-"`
 }
 
 // At returns the place that decides a field of the release's component: in the catalog if the plan

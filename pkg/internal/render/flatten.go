@@ -25,19 +25,19 @@ const (
 // Flatten gives each release of a plan its Rendered steps. inline says which releases go into a
 // machine config, apart from the others.
 func Flatten(p *plan.Plan, cluster Cluster, inline func(*plan.Release) bool, d *diag.List) {
-	releases, again := Plan(p, cluster), Plan(p, cluster)
+	releases := renderAll(p, cluster, true)
 	f := flattener{plan: p, scopes: kube.NewScopes(), implied: map[impliedNamespace]bool{}, d: d}
 	for _, r := range releases {
 		for _, o := range r.Objects {
 			f.scopes.Learn(o.Defines())
 		}
 	}
-	for i, r := range releases {
+	for _, r := range releases {
 		r.Rendered = &plan.Rendered{SyncMode: cmp.Or(r.Ref.SyncMode, r.Entry.SyncMode, catalog.SyncFull), Inlined: inline(r.Release)}
 		if r.Report(d) == nil {
 			f.flatten(r)
-			f.vetHooks(r, again[i])
-			f.vet(r, again[i])
+			f.vetHooks(r)
+			f.vet(r)
 		}
 	}
 }
@@ -134,7 +134,7 @@ func (f *flattener) add(r *Release, kind plan.StepKind, name string, objects []k
 }
 
 // vetHooks lists the hooks that are left out, and reports those that Helm would run twice.
-func (f *flattener) vetHooks(r, again *Release) {
+func (f *flattener) vetHooks(r *Release) {
 	runs := map[[3]string]bool{}
 	for _, o := range r.Objects {
 		name, events := fixedName(o.Object), strings.Join(o.Hooks(), ",")
@@ -142,7 +142,7 @@ func (f *flattener) vetHooks(r, again *Release) {
 		switch {
 		case r.drops(o):
 			// A random name would change the list with every build.
-			if !slices.ContainsFunc(again.Objects, func(other Object) bool { return fixedName(other.Object) == name }) {
+			if !slices.ContainsFunc(r.again, func(other Object) bool { return fixedName(other.Object) == name }) {
 				name = "* in " + o.File
 			}
 			r.Rendered.DroppedHooks = append(r.Rendered.DroppedHooks, fmt.Sprintf("%s/%s (%s)", o.Kind(), name, events))
@@ -163,14 +163,14 @@ func (f *flattener) vetHooks(r, again *Release) {
 }
 
 // vet reports what is lost or exposed when a chart is rendered ahead of time.
-func (f *flattener) vet(r, again *Release) {
+func (f *flattener) vet(r *Release) {
 	if !r.ClusterValues.IsEmpty() {
 		f.d.Errorf(diag.At("--dynamic"), "%s is rendered now, so its values cannot be left to the cluster", r.Name).WithHint("give them with --set")
 	}
 	for i, o := range r.Objects {
 		switch {
 		case r.drops(o):
-		case i >= len(again.Objects) || !values.Equal(o.Node, again.Objects[i].Node):
+		case i >= len(r.again) || !values.Equal(o.Node, r.again[i].Node):
 			f.d.Errorf(r.At(), "%s %s of %s differs between two renders, so it would change with every build", o.Kind(), o.Name(), r.Name).
 				WithHint("%s generates a password, key or time: give it a fixed value, or name an existing Secret", o.File)
 		case o.Kind() == "Secret" && (!o.Node.Get("data").IsEmpty() || !o.Node.Get("stringData").IsEmpty()):

@@ -39,11 +39,16 @@ type Release struct {
 	Loaded  *chart.Chart
 	Request chart.Request
 	Output  *chart.Output
+
+	// again is the Objects of a second render, if one was asked for.
+	again []Object
 }
 
 // Plan renders the releases, each with the APIs that exist at its turn. A chart must have its
 // Archive or Files set to be rendered. Only one that asks about APIs waits for those before it.
-func Plan(p *plan.Plan, cluster Cluster) []*Release {
+func Plan(p *plan.Plan, cluster Cluster) []*Release { return renderAll(p, cluster, false) }
+
+func renderAll(p *plan.Plan, cluster Cluster, twice bool) []*Release {
 	releases, done := make([]*Release, len(p.Releases)), make([]chan struct{}, len(p.Releases))
 	// A release that waits keeps its place, which is safe because they start in order.
 	places := make(chan struct{}, runtime.GOMAXPROCS(0)+2)
@@ -52,7 +57,7 @@ func Plan(p *plan.Plan, cluster Cluster) []*Release {
 		done[i] = make(chan struct{})
 		places <- struct{}{}
 		all.Go(func() {
-			releases[i] = one(r, cluster, func() Cluster {
+			releases[i] = one(r, cluster, twice, func() Cluster {
 				reached := cluster
 				for earlier := range i {
 					<-done[earlier]
@@ -70,10 +75,10 @@ func Plan(p *plan.Plan, cluster Cluster) []*Release {
 
 // One renders a single release.
 func One(r *plan.Release, cluster Cluster) *Release {
-	return one(r, cluster, func() Cluster { return cluster })
+	return one(r, cluster, false, func() Cluster { return cluster })
 }
 
-func one(r *plan.Release, cluster Cluster, atItsTurn func() Cluster) *Release {
+func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster) *Release {
 	out := &Release{Release: r}
 	if r.Chart == nil {
 		for _, m := range r.Manifests {
@@ -81,49 +86,36 @@ func one(r *plan.Release, cluster Cluster, atItsTurn func() Cluster) *Release {
 				out.Objects = append(out.Objects, Object{Object: o, FromCRDs: r.Rendered != nil && o.IsCRD()})
 			}
 		}
+		out.again = out.Objects
 		return out
 	}
-	if out.Loaded, out.Err = Load(r.Chart); out.Err != nil {
+	c := load(r.Chart)
+	if out.Loaded, out.Err = c.Chart, c.err; out.Err != nil {
 		return out
 	}
 	out.Request = chart.Request{
 		Release: r.Name, Namespace: r.Namespace, Values: values.Merge(r.Values, r.ClusterValues), KubeVersion: cluster.KubeVersion,
 	}
 	// Helm installs crds/ before it renders, so the templates see those APIs too.
-	crds, err := out.Loaded.CRDs(out.Request.Values)
-	if err == nil {
-		out.Objects, err = Parse(crds)
+	crds := c.crds(out.Request.Values)
+	if out.Err = crds.err; out.Err != nil {
+		return out
 	}
-	if err == nil {
-		if out.Loaded.Mentions("Capabilities") && out.Loaded.Mentions("APIVersions") || bytes.Contains(out.Request.Values.AppendJSON(nil), []byte("APIVersions")) {
-			cluster = atItsTurn()
+	if c.asksForAPIs || bytes.Contains(out.Request.Values.AppendJSON(nil), []byte("APIVersions")) {
+		cluster = atItsTurn()
+	}
+	out.Request.APIVersions = kube.Discovery(cluster.With(crds.objects).APIs)
+	first := c.templates(out.Request)
+	if out.Output, out.Err = first.output, first.err; out.Err != nil {
+		return out
+	}
+	out.Objects = slices.Concat(crds.objects, first.objects)
+	if out.again = out.Objects; twice {
+		if second := c.again(out.Request, first.output); second.output != nil || second.err != nil {
+			out.again = slices.Concat(crds.objects, second.objects)
 		}
-		out.Request.APIVersions = kube.Discovery(cluster.With(out.Objects).APIs)
-		out.Output, err = out.Loaded.Render(out.Request)
-	}
-	var rendered []Object
-	if err == nil {
-		rendered, err = Parse(out.Output.Files)
-	}
-	if out.Objects, out.Err = append(out.Objects, rendered...), err; err != nil {
-		out.Objects = nil
 	}
 	return out
-}
-
-// Load returns the chart that a plan holds.
-func Load(c *plan.Chart) (*chart.Chart, error) {
-	files := c.Files
-	if files == nil {
-		if c.Archive == nil {
-			return nil, ErrNoChart
-		}
-		var err error
-		if files, err = chart.Unpack(c.Archive); err != nil {
-			return nil, err
-		}
-	}
-	return chart.Load(files)
 }
 
 // Parse returns the objects in a chart's output, reading it as leniently as Helm does.
