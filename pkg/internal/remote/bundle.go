@@ -84,7 +84,7 @@ func (c *Client) Pull(ctx context.Context, reference string) (fileset.Set, diag.
 		d.Errorf(diag.At(reference), "the bundle is larger than %d MiB", fileset.MaxArchiveSize>>20)
 		return nil, d
 	}
-	archive, err := pullLayer(ctx, repo, layer)
+	archive, err := untilWhole(func() ([]byte, error) { return pullLayer(ctx, repo, layer) })
 	if err != nil {
 		reportTransfer(reference, "pull", err, &d)
 		return nil, d
@@ -111,7 +111,7 @@ func pullLayer(ctx context.Context, repo *orasremote.Repository, layer ocispec.D
 
 func (c *Client) bundleRepository(reference string, d *diag.List) *orasremote.Repository {
 	bare := strings.TrimPrefix(reference, "oci://")
-	if host, _, _ := strings.Cut(bare, "/"); strings.Contains(host, "@") {
+	if holdsLogin(bare) {
 		d.Errorf(diag.Pos{}, "an oci:// reference cannot hold credentials").WithHint("log in with `docker login` or `helm registry login`")
 		return nil
 	}
@@ -129,15 +129,8 @@ func (c *Client) bundleRepository(reference string, d *diag.List) *orasremote.Re
 }
 
 func reportTransfer(reference, verb string, err error, d *diag.List) {
-	failed := d.Errorf(diag.At(reference), "cannot %s the bundle: %v", verb, err).WithClass(classOf(err))
-	switch text := err.Error(); {
-	case errors.Is(err, content.ErrMismatchedDigest):
+	failed := d.Errorf(diag.At(reference), "cannot %s the bundle: %s", verb, withoutSecrets(err.Error())).WithClass(classOf(err))
+	if failed.Hint = hintFor(err, true); errors.Is(err, content.ErrMismatchedDigest) {
 		failed.WithClass(diag.Checksum)
-	case strings.Contains(text, "HTTP response to HTTPS client"):
-		failed.WithHint("add --plain-http for a registry without TLS")
-	case strings.Contains(text, "x509:"):
-		failed.WithHint("trust the registry's CA, or add --insecure-tls")
-	case strings.Contains(text, "credential not found"), strings.Contains(text, "status code 401"), strings.Contains(text, "status code 403"):
-		failed.WithHint("log in with `docker login` or `helm registry login`")
 	}
 }

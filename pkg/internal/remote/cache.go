@@ -32,7 +32,7 @@ func (c chartCache) indexPath(w want, version string) string {
 	if w.manifest != "" {
 		version = w.manifest
 	}
-	return c.path("index", digestOf([]byte(withoutSecrets(w.source)+"\n"+w.name+"\n"+version)))
+	return c.path("index", digestOf([]byte(w.source+"\n"+w.name+"\n"+version)))
 }
 
 // blob returns the archive with a digest, or nil if it is missing or damaged.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -202,11 +201,8 @@ func (j *job) report(r Request, d *diag.List) {
 		return
 	}
 	e := d.Errorf(r.Pos, "%s", withoutSecrets(fmt.Sprintf("cannot get chart %s from %s: %v", j.want, j.source, j.err))).WithClass(classOf(j.err))
+	e.Hint = hintFor(j.err, j.inRegistry())
 	if known, ok := errors.AsType[*failure](j.err); ok {
-		e.Class, e.Hint = known.class, known.hint
-	} else if status := registryStatus(j.err); status == http.StatusUnauthorized || status == http.StatusForbidden {
-		e.Hint = "check the chart's name, and log in with `helm registry login` or `docker login`"
-	} else if j.inRegistry() && errors.Is(j.err, http.ErrSchemeMismatch) {
-		e.Hint = "give --plain-http for a registry without TLS"
+		e.Class = known.class
 	}
 }

@@ -71,7 +71,15 @@ func expectChart(t *testing.T, c *Client, r Request, archive []byte) diag.List {
 func expectNoChart(t *testing.T, c *Client, r Request, class diag.Class, words ...string) string {
 	t.Helper()
 	got, d := c.Charts(t.Context(), []Request{r})
-	if got[0] != nil || len(d) != 1 || d[0].Class != class {
+	if got[0] != nil {
+		t.Fatalf("%+v gave a chart", r)
+	}
+	return expectFailure(t, d, class, words...)
+}
+
+func expectFailure(t *testing.T, d diag.List, class diag.Class, words ...string) string {
+	t.Helper()
+	if len(d) != 1 || d[0].Class != class {
 		t.Fatalf("want one error of class %d, got:\n%s", class, d)
 	}
 	for _, word := range words {
@@ -124,6 +132,15 @@ func TestRepublishedChartBreaksItsPinEverywhere(t *testing.T) {
 	served.Store(old)
 	expectChart(t, c, r, old)
 	expectChart(t, New(Config{CacheDir: cache, Offline: true}), r, old)
+}
+
+func TestRepositoriesThatDifferByQueryShareNoCacheEntry(t *testing.T) {
+	archives := map[string][]byte{"team=a": appArchive(t, "1.0.0", "a"), "team=b": appArchive(t, "1.0.0", "b")}
+	source := listen(t, appRepo("", func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(archives[r.URL.RawQuery]) }))
+	c := New(Config{CacheDir: t.TempDir()})
+	for query, archive := range archives {
+		expectChart(t, c, appFrom(source+"?"+query), archive)
+	}
 }
 
 func TestChartFoldersAndOffline(t *testing.T) {

@@ -4,6 +4,7 @@ package remote
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -95,6 +96,25 @@ func classOf(err error) diag.Class {
 		return diag.Timeout
 	}
 	return diag.Unavailable
+}
+
+// hintFor returns the cure for a failed transfer, or "".
+func hintFor(err error, inRegistry bool) string {
+	known, isKnown := errors.AsType[*failure](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch status := registryStatus(err); {
+	case isKnown:
+		return known.hint
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return "check the name, and log in with `helm registry login` or `docker login`"
+	case inRegistry && errors.Is(err, http.ErrSchemeMismatch):
+		return "add --plain-http for a registry without TLS"
+	case inRegistry && untrusted:
+		return "put the registry's CA in ~/.docker/certs.d/HOST/ca.crt, or add --insecure-tls"
+	case untrusted:
+		return "give Helm the CA with `helm repo add --ca-file`, or add --insecure-tls"
+	}
+	return ""
 }
 
 func registryStatus(err error) int {

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 
@@ -67,6 +69,15 @@ func (c *Client) readHelmRepos() ([]helmRepo, error) {
 	return file.Repositories, nil
 }
 
+func (repo helmRepo) login() *url.Userinfo {
+	if repo.Username+repo.Password != "" {
+		return url.UserPassword(repo.Username, repo.Password)
+	} else if u, err := url.Parse(repo.URL); err == nil {
+		return u.User
+	}
+	return nil
+}
+
 func (repo helmRepo) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: repo.Insecure, MinVersion: tls.VersionTLS12} //nolint:gosec // The user's own setting.
 	if repo.CAFile != "" {
@@ -88,11 +99,36 @@ func (repo helmRepo) tlsConfig() (*tls.Config, error) {
 	return config, nil
 }
 
+func (c *Client) dockerFile(name string) string {
+	return cmp.Or(c.under("DOCKER_CONFIG", name), c.under("HOME", ".docker", name))
+}
+
+// registryCAs returns the system's CAs and those that Docker keeps for a host, or nil if it keeps none.
+func (c *Client) registryCAs(host string) (pool *x509.CertPool) {
+	for _, dir := range []string{"/etc/docker/certs.d", c.dockerFile("certs.d")} {
+		if dir == "" {
+			continue
+		}
+		// What cannot be read is not trusted, and the handshake then says so.
+		files := os.DirFS(filepath.Join(dir, host))
+		names, _ := fs.Glob(files, "*.crt")
+		for _, name := range names {
+			if pool == nil {
+				system, _ := x509.SystemCertPool()
+				pool = cmp.Or(system, x509.NewCertPool())
+			}
+			pem, _ := fs.ReadFile(files, name)
+			pool.AppendCertsFromPEM(pem)
+		}
+	}
+	return pool
+}
+
 // registryLogin returns Helm's login for a registry, or else Docker's.
 func (c *Client) registryLogin(ctx context.Context, host string) (auth.Credential, error) {
 	for _, path := range []string{
 		c.helmFile("HELM_REGISTRY_CONFIG", filepath.Join("registry", "config.json")),
-		cmp.Or(c.under("DOCKER_CONFIG", "config.json"), c.under("HOME", ".docker", "config.json")),
+		c.dockerFile("config.json"),
 	} {
 		if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 			continue
@@ -102,7 +138,10 @@ func (c *Client) registryLogin(ctx context.Context, host string) (auth.Credentia
 		if err == nil {
 			login, err = credentials.Credential(store)(ctx, host)
 		}
-		if err != nil {
+		if helper, ok := errors.AsType[*exec.Error](err); ok {
+			return auth.EmptyCredential, &failure{diag.Unavailable, fmt.Sprintf("%s names %s, which is not on PATH", path, helper.Name),
+				"install it, or remove it from credsStore or credHelpers in that file"}
+		} else if err != nil {
 			// The store's message may quote the login.
 			return auth.EmptyCredential, fmt.Errorf("cannot read the login for %s from %s or the credential helper that it names", host, path)
 		} else if login != auth.EmptyCredential {

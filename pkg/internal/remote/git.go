@@ -49,7 +49,7 @@ func (c *Client) Base(ctx context.Context, r BaseRequest) (fs.FS, string, diag.L
 		if !errors.Is(cacheErr, fs.ErrNotExist) {
 			state, class = "is damaged in the cache", diag.Checksum
 		}
-		d.Errorf(r.Pos, "%s %s, and --offline forbids fetching it", what, state).WithClass(class).
+		d.Errorf(r.Pos, "%s %s, and this run may not use the network", what, state).WithClass(class).
 			WithHint("run `aicr lock` where the repository is in reach")
 		return nil, "", d
 	}
@@ -60,7 +60,8 @@ func (c *Client) Base(ctx context.Context, r BaseRequest) (fs.FS, string, diag.L
 		files, err = readCommit(objects, commit)
 	}
 	if err != nil {
-		d.Errorf(r.Pos, "cannot fetch %s: %v", what, err).WithClass(gitClass(err))
+		// git's configuration can put a token into the address that it quotes.
+		d.Errorf(r.Pos, "cannot fetch %s: %s", what, withoutSecrets(err.Error())).WithClass(gitClass(err)).Hint = gitHint(err)
 		return nil, "", d
 	}
 	if c.config.CacheDir != "" {
@@ -125,7 +126,7 @@ func gitClass(err error) diag.Class {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return diag.Timeout
-	case errors.Is(err, errNoRevision):
+	case errors.Is(err, errNoRevision), strings.HasSuffix(err.Error(), "' not found"):
 		return diag.NotFound
 	case errors.Is(err, errDamagedObjects):
 		return diag.Checksum
@@ -133,4 +134,14 @@ func gitClass(err error) diag.Class {
 		return diag.Invalid
 	}
 	return diag.Unavailable
+}
+
+func gitHint(err error) string {
+	switch text := err.Error(); {
+	case strings.Contains(text, "terminal prompts disabled"), strings.Contains(text, "Authentication failed"):
+		return "check the address, and store the login in a Git credential helper"
+	case strings.Contains(text, "certificate"):
+		return "name the server's CA in GIT_SSL_CAINFO, or add --insecure-tls"
+	}
+	return ""
 }

@@ -21,8 +21,7 @@ const (
 	// since inside a Git hook it names the user's own repository.
 	gitInherits = `PATH HOME USER TMPDIR XDG_CONFIG_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS SSH_AUTH_SOCK
 		GIT_SSH GIT_SSH_COMMAND GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM GH_TOKEN GITHUB_TOKEN
-		GIT_SSL_CAINFO GIT_SSL_CAPATH GIT_SSL_CERT GIT_SSL_KEY SSL_CERT_FILE SSL_CERT_DIR
-		http_proxy https_proxy all_proxy no_proxy HTTPS_PROXY ALL_PROXY NO_PROXY`
+		GIT_SSL_CAINFO GIT_SSL_CAPATH GIT_SSL_CERT GIT_SSL_KEY SSL_CERT_FILE SSL_CERT_DIR GIT_CONFIG_COUNT`
 )
 
 var errNoRevision = errors.New("the repository has no such tag, branch or commit")
@@ -75,8 +74,19 @@ func (c *Client) gitEnv() []string {
 		env = append(env, "GIT_SSL_NO_VERIFY=1")
 	}
 	for name := range strings.FieldsSeq(gitInherits) {
-		if c.config.Getenv != nil && c.config.Getenv(name) != "" {
+		if value := c.config.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	for i := 0; c.config.Getenv(fmt.Sprint("GIT_CONFIG_KEY_", i)) != ""; i++ {
+		for _, name := range []string{fmt.Sprint("GIT_CONFIG_KEY_", i), fmt.Sprint("GIT_CONFIG_VALUE_", i)} {
 			env = append(env, name+"="+c.config.Getenv(name))
+		}
+	}
+	// git reads HTTP_PROXY only in lower case.
+	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy", "no_proxy"} {
+		if value := c.proxyVariable(name); value != "" {
+			env = append(env, name+"="+value)
 		}
 	}
 	return env

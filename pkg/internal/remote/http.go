@@ -37,14 +37,12 @@ func (c *Client) openRepo(ctx context.Context, source string, names map[string]b
 	if err != nil {
 		return nil, err
 	}
-	// Another host is checked in earnest, and is shown no client certificate.
+	// The repository's own exemption and client certificate are not for another host.
 	foreign := config.Clone()
 	foreign.Certificates, foreign.InsecureSkipVerify = nil, false
 	own, other := c.newTransport(config), c.newTransport(foreign)
-	repo := &chartRepo{base: base.JoinPath("/"), login: base.User}
-	if repo.base.User = nil; repo.login == nil && settings.Username+settings.Password != "" {
-		repo.login = url.UserPassword(settings.Username, settings.Password)
-	}
+	repo := &chartRepo{base: base.JoinPath("/"), login: cmp.Or(base.User, settings.login())}
+	repo.base.User = nil
 	repo.client = c.newHTTPClient(func(u *url.URL) http.RoundTripper {
 		if origin(u) == origin(base) {
 			return own

@@ -27,7 +27,7 @@ const (
 
 // repository returns a registry's repository, given its reference without oci://.
 func (c *Client) repository(reference string) (*orasremote.Repository, error) {
-	if host, _, _ := strings.Cut(reference, "/"); strings.Contains(host, "@") {
+	if holdsLogin(reference) {
 		return nil, failf(diag.Invalid, "an OCI reference cannot hold a login; use `helm registry login`")
 	}
 	repo, err := orasremote.NewRepository(strings.TrimRight(reference, "/"))
@@ -38,6 +38,12 @@ func (c *Client) repository(reference string) (*orasremote.Repository, error) {
 	return repo, nil
 }
 
+// holdsLogin tells a login, which may hold a slash, from the @ before a digest.
+func holdsLogin(reference string) bool {
+	before, after, found := strings.Cut(strings.TrimRight(reference, "/"), "@")
+	return found && (!strings.Contains(before, "/") || strings.Contains(after, "/"))
+}
+
 // registryClient logs in to registries, and uses plain HTTP with one on loopback that answers so.
 type registryClient struct {
 	auth  *auth.Client
@@ -45,9 +51,16 @@ type registryClient struct {
 }
 
 func (c *Client) newRegistryClient() *registryClient {
-	transport := c.newTransport(&tls.Config{InsecureSkipVerify: c.config.InsecureTLS, MinVersion: tls.VersionTLS12}) //nolint:gosec // The user's own flag.
+	var transports sync.Map
+	pick := func(u *url.URL) http.RoundTripper {
+		transport, known := transports.Load(u.Host)
+		if !known {
+			transport, _ = transports.LoadOrStore(u.Host, c.newTransport(&tls.Config{RootCAs: c.registryCAs(u.Host), MinVersion: tls.VersionTLS12}))
+		}
+		return transport.(http.RoundTripper)
+	}
 	return &registryClient{auth: &auth.Client{
-		Client:     c.newHTTPClient(func(*url.URL) http.RoundTripper { return transport }),
+		Client:     c.newHTTPClient(pick),
 		Header:     http.Header{"User-Agent": {userAgent}},
 		Cache:      auth.NewCache(),
 		Credential: c.registryLogin,

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net/http"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/registry"
@@ -14,6 +14,8 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 )
+
+func newRegistry() http.Handler { return registry.New(registry.Logger(log.New(io.Discard, "", 0))) }
 
 func publishApp(t *testing.T, c *Client, reference, tag string, archive []byte) (manifestDigest string) {
 	t.Helper()
@@ -37,7 +39,7 @@ func publishApp(t *testing.T, c *Client, reference, tag string, archive []byte) 
 }
 
 func TestChartsFromRegistryWithLogin(t *testing.T) {
-	host := strings.TrimPrefix(listen(t, behindLogin(registry.New(registry.Logger(log.New(io.Discard, "", 0))))), "http://")
+	host := hostOf(listen(t, behindLogin(newRegistry())))
 	config := putFile(t, filepath.Join(t.TempDir(), "config.json"), fmt.Appendf(nil, `{"auths":{%q:{"username":"me","password":"secret"}}}`, host))
 	c, source := clientWithEnv("DOCKER_CONFIG", filepath.Dir(config)), "oci://"+host+"/charts/"
 	first, build := appArchive(t, "1.0.0", ""), appArchive(t, "1.2.0+b7", "")

@@ -14,8 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/net/http/httpproxy"
-
 	"github.com/aicr/aicr/pkg/diag"
 )
 
@@ -38,10 +36,9 @@ func origin(u *url.URL) string {
 }
 
 func (c *Client) newTransport(config *tls.Config) *http.Transport {
-	env := func(name string) string { return cmp.Or(c.config.Getenv(name), c.config.Getenv(strings.ToLower(name))) }
-	proxy := (&httpproxy.Config{HTTPProxy: env("HTTP_PROXY"), HTTPSProxy: env("HTTPS_PROXY"), NoProxy: env("NO_PROXY")}).ProxyFunc()
+	config.InsecureSkipVerify = config.InsecureSkipVerify || c.config.InsecureTLS
 	return &http.Transport{
-		Proxy: func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
+		Proxy: c.proxyFor,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
 			if err != nil {
