@@ -38,7 +38,9 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	var d diag.List
 	cluster := render.NewCluster(after.plan, options.KubeVersion, &d)
 	side := func(b *Bundle) diff.Side {
-		p := b.withCharts(ctx, Sources{Access: options.Access}, !options.Fetch, &d)
+		var own diag.List // so that one side's errors do not hide the other's
+		p := b.withCharts(ctx, Sources{Access: options.Access}, !options.Fetch, &own)
+		d.Add(own)
 		return diff.Side{Name: p.Name, Deployer: b.deployer, Releases: render.Plan(p, cluster)}
 	}
 	result := diff.Compare(side(before), side(after))

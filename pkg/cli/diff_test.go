@@ -24,7 +24,7 @@ spec: {criteria: {service: lab}}
 -- c/web/Chart.yaml --
 {apiVersion: v2, name: web, version: 1.0.0}
 -- c/web/values.yaml --
-{app: web, replicas: 1, keep: true, login: "", env: []}
+{app: web, replicas: 1, keep: true, login: "", env: [], args: [], auth: {password: ""}}
 -- c/web/crds/a.yaml --
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.example.com}}
 -- c/web/templates/all.yaml --
@@ -34,7 +34,9 @@ metadata: {name: web}
 spec:
   replicas: {{ .Values.replicas }}
   selector: {matchLabels: {app: {{ .Values.app }} }}
-  template: {spec: {containers: [{name: web, env: {{ toJson .Values.env }} }]}}
+  template: {spec: {containers: [{name: web, env: {{ toJson .Values.env }}, args: {{ toJson .Values.args }} }]}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {users: "admin {{ .Values.auth.password }}"}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: web}, data: {url: {{ printf "db://u:%s@db" (urlquery .Values.login) | b64enc }} }}
 {{- if .Values.keep }}
@@ -97,6 +99,12 @@ func TestDiffMasksSecrets(t *testing.T) {
 		"in a Secret":     {"web", `{login: "@"}`},
 		"escaped":         {"web", `{login: "a&b @"}`},
 		"variable":        {"web", `{env: [{name: DB_PASSWORD, value: "@"}]}`},
+		"in a ConfigMap":  {"web", `{auth: {password: "@-long"}}`},
+		"flag":            {"web", `{args: ["--db-password=@"]}`},
+		"flag and value":  {"web", `{args: [--api-key, "@"]}`},
+		"in a URL":        {"far", `{db: "postgres://u:@\x40db"}`},
+		"in a file":       {"far", `{config: "user = u\ntoken = '@'"}`},
+		"private key":     {"far", `{tls: "-----BEGIN EC PRIVATE KEY-----\n@"}`},
 		"by name":         {"far", `{auth: {apiKey: "@"}}`},
 		"unread variable": {"far", `{env: [{name: TOKEN, value: "@"}]}`},
 		"unread Secret":   {"far", `{extra: [{kind: Secret, stringData: {a: "@"}}]}`},
@@ -129,4 +137,44 @@ func TestDiffShowsOrdinaryValues(t *testing.T) {
 	if got := says(t, "diff old new -t json"); !json.Valid([]byte(strings.TrimPrefix(got, "exit 0"))) {
 		t.Errorf("this is not JSON:\n%s", got)
 	}
+}
+
+func TestDiffMasksASecretsEncodedCopy(t *testing.T) {
+	testcatalog.Write(t, `-- c/overlays/lab.yaml --
+{metadata: {name: lab}, spec: {criteria: {service: lab}, componentRefs: [{name: db, manifestFiles: [m.yaml]}]}}
+-- c/m.yaml --
+{apiVersion: v1, kind: Secret, metadata: {name: db, annotations: {copy: {{ b64enc .Values.db.word }} }}, stringData: {a: {{ .Values.db.word }} }}`)
+	says(t, bundleLab+"-o old --set db:word=first", "exit 0")
+	says(t, bundleLab+"-o new --set db:word=second", "exit 0")
+	says(t, "diff old new", `annotations.copy: "(masked)" -> "(masked, new)"`)
+}
+
+func TestDiffShowsWhatOnlyRefersToSecrets(t *testing.T) {
+	testcatalog.Write(t, diffCatalog)
+	says(t, bundleLab+"-o old", "exit 0")
+	says(t, bundleLab+`-o new --set web:existingSecret=shop --set-json web:env=[{"name":"A","valueFrom":{"secretKeyRef":{"name":"shop"}}}] `+
+		`--set-json web:args=["--title=shop","--use-token=true","--password=$(A)","--db=db://u:$(A)@db:80"]`, "exit 0")
+	says(t, "diff old new", `args[0]: "--title=shop"`, `args[1]: "--use-token=true"`, `args[2]: "--password=$(A)"`, `args[3]: "--db=db://u:$(A)@db:80"`)
+}
+
+func TestDiffFetchesCharts(t *testing.T) {
+	l, newer := newLab(t), chart("web", "2.0.0")
+	newer.Files["templates/claim.yaml"] = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"
+	l.publish(chart("web", "1.0.0"), newer)
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		l.ask("web " + version)
+		l.run("lock", 0)
+		l.run("bundle -o "+version, 0)
+	}
+	l.emptyCache()
+	const diff = "AICR_CACHE_DIR=cache diff 2.0.0 1.0.0"
+	expectParts(t, diff, "exit 0", `chart.version: "2.0.0" -> "1.0.0"`, "objects not compared")
+	expectParts(t, diff+" --fetch --offline", "exit 6", "web 1.0.0", "web 2.0.0")
+	for _, flag := range []string{" --fetch", " --offline"} {
+		expectParts(t, diff+flag, "exit 0", "DANGER web: PersistentVolumeClaim data is removed")
+	}
+
+	l.emptyCache()
+	l.publish(republished(chart("web", "1.0.0")), newer)
+	expectParts(t, diff+" --fetch", "exit 4", "1.0.0/bundle.yaml:", l.digest(chart("web", "1.0.0")))
 }

@@ -2,9 +2,10 @@ package diff
 
 import (
 	"fmt"
-	"github.com/aicr/aicr/pkg/internal/values"
 	"html"
 	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/values"
 )
 
 const (

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"encoding/base64"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,17 @@ import (
 // shortestSecret keeps a Secret's "1" or "on" from masking every text that holds it.
 const shortestSecret = 4
 
-// secrets are the texts in the Secrets of both bundles, as stored and decoded.
+// secretWords end the name of a secret.
+const secretWords = `(?i)(pass[-_]?(word|wd|phrase)|secret|token|credentials?|(api|private|access|secret)[-_]?key)`
+
+var (
+	secretName = regexp.MustCompile(secretWords + `$`)
+	// secretSetting finds NAME=VALUE and NAME: VALUE in a text, unless VALUE refers to something else.
+	secretSetting = regexp.MustCompile(secretWords + `["']?[ \t]*[:=][ \t]*["']?(?P<value>[^\s"'${,]+)`)
+	secretShape   = regexp.MustCompile(`://[^/\s:@]*:[^/\s@${][^/\s@]*@|-----BEGIN [A-Z ]*PRIVATE KEY`)
+)
+
+// secrets are the texts in the Secrets of both bundles, as stored, encoded and decoded.
 type secrets []string
 
 func isSecret(o kube.Object) bool { return o.Kind() == "Secret" && o.APIVersion() == "v1" }
@@ -26,7 +37,7 @@ func secretsOf(releases []*render.Release) secrets {
 				continue
 			}
 			for _, f := range slices.Concat(o.Node.Get("data").Entries(), o.Node.Get("stringData").Entries()) {
-				found = append(found, f.Value.Str())
+				found = append(found, f.Value.Str(), base64.StdEncoding.EncodeToString([]byte(f.Value.Str())))
 				if decoded, err := base64.StdEncoding.DecodeString(f.Value.Str()); err == nil {
 					found = append(found, string(decoded))
 				}
@@ -36,12 +47,39 @@ func secretsOf(releases []*render.Release) secrets {
 	return slices.DeleteFunc(found, func(text string) bool { return text == "" })
 }
 
+// withNamed adds the values of releases that are secret by their names, since a chart may put them
+// into any object. One that names something, as existingSecret does, is no secret.
+func (s secrets) withNamed(releases ...*render.Release) secrets {
+	s = slices.Clip(s)
+	for _, r := range releases {
+		root := valuesOf(r)
+		root.Walk(func(path values.Path, n *values.Node) bool {
+			if n.Is(values.String) && n.Text != "" && (soundsSecret(path[len(path)-1:]) || declaredSecret(root, path)) && !isName(n.Text, r) {
+				s = append(s, n.Text)
+			}
+			return true
+		})
+	}
+	return s
+}
+
+func isName(name string, r *render.Release) bool {
+	return slices.ContainsFunc(r.Objects, func(o render.Object) bool {
+		return !o.IsCRD() && anyScalar(o.Node, func(path values.Path, text string) bool {
+			return text == name && slices.Contains([]string{"name", "secretName"}, path[len(path)-1].Key)
+		})
+	})
+}
+
 // soundsSecret covers the values whose chart is not at hand.
 func soundsSecret(path values.Path) bool {
-	return slices.ContainsFunc(path, func(step values.Step) bool {
-		key := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(step.Key))
-		return slices.ContainsFunc([]string{"password", "passwd", "secret", "token", "credential", "credentials", "apikey", "privatekey", "accesskey", "secretkey"},
-			func(word string) bool { return strings.HasSuffix(key, word) })
+	return slices.ContainsFunc(path, func(step values.Step) bool { return secretName.MatchString(step.Key) })
+}
+
+// spellsSecret reports whether a text, such as an argument, a URL or a whole file, has a secret inside it.
+func spellsSecret(text string) bool {
+	return secretShape.MatchString(text) || slices.ContainsFunc(secretSetting.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return !slices.Contains([]string{"true", "false", "null"}, match[secretSetting.SubexpIndex("value")])
 	})
 }
 
@@ -58,7 +96,7 @@ func anyScalar(root *values.Node, test func(path values.Path, text string) bool)
 // holds reports whether a tree has a secret in it. With inSecret, a text that is part of one counts too.
 func (s secrets) holds(root *values.Node, inSecret bool) bool {
 	return anyScalar(root, func(path values.Path, text string) bool {
-		return soundsSecret(path) || declaredSecret(root, path) || slices.ContainsFunc(s, func(secret string) bool {
+		return soundsSecret(path) || declaredSecret(root, path) || spellsSecret(text) || slices.ContainsFunc(s, func(secret string) bool {
 			return secret == text || len(secret) >= shortestSecret && strings.Contains(text, secret) ||
 				inSecret && len(text) >= shortestSecret && strings.Contains(secret, text)
 		})
@@ -66,13 +104,18 @@ func (s secrets) holds(root *values.Node, inSecret bool) bool {
 }
 
 // declaredSecret reports whether a path of a tree leads into a Secret's data, or to the value of an
-// environment variable with a secret's name.
+// environment variable or a flag with a secret's name.
 func declaredSecret(root *values.Node, path values.Path) bool {
 	for i, step := range path {
 		parent := root.Lookup(path[:i])
 		if (step.Key == "data" || step.Key == "stringData") && parent.Get("kind").Str() == "Secret" ||
 			step.Key == "value" && soundsSecret(values.Keys(parent.Get("name").Str())) {
 			return true
+		}
+		if step.Index > 0 {
+			if flag := itemAt(parent.List(), step.Index-1).Str(); strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && secretName.MatchString(flag) {
+				return true
+			}
 		}
 	}
 	return false

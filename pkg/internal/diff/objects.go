@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/render"
@@ -50,6 +51,7 @@ func objectsOf(r *render.Release) map[objectID]render.Object {
 func (c comparison) objects(out *Release, before, after *render.Release, skipChart bool) {
 	old, current := objectsOf(before), objectsOf(after)
 	skipChart = skipChart || before != nil && before.Err != nil || after != nil && after.Err != nil
+	known := sync.OnceValue(func() secrets { return c.secrets.withNamed(before, after) })
 	all := maps.Clone(old)
 	maps.Copy(all, current)
 	for _, id := range slices.SortedFunc(maps.Keys(all), func(a, b objectID) int {
@@ -72,7 +74,7 @@ func (c comparison) objects(out *Release, before, after *render.Release, skipCha
 			if out.Change != Moved {
 				out.Dangers = append(out.Dangers, immutableChanges(a, o.Fields)...)
 			}
-			o.Fields = c.secrets.maskFields(a.Object, b.Object, o.Fields)
+			o.Fields = known().maskFields(a.Object, b.Object, o.Fields)
 		}
 		if b.FromCRDs && before != nil && !after.OwnsCRDs {
 			out.Dangers = append(out.Dangers, fmt.Sprintf("%s %s is %s in the chart's crds/, which Helm will not upgrade; set ownsCRDs in the registry", id.kind, id.name, o.Change))
