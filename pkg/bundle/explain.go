@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,11 +24,21 @@ func (e *Explanation) Text() string { return e.content.Text() }
 func (e *Explanation) JSON() []byte { return values.MarshalJSON(e.content) }
 
 // Explain explains the values at COMPONENT:PATH, a COMPONENT or, for an empty subject, the choice
-// of overlays. It shows a chart's defaults if the chart is at hand.
+// of overlays. It never uses the network, and shows a chart's defaults if the chart is at hand.
 func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subject string) (*Explanation, diag.List) {
 	var d diag.List
 	r := resolve.Handle(*wrapped).Open()
+	options.Offline, options.VendorCharts = true, false
+	options.takeParams()
+	s := options.open(&d)
 	if subject == "" {
+		// The overlays are worth explaining also when they give no plan, so one is made only to check flags.
+		if options.Nodes = 0; !reflect.ValueOf(options.Settings).IsZero() {
+			options.plan(ctx, wrapped, &d)
+		}
+		if d.HasErrors() {
+			return nil, d
+		}
 		return &Explanation{explain.OfRecipe(r)}, d
 	}
 	pos := diag.At(subject)
@@ -37,21 +48,19 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 	if err := path.UnmarshalText([]byte(pathText)); err != nil && pathText != "" {
 		d.Errorf(pos, "%v", err).WithHint(`write keys as a.b, a key with a dot as a\.b, and a list item as l[0]`)
 	}
-	options.VendorCharts = false
-	options.takeParams()
 	p := options.plan(ctx, wrapped, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	if !hasPath {
-		return &Explanation{explain.OfComponent(r, p, name, options.Set)}, d
+		return &Explanation{explain.OfComponent(r, p, name, options.Set, s.lock)}, d
 	}
 	p.Releases = slices.DeleteFunc(p.Releases, func(r *plan.Release) bool { return r.Name != name })
 	if len(p.Releases) == 0 {
 		d.Errorf(pos, "%s is disabled, so it has no values", name).WithHint("see `aicr explain %s`", name)
 		return nil, d
 	}
-	(&Sources{Access: options.Access}).open(&d).fetch(ctx, p, true, &d)
+	s.fetch(ctx, p, true, &d)
 	if explained := explain.OfValues(r.Catalog.Files, p.Releases[0], path, pos, &d); !d.HasErrors() {
 		return &Explanation{explained}, d
 	}

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/aicr/aicr/pkg/internal/testcatalog"
@@ -58,6 +59,37 @@ replicas = 5
 	exits(t, "explain wbe:port"+onEKS, 2, `no component "wbe"`)
 	exits(t, "explain web:a..b"+onEKS, 2, "write keys as a.b")
 	exits(t, "explain web:port --set web:enabled=false"+onEKS, 2, "web is disabled")
+}
+
+func TestExplainGivesWhatHelmWillSee(t *testing.T) {
+	testcatalog.Write(t, strings.Replace(explainCatalog, "port: 80", "probe: {path: /}", 1)+"-- c/overlays/lab.yaml --\n"+
+		"{metadata: {name: lab}, spec: {criteria: {service: lab}, componentRefs: [{name: web, overrides: {probe: {}, ports: [1, 2]}}]}}")
+	const onLab = " CATALOG --service lab"
+	expect(t, "explain web:probe"+onLab, "exit 0\nprobe.path = \"/\"\n  set by c/web/values.yaml:3 (chart default)")
+	says(t, "explain web:ports"+onLab, "ports = [1,2]")
+	expect(t, "explain web:ports --set web:ports[1]=5"+onLab, `exit 0
+ports[0] = 1
+  set by c/overlays/lab.yaml:1 (overlay lab)
+ports[1] = 5
+  set by --set web:ports[1]=5 (flag)
+  over 2 from c/overlays/lab.yaml:1 (overlay lab)`)
+	says(t, "explain db:"+onLab, "The recipe gives db no values.")
+}
+
+func TestExplainNamesTheLockAndTheMirror(t *testing.T) {
+	l := newLab(t)
+	l.ask("web ^1")
+	l.run("lock", 0)
+	l.run("explain web --chart-mirror "+l.server.URL+"=oci://127.0.0.1/m", 0,
+		"version = \"1.0.0\"\n  set by aicr.lock:8\n  over \"^1\" from c/overlays/lab.yaml:5",
+		"source = \"oci://127.0.0.1/m\"\n  set by --chart-mirror (flag)")
+}
+
+func TestExplainOfTheRecipeRefusesWrongFlags(t *testing.T) {
+	testcatalog.Write(t, explainCatalog)
+	exits(t, "explain --set web:replicas=5"+onEKS, 0, "Overlays, in merge order")
+	exits(t, "explain --set wbe:replicas=5"+onEKS, 2, `no component "wbe"`)
+	exits(t, "explain --lock absent"+onEKS, 3, "cannot read the lock")
 }
 
 func TestExplainComponentAndRecipe(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/lock"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/resolve"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -26,8 +27,8 @@ type Component struct {
 	Folders  []string `json:"folders,omitempty"`
 }
 
-// OfComponent explains one component of r, which p is the plan of under the --set flags in set.
-func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string) *Component {
+// OfComponent explains one component of r, which p is the plan of under the --set flags in set and a lock.
+func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string, pins *lock.File) *Component {
 	ref := r.Ref(name)
 	c := &Component{Name: name, Enabled: p.Recipe.Ref(name) != nil}
 	for _, entry := range entriesOf(r, name) {
@@ -48,6 +49,9 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string) *Co
 			nodes = append(nodes, fallback)
 		}
 		if len(nodes) > 0 && !nodes[0].IsEmpty() {
+			if final := settled(key, ref, p, pins); final != nil && final.Text != nodes[0].Text {
+				nodes = slices.Insert(nodes, 0, final)
+			}
 			c.Fields = append(c.Fields, newValue(key, nodes))
 		}
 	}
@@ -71,6 +75,20 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string) *Co
 		}
 	}
 	return c
+}
+
+// settled returns what the lock or a mirror makes of a component's field, or nil.
+func settled(field string, ref *catalog.Ref, p *plan.Plan, pins *lock.File) *values.Node {
+	key, _ := lock.KeyOf(ref)
+	if pin := pins.Chart(key); pin != nil && field == "version" {
+		return values.Text(pin.Version, pin.At("version"))
+	}
+	for _, r := range p.Releases {
+		if r.Name == ref.Name && r.Chart != nil && r.Chart.MirrorOf != "" && field == "source" {
+			return values.Text(r.Chart.Repository, diag.Pos{Source: &diag.Source{Name: "--chart-mirror", Role: "flag"}})
+		}
+	}
+	return nil
 }
 
 // switchedOff returns the --set that disables a component, under its name or an alias.

@@ -35,14 +35,24 @@ func OfValues(files *catalog.Files, r *plan.Release, path values.Path, pos diag.
 	if shown == nil {
 		shown = root.Lookup(path)
 	}
-	shown.Walk(func(below values.Path, n *values.Node) bool {
-		if full := slices.Concat(path, below); len(n.Fields) == 0 && len(full) > 0 {
+	var list func(top *values.Node, at values.Path)
+	list = func(top *values.Node, at values.Path) {
+		top.Walk(func(below values.Path, n *values.Node) bool {
+			full := slices.Concat(at, below)
+			if len(n.Fields) > 0 || isMixed(n) || len(full) == 0 {
+				return true
+			}
+			if merged := root.Lookup(full); n.Is(values.Map) && len(merged.Entries()) > 0 {
+				list(merged, full) // an empty map leaves the chart's keys in place
+				return false
+			}
 			v := newValue(full.String(), chain(ours, defaults, full))
 			v.Dynamic = r.ClusterValues.Lookup(full) != nil
 			out.Values = append(out.Values, v)
-		}
-		return len(n.Fields) > 0
-	})
+			return false
+		})
+	}
+	list(shown, path)
 	if shown == nil && removed(ours, path) {
 		out.Values = []Value{newValue(path.String(), chain(ours, defaults, path))}
 	} else if shown == nil {
@@ -50,6 +60,16 @@ func OfValues(files *catalog.Files, r *plan.Release, path values.Path, pos diag.
 		return nil
 	}
 	return out
+}
+
+// isMixed reports whether a list has parts from elsewhere, as after --set l[1]=x, so that no one place holds it.
+func isMixed(list *values.Node) bool {
+	mixed := false
+	list.Walk(func(_ values.Path, n *values.Node) bool {
+		mixed = mixed || n.Pos.File() != list.Pos.File()
+		return !mixed
+	})
+	return mixed
 }
 
 // chain returns the value at path and all that it overrode. The chart's defaults come last, since
@@ -124,6 +144,9 @@ func (v *Values) Text() string {
 	var b strings.Builder
 	for _, value := range v.Values {
 		value.write(&b)
+	}
+	if len(v.Values) == 0 {
+		b.WriteString("The recipe gives " + v.Component + " no values.\n")
 	}
 	if v.ChartUnknown {
 		b.WriteString("The chart is not at hand, so its defaults are not shown; `aicr lock` or --chart-dir brings it.\n")
