@@ -47,7 +47,7 @@ type supply struct {
 
 func (s *Sources) open(d *diag.List) *supply {
 	out := &supply{client: remote.New(remote.Config(s.Access)), mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
-	if s.LockFile != "" {
+	if out.client.CheckFolders(d); s.LockFile != "" {
 		out.lock = lock.Read(s.LockFile, d)
 	}
 	return out

@@ -28,6 +28,9 @@ func read(ctx context.Context, path string, access Access, d *diag.List) (filese
 	var more diag.List
 	if info, err := os.Stat(path); strings.HasPrefix(path, "oci://") {
 		files, more = remote.New(remote.Config(access)).Pull(ctx, path)
+	} else if scheme, _, isURL := strings.Cut(path, "://"); isURL && err != nil {
+		// The rest may hold a password.
+		more.Errorf(diag.Pos{}, "a bundle is read from a folder, a .tar.gz file or an oci:// reference, not from %s://", scheme)
 	} else if err == nil && !info.IsDir() {
 		files, more = fileset.ReadArchive(path)
 	} else {

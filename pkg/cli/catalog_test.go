@@ -18,6 +18,7 @@ func TestBuiltinCatalogAndStarterAreClean(t *testing.T) {
 	says(t, "recipe validate --strict --data c", "exit 0", "0 errors, 0 warnings")
 	testcluster.Files{"c/registry.yaml": "mine"}.Write(t, ".")
 	says(t, "init c", "exit 2", "c/registry.yaml: error: this is in the way")
+	says(t, "init c/registry.yaml", "exit 2", `"c/registry.yaml" is not a folder`)
 	if got, _ := os.ReadFile("c/registry.yaml"); strings.TrimSpace(string(got)) != "mine" {
 		t.Errorf("init replaced a file with:\n%s", got)
 	}

@@ -41,6 +41,10 @@ func (a *app) initCommand() *cobra.Command {
 		Example: "  aicr init catalog",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if info, err := os.Stat(args[0]); args[0] == "" || err == nil && !info.IsDir() {
+				a.diagnostics.Errorf(diag.Pos{}, "%q is not a folder", args[0]).WithHint("choose a new folder")
+				return errReported
+			}
 			files := starter.Files()
 			for _, name := range files.Paths() {
 				if _, err := os.Lstat(filepath.Join(args[0], name)); !os.IsNotExist(err) {

@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -87,4 +89,56 @@ func TestVendoredNamespaces(t *testing.T) {
 	publish("")
 	l.run("bundle --vendor-charts", 0)
 	l.read("bundle/001-web/namespaces.yaml", "managed-by: Helm", "meta.helm.sh/release-name: web", "helm.sh/resource-policy: keep")
+}
+
+func TestWrongSourcesAreRefusedEvenIfUnused(t *testing.T) {
+	l := newLab(t)
+	l.run("bundle --chart-dir absent", 3, "--chart-dir absent: error")
+	expect(t, "verify http://me:hunter2@127.0.0.1/b.tgz",
+		"exit 2\nstderr: error: a bundle is read from a folder, a .tar.gz file or an oci:// reference, not from http://")
+}
+
+func TestLockedVersionMustFitTheRecipe(t *testing.T) {
+	l := newLab(t)
+	l.ask("web ^1")
+	l.run("lock", 0)
+	sound := l.read("aicr.lock")
+	for version, words := range map[string]string{"2.0.0": "does not fit the wanted ^1", "^1": "is not an exact version"} {
+		testcluster.Files{"aicr.lock": strings.Replace(sound, "version: 1.0.0", "version: "+version, 1)}.Write(t, ".")
+		l.run("lock --check", 2, "aicr.lock:8:", words)
+		l.run("bundle", 2, words)
+	}
+}
+
+func TestRemoteBaseFromAPlainWebServer(t *testing.T) {
+	testcluster.Tool(t, "git")
+	l := newLab(t)
+	release := func(name string) {
+		testcluster.Files{
+			"deploy/kustomization.yaml": "resources: [../base]", "base/kustomization.yaml": "resources: [map.yaml]",
+			"base/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}",
+		}.Write(t, l.served)
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q; git add .
+			git -c user.name=test -c user.email=test@example.invalid commit -qm any; git tag -f v1; git update-server-info`)
+		cmd.Dir, cmd.Env = l.served, []string{"PATH=" + os.Getenv("PATH")}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	release("first")
+	testcluster.Files{"c/overlays/lab.yaml": "metadata: {name: lab}\nspec:\n  criteria: {service: lab}\n" +
+		"  componentRefs: [{name: agent, source: '" + l.server.URL + "/.git', tag: v1, path: deploy}]"}.Write(t, ".")
+	const objects = "bundle/001-agent/templates/manifest.yaml"
+	l.run("bundle", 2, "never fetched unasked")
+	l.run("lock", 0, "added "+l.server.URL)
+
+	release("second")
+	l.emptyCache()
+	l.run("explain agent", 6, "is not in the cache")
+	l.run("bundle", 0)
+	l.read(objects, "first")
+	l.run("lock --update agent", 0, "moved "+l.server.URL)
+	l.server.Close()
+	l.run("bundle --offline", 0)
+	l.read(objects, "second")
 }

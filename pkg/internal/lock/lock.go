@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -14,6 +16,8 @@ import (
 
 // Kind is the kind of a lock file.
 const Kind = "Lock"
+
+const mend = "restore the file, or remove the entry and run `aicr lock`"
 
 // File is a lock. A nil *File pins nothing.
 type File struct {
@@ -126,12 +130,13 @@ func Read(name string, d *diag.List) *File {
 	}
 	for _, c := range f.Charts {
 		if sum, ok := strings.CutPrefix(c.Digest, "sha256:"); c.Digest != "" && (!ok || !isHex(sum, 64)) {
-			d.Errorf(c.At("digest"), "%q is not a SHA-256 digest", c.Digest).WithHint("restore the file, or remove the entry and run `aicr lock`")
+			d.Errorf(c.At("digest"), "%q is not a SHA-256 digest", c.Digest).WithHint(mend)
 		}
+		c.checkVersion(d)
 	}
 	for _, b := range f.Bases {
 		if b.Commit != "" && !isHex(b.Commit, 40) && !isHex(b.Commit, 64) {
-			d.Errorf(b.At("commit"), "%q is not a whole commit ID", b.Commit).WithHint("restore the file, or remove the entry and run `aicr lock`")
+			d.Errorf(b.At("commit"), "%q is not a whole commit ID", b.Commit).WithHint(mend)
 		}
 	}
 	reportRepeats(f.Charts, d)
@@ -140,6 +145,18 @@ func Read(name string, d *diag.List) *File {
 		return nil
 	}
 	return f
+}
+
+// checkVersion keeps an edited or badly merged entry from installing what the recipe rules out.
+func (c Chart) checkVersion(d *diag.List) {
+	version, err := semver.NewVersion(c.Version)
+	if err != nil {
+		if c.Version != "" {
+			d.Errorf(c.At("version"), "%q is not an exact version", c.Version).WithHint(mend)
+		}
+	} else if wanted, err := semver.NewConstraint(c.Wanted); c.Wanted != "" && (err != nil || !wanted.Check(version)) {
+		d.Errorf(c.At("version"), "version %s does not fit the wanted %s", c.Version, c.Wanted).WithHint(mend)
+	}
 }
 
 func isHex(s string, digits int) bool {

@@ -20,13 +20,24 @@ type localChart struct {
 	chart.Metadata
 }
 
+// CheckFolders reports each chart folder that cannot be read, for a run that may ask for no chart.
+func (c *Client) CheckFolders(d *diag.List) {
+	for _, dir := range c.config.ChartDirs {
+		listFolder(dir, d)
+	}
+}
+
+func listFolder(dir string, d *diag.List) []os.DirEntry {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		d.Errorf(diag.At("--chart-dir "+dir), "cannot read the chart folder: %v", err).WithClass(diag.NotFound)
+	}
+	return entries
+}
+
 func scanFolders(dirs []string) (found []localChart, d diag.List) {
 	for _, dir := range dirs {
-		entries, err := os.ReadDir(dir)
-		if err != nil {
-			d.Errorf(diag.At("--chart-dir "+dir), "cannot read the chart folder: %v", err).WithClass(diag.NotFound)
-		}
-		for _, entry := range entries {
+		for _, entry := range listFolder(dir, &d) {
 			path := filepath.Join(dir, entry.Name())
 			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 				continue
