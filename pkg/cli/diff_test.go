@@ -178,3 +178,28 @@ func TestDiffFetchesCharts(t *testing.T) {
 	l.publish(republished(chart("web", "1.0.0")), newer)
 	expectParts(t, diff+" --fetch", "exit 4", "1.0.0/bundle.yaml:", l.digest(chart("web", "1.0.0")))
 }
+
+func TestDiffShowsObjectsThatComeWithAnotherReleasesAPI(t *testing.T) {
+	testcatalog.Write(t, `-- c/overlays/lab.yaml --
+metadata: {name: lab}
+spec:
+  criteria: {service: lab}
+  componentRefs: [{name: api, manifestFiles: [crd.yaml]}, {name: web, source: "file://web"}]
+-- c/crd.yaml --
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: probes.example.com}
+spec: {group: example.com, names: {kind: Probe, plural: probes}, scope: Namespaced, versions: [{name: v1, served: true}]}
+-- c/web/Chart.yaml --
+{apiVersion: v2, name: web, version: 1.0.0}
+-- c/web/templates/all.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {chance: {{ randAlpha 20 }} }}
+{{- if .Capabilities.APIVersions.Has "example.com/v1" }}
+---
+{apiVersion: example.com/v1, kind: Probe, metadata: {name: web}}
+{{- end }}`)
+	says(t, bundleLab+"-o old --set api:enabled=false", "exit 0")
+	says(t, bundleLab+"-o new", "exit 0")
+	says(t, "diff old new", "~ web (changed, namespace web)\n    objects:\n      + Probe web\nReleases:")
+	expect(t, "diff new new", "exit 0\nNo changes.")
+}

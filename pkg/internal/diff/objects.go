@@ -46,11 +46,13 @@ func objectsOf(r *render.Release) map[objectID]render.Object {
 	return objects
 }
 
-// objects adds the differences between the objects of two releases. With skipChart, or if a chart
-// has not rendered, only those of their Namespaces.
-func (c comparison) objects(out *Release, before, after *render.Release, skipChart bool) {
+// objects adds the differences between the objects of two releases. If a chart has not rendered,
+// only those of their Namespaces. With sameChart, the chart's objects count only if they come or go
+// with the APIs that earlier releases bring.
+func (c comparison) objects(out *Release, before, after *render.Release, sameChart bool) {
 	old, current := objectsOf(before), objectsOf(after)
-	skipChart = skipChart || before != nil && before.Err != nil || after != nil && after.Err != nil
+	skipChart := before != nil && before.Err != nil || after != nil && after.Err != nil ||
+		sameChart && slices.Equal(before.Request.APIVersions, after.Request.APIVersions)
 	known := sync.OnceValue(func() secrets { return c.secrets.withNamed(before, after) })
 	all := maps.Clone(old)
 	maps.Copy(all, current)
@@ -59,8 +61,8 @@ func (c comparison) objects(out *Release, before, after *render.Release, skipCha
 	}) {
 		a, b := old[id], current[id]
 		o := Object{Kind: id.kind, Name: id.name, Namespace: id.namespace, Change: Changed}
-		switch {
-		case skipChart && all[id].File != "", values.Equal(a.Node, b.Node):
+		switch inBoth := a.Node != nil && b.Node != nil; {
+		case all[id].File != "" && (skipChart || sameChart && inBoth), values.Equal(a.Node, b.Node):
 			continue
 		case a.Node == nil:
 			o.Change = Added
