@@ -71,3 +71,11 @@ func TestValidateFindings(t *testing.T) {
 		})
 	}
 }
+
+func TestValidateAcceptsARangeBesideALock(t *testing.T) {
+	l := newLab(t)
+	l.ask("web ^1")
+	says(t, "recipe validate CATALOG --strict", "exit 2", "is a range")
+	l.run("lock", 0)
+	says(t, "recipe validate CATALOG --strict", "exit 0", "0 errors, 0 warnings")
+}

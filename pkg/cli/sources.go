@@ -38,11 +38,16 @@ func (s *sourceFlags) addFlags(cmd *cobra.Command) {
 func (s *sourceFlags) sources(a *app) bundle.Sources {
 	out := s.Sources
 	out.Offline, out.Getenv, out.CacheDir, out.Progress = a.offline, a.Getenv, a.cacheDir(), a.progress("fetching")
-	if _, err := os.Lstat(defaultLockFile); err == nil {
+	if hasDefaultLock() {
 		out.LockFile = cmp.Or(out.LockFile, defaultLockFile)
 	}
 	a.locked = a.locked || out.LockFile != ""
 	return out
+}
+
+func hasDefaultLock() bool {
+	_, err := os.Lstat(defaultLockFile)
+	return err == nil
 }
 
 func (a *app) cacheDir() string {
