@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/render"
@@ -45,11 +46,14 @@ func objectsOf(r *render.Release) map[objectID]render.Object {
 	return objects
 }
 
-// objects adds the differences between the objects of two releases. With skipChart, or if a chart
-// has not rendered, only those of their Namespaces.
-func (c comparison) objects(out *Release, before, after *render.Release, skipChart bool) {
+// objects adds the differences between the objects of two releases. If a chart has not rendered,
+// only those of their Namespaces. With sameChart, the chart's objects count only if they come or go
+// with the APIs that earlier releases bring.
+func (c comparison) objects(out *Release, before, after *render.Release, sameChart bool) {
 	old, current := objectsOf(before), objectsOf(after)
-	skipChart = skipChart || before != nil && before.Err != nil || after != nil && after.Err != nil
+	skipChart := before != nil && before.Err != nil || after != nil && after.Err != nil ||
+		sameChart && slices.Equal(before.Request.APIVersions, after.Request.APIVersions)
+	known := sync.OnceValue(func() secrets { return c.secrets.withNamed(before, after) })
 	all := maps.Clone(old)
 	maps.Copy(all, current)
 	for _, id := range slices.SortedFunc(maps.Keys(all), func(a, b objectID) int {
@@ -57,8 +61,8 @@ func (c comparison) objects(out *Release, before, after *render.Release, skipCha
 	}) {
 		a, b := old[id], current[id]
 		o := Object{Kind: id.kind, Name: id.name, Namespace: id.namespace, Change: Changed}
-		switch {
-		case skipChart && all[id].File != "", values.Equal(a.Node, b.Node):
+		switch inBoth := a.Node != nil && b.Node != nil; {
+		case all[id].File != "" && (skipChart || sameChart && inBoth), values.Equal(a.Node, b.Node):
 			continue
 		case a.Node == nil:
 			o.Change = Added
@@ -72,7 +76,7 @@ func (c comparison) objects(out *Release, before, after *render.Release, skipCha
 			if out.Change != Moved {
 				out.Dangers = append(out.Dangers, immutableChanges(a, o.Fields)...)
 			}
-			o.Fields = c.secrets.maskFields(a.Object, b.Object, o.Fields)
+			o.Fields = known().maskFields(a.Object, b.Object, o.Fields)
 		}
 		if b.FromCRDs && before != nil && !after.OwnsCRDs {
 			out.Dangers = append(out.Dangers, fmt.Sprintf("%s %s is %s in the chart's crds/, which Helm will not upgrade; set ownsCRDs in the registry", id.kind, id.name, o.Change))
