@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
@@ -21,7 +23,6 @@ func functions() template.FuncMap {
 		delete(f, name)
 	}
 	maps.Copy(f, template.FuncMap{
-		guardName:  printable,
 		"default":  defaultTo,
 		"required": required,
 		"quote":    needingValues(f["quote"]),
@@ -31,14 +32,28 @@ func functions() template.FuncMap {
 		"values":   sortedValues,
 		"toYaml":   func(v any) string { return strings.TrimSuffix(string(values.Encode(values.From(v))), "\n") },
 	})
+	// Sprig's plain forms hide a failure as "", and all of them fail on digits such as 0644.
+	for _, name := range []string{"Json", "PrettyJson", "RawJson"} {
+		encode := f["mustTo"+name].(func(any) (string, error))
+		f["to"+name] = func(v any) (string, error) { return encode(values.From(v)) }
+		f["mustTo"+name] = f["to"+name]
+	}
 	return f
 }
 
-func printable(v any) (any, error) {
-	if v == nil || v == "<nil>" { // the latter is toString's word for it
-		return nil, errMissing
+// guard returns the function that refuses to print an unset value, also once printf or toString has
+// made text of it. Those may not refuse it themselves, since conditions compare their results.
+func guard(src *diag.Source, context Context) template.FuncMap {
+	const unset = "<nil>"
+	meant := func() bool {
+		return bytes.Contains(context.Values.AppendJSON(nil), []byte(unset)) || strings.Contains(src.Text, unset)
 	}
-	return v, nil
+	return template.FuncMap{guardName: func(v any) (any, error) {
+		if text, _ := v.(string); v == nil || text == unset || strings.Contains(text, unset) && !meant() {
+			return nil, errMissing
+		}
+		return v, nil
+	}}
 }
 
 // needingValues wraps a Sprig function that would silently skip a value that is not set.

@@ -11,14 +11,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
-// Context is what a template can refer to.
-type Context struct {
-	Component               string
-	Values                  *values.Node
-	Release, Namespace      string
-	ChartName, ChartVersion string
-}
-
 // IsRaw reports whether a manifest is named *.raw.yaml, and so is taken as it is.
 func IsRaw(src *diag.Source) bool {
 	return path.Ext(strings.TrimSuffix(src.Name, path.Ext(src.Name))) == ".raw"
@@ -39,23 +31,27 @@ func Render(src *diag.Source, context Context, d *diag.List) []kube.Object {
 	}
 	objects := kube.Objects(values.ParseRendered(src, text, lines, d), d)
 	for i, o := range objects {
-		objects[i] = withoutOrderingHooks(o)
+		objects[i] = withoutOrderingHooks(o, d)
 	}
 	return objects
 }
 
 // withoutOrderingHooks keeps only an object's delete hooks. The release's place gives the order, and
 // Helm would neither upgrade nor uninstall a hook.
-func withoutOrderingHooks(o kube.Object) kube.Object {
+func withoutOrderingHooks(o kube.Object, d *diag.List) kube.Object {
 	at := values.Keys("metadata", "annotations")
 	annotations := o.Node.Lookup(at)
 	if annotations.Get(kube.HookAnnotation) == nil {
 		return o
 	}
-	kept := slices.DeleteFunc(o.Hooks(), func(hook string) bool {
-		event := strings.TrimPrefix(strings.TrimPrefix(hook, "pre-"), "post-")
-		return slices.Contains([]string{"install", "upgrade", "rollback", "crd-install", "test", "test-success", "test-failure"}, event)
-	})
+	ordering := strings.Fields("pre-install post-install pre-upgrade post-upgrade pre-rollback post-rollback crd-install test test-success test-failure")
+	kept := slices.DeleteFunc(o.Hooks(), func(hook string) bool { return slices.Contains(ordering, hook) })
+	for _, hook := range kept {
+		if deleting := []string{"pre-delete", "post-delete"}; !slices.Contains(deleting, hook) {
+			d.Errorf(annotations.At(kube.HookAnnotation), "Helm has no hook %q, and would leave the object out", hook).
+				WithChoices(hook, append(deleting, ordering...))
+		}
+	}
 	if len(kept) > 0 {
 		return o.WithAnnotation(kube.HookAnnotation, strings.Join(kept, ","))
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -12,7 +13,7 @@ const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 
 func render(name, text string) ([]kube.Object, string) {
 	var d diag.List
-	v := values.ParseValues(&diag.Source{Text: "{zero: 0, disabled: false, blank: '', big: 2000000, map: {b: 2, a: 1, c: 3}}"}, &d)
+	v := values.ParseValues(&diag.Source{Text: "{zero: 0, disabled: false, blank: '', big: 2000000, nought: 0.0, mode: 0644, map: {b: 2, a: 1, c: 3}}"}, &d)
 	context := Context{Component: "app", Values: v, Release: "app-pre", Namespace: "ns", ChartName: "chart", ChartVersion: "1.2.3"}
 	return Render(&diag.Source{Name: name, Text: text}, context, &d), d.String()
 }
@@ -22,6 +23,10 @@ func TestTemplates(t *testing.T) {
 		`{{ .Release.Name }} {{ .Release.Namespace }} {{ .Release.Service }} {{ .Chart.Name }} {{ .Chart.Version }}`: "app-pre ns Helm chart 1.2.3",
 		`{{ with .Values.app }}{{ .zero | default 1 }} {{ .disabled | default true }}{{ end }}`:                      "0 false",
 		`{{ with .Values.app }}{{ .blank | default "x" }} {{ .absent | default "y" }}{{ end }}`:                      "x y",
+
+		`{{ with .Values.app }}{{ not .nought }} {{ .nought }} {{ toYaml .nought }}{{ end }}`: "true 0.0 0.0",
+		`{{ toJson (pick .Values.app "mode" "nought" "map") }}`:                               `{"map":{"a":1,"b":2,"c":3},"mode":420,"nought":0.0}`,
+		`{{ eq (toString .Values.app.absent) "false" }} {{ "a <nil> b" }}`:                    "false a <nil> b",
 
 		`{{ .Values.app.big }}`:                                  "2000000",
 		`{{ keys .Values.app.map }}{{ values .Values.app.map }}`: "[a b c][1 2 3]",
@@ -89,6 +94,30 @@ func TestDiagnostics(t *testing.T) {
 				t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestUnsetValuesAreNoticed(t *testing.T) {
+	const missing = "error: this prints a value that is not set"
+	for template, want := range map[string]string{
+		`{{ printf "%s:%s" "image" .Values.app.tag | quote }}`: missing,
+		`{{ print "v" .Values.app.tag }}`:                      missing,
+		`{{ toString .Values.app.tag | quote }}`:               missing,
+		`{{ .Values.big | default 1 }}`:                        "warning: .Values.big is never set: the values are under the component's name",
+		`{{ if not (or $.Values.zero false) }}a{{ end }}`:      "warning: .Values.zero is never set",
+		`{{ if .Release.IsInstall }}a{{ end }}`:                "warning: .Release.IsInstall is never set in a manifest",
+		`{{ with .Capabilities.KubeVersion }}a{{ end }}`:       "warning: .Capabilities is never set in a manifest",
+	} {
+		if _, got := render("m.yaml", head+"x: "+template); !strings.HasPrefix(got, "m.yaml:4:") || !strings.Contains(got, want) {
+			t.Errorf("%s gave:\n%swant at line 4: %s", template, got, want)
+		}
+	}
+}
+
+func TestMisspeltHookIsRefused(t *testing.T) {
+	_, got := render("m.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {helm.sh/hook: post-instal}}}")
+	if !strings.HasPrefix(got, `m.yaml:1:77: error: Helm has no hook "post-instal"`) || !strings.Contains(got, `did you mean "post-install"?`) {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

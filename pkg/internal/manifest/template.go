@@ -21,7 +21,7 @@ const (
 var errMissing = errors.New("this prints a value that is not set")
 
 func execute(src *diag.Source, context Context, d *diag.List) *output {
-	t, err := template.New(templateName).Funcs(functions()).Parse(src.Text)
+	t, err := template.New(templateName).Funcs(functions()).Funcs(guard(src, context)).Parse(src.Text)
 	if err != nil {
 		switch e := reportTemplateError(src, err, d); {
 		case strings.Contains(e.Message, "U+002D"):
@@ -35,14 +35,13 @@ func execute(src *diag.Source, context Context, d *diag.List) *output {
 	}
 	out := &output{starts: map[*byte]int32{}, line: 1}
 	for _, defined := range t.Templates() {
-		out.instrument(src, defined.Root)
+		walk(defined.Root, func(node parse.Node, pipe *parse.PipeNode) {
+			if out.instrument(src, node); pipe != nil {
+				context.warnUnset(src, pipe, d)
+			}
+		})
 	}
-	err = t.Execute(out, map[string]any{
-		"Values":  map[string]any{context.Component: context.Values.ForTemplate()},
-		"Release": map[string]any{"Name": context.Release, "Namespace": context.Namespace, "Service": "Helm"},
-		"Chart":   map[string]any{"Name": context.ChartName, "Version": context.ChartVersion},
-	})
-	if err != nil {
+	if err := t.Execute(out, context.data()); err != nil {
 		e := reportTemplateError(src, err, d)
 		e.WithHint("the values are under (index .Values %q); braces meant for the cluster need a file named *.raw.yaml", context.Component)
 		if errors.Is(err, errMissing) {
@@ -121,23 +120,33 @@ func (o *output) withoutBlankLine(p []byte) []byte {
 	return p[1:]
 }
 
-// instrument notes where each literal starts, and sends each printed value through the guard.
-func (o *output) instrument(src *diag.Source, list *parse.ListNode) {
+// instrument notes where a literal starts, and sends a printed value through the guard.
+func (o *output) instrument(src *diag.Source, node parse.Node) {
+	switch n := node.(type) {
+	case *parse.TextNode:
+		if len(n.Text) > 0 {
+			o.starts[&n.Text[0]] = values.PosAt(src, int(n.Pos)).Line
+		}
+	case *parse.ActionNode:
+		if len(n.Pipe.Decl) == 0 {
+			guard := parse.NewIdentifier(guardName).SetPos(n.Pos)
+			n.Pipe.Cmds = append(n.Pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: n.Pos, Args: []parse.Node{guard}})
+		}
+	}
+}
+
+// walk visits each literal and action, with the pipeline that it evaluates, if any.
+func walk(list *parse.ListNode, visit func(parse.Node, *parse.PipeNode)) {
 	if list == nil {
 		return
 	}
 	for _, node := range list.Nodes {
-		var branch *parse.BranchNode
+		branch := &parse.BranchNode{}
 		switch n := node.(type) {
-		case *parse.TextNode:
-			if len(n.Text) > 0 {
-				o.starts[&n.Text[0]] = values.PosAt(src, int(n.Pos)).Line
-			}
 		case *parse.ActionNode:
-			if len(n.Pipe.Decl) == 0 {
-				guard := parse.NewIdentifier(guardName).SetPos(n.Pos)
-				n.Pipe.Cmds = append(n.Pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: n.Pos, Args: []parse.Node{guard}})
-			}
+			branch.Pipe = n.Pipe
+		case *parse.TemplateNode:
+			branch.Pipe = n.Pipe
 		case *parse.IfNode:
 			branch = &n.BranchNode
 		case *parse.RangeNode:
@@ -145,9 +154,8 @@ func (o *output) instrument(src *diag.Source, list *parse.ListNode) {
 		case *parse.WithNode:
 			branch = &n.BranchNode
 		}
-		if branch != nil {
-			o.instrument(src, branch.List)
-			o.instrument(src, branch.ElseList)
-		}
+		visit(node, branch.Pipe)
+		walk(branch.List, visit)
+		walk(branch.ElseList, visit)
 	}
 }

@@ -70,6 +70,9 @@ func (c *component) releases() []*Release {
 	if main.Chart == nil {
 		c.refuseIdleValues()
 	}
+	for _, r := range releases {
+		c.checkNamespaceNames(r)
+	}
 	return releases
 }
 
@@ -104,7 +107,7 @@ func (c *component) addManifests(r *Release, field string) {
 		}
 		rendered := c.render(src, context)
 		objects := slices.Clone(rendered.objects)
-		if c.d.Add(rendered.diagnostics); len(rendered.diagnostics) == 0 {
+		if c.d.Add(rendered.diagnostics); !rendered.diagnostics.HasErrors() {
 			c.refuseRenderedDynamic(src, context, objects)
 		}
 		if !manifest.IsRaw(src) && strings.Contains(src.Text, referenceStart) {
@@ -143,6 +146,16 @@ func (c *component) guardDrift(pre *Release) {
 				namespace.Name(), c.ref.Name, pre.Namespace).
 				WithNote(c.ref.At("namespace"), "the component's namespace is set here").
 				WithHint(`write name: "{{ .Release.Namespace }}", so that the two cannot drift apart`)
+		}
+	}
+}
+
+// checkNamespaceNames keeps a name that no cluster would take out of the scripts' lists of namespaces.
+func (c *component) checkNamespaceNames(r *Release) {
+	for _, namespace := range r.Namespaces {
+		if !kube.IsLabel(namespace.Name()) {
+			c.d.Errorf(namespace.Node.At("metadata", "name"), "%q cannot name a namespace", namespace.Name()).
+				WithHint("use up to 63 lower-case letters, digits and dashes")
 		}
 	}
 }

@@ -38,8 +38,8 @@ func (b builder) node(v reflect.Value) *Node {
 	switch x := v.Interface().(type) {
 	case *Node:
 		return x
-	case json.Number:
-		return &Node{Kind: Number, Text: string(x)}
+	case json.Number, zeroFloat:
+		return &Node{Kind: Number, Text: fmt.Sprint(x)}
 	case encoding.TextMarshaler:
 		text, _ := x.MarshalText() // ours cannot fail
 		return &Node{Kind: String, Text: string(text)}

@@ -104,6 +104,9 @@ func (n *Node) ForTemplate() any {
 		if f := n.Float(); strconv.FormatFloat(f, 'g', -1, 64) == n.Text {
 			return f
 		}
+		if n.Text == zeroFloat(0).String() {
+			return zeroFloat(0)
+		}
 		return json.Number(n.Text)
 	case n.Is(Map):
 		m := make(map[string]any, len(n.Fields))
@@ -116,6 +119,11 @@ func (n *Node) ForTemplate() any {
 	}
 	return n.native((*Node).ForTemplate)
 }
+
+// zeroFloat keeps the digits of 0.0 and is false in a condition, which a json.Number would not be.
+type zeroFloat float64
+
+func (zeroFloat) String() string { return "0.0" }
 
 // ForHelm returns the tree as Helm reads it from a values file: every number is a float64.
 func (n *Node) ForHelm() any {
