@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -22,6 +23,10 @@ type fileSystem struct {
 	filesys.FileSystem
 	tree        Tree
 	diagnostics diag.List
+	// suspects are the syntax errors of the other YAML files read, and last is the latest
+	// kustomization. They place a failure, for which Kustomize gives no position.
+	suspects diag.List
+	last     *values.Node
 }
 
 func inTree(name string) (string, bool) {
@@ -80,10 +85,13 @@ func (f *fileSystem) screen(name string, data []byte) {
 	isKustomization, d := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)), &diag.List{}
 	if isKustomization {
 		d = &f.diagnostics
+	} else if ext := path.Ext(name); ext == ".yaml" || ext == ".yml" {
+		d = &f.suspects
 	}
 	if src := values.NewSource(f.tree.Name(name), data, d); src != nil {
 		for _, doc := range values.Parse(src, d) {
 			if isKustomization {
+				f.last = doc
 				f.refuseRemote(doc)
 			}
 			f.screenPlugins(doc)
@@ -137,6 +145,24 @@ func isRemote(ref string) bool {
 	ref = strings.ToLower(ref)
 	first, _, _ := strings.Cut(ref, "/")
 	return strings.Contains(ref, "://") || strings.ContainsAny(first, ":@") || first == "github.com"
+}
+
+// locate adds to a failed build's error the places that its message is most likely about.
+func (f *fileSystem) locate(e *diag.Diagnostic) {
+	for _, suspect := range f.suspects {
+		e.WithNote(suspect.Pos, "%s", suspect.Message)
+	}
+	f.last.Walk(func(_ values.Path, n *values.Node) bool {
+		for _, field := range n.Fields {
+			if strings.Contains(e.Message, "unknown field "+strconv.Quote(field.Key)) {
+				e.WithNote(field.Pos, "the field is here")
+			}
+		}
+		if n.Kind == values.String && strings.Contains(e.Message, "from '"+n.Text+"'") {
+			e.WithNote(n.Pos, "it is named here")
+		}
+		return true
+	})
 }
 
 // tidy returns Kustomize's error with paths as they are in the catalog.

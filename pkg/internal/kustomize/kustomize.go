@@ -49,6 +49,9 @@ func Build(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) [
 	if !ok {
 		return nil
 	}
+	if out == "" {
+		d.Warnf(pos, "the kustomization in %s builds no object", dir).WithHint("list its files under `resources`")
+	}
 	return kube.Objects(values.ParseRendered(pos.Source, out, []int32{pos.Line}, d), d)
 }
 
@@ -77,6 +80,8 @@ func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (st
 		e := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, tidy(err)).WithHint("every file that it names must be inside the catalog")
 		if len(patches) > 0 {
 			e.WithHint("it builds without this patch; check the patch's target and paths")
+		} else {
+			files.locate(e)
 		}
 	}
 	return string(out), err == nil && !files.diagnostics.HasErrors()

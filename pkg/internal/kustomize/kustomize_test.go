@@ -69,6 +69,9 @@ func TestInlineTransformerApplies(t *testing.T) {
 func TestDiagnostics(t *testing.T) {
 	for _, c := range []struct{ name, kustomization, patch, want string }{
 		{"outside the catalog", "resources: [../../a.yaml]", configMap, `overlay.yaml: error: Kustomize cannot build app: accumulating resources: accumulation err='accumulating resources from '../../a.yaml': open /a.yaml: file does not exist': must build at directory: not a valid directory: open /a.yaml: file does not exist
+  app/kustomization.yaml:1:13: note: it is named here
+    1 | resources: [../../a.yaml]
+      |             ^
   hint: every file that it names must be inside the catalog
 `},
 		{"idle patch", "resources: [a.yaml]", configMap, `patch-0.yaml: warning: the patch changes nothing
@@ -84,5 +87,18 @@ func TestDiagnostics(t *testing.T) {
 				t.Errorf("got:\n%s\nwant:\n%s", d, c.want)
 			}
 		})
+	}
+}
+
+func TestFailuresArePlaced(t *testing.T) {
+	for _, c := range []struct{ kustomization, other, want string }{
+		{"namespace: a\nresource: [a.yaml]", "", "app/kustomization.yaml:2:1: note: the field is here"},
+		{"resources:\n- a.yaml\n- absent.yaml", "", "app/kustomization.yaml:3:3: note: it is named here"},
+		{"resources: [other.yaml]", "data:\n\ta: b", "app/other.yaml:2:1: note: invalid YAML"},
+		{"resources: []", "", "overlay.yaml: warning: the kustomization in app builds no object"},
+	} {
+		if _, d := build(c.kustomization, c.other); !strings.Contains(d.String(), c.want) {
+			t.Errorf("%s gave:\n%s\nwant: %s", c.kustomization, d, c.want)
+		}
 	}
 }
