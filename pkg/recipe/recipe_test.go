@@ -52,7 +52,7 @@ func TestRecipeFileRoundTrip(t *testing.T) {
 	testcatalog.Equal(t, fmt.Sprint(r.Overlays(), r.Components()), "[eks] [{no Kustomize     []} {app Helm  oci://r  1.10 [no]}]")
 	for _, text := range [][]byte{r.YAML(), r.JSON()} {
 		back, d := read(t, c, string(text))
-		if len(d) > 0 {
+		if len(d) != 1 || d[0].Message != "the version of app is a range, so two installs of one bundle can differ" {
 			t.Fatal(d)
 		}
 		testcatalog.Equal(t, string(back.YAML()), string(r.YAML()))

@@ -86,8 +86,8 @@ func Load(options Options) (*Catalog, diag.List) {
 	if d.HasErrors() {
 		return nil, d
 	}
-	if base := c.overlays[BaseName]; base != nil {
-		c.Base = base
+	if c.overlays[BaseName] != c.Base { // a later layer's base file has replaced it
+		delete(c.overlays, BaseName)
 	}
 	c.Overlays = slices.SortedFunc(maps.Values(c.overlays), func(a, b *Overlay) int { return strings.Compare(a.Name(), b.Name()) })
 	return c, d
@@ -112,17 +112,31 @@ func openLayers(options Options, d *diag.List) *Files {
 		}
 		l := layer{root.FS(), strings.TrimPrefix(filepath.ToSlash(filepath.Clean(dir))+"/", "./")}
 		f.layers = append(f.layers, l)
-		for _, singular := range []string{"overlay", "mixin"} {
-			if l.has(singular) {
-				d.Warnf(diag.At(l.prefix+singular), "the folder is not read").WithHint("name it %ss", singular)
-			}
-		}
+		l.warnMisnamed(d)
 		if !slices.ContainsFunc([]string{"registry.yaml", "registry.yml", "overlays", "mixins", "components", "charts"}, l.has) {
 			d.Warnf(diag.At("--data "+dir), "the folder has no registry.yaml, overlays/, mixins/ or components/").
 				WithHint("--data names the folder that holds those")
 		}
 	}
 	return f
+}
+
+// warnMisnamed reports what is nearly named as a part of a catalog. Letter case counts only where
+// the file system tells the two apart.
+func (l layer) warnMisnamed(d *diag.List) {
+	entries, _ := fs.ReadDir(l.FS, ".") // its parts may still be readable
+	for _, entry := range entries {
+		switch lower := strings.ToLower(entry.Name()); lower {
+		case "overlay", "mixin", "overlays", "mixins":
+			if want := strings.TrimSuffix(lower, "s") + "s"; lower != want || !l.has(want) {
+				d.Warnf(diag.At(l.prefix+entry.Name()), "the folder is not read").WithHint("name it %s", want)
+			}
+		case "registry.yaml", "registry.yml", "registry.json", "registry.yaml.txt":
+			if !l.has("registry.yaml") && !l.has("registry.yml") {
+				d.Warnf(diag.At(l.prefix+entry.Name()), "the file is not read").WithHint("name it registry.yaml")
+			}
+		}
+	}
 }
 
 func (l layer) has(name string) bool {

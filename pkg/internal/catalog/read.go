@@ -59,12 +59,31 @@ func (r *layerReader) overlay(doc *values.Node, isBaseFile bool) {
 	if o.Spec.Criteria != nil {
 		o.Spec.Criteria.Normalize()
 	}
+	isBase := isBaseFile || o.Name() == BaseName || r.catalog.Base != nil && r.catalog.Base.Name() == o.Name()
+	if !isBase {
+		warnUnmatchable(o, r.d)
+	}
 	if !r.claim("overlay", o.Name(), o.At("metadata", "name")) {
 		return
 	}
 	r.catalog.overlays[o.Name()] = o
-	if base := r.catalog.Base; isBaseFile || base != nil && base.Name() == o.Name() {
+	if isBase && r.claim("root overlay", BaseName, o.At("metadata", "name")) {
 		r.catalog.Base = o
+	}
+}
+
+// warnUnmatchable reports criteria that were written to match clusters, and match none.
+func warnUnmatchable(o *Overlay, d *diag.List) {
+	criteria := o.Spec.Node.Get("criteria")
+	if criteria.Is(values.Null) {
+		d.Warnf(o.Spec.Node.KeyAt("criteria"), "criteria is empty, so the overlay applies only as a parent").
+			WithHint("write `criteria: {}` to match every cluster, or remove the line")
+	}
+	for criterion := range Named {
+		if n := criteria.Get(criterion.String()); strings.ContainsAny(strings.TrimSpace(n.Str()), " ,|*") {
+			d.Warnf(n.Pos, "%s is taken as one %s, not as a list or a pattern", n, criterion).
+				WithHint("write an overlay for each value, or leave the criterion out to match all")
+		}
 	}
 }
 

@@ -37,10 +37,11 @@ func (c *component) applyFeatures() {
 func (c *component) checkCIDRs(list catalog.CIDRList) {
 	value := c.values.Lookup(list.Path)
 	if value.IsEmpty() {
-		if len(list.Default) > 0 {
-			c.values = c.values.Set(list.Path, list.Node.Get("default"))
+		if len(list.Default) == 0 {
+			return
 		}
-		return
+		value = list.Node.Get("default")
+		c.values = c.values.Set(list.Path, value)
 	}
 	if value.Kind != values.List {
 		c.d.Errorf(value.Pos, "%s must be a list of address ranges, not %s", list.Path, value.Kind).

@@ -136,7 +136,21 @@ func readSetFile(name string, d *diag.List) *values.Node {
 		return nil
 	}
 	src.Role = "--set-file"
-	return values.ParseOne(src, d)
+	n := values.ParseOne(src, d)
+	if n.Is(values.String) && isMangled(n, src.Text) {
+		d.Errorf(n.Pos, "--set-file reads YAML, which would not keep this file's lines as they are").
+			WithHint("to pass it as text, make `|` its first line and indent the others")
+		return nil
+	}
+	return n
+}
+
+// isMangled reports whether text is what YAML leaves of a file that is not meant as YAML, such as a
+// certificate or a script: unquoted, with lines joined or taken for comments.
+func isMangled(text *values.Node, file string) bool {
+	line := []rune(text.Pos.SourceLine())
+	start := strings.TrimSpace(string(line[min(max(int(text.Pos.Col)-1, 0), len(line)):]))
+	return strings.IndexAny(start, `"'|>!`) != 0 && strings.TrimSpace(strings.TrimPrefix(file, "---\n")) != text.Text
 }
 
 // FindComponent returns the recipe's component with that name or alias, or "", and the alias's rank.
@@ -215,7 +229,8 @@ func (f *flags) enabled(r *resolve.Recipe, d *diag.List) []string {
 		}
 	}
 	if len(order) == 0 {
-		d.Errorf(r.At(), "the recipe has no enabled component, so there is nothing to install")
+		d.Errorf(r.At(), "the recipe has no enabled component, so there is nothing to install").
+			WithHint("enable one, or give criteria that select an overlay; aicr recipe list shows them")
 	}
 	return order
 }

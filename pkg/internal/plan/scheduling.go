@@ -147,10 +147,11 @@ func (c *component) setBelow(path values.Path) []assignment {
 	return slices.DeleteFunc(slices.Clone(c.flags.set[c.ref.Name]), func(a assignment) bool { return !a.path.HasPrefix(path) })
 }
 
-// optedOut reports whether the user has emptied a scheduling path or left it to the cluster's operator.
+// optedOut reports whether the user has emptied a scheduling path, has --set it to a scalar that
+// nothing can be added to, or has left it to the cluster's operator.
 func (c *component) optedOut(path values.Path) bool {
-	override := c.ref.Overrides.Lookup(path)
-	return override != nil && override.IsEmpty() || c.setAbove(path) && c.values.Lookup(path).IsEmpty() ||
+	override, value := c.ref.Overrides.Lookup(path), c.values.Lookup(path)
+	return override != nil && override.IsEmpty() || c.setAbove(path) && (value.IsEmpty() || value.IsScalar()) ||
 		slices.ContainsFunc(c.flags.dynamic[c.ref.Name], func(a assignment) bool { return slices.Equal(a.path, path) })
 }
 

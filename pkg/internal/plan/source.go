@@ -5,10 +5,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/chart"
+	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/kustomize"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -57,6 +60,9 @@ func (c *component) localChart(name string) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
+	if dir := bundleAmong(files); dir != "" {
+		return nil, fmt.Errorf("its folder %s is a bundle, which each build would copy into the next; remove it and choose another --output, or list it in .helmignore", dir)
+	}
 	metadata, err := chart.Inspect(files)
 	if err != nil {
 		return nil, err
@@ -68,6 +74,16 @@ func (c *component) localChart(name string) (*Chart, error) {
 		held.Hold(archive)
 	}
 	return held, nil
+}
+
+// bundleAmong returns the folder of a bundle that was written into a chart, or "".
+func bundleAmong(files chart.Files) string {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if dir := path.Dir(name); path.Base(name) == fileset.ChecksumsFile && files[path.Join(dir, fileset.RecordFile)] != nil {
+			return dir
+		}
+	}
+	return ""
 }
 
 func (c *component) kustomize() []kube.Object {

@@ -41,6 +41,7 @@ func (c *component) resolveValues() {
 		}
 	}
 	c.warnUndoneSets()
+	values.WarnUnspaced(c.values, c.d)
 	c.values = c.references.Expand(c.values, c.d)
 	c.applyFeatures()
 	if c.ref.Source != "" && c.ref.Type == catalog.TypeHelm {

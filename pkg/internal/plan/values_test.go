@@ -48,6 +48,10 @@ func TestAssignments(t *testing.T) {
 --set app:f=4: warning: this has no effect: --set-json applies later and sets the same value
   --set-json app:f=6: note: this one wins
 {"a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6}`},
+		{name: "a file's text is taken whole, quoted or as a block", files: testcluster.Files{"a": "token\n", "b": "# b\n'x y'", "c": "---\n|\n  #!/bin/sh\n  true\n"},
+			flags: Settings{SetFile: words("app:a=c/a app:b=c/b app:c=c/c")}, want: `{"a": "token", "b": "x y", "c": "#!/bin/sh\ntrue\n"}`},
+		{name: "a scalar from --set stays at a scheduling path", registry: scheduled, flags: Settings{Set: words("app:tol=x app:gpuTol=y")},
+			want: `{"gpuTol": "y", "tol": "x"}`},
 		{name: "no file is read without valuesFile", files: testcluster.Files{"components/app/values.yaml": "a: 1"}, want: "{}"},
 		{name: "typing and paths", refs: overriding("{gone: {a: 1}, l: [{k: 1}]}"),
 			flags: Settings{Set: words(`app:a=1.10 app:b=007 app:c=true app:d= app:e\.f=x=y,z app:gone=null app:l[0].k=2`)}, want: `{"a": "1.10", "b": "007", "c": true, "d": "", "e.f": "x=y,z", "gone": null, "l": [{"k": 2}]}`},
@@ -88,6 +92,7 @@ absent.yaml: error: cannot read the --set-file value: no such file or directory`
   hint: to change its shape, use --set-json 'app:s=JSON'`},
 		{name: "disabled", refs: overriding("{enabled: false}") + "\nname: db, " + remote,
 			flags: Settings{Set: words("app:enabled=true db:enabled=false db:a=1")}, want: `error: the recipe has no enabled component, so there is nothing to install
+  hint: enable one, or give criteria that select an overlay; aicr recipe list shows them
 --set app:enabled=true: error: the recipe disables app, and a flag cannot enable it again
   c/overlays/base.yaml:5:38: note: disabled here
     5 |   - {name: app, overrides: {enabled: false}, source: oci://r.invalid, version: 1.0.0}

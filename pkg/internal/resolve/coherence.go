@@ -56,6 +56,7 @@ func checkRef(c *catalog.Catalog, ref *catalog.Ref, d *diag.List) {
 		}
 	}
 	values.WarnLossy(ref.Overrides, d)
+	values.WarnUnspaced(ref.Overrides, d)
 }
 
 // hasCredentials accepts the user of an SSH address, which is no secret.
@@ -101,6 +102,9 @@ func checkRepository(ref *catalog.Ref, d *diag.List) {
 	if err != nil || u.Host == "" || !slices.Contains([]string{"https://", "http://", "oci://"}, ref.Source[:len(u.Scheme)+len("://")]) {
 		d.Errorf(ref.At("source"), "%q is not a chart repository", ref.Source).
 			WithHint("start it with https:// or oci://, or with file:// for a chart inside the catalog")
+	} else if u.Scheme == "oci" && strings.ContainsAny(u.Path, ":@") || strings.HasSuffix(u.Path, ".tgz") || strings.HasSuffix(u.Path, "/index.yaml") {
+		d.Errorf(ref.At("source"), "%q names more than a chart repository", ref.Source).
+			WithHint("end it before the chart's name or index.yaml, and give `chart` and `version` apart")
 	}
 	if strings.HasPrefix(ref.Chart, "-") || strings.ContainsAny(ref.Chart, " \t") || strings.Contains(ref.Chart, "/") && !strings.HasPrefix(ref.Source, "oci://") {
 		d.Errorf(ref.At("chart"), "%q cannot name a chart", ref.Chart).WithHint("give the chart's bare name, without a repository before it")
@@ -112,7 +116,9 @@ func checkVersion(ref *catalog.Ref, d *diag.List) {
 		d.Errorf(ref.At("source"), "%s has a source but no version", ref.Name).WithHint("add `version`, the chart's exact version")
 		return
 	}
-	if _, err := semver.NewVersion(ref.Version); err == nil {
+	// To Helm, 1.2 is the newest 1.2.x.
+	_, notVersion := semver.NewVersion(ref.Version)
+	if parts, _ := parseVersion(ref.Version); notVersion == nil && len(parts) == 3 {
 		return
 	}
 	if _, err := semver.NewConstraint(ref.Version); err != nil {

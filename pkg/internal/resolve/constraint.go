@@ -57,6 +57,8 @@ func checkConstraint(c *catalog.Constraint, d *diag.List) {
 	operator, operand := CutOperator(c.Value)
 	if _, isVersion := parseVersion(operand); !isVersion && (strings.ContainsAny(operator, "<>") || c.Name == KubeVersionConstraint) {
 		d.Errorf(c.At("value"), "%q is not a version to compare with", operand).WithHint(`write one operator and up to three numbers, as in ">= 1.32"`)
+	} else if operand == "" || strings.ContainsAny(operand[:1], "=~^") {
+		d.Warnf(c.At("value"), "the reading is compared with the text %q", operand).WithHint("the operators are >= <= > < == and !=, each before an operand")
 	}
 }
 

@@ -18,6 +18,7 @@ func TestMergeRules(t *testing.T) {
 				"componentRefs: [{name: web, version: 1.10, manifestFiles: [one.yaml, two.yaml], overrides: {a: {b: null}, l: [], t: false}}]",
 			recipe: map[string]string{"componentRefs": `[{"chart":"site","manifestFiles":["two.yaml","one.yaml"],"name":"web","namespace":"www",` +
 				`"overrides":{"a":{"b":null,"c":2},"l":[],"t":false},"source":"oci://r","type":"Helm","version":"1.10"}]`},
+			want: "overlays/o.yaml:4:64: warning: the version of web is a range, so two installs of one bundle can differ",
 		},
 		"empty fields inherit": {
 			overlays: "base componentRefs: [{name: db, namespace: a, cleanup: true}]" + onEKS + `componentRefs: [{name: db, namespace: "", cleanup: false}]`,

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/catalog"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -44,6 +46,10 @@ func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 		return nil, d
 	}
 	q.checkServed(c, &r.Criteria, s.applied, &d)
+	if q.Snapshot != nil && len(s.leaves) == 0 && len(d) == 0 && slices.ContainsFunc(c.Overlays, func(o *catalog.Overlay) bool { return o != c.Base }) {
+		d.Warnf(q.Snapshot.At(), "the snapshot selects no overlay: it reads as %s", &r.Criteria).
+			WithHint("add criteria flags; `aicr recipe list` shows what the catalog serves")
+	}
 	r.Overlays, r.Mixins = s.applied, mixinsOf(c, s.applied, &d)
 	for _, o := range r.Overlays {
 		r.Metadata.AppliedOverlays = append(r.Metadata.AppliedOverlays, o.Name())

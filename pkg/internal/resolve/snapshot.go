@@ -53,15 +53,43 @@ func ReadSnapshot(name string) (*Snapshot, diag.List) {
 			catalog.DecodeDocument(doc, catalog.KindSnapshot, catalog.APIVersions(), s, &d)
 		}
 	}
-	for _, m := range s.Node.Get("measurements").List() {
-		if kind := m.Get("type").Str(); kind != "" && !slices.Contains(measurementTypes(), kind) {
-			d.Warnf(m.At("type"), "readings of type %q are not used", kind).WithChoices(kind, measurementTypes())
-		}
-	}
-	if d.HasErrors() {
+	if s.warnUnused(&d); d.HasErrors() {
 		return nil, d
 	}
 	return s, d
+}
+
+// warnUnused reports the readings that neither criteria nor constraints can get at.
+func (s *Snapshot) warnUnused(d *diag.List) {
+	first := map[string]diag.Pos{}
+	for _, m := range s.Node.Get("measurements").List() {
+		kind := m.Get("type").Str()
+		if kind != "" && !slices.Contains(measurementTypes(), kind) {
+			d.Warnf(m.At("type"), "readings of type %q are not used", kind).WithChoices(kind, measurementTypes())
+		}
+		for _, subtype := range m.Get("subtypes").List() {
+			name := kind + "." + subtype.Get("subtype").Str()
+			if at, repeated := first[name]; repeated {
+				d.Warnf(subtype.At("subtype"), "these readings are not used: %s is listed twice", name).
+					WithNote(at, "first listed here").WithHint("join the two entries")
+			} else {
+				first[name] = subtype.At("subtype")
+			}
+		}
+	}
+	if reading, _, ok := s.nodeCount(); !ok && !reading.IsEmpty() {
+		d.Warnf(reading.Pos, "%s is not a number of nodes, so it counts as none", reading).WithHint("write a whole number, or give --nodes")
+	}
+}
+
+func (s *Snapshot) nodeCount() (reading *values.Node, count int, ok bool) {
+	reading = s.subtype("NodeTopology", "summary").Data["node-count"]
+	// Tools that hold every number as a float write 8.0.
+	n, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimSpace(reading.Str()), ".0"), 10, 31)
+	if err != nil {
+		return reading, 0, false
+	}
+	return reading, int(n), true
 }
 
 func (s *Snapshot) subtype(kind, name string) Subtype {
@@ -82,8 +110,7 @@ func (s *Snapshot) criteria() catalog.Criteria {
 		c.Service = serviceOf(s.subtype("K8s", "node").Data["provider"].Str())
 		c.OS = osOf(s.subtype("OS", "release").Data["ID"].Str())
 		c.Accelerator = s.accelerator()
-		nodes, _ := strconv.Atoi(s.subtype("NodeTopology", "summary").Data["node-count"].Str()) // unreadable is any
-		c.Nodes = max(nodes, 0)
+		_, c.Nodes, _ = s.nodeCount()
 	}
 	c.Normalize()
 	return c

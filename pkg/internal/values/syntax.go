@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr/aicr/pkg/diag"
 )
 
 // syntaxError reports a YAML library error at the line that causes it.
@@ -65,4 +67,16 @@ func problemOf(err error) string {
 		return rest
 	}
 	return problem
+}
+
+// WarnUnspaced warns about each {key:value}, which YAML reads as one key without a value.
+func WarnUnspaced(root *Node, d *diag.List) {
+	root.Walk(func(_ Path, n *Node) bool {
+		for _, f := range n.Fields {
+			if f.Value.Kind == Null && f.Value.Text == "" && f.Pos.Line > 0 && strings.Contains(f.Key, ":") {
+				d.Warnf(f.Pos, "%q is read as a key without a value", f.Key).WithHint("put a space after the colon")
+			}
+		}
+		return true
+	})
 }
