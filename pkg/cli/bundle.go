@@ -23,7 +23,7 @@ func (a *app) bundleCommand() *cobra.Command {
   aicr bundle -r recipe.yaml --name prod --accelerated-node-selector pool=gpu -o prod`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := to.validate(); err != nil {
+			if err := to.validate(a); err != nil {
 				return err
 			}
 			if i := slices.IndexFunc(clusterFlagNames(), cmd.Flags().Changed); i >= 0 && !check {
@@ -66,7 +66,7 @@ func (a *app) bundleCommand() *cobra.Command {
 }
 
 func addSettingsFlags(cmd *cobra.Command, s *bundle.Settings) {
-	stringFlag(cmd, &s.Name, "name", "", `the bundle's name, which marks its releases in the cluster (default "default")`)
+	nameFlag(cmd, &s.Name, "name", "", `the bundle's name, which marks its releases in the cluster (default "default")`)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.Set, "set", nil, "set a value: `COMPONENT:PATH=VALUE`; COMPONENT:enabled=false leaves a component out")
 	flags.StringArrayVar(&s.SetJSON, "set-json", nil, "set a list or merge a map: `COMPONENT:PATH=JSON`")

@@ -9,12 +9,13 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/config"
+	"github.com/aicr/aicr/pkg/internal/values"
 )
 
 // addConfigFlag lets a config file supply the flags that name a recipe, and those of the given groups.
 func (a *app) addConfigFlag(cmd *cobra.Command, groups ...string) {
 	var name string
-	stringFlag(cmd, &name, "config", "", "AICRConfig `file` that supplies the flags that are not given")
+	nameFlag(cmd, &name, "config", "", "AICRConfig `file` that supplies the flags that are not given")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if name == "" {
 			return nil
@@ -25,14 +26,17 @@ func (a *app) addConfigFlag(cmd *cobra.Command, groups ...string) {
 		}
 		given := cmd.Flags().Changed
 		flags := file.Flags(append(groups, config.CatalogFlags)...)
-		if stored := file.Flags(config.RecipeFileFlags); stored != nil && cmd.Flag("recipe") != nil && !slices.ContainsFunc(queryFlagNames(), given) {
-			flags = append(flags, stored...)
-		} else if !given("recipe") {
-			flags = append(flags, file.Flags(config.QueryFlags)...)
+		if !given("recipe") {
+			flags = append(flags, recipeFlags(cmd, file)...)
 		}
-		for _, flag := range flags {
+		flags = slices.DeleteFunc(flags, func(flag config.Flag) bool { return given(flag.Name) })
+		for i, flag := range flags {
+			first := flags[slices.IndexFunc(flags[:i+1], func(f config.Flag) bool { return f.Name == flag.Name })]
 			if !given(flag.Name) {
 				a.setFromConfig(cmd, flag)
+			} else if !slices.EqualFunc(first.Arguments, flag.Arguments, values.Equal) {
+				a.diagnostics.Errorf(flag.Arguments[0].Pos, "two fields stand for --%s here, and they differ", flag.Name).
+					WithNote(first.Arguments[0].Pos, "the other is here").WithHint("make them agree, or resolve a recipe file first and name it in input.recipe")
 			}
 		}
 		if a.diagnostics.HasErrors() {
@@ -40,6 +44,17 @@ func (a *app) addConfigFlag(cmd *cobra.Command, groups ...string) {
 		}
 		return nil
 	}
+}
+
+// recipeFlags returns the config's recipe file or else its criteria, whichever the command is to use.
+func recipeFlags(cmd *cobra.Command, file *config.File) []config.Flag {
+	stored, criteria := file.Flags(config.RecipeFileFlags), file.Flags(config.QueryFlags)
+	describesCluster := slices.ContainsFunc(criteria, func(f config.Flag) bool { return slices.Contains(criteriaFlagNames(), f.Name) })
+	// query asks what recipe would write, and the file may be older than that or not there yet.
+	if stored == nil || cmd.Flag("recipe") == nil || slices.ContainsFunc(criteriaFlagNames(), cmd.Flags().Changed) || cmd.Name() == "query" && describesCluster {
+		return criteria
+	}
+	return stored
 }
 
 func (a *app) setFromConfig(cmd *cobra.Command, flag config.Flag) {

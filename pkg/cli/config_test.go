@@ -40,6 +40,20 @@ func TestConfigSuppliesFlags(t *testing.T) {
 	}
 }
 
+func TestConfigChoosesItsRecipe(t *testing.T) {
+	testcatalog.Write(t, explainCatalog)
+	writeConfig(t, "  recipe: {data: c, criteria: {service: eks}}\n  bundle: {input: {recipe: r.yaml}, output: {target: no}}")
+	exits(t, "query --selector criteria.service"+withConfig, 0, "eks")
+	exits(t, "recipe --service gke -o r.yaml"+withConfig, 0, "Wrote r.yaml")
+	exits(t, "query --selector criteria.service"+withConfig, 0, "eks")
+	exits(t, "bundle --allow-partial"+withConfig, 1, "--allow-partial cannot change the recipe")
+	exits(t, "bundle"+withConfig, 0, "Wrote no:")
+
+	writeConfig(t, "  recipe: {data: c}\n  bundle: {input: {recipe: r.yaml}, output: {target: ~/out}}")
+	exits(t, "query --selector criteria.service"+withConfig, 0, "gke")
+	exits(t, "bundle"+withConfig, 1, "a.yaml:5:54: error: only a shell expands ~")
+}
+
 func TestConfigMistakesLandOnTheirLines(t *testing.T) {
 	testcatalog.Write(t, explainCatalog)
 	for _, c := range []struct{ spec, place, phrase string }{
@@ -51,6 +65,7 @@ func TestConfigMistakesLandOnTheirLines(t *testing.T) {
 		{"  bundle: {attestation: {enabeld: true}}", "4:25", "does not sign"},
 		{"  recipe: {criteria: {service: ekz}}", "4:32", "ekz"},
 		{"  recipe: {criteria: {service: eks}, input: {snapshot: s.yaml}}", "4:12", "either criteria or"},
+		{"  recipe: {criteria: {service: eks, nodes: 4}}\n  bundle: {scheduling: {nodes: 8}}", "4:44", "two fields stand for --nodes"},
 		{"  {}", "4:3", `needs a value for "spec"`},
 	} {
 		writeConfig(t, c.spec)

@@ -2,12 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
 )
 
 // destination is where a bundle goes.
@@ -15,15 +14,40 @@ type destination struct{ output, imageRefs string }
 
 func (to *destination) isRegistry() bool { return strings.HasPrefix(to.output, "oci://") }
 
-func (to *destination) validate() error {
+func (to *destination) isArchive() bool { return hasExtension(to.output, ".tar.gz", ".tgz") }
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.ContainsFunc(extensions, func(ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) })
+}
+
+func (to *destination) validate(a *app) error {
+	otherArchive := !to.isArchive() && hasExtension(to.output, ".zip", ".tar", ".gz", ".bz2", ".xz", ".zst")
 	switch {
-	case to.imageRefs != "" && !to.isRegistry():
-		return errors.New("--image-refs needs --output oci://REGISTRY/NAME:TAG")
-	case to.output == "" || to.output == "-" || strings.Contains(to.output, "://") && !to.isRegistry(),
-		filepath.Ext(to.output) == ".zip" || filepath.Ext(to.output) == ".tar":
-		return fmt.Errorf("--output %s: a bundle goes to a folder, a .tar.gz file or an oci:// reference", to.output)
+	case to.isRegistry():
+		return a.checkFileName("image-refs", to.imageRefs)
+	case to.imageRefs != "":
+		return a.misuse("image-refs", to.imageRefs, "this needs --output oci://REGISTRY/NAME:TAG")
+	case to.output == "" || to.output == "-" || strings.Contains(to.output, "://") || otherArchive:
+		return a.misuse("output", to.output, "a bundle goes to a folder, a .tar.gz file or an oci:// reference")
+	}
+	return a.checkFileName("output", to.output)
+}
+
+// checkFileName refuses a name that would make a folder called "cm:" or "~".
+func (a *app) checkFileName(flag, name string) error {
+	if scheme, _, found := strings.Cut(name, "://"); found {
+		return a.misuse(flag, name, "a file cannot be written to a "+scheme+":// address; give a path")
+	}
+	if strings.HasPrefix(name+"/", "~/") {
+		return a.misuse(flag, name, "only a shell expands ~; give the full path")
 	}
 	return nil
+}
+
+// misuse ends the command with an error at a flag, or at the line of the config that gave it.
+func (a *app) misuse(flag, argument, message string) error {
+	a.diagnostics.Errorf(diag.At("--"+flag+" "+argument), "%s", message).WithClass(diag.Usage)
+	return errReported
 }
 
 func (to *destination) write(ctx context.Context, a *app, b *bundle.Bundle, access bundle.Access) error {
@@ -40,7 +64,7 @@ func (to *destination) write(ctx context.Context, a *app, b *bundle.Bundle, acce
 			return a.writeFile(to.imageRefs, []byte(reference+"\n"))
 		}
 		return nil
-	case strings.HasSuffix(to.output, ".tar.gz") || strings.HasSuffix(to.output, ".tgz"):
+	case to.isArchive():
 		a.summarize("Wrote %s: %s.", to.output, count(len(b.Releases()), "step"))
 		a.summarizeSteps(b.Releases())
 		a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle, then %s", shellWord(to.output), nextStep(b.Deployer(), "bundle"))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +18,9 @@ import (
 type single struct {
 	value   *string
 	choices []string
-	given   bool
+	// needed refuses "", which is what an unset shell variable leaves.
+	needed bool
+	given  bool
 }
 
 func (s *single) String() string { return *s.value }
@@ -28,6 +31,8 @@ func (s *single) Set(value string) error {
 	switch {
 	case s.given:
 		return errors.New("it is given twice")
+	case s.needed && value == "":
+		return errors.New("it is empty; give it a value, or leave it out")
 	case s.choices != nil && !slices.Contains(s.choices, value):
 		return fmt.Errorf("choose from: %s", strings.Join(s.choices, ", "))
 	}
@@ -38,6 +43,11 @@ func (s *single) Set(value string) error {
 // stringFlag adds a flag that may be given once. Its default is what value holds.
 func stringFlag(cmd *cobra.Command, value *string, name, short, usage string) {
 	cmd.Flags().VarP(&single{value: value}, name, short, usage)
+}
+
+// nameFlag is stringFlag for a name whose absence would change the result without a word.
+func nameFlag(cmd *cobra.Command, value *string, name, short, usage string) {
+	cmd.Flags().VarP(&single{value: value, needed: true}, name, short, usage)
 }
 
 // choiceFlag adds a flag that takes one of a few words.
@@ -95,7 +105,13 @@ func (r refused) String() string { return "" }
 
 func (r refused) Type() string { return "string" }
 
-func (r refused) Set(string) error { return r }
+// Set accepts --flag=false, which asks for nothing.
+func (r refused) Set(value string) error {
+	if value == "false" {
+		return nil
+	}
+	return r
+}
 
 func (r refused) Error() string { return string(r) }
 
@@ -120,7 +136,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 		if reason, ok := errors.AsType[refused](err); ok {
 			return fmt.Errorf("--%s is not supported: %w", invalid.GetFlag().Name, reason)
 		}
-		return fmt.Errorf("--%s %s: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+		return fmt.Errorf("--%s %s: %w", invalid.GetFlag().Name, cmp.Or(invalid.GetValue(), `""`), invalid.Unwrap())
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string

@@ -48,7 +48,7 @@ func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
 	in.addCatalogFlags(cmd)
 	in.addCriteriaFlags(cmd)
 	q := &in.query
-	stringFlag(cmd, &q.Snapshot, "snapshot", "s", "`file` of cluster readings that supplies criteria and must meet the constraints")
+	nameFlag(cmd, &q.Snapshot, "snapshot", "s", "`file` of cluster readings that supplies criteria and must meet the constraints")
 	flags := cmd.Flags()
 	flags.Var(&singleInt{value: &q.Nodes}, "nodes", "the number of GPU nodes")
 	flags.Var(&labelsFlag{&q.Labels}, "label", "a fact of your own, which overlays select on and values refer to: `KEY=VALUE`")
@@ -57,14 +57,19 @@ func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
 	refuseFlags(cmd, noConfigMap, "kubeconfig,k")
 }
 
+// criteriaFlagNames are the flags that describe a cluster, in place of a recipe file.
+func criteriaFlagNames() []string {
+	return []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "label"}
+}
+
 // queryFlagNames are the flags that a recipe file excludes.
 func queryFlagNames() []string {
-	return []string{"service", "accelerator", "os", "intent", "platform", "snapshot", "allow-partial", "label"}
+	return append(criteriaFlagNames(), "allow-partial", "criteria-strict")
 }
 
 // addRecipeFlags adds the flags of a command that takes a recipe file or criteria.
 func (in *input) addRecipeFlags(a *app, cmd *cobra.Command) {
-	stringFlag(cmd, &in.file, "recipe", "r", "recipe `file`, in place of criteria")
+	nameFlag(cmd, &in.file, "recipe", "r", "recipe `file`, in place of criteria")
 	in.addQueryFlags(a, cmd)
 }
 
@@ -86,7 +91,11 @@ func (in *input) complete(criterion catalog.Criterion) cobra.CompletionFunc {
 
 // recipe loads the catalog, and reads or resolves the recipe.
 func (in *input) recipe(a *app, cmd *cobra.Command) (*recipe.Recipe, error) {
-	for _, name := range queryFlagNames() {
+	excluded := queryFlagNames()
+	if cmd.Flag("set") == nil { // where there are value flags, --nodes is also one of them
+		excluded = append(excluded, "nodes")
+	}
+	for _, name := range excluded {
 		if in.file != "" && cmd.Flags().Changed(name) {
 			return nil, fmt.Errorf("--%s cannot change the recipe that --recipe names; give one or the other", name)
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,10 +62,22 @@ func selectNode(root *values.Node, selector string, d *diag.List) *values.Node {
 		}
 	}
 	for i, step := range path {
-		if root.Lookup(path[:i+1]) == nil {
-			d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithChoices(step.Key, root.Lookup(path[:i]).Keys()).WithClass(diag.NotFound)
-			break
+		if root.Lookup(path[:i+1]) != nil {
+			continue
 		}
+		e, parent := d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithClass(diag.NotFound), root.Lookup(path[:i])
+		dotted := slices.IndexFunc(parent.Keys(), func(key string) bool { return strings.HasPrefix(key, step.Key+".") })
+		switch {
+		case parent.Kind == values.List:
+			e.WithHint("%s is a list of length %d, whose items are written [0], [1] and so on", path[:i], len(parent.Items))
+		case parent.Kind != values.Map:
+			e.WithHint("%s is %s", path[:i], parent.Kind)
+		case dotted >= 0:
+			e.WithHint("a key with a dot is written %s, in single quotes for the shell", values.Keys(parent.Keys()[dotted]))
+		default:
+			e.WithChoices(step.Key, parent.Keys())
+		}
+		break
 	}
 	return root.Lookup(path)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -25,11 +24,14 @@ func (a *app) recipeCommand() *cobra.Command {
   aicr recipe --snapshot snapshot.yaml --intent training --data ./catalog -o recipe.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.checkFileName("output", output); err != nil {
+				return err
+			}
 			r, err := in.recipe(a, cmd)
 			if err = cmp.Or(err, a.gate()); err != nil {
 				return err
 			}
-			if format == "" && filepath.Ext(output) == ".json" {
+			if format == "" && hasExtension(output, ".json") {
 				format = "json"
 			}
 			text := formatRecipe(r, format)

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -124,13 +125,17 @@ const (
 		insecure-tls=bundle.registry.insecureTLS plain-http=bundle.registry.plainHTTP attest=bundle.attestation.enabled`
 )
 
+// switches are the flags among them that take no argument.
+const switches = "criteria-strict vendor-charts insecure-tls plain-http attest"
+
 // Flags returns those of the given groups that the config sets.
 func (f *File) Flags(groups ...string) []Flag {
 	var flags []Flag
 	for pair := range strings.FieldsSeq(strings.Join(groups, " ")) {
 		name, path, _ := strings.Cut(pair, "=")
 		n := f.Node.Get("spec").Get(strings.Split(path, ".")...)
-		if n.IsEmpty() || n.IsFalse() {
+		// A false leaves a switch off, and 0 nodes are none; but elsewhere `no` is text.
+		if n.IsEmpty() || n.IsFalse() && slices.Contains(strings.Fields(switches), name) || name == "nodes" && n.Text == "0" {
 			continue
 		}
 		flag := Flag{name, n.Items}

@@ -52,6 +52,10 @@ func parseChecksums(data []byte, name string) (checksums, diag.List) {
 		pos.Line++
 		sum, p, ok := splitChecksum(strings.TrimSuffix(line, "\n"))
 		switch {
+		case ok && strings.HasSuffix(p, "\r"):
+			diags.Errorf(pos, "the line ends have been changed to CRLF").WithClass(diag.Checksum).
+				WithHint("if Git did it, put `* -text` in a .gitattributes above the bundle, and check the bundle out again")
+			return sums, diags
 		case !ok:
 			diags.Errorf(pos, "expected a SHA-256, two spaces and a path").WithClass(diag.Checksum)
 		case !validPath(p) || p == ChecksumsFile:

@@ -2,13 +2,18 @@ package fileset
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // WriteFile replaces one file, whole or not at all, and makes its folder. It follows a link and
 // keeps the file's mode. A device or a pipe is written to directly.
 func WriteFile(name string, data []byte) error {
+	if strings.HasSuffix(name, "/") {
+		return errors.New("the name is that of a folder")
+	}
 	mode := os.FileMode(0o644)
 	if info, err := os.Stat(name); err == nil {
 		if mode = info.Mode(); !mode.IsRegular() {
