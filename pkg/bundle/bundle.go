@@ -165,20 +165,24 @@ func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
 		return nil, d
 	}
 	for _, kept := range written.Kept {
-		b.warnMissingValues(dir, kept, &d)
+		b.warnOfKept(dir, kept, &d)
 	}
 	return new(Written(written)), d
 }
 
-// warnMissingValues reports each dynamic value that an edited file, which was kept, does not hold.
-func (b *Bundle) warnMissingValues(dir, kept string, d *diag.List) {
-	name, ignored := filepath.Join(dir, kept), &diag.List{}
-	src := values.ReadFile(name, "values", ignored)
-	if src == nil {
+// warnOfKept reports an edited file, which was kept, that is not YAML or lacks a dynamic value.
+func (b *Bundle) warnOfKept(dir, kept string, d *diag.List) {
+	var found diag.List
+	var edited *values.Node
+	name := filepath.Join(dir, kept)
+	if src := values.ReadFile(name, "values", &found); src != nil {
+		edited = values.ParseValues(src, &found)
+	}
+	if i := slices.IndexFunc(found, func(e *diag.Diagnostic) bool { return e.Severity == diag.Error }); i >= 0 {
+		d.Warnf(found[i].Pos, "your edited file was kept, and cannot be used: %s", found[i].Message).WithHint("fix it, or delete it and build again")
 		return
 	}
-	edited := values.ParseValues(src, ignored)
-	values.ParseValues(&diag.Source{Text: string(b.files[kept].Data)}, ignored).Walk(func(path values.Path, n *values.Node) bool {
+	values.ParseValues(&diag.Source{Text: string(b.files[kept].Data)}, &found).Walk(func(path values.Path, n *values.Node) bool {
 		if len(n.Fields) == 0 && len(path) > 0 && edited.Lookup(path) == nil {
 			d.Warnf(diag.At(name), "your edited file was kept, and lacks the dynamic value %s", path).WithHint("add it; a fresh build has %s", n)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/config"
 )
 
@@ -28,6 +29,9 @@ func (a *app) bundleCommand() *cobra.Command {
 			}
 			if i := slices.IndexFunc(clusterFlagNames(), cmd.Flags().Changed); i >= 0 && !check {
 				return fmt.Errorf("--%s needs --check", clusterFlagNames()[i])
+			}
+			if options.KubeVersion != "" && !check && !rendersCharts(options) {
+				a.diagnostics.Warnf(diag.At("--kube-version "+options.KubeVersion), "this has no effect, since no chart is rendered").WithHint("add --check")
 			}
 			r, err := in.recipe(a, cmd)
 			if err != nil {
@@ -63,6 +67,10 @@ func (a *app) bundleCommand() *cobra.Command {
 		"fulcio-url", "rekor-url", "signing-config", "signing-key", "yes", "assume-yes")
 	refuseFlags(cmd, noReadiness, "readiness-hooks")
 	return cmd
+}
+
+func rendersCharts(o bundle.Options) bool {
+	return o.VendorCharts || len(o.ImageMirrors) > 0 || slices.Contains([]string{"manifests", "talos", "omni"}, o.Deployer)
 }
 
 func addSettingsFlags(cmd *cobra.Command, s *bundle.Settings) {

@@ -28,6 +28,8 @@ func ParseMirrors(flag string, arguments []string, d *diag.List) *Mirrors {
 		case strings.Contains(argument, "@"):
 			d.Errorf(diag.At("--"+flag), "a mirror cannot hold credentials, which would be written into the bundle").
 				WithHint("use `helm repo add --username` or `helm registry login`")
+		case strings.Contains(argument, "?"): // it is not quoted, since it may hold a token
+			d.Errorf(diag.At("--"+flag), "a mirror cannot have a query, since the rest of each address is added to it").WithHint("remove the ? and what follows it")
 		case rule.from == "" || rule.to == "" || strings.ContainsAny(argument, " \t\n"):
 			d.Errorf(rule.pos, "--%s needs FROM=TO", flag)
 		case slices.ContainsFunc(m.rules, func(other mirror) bool { return other.from == rule.from }):

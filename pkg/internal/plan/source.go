@@ -23,7 +23,8 @@ func Digest(archive []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum2
 // Hold makes an archive part of the bundle.
 func (c *Chart) Hold(archive []byte) {
 	c.Archive, c.Digest = archive, Digest(archive)
-	c.Path = strings.ReplaceAll(path.Base(c.Name)+"-"+c.Version, " ", "_") + ".tgz"
+	name, _, _ := strings.Cut(c.Name, "@") // a manifest's digest has a colon, which not every file system takes
+	c.Path = strings.ReplaceAll(path.Base(name)+"-"+c.Version, " ", "_") + ".tgz"
 }
 
 func (c *component) chart() *Chart {

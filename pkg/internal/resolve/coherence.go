@@ -3,6 +3,7 @@ package resolve
 import (
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -66,7 +67,8 @@ func hasCredentials(source string) bool {
 		return strings.Contains(source, "://") && strings.Contains(source, "@")
 	}
 	_, hasPassword := u.User.Password()
-	return hasPassword || u.User != nil && u.Scheme != "ssh"
+	return hasPassword || u.User != nil && u.Scheme != "ssh" ||
+		u.RawQuery != "" && regexp.MustCompile(`(?i)(token|key|sig|signature|secret|password|credential|auth)=`).MatchString(u.RawQuery)
 }
 
 func forbid(ref *catalog.Ref, d *diag.List, keys ...string) {
