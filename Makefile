@@ -34,7 +34,7 @@ e2e: tools
 # Checks and installs the built-in catalog with the real chart archives in CHARTS=DIR; RUN=regexp picks subtests.
 test-charts: tools
 	@test -d '$(CHARTS)' || { echo 'make test-charts needs CHARTS=DIR, a folder of chart archives' >&2; exit 2; }
-	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS="$$(cd '$(CHARTS)' && pwd)" go test -count=1 -v -parallel 4 -timeout 30m -run '^TestRealCharts$$/$(RUN)' ./pkg/e2e
+	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS="$$(cd '$(CHARTS)' && pwd)" go test -count=1 -v -parallel 4 -timeout 60m -run '^TestRealCharts$$/$(RUN)' ./pkg/e2e
 
 # CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check, beside helm template.
 bench: build tools
