@@ -67,6 +67,41 @@ forManifests: {a: 1}
 	expectAdvice(t, false, "", r)
 }
 
+func TestDeadKeysInListItems(t *testing.T) {
+	r := advisedRelease("app", "{active: false}", `
+  a: "{{ range .Values.hosts }}{{ .host }}{{ range .paths }}{{ .path }}{{ end }}{{ if $.Values.active }}{{ .secret }}{{ toJson .extra }}{{ end }}{{ end }}"
+  b: {{ range .Values.whole }}{{ toJson . | quote }}{{ end }}
+  c: "{{ range .Values.sets }}{{ range $key, $_ := . }}{{ $key }}{{ end }}{{ end }}"
+  d: "{{ if .Values.active }}{{ range .Values.idle }}{{ toJson . }}{{ end }}{{ end }}"
+`, `hosts:
+  - {host: a, secret: b, extra: {any: 1}, paths: [{path: /, weight: 2}]}
+  - hots: b
+whole: [{size: 1, fast: true}]
+sets: [{member: true}]
+idle: [{size: 1}]
+stray: [{size: 1}]
+`)
+	expectAdvice(t, true, `2 dead-value hosts[0].paths[0].weight: remove it
+3 dead-value hosts[1].hots: did you mean hosts[1].host?
+7 dead-value stray: remove it
+`, r)
+}
+
+func TestValuesThatOnlyAnUncalledHelperReads(t *testing.T) {
+	for call, want := range map[string]string{
+		`include "outer" .`:               "1 dead-value orphan: remove it\n",
+		`include (printf "out%s" "er") .`: "",
+	} {
+		r := advisedRelease("app", "{active: false, orphan: a}", `  a: "{{ if .Values.active }}{{ `+call+` }}{{ end }}"`, "orphan: b\nnested: b\n")
+		r.Chart.Files["templates/_helpers.tpl"] = []byte(`
+{{- define "uncalled" }}{{ if .Values.active }}{{ end }}{{ include "orphaned" . }}{{ end }}
+{{- define "orphaned" }}{{ .Values.orphan }}{{ end }}
+{{- define "outer" }}{{ template "inner" . }}{{ end }}
+{{- define "inner" }}{{ .Values.nested }}{{ end }}`)
+		expectAdvice(t, true, want, r)
+	}
+}
+
 func TestSubchartValues(t *testing.T) {
 	r := advisedRelease("app", "", "  a: b", "jobs: {install: true, size: 2}\nglobal: {zone: a}\n")
 	r.Values = r.Values.Put(values.Keys("jobs", "enabled"), values.ParseSetValue("true", diag.At("--set")))

@@ -13,7 +13,8 @@ import (
 
 // checkValues warns of each value that can be changed, and removed, without changing the output.
 func checkValues(r *render.Release, scopes []scope, base baseline, d *diag.List) {
-	dead := base.idle(r, findSuspects(r, scopes), changed)
+	suspects, inItems := findSuspects(r, scopes)
+	dead := base.idle(r, suspects, changed)
 	// A template that only tests a value shows when the value goes. It has to name the key for that.
 	isNamed := func(v suspect) bool {
 		return slices.ContainsFunc(scopes, func(s scope) bool {
@@ -22,7 +23,7 @@ func checkValues(r *render.Release, scopes []scope, base baseline, d *diag.List)
 		})
 	}
 	named := slices.DeleteFunc(slices.Clone(dead), func(v suspect) bool { return !isNamed(v) })
-	dead = append(slices.DeleteFunc(dead, isNamed), base.idle(r, named, func(*values.Node, string) *values.Node { return &values.Node{} })...)
+	dead = slices.Concat(slices.DeleteFunc(dead, isNamed), base.idle(r, named, nulled), base.deadInItems(r, inItems))
 	for _, v := range dead {
 		code, message, hint := DeadValue, "this value has no effect on chart %s", "remove it; the chart reads no such key"
 		pos := r.Request.Values.Lookup(v.path[:len(v.path)-1]).KeyAt(v.path[len(v.path)-1].Key)
@@ -41,6 +42,11 @@ func checkValues(r *render.Release, scopes []scope, base baseline, d *diag.List)
 		newFinding(d, diag.Warning, code, r, v.path.String(), pos, fmt.Sprintf(message, r.Chart.Name)).Hint = hint
 	}
 }
+
+func nulled(*values.Node, string) *values.Node { return &values.Node{} }
+
+// removed is for the keys in a list, where Helm keeps a null.
+func removed(*values.Node, string) *values.Node { return nil }
 
 // changed returns another value of the same kind, which holds the marker if it can.
 func changed(n *values.Node, marker string) *values.Node {
@@ -76,7 +82,11 @@ func (b baseline) idle(r *render.Release, suspects []suspect, alter func(*values
 	marker := func(i int) string { return fmt.Sprintf("aicrprobe%dx", i) }
 	request := r.Request
 	for i, v := range suspects {
-		request.Values = request.Values.Put(v.path, alter(v.value, marker(i)))
+		if other := alter(v.value, marker(i)); other != nil {
+			request.Values = request.Values.Put(v.path, other)
+		} else {
+			request.Values = request.Values.Delete(v.path)
+		}
 	}
 	var rest []suspect
 	out, err := r.Loaded.Render(request)

@@ -18,14 +18,20 @@ type scope struct {
 	words map[string]bool
 	// chains are the paths that follow .Values, each with true if all below it is printed.
 	chains map[string]bool
+	// copied are the chains that go out whole, as YAML or JSON.
+	copied map[string]bool
 	// stems are the parents of chains.
 	stems map[string]bool
 }
 
 func newScopes(r *render.Release) []scope {
+	texts := r.Loaded.Scopes()
+	for i, s := range texts {
+		texts[i].Code += chart.Actions(r.Request.Values.Lookup(s.Prefix).AppendJSON(nil))
+	}
+	dropUncalled(texts)
 	var scopes []scope
-	for _, s := range r.Loaded.Scopes() {
-		s.Code += chart.Actions(r.Request.Values.Lookup(s.Prefix).AppendJSON(nil))
+	for _, s := range texts {
 		scopes = append(scopes, newScope(s))
 	}
 	return scopes
@@ -36,9 +42,9 @@ func isNamePart(r rune) bool {
 }
 
 func newScope(of chart.Scope) scope {
-	s := scope{of, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	s := scope{of, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	actions := strings.Split(s.Code, "\n")
-	prints := regexp.MustCompile(`to\w*(Yaml|Json)|range `).MatchString
+	copies := regexp.MustCompile(`to\w*(Yaml|Json)`).MatchString
 	for i, action := range actions {
 		for token := range strings.FieldsFuncSeq(action, func(r rune) bool { return r != '.' && !isNamePart(r) }) {
 			for word := range strings.SplitSeq(token, ".") {
@@ -48,7 +54,12 @@ func newScope(of chart.Scope) scope {
 			if !found {
 				continue
 			}
-			s.chains[chain] = s.chains[chain] || prints(action) || strings.HasPrefix(action, "with ") && i+1 < len(actions) && prints(actions[i+1])
+			use := action
+			if strings.HasPrefix(action, "with ") && i+1 < len(actions) {
+				use += "\n" + actions[i+1]
+			}
+			s.copied[chain] = s.copied[chain] || copies(use)
+			s.chains[chain] = s.chains[chain] || s.copied[chain] || strings.Contains(use, "range ")
 			for end := range chain {
 				if chain[end] == '.' {
 					s.stems[chain[:end]] = true
@@ -118,8 +129,8 @@ type suspect struct {
 	scheduling bool
 }
 
-func findSuspects(r *render.Release, scopes []scope) []suspect {
-	var suspects []suspect
+// findSuspects returns those outside lists, and those in the items of lists that the chart may read.
+func findSuspects(r *render.Release, scopes []scope) (suspects, inItems []suspect) {
 	r.Request.Values.Walk(func(path values.Path, n *values.Node) bool {
 		scheduling := slices.ContainsFunc(r.SchedulingPaths, func(p values.Path) bool { return slices.Equal(p, path) })
 		switch {
@@ -128,14 +139,19 @@ func findSuspects(r *render.Release, scopes []scope) []suspect {
 		case n.Kind == values.Null, len(path) == 1 && path[0].Key == "enabled", slices.ContainsFunc(r.ManifestValues, path.HasPrefix):
 		case !slices.ContainsFunc(scopes, func(s scope) bool { return s.mayRead(path) }):
 			suspects = append(suspects, suspect{slices.Clone(path), n, scheduling})
+		case n.Kind == values.List && !scheduling:
+			inItems = append(inItems, itemSuspects(scopes, path, n)...)
 		}
 		return false
 	})
-	return suspects
+	return suspects, inItems
 }
 
 // nearestKey returns the real key that a dead one was most likely meant to be, or "".
 func nearestKey(scopes []scope, dead values.Path) string {
+	if slices.ContainsFunc(dead, func(step values.Step) bool { return step.Index >= 0 }) {
+		return nearestItemKey(scopes, dead)
+	}
 	best, bestCost := "", 0
 	offer := func(path values.Path, cost int) {
 		if text := path.String(); !slices.Equal(path, dead) && (best == "" || cost < bestCost || cost == bestCost && text < best) {
