@@ -3,6 +3,7 @@ package admit
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,8 @@ type Fault struct {
 	Message, Hint string
 	// OnlyHelm is 3 or 4 if just that major fails on it, and otherwise 0.
 	OnlyHelm int
+	// Tolerated is true if the object is taken all the same.
+	Tolerated bool
 }
 
 // place is a value, which may be absent, and the way to it.
@@ -156,6 +159,23 @@ func (j *judge) notNegative(p *place, keys ...string) {
 		if n := p.in(key); n.number() < 0 {
 			j.fail(n, "is %s, and must not be negative", n.Text)
 		}
+	}
+}
+
+const maxInt32 = math.MaxInt32
+
+// between accepts an absent value.
+func (j *judge) between(p *place, low, high float64) {
+	if n := p.number(); p.Is(values.Number) && n < low {
+		j.fail(p, "is %s, and must be at least %.0f", p.Text, low)
+	} else if p.Is(values.Number) && n > high {
+		j.fail(p, "is %s, and can be at most %.0f", p.Text, high)
+	}
+}
+
+func (j *judge) requireBetween(p *place, low, high float64) {
+	if j.require(p) {
+		j.between(p, low, high)
 	}
 }
 

@@ -34,12 +34,28 @@ const (
     spec: {type: object, required: [size, limit], x-kubernetes-validations: [{rule: self.size <= self.limit, message: too big}], properties: {
       size: {type: integer}, limit: {type: integer, default: 5}, description: {type: string, enum: [a, b]},
       port: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]},
+      bare: {type: object}, open: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {inner: {type: object, properties: {a: {type: string}}}}},
       tags: {type: array, items: {type: string}, x-kubernetes-list-type: set},
       parts: {type: object, additionalProperties: {type: object, properties: {count: {type: integer}}}}}}}}}}]}}`
-	widget = `{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: {size: 1}}`
+	ingress = `{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: a},
+  spec: {rules: [{host: "*.a.example", http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: a, port: {number: 80}}}}]}}]}}`
+	netPolicy = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {egress: [{to: [{podSelector: {}}]}]}}`
+	scaler    = `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {maxReplicas: 2,
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}]}}`
+	budget = `{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {minAvailable: 50%}}`
+	volume = `{apiVersion: v1, kind: PersistentVolume, metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi},
+  local: {path: /a}, nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}`
+	storageClass = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, provisioner: a}`
+	priority     = `{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a}, value: 1}`
+	webhook      = `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a},
+  webhooks: [{name: a.b.example, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: a}}}]}`
+	pullSecret = `{apiVersion: v1, kind: Secret, metadata: {name: a}, type: kubernetes.io/dockerconfigjson, data: {.dockerconfigjson: e30=}}`
+	widget     = `{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: {size: 1}}`
 
 	container  = "spec.containers[0]"
 	schemaRoot = "spec.versions[0].schema.openAPIV3Schema"
+	specRule   = schemaRoot + ".properties.spec.x-kubernetes-validations[0]"
+	route      = "spec.rules[0].http.paths[0]"
 )
 
 func parse(t *testing.T, text string) kube.Object {
@@ -53,7 +69,7 @@ func parse(t *testing.T, text string) kube.Object {
 }
 
 // change sets one value of a sound object. want lists the faults as "code path", where $ is the
-// path that was set and /4 marks one of Helm 4 alone.
+// path that was set /4 marks one of Helm 4 alone, and ? one that is tolerated.
 type change struct{ base, path, value, want string }
 
 func (c change) object(t *testing.T) kube.Object {
@@ -88,6 +104,37 @@ func changes() []change {
 		{pod, "spec.containers", "{name: c}", "wrong-type $"},
 		{pod, "spec.initContainers", "[{name: c, image: i}]", "invalid-pod $[0].name"},
 		{pod, "spec.tolerations", "[{operator: Exists}, {key: a, operator: Exists, value: b}]", "invalid-pod $[1].value"},
+		{pod, container + ".env", `[{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['a']"}}}, {name: B, valueFrom: {fieldRef: {fieldPath: status.podIp}}}]`, "invalid-pod $[1].valueFrom.fieldRef.fieldPath"},
+		{pod, container + ".envFrom", "[{secretRef: {name: null}}]", "invalid-pod $[0].secretRef.name"},
+		{pod, container + ".resources", "{requests: {cpu: 1}, limits: {cpu: null}}", "invalid-pod $.requests.cpu"},
+		{pod, container + ".resources", "{limits: {a.example/gpu: 0.5}, claims: [{name: gpu}]}", `invalid-pod $.limits.a\.example/gpu; invalid-pod $.claims[0].name`},
+		{pod, container + ".lifecycle", "{postStart: {exec: {}}, preStop: {sleep: {seconds: 1}}}", "invalid-pod $.postStart.exec.command"},
+		{pod, "spec.securityContext", "{runAsUser: -1, seccompProfile: {type: runtime/default}}", "invalid-pod $.runAsUser; invalid-pod $.seccompProfile.type"},
+		{pod, "spec.volumes[0].secret", "{secretName: a, defaultMode: 0644, items: [{key: a, path: /a, mode: 644}]}", "invalid-pod $.items[0].path; invalid-pod $.items[0].mode"},
+		{pod, "spec.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0]", "{weight: 200}", "invalid-pod $.weight; invalid-pod $.podAffinityTerm.topologyKey"},
+		{pod, "spec.topologySpreadConstraints[0]", "{maxSkew: 1, topologyKey: zone}", "invalid-pod $.whenUnsatisfiable"},
+		{deployment, "spec.strategy.rollingUpdate", "{maxSurge: 200%, maxUnavailable: 0}", ""},
+		{deployment, "spec.strategy.rollingUpdate", "{maxSurge: 0%, maxUnavailable: 0}", "invalid-object $.maxUnavailable"},
+		{deployment, "spec.template.spec.activeDeadlineSeconds", "5", "invalid-object $"},
+		{cronJob, "spec.jobTemplate.spec.selector", "{matchLabels: {app: a}}", "invalid-object $"},
+		{service, "spec.externalTrafficPolicy", "Local", "invalid-object $"},
+		{service, "spec.clusterIP", "none", "invalid-object $"},
+		{service, "spec", `{type: LoadBalancer, ports: [{port: 80}], loadBalancerSourceRanges: [" 10.0.0.0/8", 10.0.0.1]}`, "invalid-object $.loadBalancerSourceRanges[1]"},
+		{ingress, "spec.rules[0].host", "a.example:80", "invalid-object $"},
+		{ingress, route + ".pathType", "null", "invalid-object $"},
+		{ingress, route + ".backend.service.port.name", "http", "invalid-object " + route + ".backend.service.port"},
+		{netPolicy, "spec.egress[0].to[0]", "{podSelector: null}", "invalid-object $"},
+		{netPolicy, "spec.egress[0].to[1].ipBlock", "{cidr: 10.0.0.0/8, except: [10.1.0.0/16, 11.0.0.0/16]}", "invalid-object $.except[1]"},
+		{scaler, "spec.minReplicas", "3", "invalid-object spec.maxReplicas"},
+		{scaler, "spec.metrics[0].resource.target.averageUtilization", "null", "invalid-object spec.metrics[0].resource.target"},
+		{budget, "spec.minAvailable", `"1"`, "invalid-object $"},
+		{volume, "spec.nodeAffinity", "null", "invalid-object $.required.nodeSelectorTerms"},
+		{storageClass, "reclaimPolicy", "retain", "invalid-object $"},
+		{priority, "value", "2000000000", "invalid-object $"},
+		{webhook, "webhooks[0].timeoutSeconds", "60", "invalid-object $"},
+		{webhook, "webhooks[0].clientConfig.service.namespace", "null", "invalid-object $"},
+		{pullSecret, `data.\.dockerconfigjson`, "YQ==", "invalid-object $"},
+		{configMap, "metadata.uid", "a", "invalid-object/4 $"},
 		{deployment, "spec.replicas", "-1", "invalid-object $"},
 		{deployment, "spec.replicas", "1.5", "wrong-type $"},
 		{deployment, "spec.selector", "{}", "invalid-object $"},
@@ -127,6 +174,22 @@ func changes() []change {
 		{crd, schemaRoot + ".properties.a", "{type: string, oneOf: [{type: string}]}", "invalid-crd $.oneOf[0].type"},
 		{crd, schemaRoot + ".properties.a", "{type: string, colour: red}", "unknown-field/4 $.colour"},
 		{crd, schemaRoot + ".properties.a", "{type: array, items: {type: string, colour: red}}", ""},
+		{crd, "spec.versions[0].additionalPrinterColumns[0]", "{name: A, type: int, jsonPath: .spec.size}", "invalid-crd $.type"},
+		{crd, specRule + ".rule", "self.sise > 0", "invalid-crd $"},
+		{crd, specRule + ".rule", "self.size", "invalid-crd $"},
+		{crd, specRule + ".rule", `"self.parts.all(k, self.parts[k].count > 0) && self.description == oldSelf.description"`, ""},
+		{crd, specRule + ".rule", `"self.tags.all(a, self.tags.exists_one(b, a == b))"`, "invalid-crd $"},
+		{crd, specRule + ".messageExpression", "self.size", "invalid-crd $"},
+		{crd, specRule + ".fieldPath", ".tags", ""},
+		{crd, specRule + ".fieldPath", ".tag", "invalid-crd $"},
+		{crd, schemaRoot + ".x-kubernetes-validations", `[{rule: "self.metadata.name != 'a'"}, {rule: "self.metadata.namespace != 'a'"}]`, "invalid-crd $[1].rule"},
+		{crd, schemaRoot + ".properties.a", listOfRules(10, 1, "self.contains('a')"), ""},
+		{crd, schemaRoot + ".properties.a", listOfRules(100, 1, "self.contains('a')"), "invalid-crd $.items.x-kubernetes-validations[0].rule"},
+		{crd, schemaRoot + ".properties.a", listOfRules(30, 11, "self.contains('a')"), "invalid-crd " + schemaRoot},
+		{crd, schemaRoot + ".properties.a", listOfRules(1, 1, "self == oldSelf"), "invalid-crd $.items.x-kubernetes-validations[0].rule"},
+		{widget, "spec.bare.a", "1", "unknown-field? $"},
+		{widget, "spec.open", "{any: 1, inner: {b: 1}}", "unknown-field? $.inner.b"},
+		{widget, "status.other", "1", "unknown-field/4 $"},
 		{widget, "spec.sise", "1", "unknown-field/4 $"},
 		{widget, "metadata.lables", "{}", "unknown-field/4 $"},
 		{widget, `spec.parts.a\.b.cont`, "1", "unknown-field/4 $"},
@@ -144,6 +207,11 @@ func changes() []change {
 	}
 }
 
+// listOfRules returns the schema of a list of strings that have the same rule several times.
+func listOfRules(maxItems, times int, rule string) string {
+	return fmt.Sprintf("{type: array, maxItems: %d, items: {type: string, x-kubernetes-validations: [%s]}}", maxItems, strings.Repeat(`{rule: "`+rule+`"},`, times))
+}
+
 func judgeAny(t *testing.T, o kube.Object) []Fault {
 	t.Helper()
 	if o.APIVersion() == "example.com/v1" {
@@ -159,6 +227,9 @@ func TestFaults(t *testing.T) {
 		}
 		var got []string
 		for _, f := range judgeAny(t, c.object(t)) {
+			if f.Tolerated {
+				f.Code += "?"
+			}
 			got = append(got, strings.Replace(fmt.Sprintf("%s/%d %s", f.Code, f.OnlyHelm, f.Path), "/0 ", " ", 1))
 		}
 		if got, want := strings.Join(got, "; "), strings.ReplaceAll(c.want, "$", c.path); got != want {
@@ -191,12 +262,12 @@ func TestDefinitionWithoutSchemaAcceptsAnything(t *testing.T) {
 // Every value in turn takes every wrong shape: nothing may panic, and each fault says something.
 func TestMisshapenObjects(t *testing.T) {
 	shapes := parse(t, "v: [null, 1, a, [null], [[1]], {a: null}]").Node.Get("v").List()
-	for _, base := range []string{pod, deployment, cronJob, service, secret, claim, role, binding, crd, widget} {
+	for _, base := range []string{pod, deployment, cronJob, service, secret, claim, role, binding, crd, widget, ingress, netPolicy, scaler, volume, webhook, pullSecret} {
 		root := parse(t, base).Node
 		root.Walk(func(path values.Path, _ *values.Node) bool {
 			for _, shape := range shapes {
 				o := kube.Object{Node: root.Put(path, shape)}
-				faults := slices.Concat(judgeAny(t, o), Policy{"restricted", "latest"}.Judge(o), NewDefinition(o).Judge(parse(t, widget)))
+				faults := slices.Concat(judgeAny(t, o), Policy{"restricted", "latest", 34}.Judge(o), NewDefinition(o).Judge(parse(t, widget)))
 				if slices.ContainsFunc(faults, func(f Fault) bool { return f.Code == "" || f.Message == "" }) {
 					t.Errorf("%s: %s gives %v", path, shape, faults)
 				}
@@ -214,13 +285,15 @@ func TestPolicy(t *testing.T) {
 		object kube.Object
 		want   string
 	}{
-		{Policy{"privileged", "latest"}, privileged, ""},
-		{Policy{"baseline", "latest"}, privileged, "host namespaces (hostPID=true), privileged"},
-		{Policy{"baseline", "latest"}, parse(t, cronJob), ""},
-		{Policy{"restricted", "latest"}, parse(t, cronJob), "runAsNonRoot"},
-		{Policy{"restricted", "latest"}, parse(t, service), ""},
-		{Policy{"baseline", "v1.33"}, probing, ""},
-		{Policy{"baseline", "latest"}, probing, "probe"},
+		{Policy{"privileged", "latest", 34}, privileged, ""},
+		{Policy{"baseline", "latest", 34}, privileged, "host namespaces (hostPID=true), privileged"},
+		{Policy{"baseline", "latest", 34}, parse(t, cronJob), ""},
+		{Policy{"restricted", "latest", 34}, parse(t, cronJob), "runAsNonRoot"},
+		{Policy{"restricted", "latest", 34}, parse(t, service), ""},
+		{Policy{"baseline", "v1.33", 34}, probing, ""},
+		{Policy{"baseline", "latest", 33}, probing, ""},
+		{Policy{"baseline", "v1.34", 33}, probing, ""},
+		{Policy{"baseline", "latest", 34}, probing, "probe"},
 	} {
 		got := c.policy.Judge(c.object)
 		if c.want == "" && got == nil {

@@ -1,8 +1,8 @@
 package admit
 
 import (
-	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -51,6 +51,7 @@ func (j *judge) metadataOnly(root *place, rule nameRule) {
 
 func (j *judge) kindRules(kind string, root *place) {
 	spec := root.in("spec")
+	beta := strings.Contains(root.Get("apiVersion").Str(), "beta") // some kinds had other fields then
 	switch kind {
 	case "/Namespace":
 		j.podSecurityLabels(root.in("metadata", "labels"))
@@ -67,22 +68,28 @@ func (j *judge) kindRules(kind string, root *place) {
 		j.role(root, kind == rbacGroup+"/Role")
 	case rbacGroup + "/RoleBinding", rbacGroup + "/ClusterRoleBinding":
 		j.binding(root, kind == rbacGroup+"/RoleBinding")
+	case "/PersistentVolume":
+		j.persistentVolume(spec)
+	case "storage.k8s.io/StorageClass":
+		j.storageClass(root)
+	case "scheduling.k8s.io/PriorityClass":
+		j.priorityClass(root)
+	case "node.k8s.io/RuntimeClass":
+		j.requireName(root.in("handler"), dnsLabel())
 	case "policy/PodDisruptionBudget":
-		j.selector(spec.in("selector"))
-		if spec.in("minAvailable").isSet() && spec.in("maxUnavailable").isSet() {
-			j.fail(spec.in("maxUnavailable"), "cannot be set together with minAvailable")
+		j.disruptionBudget(spec)
+	case "autoscaling/HorizontalPodAutoscaler":
+		if !beta {
+			j.autoscaler(spec)
 		}
 	case "networking.k8s.io/NetworkPolicy":
-		j.selector(spec.in("podSelector"))
-	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration", "admissionregistration.k8s.io/MutatingWebhookConfiguration":
-		j.distinct(root.in("webhooks").each(), "name")
-		for _, hook := range root.in("webhooks").each() {
-			j.requireOneOf(hook.in("sideEffects"), "None", "NoneOnDryRun")
-			j.require(hook.in("admissionReviewVersions"))
-			j.oneOf(hook.in("failurePolicy"), "Fail", "Ignore")
-			j.selector(hook.in("namespaceSelector"))
-			j.selector(hook.in("objectSelector"))
+		j.networkPolicy(spec)
+	case "networking.k8s.io/Ingress":
+		if !beta {
+			j.ingress(root)
 		}
+	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration", "admissionregistration.k8s.io/MutatingWebhookConfiguration":
+		j.webhooks(root.in("webhooks").each())
 	case crdKind:
 		j.code = InvalidCRD
 		j.crd(root)
@@ -124,66 +131,24 @@ func (j *judge) secretType(root *place) {
 	}[kind] {
 		if root.Get("data", key) == nil && root.Get("stringData", key) == nil {
 			j.fail(root.in("data", key), "is required in a Secret of type %s", kind)
+		} else if strings.HasPrefix(key, ".docker") {
+			j.secretJSON(root, key)
 		}
+	}
+	if kind == "kubernetes.io/service-account-token" {
+		j.require(root.in("metadata", "annotations", "kubernetes.io/service-account.name"))
 	}
 }
 
-func (j *judge) service(spec *place) {
-	j.oneOf(spec.in("type"), "ClusterIP", "NodePort", "LoadBalancer", "ExternalName")
-	j.oneOf(spec.in("sessionAffinity"), "None", "ClientIP")
-	j.labels(spec.in("selector"))
-	kind, ports := cmp.Or(spec.Get("type").Str(), "ClusterIP"), spec.in("ports").each()
-	switch headless := spec.Get("clusterIP").Str() == "None"; {
-	case kind == "ExternalName":
-		j.require(spec.in("externalName"))
-	case !headless:
-		j.require(spec.in("ports"))
-	case kind == "NodePort" || kind == "LoadBalancer":
-		j.fail(spec.in("clusterIP"), "cannot be None in a %s Service", kind)
+func (j *judge) secretJSON(root *place, key string) {
+	entry := root.in("stringData", key)
+	text := []byte(entry.Str())
+	if entry.Node == nil {
+		entry = root.in("data", key)
+		text, _ = base64.StdEncoding.DecodeString(entry.Str()) // a wrong type, if it fails
 	}
-	j.distinct(ports, "name")
-	seen := map[string]bool{}
-	for _, port := range ports {
-		if len(ports) > 1 && port.Get("name").IsEmpty() {
-			j.fail(port.in("name"), "is required when there are several ports")
-		}
-		j.name(port.in("name"), dnsLabel())
-		j.port(port.in("port"))
-		j.optionalPort(port.in("targetPort"))
-		j.optionalPort(port.in("nodePort"))
-		j.oneOf(port.in("protocol"), "TCP", "UDP", "SCTP")
-		if kind == "ClusterIP" && port.in("nodePort").number() != 0 {
-			j.fail(port.in("nodePort"), "cannot be set in a ClusterIP Service")
-		}
-		id := port.Get("port").Str() + "/" + cmp.Or(port.Get("protocol").Str(), "TCP")
-		if seen[id] {
-			j.fail(port, "repeats %q", id)
-		}
-		seen[id] = true
-	}
-}
-
-func portName() nameRule {
-	return nameRule{
-		func(s string) bool { return len(validation.IsValidPortName(s)) == 0 },
-		"a port name: up to 15 lower-case letters, digits and single inner dashes, with at least one letter",
-	}
-}
-
-// port judges a port that is given by number or by name.
-func (j *judge) port(p *place) {
-	switch {
-	case !j.require(p):
-	case p.Is(values.String):
-		j.name(p, portName())
-	case p.number() < 1 || p.number() > 65535:
-		j.fail(p, "is %s, and must be from 1 to 65535", p.Text)
-	}
-}
-
-func (j *judge) optionalPort(p *place) {
-	if p.number() != 0 || p.Is(values.String) && p.Text != "" {
-		j.port(p)
+	if !json.Valid(text) {
+		j.fail(entry, "must hold JSON")
 	}
 }
 
@@ -191,20 +156,6 @@ func quantity(p *place) (resource.Quantity, bool) {
 	var q resource.Quantity
 	ok := p.isSet() && q.UnmarshalJSON(p.AppendJSON(nil)) == nil
 	return q, ok
-}
-
-func (j *judge) claim(spec *place) {
-	j.require(spec.in("accessModes"))
-	for _, mode := range spec.in("accessModes").each() {
-		j.oneOf(mode, "ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")
-	}
-	storage := spec.in("resources", "requests", "storage")
-	if q, ok := quantity(storage); j.require(storage) && ok && q.Sign() <= 0 {
-		j.fail(storage, "must be greater than zero")
-	}
-	j.oneOf(spec.in("volumeMode"), "Filesystem", "Block")
-	j.name(spec.in("storageClassName"), subdomain())
-	j.selector(spec.in("selector"))
 }
 
 func (j *judge) role(root *place, namespaced bool) {

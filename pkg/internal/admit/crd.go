@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
@@ -35,14 +37,23 @@ func (j *judge) crd(root *place) {
 			j.fail(approval, "must be a URL, or start with \"unapproved\", in the protected group %s", group.Str())
 		}
 	}
+	if conversion := spec.in("conversion"); conversion.Get("strategy").Str() == "Webhook" {
+		j.require(conversion.in("webhook", "conversionReviewVersions"))
+		j.webhookClient(conversion.in("webhook", "clientConfig"))
+	}
 	j.crdVersions(spec.in("versions"))
 }
 
 func (j *judge) crdVersions(versions *place) {
 	j.distinct(versions.each(), "name")
-	stored, s := 0, structure{j, map[string]error{}}
+	stored, s := 0, structure{judge: j, patterns: map[string]error{}, compiled: map[ruleSite][]cel.CompilationResult{}}
 	for _, version := range versions.each() {
 		j.requireName(version.in("name"), letterLabel())
+		for _, column := range version.in("additionalPrinterColumns").each() {
+			j.require(column.in("name"))
+			j.require(column.in("jsonPath"))
+			j.requireOneOf(column.in("type"), "string", "integer", "number", "boolean", "date")
+		}
 		if version.Get("storage").IsTrue() {
 			stored++
 		}
@@ -60,9 +71,12 @@ func (j *judge) crdVersions(versions *place) {
 type structure struct {
 	*judge
 	patterns map[string]error
+	compiled map[ruleSite][]cel.CompilationResult
+	// sites are the schemas with CEL rules in the version at hand.
+	sites []*place
 }
 
-func (s structure) root(schema *place) {
+func (s *structure) root(schema *place) {
 	if kind := schema.in("type"); !kind.IsEmpty() && kind.Str() != "object" {
 		s.fail(kind, "must be object at the root")
 	}
@@ -71,10 +85,13 @@ func (s structure) root(schema *place) {
 			s.fail(field, "cannot be in a schema: of metadata, only name and generateName can")
 		}
 	}
-	s.schema(schema)
+	s.sites = nil
+	if s.schema(schema); !slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.OnlyHelm == 0 }) {
+		s.rules(schema, s.sites)
+	}
 }
 
-func (s structure) schema(p *place) {
+func (s *structure) schema(p *place) {
 	kind := p.Get("type").Str()
 	switch kind {
 	case "object", "string", "integer", "number", "boolean":
@@ -96,7 +113,7 @@ func (s structure) schema(p *place) {
 	}
 }
 
-func (s structure) keyword(p *place) {
+func (s *structure) keyword(p *place) {
 	switch p.step.Key {
 	case "properties":
 		for _, property := range p.each() {
@@ -115,6 +132,10 @@ func (s structure) keyword(p *place) {
 	case "default":
 		if reason := refusesDefault(p.parent.Node); reason != "" {
 			s.fail(p, "does not fit its own schema: %s", reason)
+		}
+	case rulesKey:
+		if len(p.List()) > 0 {
+			s.sites = append(s.sites, p.parent)
 		}
 	case "uniqueItems":
 		if p.IsTrue() {
@@ -146,7 +167,7 @@ func (s structure) keyword(p *place) {
 	}
 }
 
-func (s structure) listMap(list *place) {
+func (s *structure) listMap(list *place) {
 	keys, items := list.in("x-kubernetes-list-map-keys"), list.Get("items")
 	s.require(keys)
 	for _, key := range keys.each() {
@@ -158,7 +179,7 @@ func (s structure) listMap(list *place) {
 }
 
 // branch judges a schema below allOf, anyOf, oneOf or not, which may only validate.
-func (s structure) branch(p *place, intOrString bool) {
+func (s *structure) branch(p *place, intOrString bool) {
 	for _, keyword := range p.each() {
 		switch key := keyword.step.Key; key {
 		case "type", "description", "title", "default", "nullable":

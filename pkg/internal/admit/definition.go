@@ -142,8 +142,13 @@ func (v *validators) judge(j *judge, n *values.Node) {
 		return
 	}
 	for _, unknown := range pruning.PruneWithOptions(object, v.structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
-		if path := locate(n, unknown); !v.dropStatus || !path.HasPrefix(values.Keys("status")) {
-			j.unknown(path, v.siblings(path))
+		path := locate(n, unknown)
+		if known, open := v.siblings(path); open {
+			f := j.add(UnknownField, path, "is not in its schema, so the API server drops it")
+			f.Tolerated, f.Hint = true, "remove it, or declare it in the CustomResourceDefinition"
+			f.suggest(path[len(path)-1].Key, known)
+		} else {
+			j.unknown(path, known)
 		}
 	}
 	defaulting.Default(object, v.structural)
@@ -210,10 +215,12 @@ func (j *judge) custom(n *values.Node, e *field.Error) {
 	j.add(InvalidCustom, path, detail)
 }
 
-// siblings returns the fields that the schema allows where path ends.
-func (v *validators) siblings(path values.Path) []string {
+// siblings returns the fields that the schema allows where path ends, and whether server-side apply
+// lets others pass: in an object that declares none, and anywhere below preserved unknown fields.
+func (v *validators) siblings(path values.Path) (known []string, open bool) {
 	s := v.structural
 	for _, step := range path[:max(len(path)-1, 0)] {
+		open = open || s.XPreserveUnknownFields
 		property, found := s.Properties[step.Key]
 		switch {
 		case step.Index >= 0:
@@ -226,10 +233,10 @@ func (v *validators) siblings(path values.Path) []string {
 			s = nil
 		}
 		if s == nil {
-			return nil
+			return nil, true
 		}
 	}
-	return slices.Sorted(maps.Keys(s.Properties))
+	return slices.Sorted(maps.Keys(s.Properties)), len(path) > 1 && (open || len(s.Properties) == 0)
 }
 
 // locate reads a path as the libraries print it. They don't escape dots in keys, so the tree decides.

@@ -77,6 +77,12 @@ func (j *judge) metadata(meta *place, rule nameRule) {
 	j.name(meta.in("name"), rule)
 	j.name(meta.in("namespace"), dnsLabel())
 	j.labelsAndAnnotations(meta)
+	for _, key := range []string{"uid", "managedFields"} {
+		if p := meta.in(key); !p.IsEmpty() {
+			f := j.fail(p, "is for the API server to set")
+			f.OnlyHelm, f.Hint = 4, "remove it: server-side apply refuses it in a new object"
+		}
+	}
 	for _, finalizer := range meta.in("finalizers").each() {
 		j.name(finalizer, labelKey())
 	}

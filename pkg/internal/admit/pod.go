@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/values"
 )
 
 // pod judges a Pod spec. claims are the volumes that a StatefulSet adds.
@@ -14,6 +15,7 @@ func (j *judge) pod(spec *place, claims []string) {
 	for _, volume := range spec.in("volumes").each() {
 		j.volume(volume)
 	}
+	devices := j.distinct(spec.in("resourceClaims").each(), "name")
 	containers := slices.Concat(spec.in("containers").each(), spec.in("initContainers").each())
 	j.distinct(containers, "name")
 	for _, c := range containers {
@@ -23,30 +25,27 @@ func (j *judge) pod(spec *place, claims []string) {
 		j.env(c)
 		j.resources(c.in("resources"))
 		j.probes(c)
+		j.lifecycle(c)
+		j.securityContext(c.in("securityContext"))
+		for _, claim := range c.in("resources", "claims").each() {
+			if name := claim.in("name"); j.require(name) && !slices.Contains(devices, name.Str()) {
+				j.fail(name, "is %q, and the Pod has no such entry in resourceClaims", name.Str()).suggest(name.Str(), devices)
+			}
+		}
 	}
+	j.securityContext(spec.in("securityContext"))
+	if spec.Get("dnsPolicy").Str() == "None" {
+		j.require(spec.in("dnsConfig", "nameservers"))
+	}
+	for _, alias := range spec.in("hostAliases").each() {
+		j.requireName(alias.in("ip"), address())
+	}
+	j.name(spec.in("hostname"), dnsLabel())
+	j.name(spec.in("subdomain"), dnsLabel())
 	j.oneOf(spec.in("dnsPolicy"), "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
 	j.name(spec.in("serviceAccountName"), subdomain())
 	j.name(spec.in("priorityClassName"), subdomain())
 	j.scheduling(spec)
-}
-
-func (j *judge) volume(volume *place) {
-	j.requireName(volume.in("name"), dnsLabel())
-	var sources []string
-	for _, source := range [][2]string{
-		{"configMap", "name"}, {"secret", "secretName"}, {"hostPath", "path"}, {"persistentVolumeClaim", "claimName"},
-		{"csi", "driver"}, {"nfs", "server"}, {"emptyDir"}, {"projected"}, {"downwardAPI"}, {"ephemeral"},
-	} {
-		if p := volume.in(source[0]); p.isSet() {
-			if sources = append(sources, source[0]); source[1] != "" {
-				j.require(p.in(source[1]))
-			}
-		}
-	}
-	if len(sources) > 1 {
-		j.fail(volume, "can have one source, and has %s", strings.Join(sources, " and "))
-	}
-	j.oneOf(volume.in("hostPath", "type"), "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice")
 }
 
 func (j *judge) container(c *place) {
@@ -66,21 +65,15 @@ func (j *judge) container(c *place) {
 	}
 }
 
-func (j *judge) mounts(c *place, volumes []string) {
-	mounts := c.in("volumeMounts").each()
-	j.distinct(mounts, "mountPath")
-	for _, mount := range mounts {
-		if name := mount.in("name"); j.require(name) && !slices.Contains(volumes, name.Str()) {
-			j.fail(name, "is %q, and the Pod has no such volume", name.Str()).suggest(name.Str(), volumes)
-		}
-		j.require(mount.in("mountPath"))
-		if sub := mount.in("subPath"); strings.HasPrefix(sub.Str(), "/") || slices.Contains(strings.Split(sub.Str(), "/"), "..") {
-			j.fail(sub, "must be a relative path without ..")
-		}
-		propagation := mount.in("mountPropagation")
-		j.oneOf(propagation, "None", "HostToContainer", "Bidirectional")
-		if propagation.Str() == "Bidirectional" && !c.Get("securityContext", "privileged").IsTrue() {
-			j.fail(propagation, "can be Bidirectional only in a privileged container")
+// securityContext judges what those of a Pod and of a container have in common.
+func (j *judge) securityContext(security *place) {
+	for _, key := range []string{"runAsUser", "runAsGroup", "fsGroup"} {
+		j.between(security.in(key), 0, maxInt32)
+	}
+	j.oneOf(security.in("fsGroupChangePolicy"), "Always", "OnRootMismatch")
+	for _, profile := range []*place{security.in("seccompProfile"), security.in("appArmorProfile")} {
+		if profile.isSet() {
+			j.requireOneOf(profile.in("type"), "RuntimeDefault", "Localhost", "Unconfined")
 		}
 	}
 }
@@ -114,12 +107,32 @@ func (j *judge) env(c *place) {
 			j.fail(from, "cannot be set together with value")
 		}
 		j.exactlyOne(from, "fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
+		if ref := from.in("fieldRef"); ref.isSet() {
+			j.podField(ref.in("fieldPath"))
+		}
 		for _, ref := range []*place{from.in("configMapKeyRef"), from.in("secretKeyRef")} {
 			if ref.isSet() {
 				j.requireName(ref.in("name"), subdomain())
 				j.require(ref.in("key"))
 			}
 		}
+	}
+	for _, from := range c.in("envFrom").each() {
+		j.exactlyOne(from, "configMapRef", "secretRef")
+		for _, ref := range []*place{from.in("configMapRef"), from.in("secretRef")} {
+			if ref.isSet() {
+				j.require(ref.in("name"))
+			}
+		}
+	}
+}
+
+// podField judges the path of a field that a variable is set from.
+func (j *judge) podField(p *place) {
+	isEntry := func(of string) bool { return strings.HasPrefix(p.Str(), of+"['") && strings.HasSuffix(p.Str(), "']") }
+	if !isEntry("metadata.labels") && !isEntry("metadata.annotations") && p.Str() != "spec.host" { // the old name of nodeName
+		j.requireOneOf(p, "metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels['KEY']", "metadata.annotations['KEY']",
+			"spec.nodeName", "spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
 	}
 }
 
@@ -140,6 +153,8 @@ func (j *judge) resources(resources *place) {
 	for _, p := range slices.Concat(requests, resources.in("limits").each()) {
 		if q, _ := quantity(p); q.Sign() < 0 {
 			j.fail(p, "is %s, and must not be negative", p.Text)
+		} else if isExtended(p.step.Key) && q.MilliValue()%1000 != 0 {
+			j.fail(p, "is %s, and must be a whole number", p.Text)
 		}
 		name := p.step.Key
 		if standard := []string{"cpu", "memory", "ephemeral-storage"}; !slices.Contains(standard, name) &&
@@ -151,13 +166,44 @@ func (j *judge) resources(resources *place) {
 		name := p.step.Key
 		request, asked := quantity(p)
 		limit, limited := quantity(resources.in("limits", name))
-		exact := strings.HasPrefix(name, "hugepages-") || strings.Contains(name, "/") && !strings.Contains(name, "kubernetes.io/")
+		exact := strings.HasPrefix(name, "hugepages-") || isExtended(name)
 		switch {
 		case !asked:
+		case request.Sign() > 0 && resources.Get("limits", name).Is(values.Null):
+			j.fail(p, "is %s, over its limit, as a null counts as 0", p.Text).Hint = "leave the limit out"
 		case limited && request.Cmp(limit) > 0:
 			j.fail(p, "is %s, over its limit of %s", p.Text, resources.Get("limits", name).Text)
 		case exact && (resources.Get("limits", name) == nil || limited && request.Cmp(limit) != 0):
 			j.fail(p, "needs an equal limit, as this resource cannot be overcommitted")
+		}
+	}
+}
+
+func isExtended(resource string) bool {
+	return strings.Contains(resource, "/") && !strings.Contains(resource, "kubernetes.io/")
+}
+
+// handler judges what a probe or a lifecycle hook does. own is the action that only it may take.
+func (j *judge) handler(p, container *place, own string) {
+	if container.parent.step.Key == "initContainers" && container.Get("restartPolicy").Str() != "Always" {
+		j.fail(p, "needs restartPolicy: Always in an init container")
+	}
+	j.exactlyOne(p, "exec", "httpGet", "tcpSocket", own)
+	if exec := p.in("exec"); exec.isSet() {
+		j.require(exec.in("command"))
+	}
+	for _, action := range []string{"httpGet", "tcpSocket", "grpc"} {
+		if call := p.in(action); call.isSet() {
+			j.port(call.in("port"))
+		}
+	}
+	j.oneOf(p.in("httpGet", "scheme"), "HTTP", "HTTPS")
+}
+
+func (j *judge) lifecycle(c *place) {
+	for _, event := range []string{"postStart", "preStop"} {
+		if hook := c.in("lifecycle", event); hook.isSet() {
+			j.handler(hook, c, "sleep")
 		}
 	}
 }
@@ -168,48 +214,10 @@ func (j *judge) probes(c *place) {
 		if !probe.isSet() {
 			continue
 		}
-		if c.parent.step.Key == "initContainers" && c.Get("restartPolicy").Str() != "Always" {
-			j.fail(probe, "needs restartPolicy: Always in an init container")
-		}
-		j.exactlyOne(probe, "exec", "httpGet", "tcpSocket", "grpc")
-		for _, handler := range []string{"httpGet", "tcpSocket", "grpc"} {
-			if p := probe.in(handler); p.isSet() {
-				j.port(p.in("port"))
-			}
-		}
-		j.oneOf(probe.in("httpGet", "scheme"), "HTTP", "HTTPS")
+		j.handler(probe, c, "grpc")
 		j.notNegative(probe, "initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
 		if p := probe.in("successThreshold"); kind != "readinessProbe" && p.number() > 1 {
 			j.fail(p, "must be 1")
-		}
-	}
-}
-
-func (j *judge) scheduling(spec *place) {
-	j.labels(spec.in("nodeSelector"))
-	for _, t := range spec.in("tolerations").each() {
-		operator := t.in("operator")
-		j.name(t.in("key"), labelKey())
-		j.oneOf(operator, "Equal", "Exists")
-		j.oneOf(t.in("effect"), "NoSchedule", "PreferNoSchedule", "NoExecute")
-		switch exists := operator.Str() == "Exists"; {
-		case exists && !t.Get("value").IsEmpty():
-			j.fail(t.in("value"), "must be empty with the operator Exists")
-		case !exists && t.Get("key").IsEmpty():
-			j.fail(operator, "must be Exists when there is no key")
-		default:
-			j.name(t.in("value"), labelValue())
-		}
-		if seconds := t.in("tolerationSeconds"); seconds.isSet() && t.Get("effect").Str() != "NoExecute" {
-			j.fail(seconds, "needs the effect NoExecute")
-		}
-	}
-	if required := spec.in("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"); required.isSet() {
-		j.require(required.in("nodeSelectorTerms"))
-		for _, term := range required.in("nodeSelectorTerms").each() {
-			for _, e := range term.in("matchExpressions").each() {
-				j.requirement(e, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
-			}
 		}
 	}
 }

@@ -13,13 +13,12 @@ import (
 	"github.com/aicr/aicr/pkg/internal/kube"
 )
 
-// latestMinor is the Kubernetes 1.x whose rules "latest" stands for.
-const latestMinor = 34
-
 // Policy is the Pod Security that a namespace enforces.
 type Policy struct {
-	// Level is privileged, baseline or restricted. Version is "latest" or as in "v1.30".
+	// Level is privileged, baseline or restricted. Version is as in "v1.30", or else the latest.
 	Level, Version string
+	// Minor is the cluster's Kubernetes 1.x, which knows no later rules than its own.
+	Minor int
 }
 
 // Judge judges the Pods that a built-in object makes.
@@ -40,7 +39,7 @@ func (p Policy) Judge(o kube.Object) []Fault {
 		}
 	}
 	version, err := api.ParseVersion(p.Version)
-	if latest := api.MajorMinorVersion(1, latestMinor); err != nil || version.Latest() {
+	if latest := api.MajorMinorVersion(1, p.Minor); err != nil || latest.Older(version) {
 		version = latest
 	}
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)

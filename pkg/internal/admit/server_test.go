@@ -39,7 +39,7 @@ func TestServerAgrees(t *testing.T) {
 		faults := judgeAny(t, o)
 		for major, verb := range map[int][]string{3: {"create"}, 4: {"apply", "--server-side"}} {
 			r := kubectl(o.Node, append(verb, "--dry-run=server", "--validate=warn")...)
-			refused := slices.ContainsFunc(faults, func(f Fault) bool { return f.OnlyHelm == 0 || f.OnlyHelm == major })
+			refused := slices.ContainsFunc(faults, func(f Fault) bool { return !f.Tolerated && (f.OnlyHelm == 0 || f.OnlyHelm == major) })
 			if refused != (r.Status != 0) {
 				t.Errorf("Helm %d, %s: %.80s\nfaults: %v\nserver: %.300s", major, c.path, c.value, faults, r.Stderr)
 			}

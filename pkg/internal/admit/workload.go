@@ -2,6 +2,7 @@ package admit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/values"
@@ -32,7 +33,7 @@ func (j *judge) workload(o kube.Object, root *place) {
 	if limit := map[string]int{"CronJob": 52, "StatefulSet": 52, "Job": 63}[o.Kind()]; limit > 0 && len(o.Name()) > limit {
 		j.fail(root.in("metadata", "name"), "has %d characters, and a %s can have %d", len(o.Name()), o.Kind(), limit)
 	}
-	j.notNegative(spec, "replicas", "minReadySeconds")
+	j.notNegative(spec, "replicas", "minReadySeconds", "revisionHistoryLimit")
 	restart := []string{"Always"}
 	switch o.Kind() {
 	case "Pod":
@@ -44,10 +45,17 @@ func (j *judge) workload(o kube.Object, root *place) {
 	case "Job":
 		j.notNegative(pod.parent.parent, "parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished")
 		restart = []string{"OnFailure", "Never"}
+		if job := pod.parent.parent; !job.Get("manualSelector").IsTrue() {
+			j.generatedSelector(job)
+		}
 	case "ReplicationController":
 	default:
 		j.templateSelector(spec)
 		j.strategy(o.Kind(), spec)
+		j.oneOf(spec.in("podManagementPolicy"), "OrderedReady", "Parallel")
+		if deadline := pod.in("activeDeadlineSeconds"); deadline.isSet() {
+			j.fail(deadline, "cannot be set in a %s", o.Kind())
+		}
 	}
 	var claims []string
 	for _, claim := range spec.in("volumeClaimTemplates").each() {
@@ -63,14 +71,13 @@ func (j *judge) workload(o kube.Object, root *place) {
 	j.pod(pod, claims)
 }
 
-func (j *judge) strategy(kind string, spec *place) {
-	if kind != "Deployment" {
-		j.oneOf(spec.in("updateStrategy", "type"), "RollingUpdate", "OnDelete")
-		return
-	}
-	j.oneOf(spec.in("strategy", "type"), "RollingUpdate", "Recreate")
-	if rolling := spec.in("strategy", "rollingUpdate"); rolling.isSet() && spec.Get("strategy", "type").Str() == "Recreate" {
-		j.fail(rolling, "cannot be set with the type Recreate")
+// generatedSelector refuses the labels that a selector copied from a Deployment asks for.
+func (j *judge) generatedSelector(job *place) {
+	for _, label := range job.in("selector", "matchLabels").each() {
+		if key := strings.TrimPrefix(label.step.Key, "batch.kubernetes.io/"); key != "job-name" {
+			j.fail(job.in("selector"), "is generated for a Job").Hint = "remove it, or set manualSelector: true"
+			return
+		}
 	}
 }
 

@@ -91,6 +91,9 @@ func (m *model) unlessBlind(e *diag.Diagnostic) *diag.Diagnostic {
 
 func (m *model) report(r *render.Release, o render.Object, faults []admit.Fault) {
 	for _, f := range faults {
-		m.under(f.OnlyHelm, m.about(f.Code, r, o, f.Path, "%s", f.Message)).Hint = f.Hint
+		e := m.under(f.OnlyHelm, m.about(f.Code, r, o, f.Path, "%s", f.Message))
+		if e.Hint = f.Hint; f.Tolerated {
+			e.Severity = diag.Warning
+		}
 	}
 }

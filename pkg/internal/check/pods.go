@@ -15,14 +15,14 @@ const enforceLabel = "pod-security.kubernetes.io/enforce"
 // policyOf returns what a namespace enforces, and the label that says so, if there is one.
 func (m *model) policyOf(namespace string) (admit.Policy, *values.Node) {
 	if namespace == "kube-system" {
-		return admit.Policy{Level: "privileged", Version: "latest"}, nil
+		return admit.Policy{Level: "privileged"}, nil
 	}
 	var labels *values.Node
 	if stored := m.objects[namespaceID(namespace)]; stored != nil {
 		labels = stored.Node.Get("metadata", "labels")
 	}
 	level := labels.Get(enforceLabel)
-	return admit.Policy{Level: cmp.Or(level.Str(), m.PodSecurity), Version: cmp.Or(labels.Get(enforceLabel+"-version").Str(), "latest")}, level
+	return admit.Policy{Level: cmp.Or(level.Str(), m.PodSecurity), Version: labels.Get(enforceLabel + "-version").Str(), Minor: m.Minor}, level
 }
 
 // checkPods reports what would keep an object from getting its Pods.
