@@ -55,6 +55,8 @@ type Output struct {
 	Files []File
 	// Lookups are the kinds that templates asked the cluster for. They found nothing.
 	Lookups []string
+	// LookupAPIs are the API versions that they asked in.
+	LookupAPIs []string
 }
 
 // Render runs the chart's templates as a first install would, without the network.
@@ -65,11 +67,12 @@ func (c *Chart) Render(r Request) (*Output, error) {
 	}
 	cluster := &emptyCluster{}
 	rendered, err := engine.RenderWithClientProvider(enabled, top, cluster)
-	if err != nil {
+	out := &Output{Lookups: slices.Compact(slices.Sorted(slices.Values(cluster.kinds))), LookupAPIs: slices.Compact(slices.Sorted(slices.Values(cluster.apis)))}
+	if err != nil && len(out.Lookups) > 0 {
+		return nil, fmt.Errorf("%w (with no cluster, lookup found no %s)", err, strings.Join(out.Lookups, " or "))
+	} else if err != nil {
 		return nil, err
 	}
-	slices.Sort(cluster.asked)
-	out := &Output{Lookups: slices.Compact(cluster.asked)}
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") && strings.TrimSpace(rendered[name]) != "" {
 			out.Files = append(out.Files, File{name, rendered[name], false})
@@ -192,11 +195,11 @@ func cloneValue(value any) any {
 // emptyCluster answers the template function lookup, and notes what it was asked.
 type emptyCluster struct {
 	dynamic.NamespaceableResourceInterface
-	asked []string
+	apis, kinds []string
 }
 
-func (e *emptyCluster) GetClientFor(_, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
-	e.asked = append(e.asked, kind)
+func (e *emptyCluster) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
+	e.apis, e.kinds = append(e.apis, apiVersion), append(e.kinds, kind)
 	return e, false, nil
 }
 

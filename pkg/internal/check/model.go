@@ -16,6 +16,8 @@ type model struct {
 	releases []*render.Release
 	kinds    map[kindID]*kindInfo
 	objects  map[objectID]*stored
+	// nodePorts holds the Service that has each.
+	nodePorts map[string]objectID
 	// ancestors holds, for each release so far, all those that it needs, however indirectly.
 	ancestors map[string]map[string]bool
 	// blind is the first release that could not be rendered. It may have made what seems to be missing.
@@ -67,6 +69,7 @@ func newModel(bundle string, releases []*render.Release, target Target) *model {
 	m := &model{
 		Target: target, bundle: bundle, releases: releases,
 		kinds: map[kindID]*kindInfo{}, objects: map[objectID]*stored{}, ancestors: map[string]map[string]bool{},
+		nodePorts: map[string]objectID{},
 	}
 	for _, api := range target.APIs {
 		m.kinds[kindID{api.APIVersion, api.Kind}] = &kindInfo{namespaced: api.Namespaced}
@@ -82,6 +85,11 @@ func newModel(bundle string, releases []*render.Release, target Target) *model {
 	for _, o := range target.Existing {
 		m.define(o, nil)
 		m.objects[objectID{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}] = &stored{Object: o, owner: claimedBy(o)}
+		for _, port := range nodePortsOf(o) {
+			if port != "" {
+				m.nodePorts[port] = objectID{kind: "Service", namespace: o.Namespace(), name: o.Name()}
+			}
+		}
 		if id := namespaceID(o.Namespace()); id.name != "" && m.objects[id] == nil {
 			builtin("v1", "Namespace", id.name)
 		}

@@ -99,7 +99,7 @@ func (m *model) reportKind(r *render.Release, o render.Object) {
 		hint = o.Kind() + " is served as " + strings.Join(served, ", ")
 	}
 	for _, other := range m.releases {
-		if slices.ContainsFunc(other.Objects, func(crd render.Object) bool { return defines(crd, o) }) {
+		if slices.ContainsFunc(other.Objects, func(crd render.Object) bool { return defines(crd, o) && !isSkipped(crd) }) {
 			m.reportLateCRD(r, o, other)
 			return
 		}
@@ -200,6 +200,7 @@ func (m *model) create(r *render.Release, manifest []render.Object) {
 	}
 	for _, o := range manifest {
 		m.judge(r, o)
+		m.checkNodePorts(r, o)
 		if o.Kind() == "Pod" || r.Wait && o.Kind() != "Job" && o.Kind() != "CronJob" {
 			m.checkPods(r, o)
 		} else { // its controller keeps trying
@@ -208,26 +209,28 @@ func (m *model) create(r *render.Release, manifest []render.Object) {
 	}
 }
 
-func (m *model) runHook(r *render.Release, o render.Object) {
+// checkNodePorts gives a Service the node ports that it asks for, which the whole cluster shares.
+func (m *model) checkNodePorts(r *render.Release, o render.Object) {
 	id := m.idOf(r, o)
-	policy := o.Annotation(kube.HookDeleteAnnotation)
-	if old := m.objects[id]; o.IsNamespace() {
-		m.about(HookNamespace, r, o, namePath(), "the Namespace is a hook, so Helm deletes it, with every release in it, before it runs the hook").
-			WithHint("switch it off in the chart's values, and declare the Namespace in a pre-manifest")
-	} else if old != nil && old.by != r && old.Annotation(kube.HookAnnotation) == "" && !o.IsCRD() {
-		e := m.about(DuplicateObject, r, o, namePath(), "the hook replaces an object that is not this release's").WithHint("keep it in one place")
-		if policy == "" || strings.Contains(policy, "before-hook-creation") {
-			e.Severity = diag.Warning
-		} else {
-			m.under(3, e)
+	for i, port := range nodePortsOf(o.Object) {
+		if holder, taken := m.nodePorts[port]; taken && holder != id {
+			path := append(values.Keys("spec", "ports"), values.Index(i), values.Key("nodePort"))
+			m.about(admit.InvalidObject, r, o, path, "node port %s is taken by Service %s/%s", port, holder.namespace, holder.name).
+				WithHint("choose another, or leave it out to get a free one")
+		} else if port != "" && port != "0" {
+			m.nodePorts[port] = id
 		}
 	}
-	if m.objects[id] == nil || !o.IsNamespace() {
-		m.objects[id] = &stored{Object: o.Object, by: r}
+}
+
+// nodePortsOf returns the nodePort, or "", of each port of a Service.
+func nodePortsOf(o kube.Object) (ports []string) {
+	if o.Kind() == "Service" && o.APIVersion() == "v1" {
+		for _, port := range o.Node.Get("spec", "ports").List() {
+			ports = append(ports, port.Get("nodePort").Str())
+		}
 	}
-	m.define(o.Object, r)
-	m.judge(r, o)
-	m.checkPods(r, o)
+	return ports
 }
 
 // judge reports what the API server would say of one object.
@@ -239,6 +242,9 @@ func (m *model) judge(r *render.Release, o render.Object) {
 		} else {
 			m.checkOrder(r, o, namespace.by, "namespace "+name)
 		}
+	}
+	if !m.kindOf(o).namespaced { // Helm drops it
+		o.Node = o.Node.Delete(values.Keys("metadata", "namespace"))
 	}
 	if definition := m.kindOf(o).definition; definition != nil {
 		m.report(r, o, definition.Judge(o.Object))

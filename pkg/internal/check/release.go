@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -31,6 +30,8 @@ func (m *model) install(r *render.Release) {
 		switch {
 		case o.FromCRDs:
 			crds = append(crds, o)
+		case isSkipped(o):
+			m.reportSkipped(r, o)
 		case len(o.Hooks()) > 0:
 			hooks = append(hooks, o)
 		default:
@@ -40,15 +41,14 @@ func (m *model) install(r *render.Release) {
 	for _, o := range crds {
 		m.createCRD(r, o)
 	}
+	m.checkLookups(r)
 	// Helm looks up every kind, and then every owner, before it creates anything.
 	manifest = slices.DeleteFunc(manifest, func(o render.Object) bool { return !m.knowsKind(r, o) })
 	m.checkOwners(r, manifest)
 	if id := namespaceID(r.Namespace); m.objects[id] == nil {
 		m.objects[id] = &stored{Object: kube.New("v1", "Namespace", r.Namespace, r.At("namespace")), by: r}
 	}
-	slices.SortStableFunc(hooks, func(a, b render.Object) int {
-		return cmp.Or(cmp.Compare(a.HookWeight(), b.HookWeight()), cmp.Compare(a.Name(), b.Name()))
-	})
+	sortHooks(hooks)
 	m.runHooks(r, hooks, "pre-install")
 	m.create(r, manifest)
 	m.runHooks(r, hooks, "post-install")
@@ -69,6 +69,10 @@ func (m *model) checkChart(r *render.Release) {
 		m.aboutRelease(TemplateFails, r, r.At(), "%s", strings.Join(strings.Fields(r.Err.Error()), " ")).
 			WithHint("Helm will stop at the same place on Kubernetes %s; look at the values that it reads there, and at --kube-version", m.KubeVersion)
 	}
+	for _, at := range r.Blanks {
+		m.aboutRelease(TemplateFails, r, r.At(), "%s holds no object where Helm demands one", at.Source.Name).WithNote(at, "as the chart renders it").
+			WithHint("Helm refuses a document that is {}, a List without items, and a file of crds/ without objects")
+	}
 	if r.Loaded != nil {
 		if want := r.Loaded.RefusesKube(m.KubeVersion); want != "" {
 			m.aboutRelease(KubeVersion, r, r.At("version"), "the chart needs Kubernetes %s, not %s", want, m.KubeVersion).
@@ -81,6 +85,21 @@ func (m *model) checkChart(r *render.Release) {
 	} else if size > 0 {
 		m.aboutRelease(ReleaseSize, r, r.At(), "Helm would store %d KiB for the release, and a Secret holds %d", size>>10, chart.MaxReleaseSize>>10).
 			WithHint("split it into two components, or move large CRDs to a subchart's crds/, which is not stored")
+	}
+}
+
+// checkLookups reports each lookup in an API that is not served, which fails where any other finds nothing.
+func (m *model) checkLookups(r *render.Release) {
+	if r.Output == nil {
+		return
+	}
+	missing := slices.Clone(r.Output.LookupAPIs)
+	for id := range m.kinds {
+		missing = slices.DeleteFunc(missing, func(apiVersion string) bool { return apiVersion == id.apiVersion })
+	}
+	for _, apiVersion := range missing {
+		m.unlessBlind(m.aboutRelease(UnservedAPI, r, r.At(), "its chart calls lookup in %s, which the cluster does not serve by then", apiVersion)).
+			WithHint("depend on the component with its CRDs, or describe the cluster with --existing")
 	}
 }
 
@@ -132,33 +151,5 @@ func (m *model) checkSchema(r *render.Release) {
 		}
 		newFinding(&m.findings, diag.Error, ValuesSchema, r, path.String(), pos, "the chart's values.schema.json says: "+v.Message).
 			WithHint("see the chart's values.yaml for what it takes")
-	}
-}
-
-func runsAt(o render.Object, event string) bool { return slices.Contains(o.Hooks(), event) }
-
-func (m *model) runHooks(r *render.Release, hooks []render.Object, event string) {
-	var ran []render.Object
-	for _, o := range hooks {
-		if runsAt(o, event) && m.knowsKind(r, o) {
-			m.runHook(r, o)
-			ran = append(ran, o)
-		}
-	}
-	for _, o := range ran {
-		if strings.Contains(o.Annotation(kube.HookDeleteAnnotation), "hook-succeeded") {
-			delete(m.objects, m.idOf(r, o))
-		}
-	}
-}
-
-// previewHooks judges the hooks of upgrades and removals, which will fail just as surely, only later.
-func (m *model) previewHooks(r *render.Release, hooks []render.Object) {
-	for _, o := range hooks {
-		isTest := slices.ContainsFunc(o.Hooks(), func(event string) bool { return strings.HasPrefix(event, "test") })
-		if !isTest && !runsAt(o, "pre-install") && !runsAt(o, "post-install") && m.knowsKind(r, o) {
-			m.judge(r, o)
-			m.checkPodSecurity(r, o)
-		}
 	}
 }

@@ -32,6 +32,8 @@ type Object struct {
 type Release struct {
 	*plan.Release
 	Objects []Object
+	// Blanks are the places in a chart's output that hold no object, in a way that Helm refuses.
+	Blanks []diag.Pos
 	// Err says why there are no Objects.
 	Err error
 	// Loaded, Request and Output are the chart, what it was given and what it gave. They are unset
@@ -92,7 +94,7 @@ func one(r *plan.Release, cluster Cluster, atItsTurn func() Cluster) *Release {
 	// Helm installs crds/ before it renders, so the templates see those APIs too.
 	crds, err := out.Loaded.CRDs(out.Request.Values)
 	if err == nil {
-		out.Objects, err = Parse(crds)
+		out.Objects, err = parse(crds, &out.Blanks)
 	}
 	if err == nil {
 		if out.Loaded.Mentions("Capabilities") && out.Loaded.Mentions("APIVersions") || bytes.Contains(out.Request.Values.AppendJSON(nil), []byte("APIVersions")) {
@@ -103,7 +105,7 @@ func one(r *plan.Release, cluster Cluster, atItsTurn func() Cluster) *Release {
 	}
 	var rendered []Object
 	if err == nil {
-		rendered, err = Parse(out.Output.Files)
+		rendered, err = parse(out.Output.Files, &out.Blanks)
 	}
 	if out.Objects, out.Err = append(out.Objects, rendered...), err; err != nil {
 		out.Objects = nil
@@ -127,11 +129,22 @@ func Load(c *plan.Chart) (*chart.Chart, error) {
 }
 
 // Parse returns the objects in a chart's output, reading it as leniently as Helm does.
-func Parse(files []chart.File) ([]Object, error) {
+func Parse(files []chart.File) ([]Object, error) { return parse(files, new([]diag.Pos)) }
+
+func parse(files []chart.File, blanks *[]diag.Pos) ([]Object, error) {
 	var objects []Object
 	var d diag.List
 	for _, f := range files {
-		docs := values.ParseHelmOutput(&diag.Source{Name: f.Name, Role: "rendered template", Text: f.Text}, &d)
+		src := &diag.Source{Name: f.Name, Role: "rendered template", Text: f.Text}
+		docs := values.ParseHelmOutput(src, &d)
+		if f.CRDs && len(docs) == 0 {
+			*blanks = append(*blanks, values.PosAt(src, 0))
+		}
+		for _, doc := range docs {
+			if doc.Is(values.Map) && doc.IsEmpty() || doc.Get("kind").Str() == "List" && !doc.Get("items").Is(values.List) {
+				*blanks = append(*blanks, doc.Pos)
+			}
+		}
 		for _, o := range kube.ChartObjects(docs, &d) {
 			objects = append(objects, Object{o, f.Name, f.CRDs})
 		}
