@@ -32,6 +32,8 @@ type Object struct {
 type Release struct {
 	*plan.Release
 	Objects []Object
+	// Blanks are the places in a chart's output that hold no object, in a way that Helm refuses.
+	Blanks []diag.Pos
 	// Err says why there are no Objects.
 	Err error
 	// Loaded, Request and Output are the chart, what it was given and what it gave. They are unset
@@ -109,7 +111,7 @@ func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster)
 	if out.Output, out.Err = first.output, first.err; out.Err != nil {
 		return out
 	}
-	out.Objects = slices.Concat(crds.objects, first.objects)
+	out.Objects, out.Blanks = slices.Concat(crds.objects, first.objects), slices.Concat(crds.blanks, first.blanks)
 	if out.again = out.Objects; twice {
 		if second := c.again(out.Request, first.output); second.output != nil || second.err != nil {
 			out.again = slices.Concat(crds.objects, second.objects)
@@ -119,11 +121,22 @@ func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster)
 }
 
 // Parse returns the objects in a chart's output, reading it as leniently as Helm does.
-func Parse(files []chart.File) ([]Object, error) {
+func Parse(files []chart.File) ([]Object, error) { return parse(files, new([]diag.Pos)) }
+
+func parse(files []chart.File, blanks *[]diag.Pos) ([]Object, error) {
 	var objects []Object
 	var d diag.List
 	for _, f := range files {
-		docs := values.ParseHelmOutput(&diag.Source{Name: f.Name, Role: "rendered template", Text: f.Text}, &d)
+		src := &diag.Source{Name: f.Name, Role: "rendered template", Text: f.Text}
+		docs := values.ParseHelmOutput(src, &d)
+		if f.CRDs && len(docs) == 0 {
+			*blanks = append(*blanks, values.PosAt(src, 0))
+		}
+		for _, doc := range docs {
+			if doc.Is(values.Map) && doc.IsEmpty() || doc.Get("kind").Str() == "List" && !doc.Get("items").Is(values.List) {
+				*blanks = append(*blanks, doc.Pos)
+			}
+		}
 		for _, o := range kube.ChartObjects(docs, &d) {
 			objects = append(objects, Object{o, f.Name, f.CRDs})
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/chart"
 	"github.com/aicr/aicr/pkg/internal/memo"
 	"github.com/aicr/aicr/pkg/internal/plan"
@@ -73,6 +74,7 @@ func identify(c *plan.Chart) chartID {
 type result struct {
 	output  *chart.Output
 	objects []Object
+	blanks  []diag.Pos
 	err     error
 }
 
@@ -83,8 +85,9 @@ func parsed(output *chart.Output, err error) (r result, size int) {
 	for _, f := range output.Files {
 		size += nodeWeight * len(f.Text)
 	}
-	objects, err := Parse(output.Files)
-	return result{output, objects, err}, size
+	r.output = output
+	r.objects, r.err = parse(output.Files, &r.blanks)
+	return r, size
 }
 
 // crds returns the objects of the crds/ folders that the values enable.
