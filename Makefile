@@ -29,7 +29,7 @@ lint: tools
 
 # Tests on a real API server; RUN=regexp picks some. They mostly wait, so more run at once than there are cores.
 e2e: tools
-	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS= go test -count=1 -parallel 6 -timeout 30m -run '$(RUN)' ./pkg/e2e
+	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS= go test -count=1 -p 1 -parallel 6 -timeout 30m -run '$(RUN)' ./pkg/e2e ./pkg/internal/admit
 
 # Checks and installs the built-in catalog with the real chart archives in CHARTS=DIR; RUN=regexp picks subtests.
 test-charts: tools

@@ -146,12 +146,13 @@ func TestRenderedNamespacesFollowScope(t *testing.T) {
 func TestRenderedHooksAreOrderedOrListed(t *testing.T) {
 	template := hookOf("name: ten", "pre-install", 10) + hookOf("name: two", "pre-upgrade", 2) + hookOf("generateName: minus-", "pre-install", -1) +
 		hookOf("name: migrate", "post-install,pre-upgrade", 1) + hookOf("name: after", "post-upgrade,post-delete", 0) + mapOf("app", "") +
-		hookOf("generateName: probe-", "test", 0) + hookOf("name: bye", "pre-delete", 0) + hookOf("name: back", "post-rollback", 0)
+		hookOf("generateName: probe-", "test", 0) + hookOf("name: bye", "pre-delete", 0) + hookOf("name: back", "post-rollback", 0) +
+		hookOf("name: odd", "pre-install,presync", 0)
 	b := compile(t, recipeOf(t, part{name: "app", template: template}), "manifests", bundle.Options{})
 	assertLines(t, layout(t, b), "001-app/01-namespaces.yaml Namespace /shop",
 		"001-app/02-pre-hooks.yaml Job shop/minus", "001-app/03-pre-hooks.yaml Job shop/two", "001-app/04-pre-hooks.yaml Job shop/ten",
 		"001-app/05-objects.yaml ConfigMap shop/app", "001-app/06-post-hooks.yaml Job shop/after", "001-app/07-post-hooks.yaml Job shop/migrate")
-	for _, hook := range []string{"Job/probe (test)", "Job/bye (pre-delete)", "Job/back (post-rollback)"} {
+	for _, hook := range []string{"Job/probe (test)", "Job/bye (pre-delete)", "Job/back (post-rollback)", "Job/odd (pre-install,presync)"} {
 		if !strings.Contains(string(b.File("README.md")), hook) {
 			t.Errorf("the README does not list %s", hook)
 		}

@@ -64,7 +64,7 @@ func (s site) gitopsEngines(argoKind string) {
 		crds = append(crds, "-f", filepath.Join(schemas, path))
 	}
 	s.Run("kubectl", append([]string{"apply", "--server-side"}, crds...)...)
-	s.awaitCRDs(crds...)
+	s.AwaitCRDs(crds...)
 	for _, name := range []string{"argocd", "flux-system", "projectsveltos"} {
 		if _, found := s.cluster.Object(s.t, corePath(name, "")); !found {
 			s.cluster.Create(s.t, "/api/v1/namespaces", `{"metadata": {"name": "`+name+`"}}`)

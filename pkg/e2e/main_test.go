@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -98,17 +97,6 @@ func (s site) wantGreeting(want string) {
 	s.t.Helper()
 	if got := s.object(s.namespace, "configmaps/app").Data["greeting"]; got != want {
 		s.t.Errorf("greeting is %q, want %q", got, want)
-	}
-}
-
-// awaitCRDs polls, because kubectl wait fails on a CRD that has no conditions yet.
-func (s site) awaitCRDs(which ...string) {
-	s.t.Helper()
-	args := append([]string{"wait", "--for=condition=Established"}, which...)
-	for deadline := time.Now().Add(3 * time.Minute); s.Try("kubectl", args...).Status != 0; time.Sleep(time.Second) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("%v are not established", which)
-		}
 	}
 }
 

@@ -351,7 +351,7 @@ func TestSyncKeepsAClusterObjectWhoseReleaseMoves(t *testing.T) {
 	s := syncSite(t)
 	name, group := s.namespace, s.namespace+".example.com"
 	s.removalApply(strings.Replace(removalCRD(group), "Namespaced", "Cluster", 1))
-	s.awaitCRDs("crd/widgets." + group)
+	s.AwaitCRDs("crd/widgets." + group)
 	for _, s.namespace = range []string{name, name + "-new"} {
 		s.syncBundle("out", name, syncPart{"app", "", "{apiVersion: " + group + "/v1, kind: Widget, metadata: {name: one}}"})
 		s.sync("--prune", "--timeout", "15s")

@@ -10,25 +10,15 @@ import (
 
 // The API server judges the table of TestFaults, by the request that each Helm major sends.
 func TestServerAgrees(t *testing.T) {
-	var shared testcluster.Shared
-	t.Cleanup(func() {
-		if err := shared.Stop(); err != nil {
-			t.Error(err)
-		}
-	})
-	shell := shared.Get(t).Shell(t, testcluster.Helm4)
+	shell := testcluster.Start(t, testcluster.Options{}).Shell(t, testcluster.Helm4)
 	kubectl := func(n *values.Node, args ...string) testcluster.Result {
 		testcluster.Files{"object.json": string(n.AppendJSON(nil))}.Write(t, shell.Dir)
 		return shell.Try("kubectl", append(args, "-f", "object.json")...)
 	}
-	for _, r := range []testcluster.Result{
-		kubectl(parse(t, crd).Node, "create"),
-		kubectl(parse(t, crd).Node, "wait", "--for=condition=Established"),
-	} {
-		if r.Status != 0 {
-			t.Fatal(r.Stderr)
-		}
+	if r := kubectl(parse(t, crd).Node, "create"); r.Status != 0 {
+		t.Fatal(r.Stderr)
 	}
+	shell.AwaitCRDs("-f", "object.json")
 	for _, c := range changes() {
 		o := c.object(t)
 		// The definition itself exists by now.

@@ -19,14 +19,6 @@ func deletedAt(o render.Object, policy string) bool {
 	return strings.Contains(cmp.Or(strings.ToLower(o.Annotation(kube.HookDeleteAnnotation)), "before-hook-creation"), policy)
 }
 
-// isSkipped reports whether Helm leaves an object out, as it does if one of its events is unknown.
-func isSkipped(o render.Object) bool {
-	known := strings.Fields("pre-install post-install pre-upgrade post-upgrade pre-rollback post-rollback pre-delete post-delete test test-success")
-	return !o.FromCRDs && len(o.Hooks()) > 0 && slices.ContainsFunc(strings.Split(o.Annotation(kube.HookAnnotation), ","), func(event string) bool {
-		return !slices.Contains(known, strings.ToLower(strings.TrimSpace(event)))
-	})
-}
-
 func (m *model) reportSkipped(r *render.Release, o render.Object) {
 	newFinding(&m.findings, diag.Warning, admit.InvalidObject, r, subjectOf(o), r.At(),
 		"Helm leaves it out, as it does not know the hook "+o.Node.Get("metadata", "annotations", kube.HookAnnotation).String()).

@@ -99,7 +99,7 @@ func (m *model) reportKind(r *render.Release, o render.Object) {
 		hint = o.Kind() + " is served as " + strings.Join(served, ", ")
 	}
 	for _, other := range m.releases {
-		if slices.ContainsFunc(other.Objects, func(crd render.Object) bool { return defines(crd, o) && !isSkipped(crd) }) {
+		if slices.ContainsFunc(other.Objects, func(crd render.Object) bool { return defines(crd, o) && !crd.IsSkipped() }) {
 			m.reportLateCRD(r, o, other)
 			return
 		}

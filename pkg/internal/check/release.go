@@ -30,7 +30,7 @@ func (m *model) install(r *render.Release) {
 		switch {
 		case o.FromCRDs:
 			crds = append(crds, o)
-		case isSkipped(o):
+		case o.IsSkipped():
 			m.reportSkipped(r, o)
 		case len(o.Hooks()) > 0:
 			hooks = append(hooks, o)

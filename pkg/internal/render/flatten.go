@@ -104,7 +104,7 @@ func runsBefore(o Object) bool {
 }
 
 func (r *Release) drops(o Object) bool {
-	return len(o.Hooks()) > 0 && (!runsAround(o, "pre-") && !runsAround(o, "post-") || HooksOf(r.Release) == "drop")
+	return o.IsSkipped() || len(o.Hooks()) > 0 && (!runsAround(o, "pre-") && !runsAround(o, "post-") || HooksOf(r.Release) == "drop")
 }
 
 // fixedName stands in for a generateName, which cannot be applied.

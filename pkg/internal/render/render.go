@@ -28,6 +28,14 @@ type Object struct {
 	FromCRDs bool
 }
 
+// IsSkipped reports whether Helm leaves an object out, as it does if one of its events is unknown.
+func (o Object) IsSkipped() bool {
+	known := strings.Fields("pre-install post-install pre-upgrade post-upgrade pre-rollback post-rollback pre-delete post-delete test test-success")
+	return !o.FromCRDs && len(o.Hooks()) > 0 && slices.ContainsFunc(strings.Split(o.Annotation(kube.HookAnnotation), ","), func(event string) bool {
+		return !slices.Contains(known, strings.ToLower(strings.TrimSpace(event)))
+	})
+}
+
 // Release is a release with its objects. Those do not include the plan's Namespaces.
 type Release struct {
 	*plan.Release

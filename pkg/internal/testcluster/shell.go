@@ -129,6 +129,18 @@ func (s Shell) Run(program string, args ...string) Result {
 	return result
 }
 
+// AwaitCRDs waits for the CRDs that kubectl's arguments name. It polls, because kubectl wait fails
+// on one that has no conditions yet.
+func (s Shell) AwaitCRDs(which ...string) {
+	s.t.Helper()
+	args := append([]string{"wait", "--for=condition=Established"}, which...)
+	for deadline := time.Now().Add(runTimeout); s.Try("kubectl", args...).Status != 0; time.Sleep(time.Second) {
+		if time.Now().After(deadline) {
+			s.t.Fatalf("%v are not established", which)
+		}
+	}
+}
+
 // Releases lists the Helm releases of a namespace, in any state, by name.
 func (s Shell) Releases(namespace string) []string {
 	s.t.Helper()
