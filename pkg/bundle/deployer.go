@@ -105,8 +105,9 @@ func (o *Options) flatten(ctx context.Context, format target.Flattener, p *plan.
 	if o.Deployer == "omni" && o.Previous != "" && !strings.Contains(o.Previous, "://") {
 		var ignored diag.List // there may be no bundle before, and one that is damaged is about to be replaced
 		files, _ := read(ctx, o.Previous, Access{}, &ignored)
-		if record := (target.Stored{Name: o.Previous, Files: files}).Record(&ignored); record != nil && record.Deployer == o.Deployer {
-			omni.Compare(p, &record.Plan, d)
+		stored := target.Stored{Name: o.Previous, Files: files}
+		if record := stored.Record(&ignored); record != nil && record.Deployer == o.Deployer {
+			omni.Compare(p, &record.Plan, stored, d)
 		}
 	}
 }

@@ -128,10 +128,25 @@ func TestOmniWarnsOfAOneTimeGroupThatMoves(t *testing.T) {
 	}
 	options := optionsFor("omni", bundle.Options{})
 	options.Previous = write(t, compile(t, recipeOf(t, once("m")), "omni", options))
-	_, d := bundle.Build(t.Context(), recipeOf(t, part{name: "a", template: mapOf("a", "")}, once("m"), once("z")), options)
+	_, d := bundle.Build(t.Context(), recipeOf(t, once("m"), part{name: "n", template: mapOf("n", "")}, once("z")), options)
 	quiet(t, d)
 	if _, d = bundle.Build(t.Context(), recipeOf(t, once("a"), once("m")), options); len(d) != 1 || !strings.Contains(d[0].Message, "a one-time group of m has a new name or place") {
 		t.Errorf("got %q", d)
+	}
+}
+
+func TestOmniWarnsOfObjectsThatItCannotChange(t *testing.T) {
+	job := part{name: "m", ref: "hooks: keep", template: hookOf("name: job", "pre-install", 0)}
+	options := optionsFor("omni", bundle.Options{})
+	options.Previous = write(t, compile(t, recipeOf(t, job), "omni", options))
+	newImage := part{name: "m", ref: job.ref, template: strings.Replace(job.template, "a:1", "a:2", 1)}
+	for want, parts := range map[string][]part{
+		"Namespace shop moves from m (full) to a (one-time)": {{name: "a", ref: "syncMode: one-time", template: mapOf("a", "")}, job},
+		"Job job of m changes":                               {newImage},
+	} {
+		if _, d := bundle.Build(t.Context(), recipeOf(t, parts...), options); len(d) != 1 || !strings.Contains(d[0].Message, want) {
+			t.Errorf("want %s, got %q", want, d)
+		}
 	}
 }
 

@@ -162,6 +162,9 @@ func TestRenderedDiagnostics(t *testing.T) {
 	const boot, random = "bootstrap: true", "{{ randAlphaNum 20 | lower }}"
 	job, plain, stranger := hookOf("name: job", "pre-install", 0), mapOf("a", ""), objectOf("example.com/v1", "Late", "name: a")
 	large := mapOf("small", "") + mapOf("large", strings.Repeat("x", 4<<20))
+	account := func(event string) string {
+		return objectOf("v1", "ServiceAccount", "name: a, annotations: {helm.sh/hook: "+event+"}")
+	}
 	type settings = bundle.DeployerSettings
 	for _, c := range []struct {
 		deployer string
@@ -193,7 +196,13 @@ func TestRenderedDiagnostics(t *testing.T) {
 		{"omni", []part{{template: stranger}, {template: crdOf("Late", "Cluster")}}, settings{}, 0, ""},
 		{"omni", []part{{template: crdOf("Late", "Cluster")}, {template: crdOf("Late", "Cluster")}}, settings{}, 0, ""},
 		{"omni", []part{{template: crdOf("Late", "Cluster")}, {template: crdOf("Late", "Namespaced")}}, settings{}, diag.Warning, "differs from the one in a"},
-		{"omni", []part{{template: plain}, {template: plain}}, settings{}, diag.Error, "in the bundle twice"},
+		{"omni", []part{{template: plain}, {template: mapOf("a", "b")}}, settings{}, diag.Error, "in the bundle twice"},
+		{"talos", []part{{ref: boot, template: plain}, {template: mapOf("a", "b")}}, settings{}, diag.Error, "in the bundle twice"},
+		{"manifests", []part{{template: plain}, {template: mapOf("a", "b")}}, settings{}, diag.Error, "twice, and differs: in a and in b"},
+		{"manifests", []part{{template: crdOf("Late", "Cluster")}, {template: crdOf("Late", "Namespaced")}}, settings{}, diag.Warning, "differs from the one in a"},
+		{"omni", []part{{ref: "hooks: keep", template: account("pre-install") + account("post-install")}}, settings{}, 0, ""},
+		{"talos", []part{{ref: boot, template: objectOf("v1", "ConfigMap", "name: a, namespace: far")}, {template: objectOf("v1", "Namespace", "name: far")}},
+			settings{}, diag.Warning, "nothing that Talos applies creates the namespace far"},
 		{"omni", []part{{template: plain}}, settings{ClusterName: "A b"}, diag.Error, "cannot name a cluster"},
 		{"omni", []part{{template: plain}}, settings{ControlPlaneClass: "cp:unlimited"}, diag.Error, "a fixed size"},
 		{"omni", []part{{template: plain}}, settings{WorkerClasses: []string{"gpu:-1"}}, diag.Error, "not NAME[:SIZE]"},

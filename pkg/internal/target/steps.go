@@ -65,12 +65,46 @@ func UniteNamespaces(releases []*plan.Release) {
 	}
 }
 
-// CheckUnordered reports what goes wrong when an engine applies releases all at once, as Talos and Omni do.
-func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
-	scopes := kube.NewScopes()
+// Identity returns what a cluster tells objects apart by.
+func Identity(o kube.Object) [4]string {
+	return [4]string{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}
+}
+
+// Alike reports whether one object can stand for the other, as an account does that a chart
+// repeats for its pre and post hooks.
+func Alike(a, b kube.Object) bool {
+	return values.Equal(a.WithAnnotation(render.HookAnnotation, "").Node, b.WithAnnotation(render.HookAnnotation, "").Node)
+}
+
+// CheckRepeats reports objects that differ from an earlier one of their name, which alone is applied.
+func CheckRepeats(releases []*plan.Release, d *diag.List) {
+	type holder struct {
+		release *plan.Release
+		object  kube.Object
+	}
+	seen := map[[4]string]holder{}
 	for _, r := range releases {
 		for _, o := range r.Rendered.Objects() {
-			scopes.Learn(o.Defines())
+			switch first, again := seen[Identity(o)]; {
+			case !again:
+				seen[Identity(o)] = holder{r, o}
+			case o.IsCRD() && !values.Equal(o.Node.Get("spec"), first.object.Node.Get("spec")):
+				d.Warnf(r.At(), "the CRD %s of %s is not applied, and differs from the one in %s", o.Name(), r.Name, first.release.Name).WithHint("keep it in one place")
+			case !o.IsCRD() && !o.IsNamespace() && !Alike(o, first.object):
+				d.Errorf(r.At(), "%s %s is in the bundle twice, and differs: in %s and in %s", o.Kind(), o.Name(), first.release.Name, r.Name).WithHint("keep it in one place")
+			}
+		}
+	}
+}
+
+// CheckUnordered reports what goes wrong when an engine applies releases all at once, as Talos and Omni do.
+func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
+	scopes, namespaces := kube.NewScopes(), []string{"", "default", "kube-system", "kube-public", "kube-node-lease"}
+	for _, r := range releases {
+		for _, o := range r.Rendered.Objects() {
+			if scopes.Learn(o.Defines()); o.IsNamespace() {
+				namespaces = append(namespaces, o.Name())
+			}
 		}
 	}
 	for _, r := range releases {
@@ -81,6 +115,11 @@ func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
 			}
 			if _, known := scopes.Of(o); !known {
 				strangers = append(strangers, o.Kind()+"/"+o.Name())
+			}
+			if !slices.Contains(namespaces, o.Namespace()) {
+				namespaces = append(namespaces, o.Namespace()) // once is enough
+				d.Warnf(r.At(), "nothing that %s applies creates the namespace %s, of %s/%s in %s", engine, o.Namespace(), o.Kind(), o.Name(), r.Name).
+					WithHint("until it exists, that blocks other objects too; declare it in the component's manifests")
 			}
 		}
 		if hooks != nil && render.HooksOf(r) == "" {

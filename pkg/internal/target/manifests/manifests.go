@@ -18,6 +18,7 @@ type Target struct{}
 // Flatten implements target.Flattener.
 func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 	render.Flatten(p, cluster, func(*plan.Release) bool { return false }, d)
+	target.CheckRepeats(p.Releases, d)
 }
 
 // Emit implements target.Target.

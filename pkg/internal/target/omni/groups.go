@@ -12,7 +12,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/target"
-	"github.com/aicr/aicr/pkg/internal/values"
 )
 
 // maxGroup is well under the 1.5 MiB that Omni stores for one resource. Groups are held to it
@@ -23,23 +22,14 @@ const maxGroup = 1 << 20
 func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 	render.Flatten(p, cluster, func(*plan.Release) bool { return false }, d)
 	target.UniteNamespaces(p.Releases)
-	type holder struct {
-		release string
-		object  kube.Object
-	}
+	target.CheckRepeats(p.Releases, d)
 	// One apply cannot hold an object twice: the first release to have it keeps it.
-	seen := map[[4]string]holder{}
+	seen := map[[4]string]bool{}
 	for _, r := range p.Releases {
 		var objects []kube.Object
 		for _, o := range r.Rendered.Objects() {
-			id := [4]string{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}
-			switch first, again := seen[id]; {
-			case !again:
-				seen[id], objects = holder{r.Name, o}, append(objects, o)
-			case !o.IsNamespace() && !o.IsCRD():
-				d.Errorf(r.At(), "%s %s is in the bundle twice, the second time in %s", o.Kind(), o.Name(), r.Name).WithHint("keep it in one place")
-			case o.IsCRD() && !values.Equal(o.Node.Get("spec"), first.object.Node.Get("spec")):
-				d.Warnf(r.At(), "the CRD %s of %s is left out, and differs from the one in %s", o.Name(), r.Name, first.release).WithHint("keep it in one place")
+			if id := target.Identity(o); !seen[id] {
+				seen[id], objects = true, append(objects, o)
 			}
 		}
 		r.Rendered.Steps = split(r, r.Name, objects, 0, d)

@@ -46,6 +46,7 @@ type inlineManifest struct {
 // Flatten implements target.Flattener.
 func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 	render.Flatten(p, cluster, func(r *plan.Release) bool { return *cmp.Or(r.Ref.Bootstrap, r.Entry.Bootstrap, new(false)) }, d)
+	target.CheckRepeats(p.Releases, d)
 	target.UniteNamespaces(slices.DeleteFunc(slices.Clone(p.Releases), func(r *plan.Release) bool { return !r.Rendered.Inlined }))
 }
 
