@@ -37,7 +37,7 @@ type ObjectStatus struct {
 	// Mode is "full" or "one-time".
 	Mode string `json:"mode"`
 	// Phase is in-sync, missing, drifted, foreign, stale, kept or failed; after a real sync also
-	// created, updated or pruned. Reason explains foreign, kept, and drift that Diff does not show.
+	// created, updated or pruned. Reason explains foreign, kept, and what Diff does not show.
 	Phase      string `json:"phase"`
 	Reason     string `json:"reason,omitempty"`
 	LastError  string `json:"lastError,omitempty"`

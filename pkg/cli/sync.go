@@ -138,7 +138,7 @@ func describeSync(objects []bundle.ObjectStatus, options bundle.SyncOptions) str
 	}
 	var b strings.Builder
 	for _, o := range objects {
-		if o.Phase != "in-sync" {
+		if o.Phase != "in-sync" || o.LastError != "" {
 			b.WriteString(strings.TrimSuffix(cmp.Or(verbs[o.Phase], o.Phase)+" "+nameOf(o)+": "+cmp.Or(o.Reason, o.LastError), ": ") + "\n" + o.Diff)
 		}
 	}

@@ -158,11 +158,14 @@ func TestSyncWaitsForCRDsAndHealth(t *testing.T) {
 func TestSyncRunsHooksOnceAndInOrder(t *testing.T) {
 	s := syncSite(t)
 	others := syncJob("a", "a:1", syncHook("pre-install", 10), "") + syncJob("z", "a:1", syncHook("post-install", -5), "") + syncMap("app", "a")
+	for _, event := range []string{"pre-install", "post-install"} {
+		others += "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: hooks, annotations: {" + syncHook(event, -9) + "}}}\n"
+	}
 	s.syncPrints(s.syncApp("", others+syncJob("b", "a:1", syncHook("pre-install", 9), "")),
 		"created Job/NS/b", "created Job/NS/a", "created ConfigMap/NS/app", "created Job/NS/z")
 	a, b := s.syncJobUID("a"), s.syncJobUID("b")
 	s.kubectl("delete", "job/z")
-	s.syncPrints(s.syncApp("", others+syncJob("b", "a:2", syncHook("pre-install", 9), "")), "updated Job/NS/b", "4 in-sync, 1 updated")
+	s.syncPrints(s.syncApp("", others+syncJob("b", "a:2", syncHook("pre-install", 9), "")), "updated Job/NS/b", "5 in-sync, 1 updated")
 	if s.syncJobUID("a") != a || s.syncJobUID("b") == b {
 		t.Error("only the changed hook must be replaced")
 	}
@@ -370,6 +373,9 @@ func TestSyncSharedNamespaceAndAdopt(t *testing.T) {
 	wantFailure(t, s.Try(binary, "sync", "out", "--adopt"), "it belongs to bundle "+s.namespace+"-other")
 	s.syncWantValue("loose", "a")
 
+	s.syncBundle("out", s.namespace, syncPart{"app", "", syncMap("loose", "a")})
+	s.sync()
+	s.syncPrints(s.Run(binary, "status", "out"), "ConfigMap/NS/theirs app kept", "0 out of sync")
 	s.syncApp("", syncMap("app", "a"), "--prune")
 	s.wantAbsent(s.namespace, "configmaps/loose")
 	s.syncWantValue("theirs", "theirs")
@@ -414,4 +420,81 @@ func TestSyncWatches(t *testing.T) {
 	if err := cmp.Or(watcher.Process.Signal(os.Interrupt), watcher.Wait()); err != nil {
 		t.Errorf("after an interrupt: %v", err)
 	}
+}
+
+func TestSyncLeavesWhatControllersFillIn(t *testing.T) {
+	s := syncSite(t)
+	objects := func(password string) string {
+		return strings.ReplaceAll(`{apiVersion: v1, kind: Secret, metadata: {name: cert}, data: {tls.crt: ""}, stringData: {password: "`+password+`"}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: NS}, rules: [],
+  aggregationRule: {clusterRoleSelectors: [{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: NS}, webhooks: [
+  {name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {caBundle: "", service: {name: a, namespace: NS}}}]}
+`, "NS", s.namespace)
+	}
+	s.syncApp("", objects("word"))
+	s.kubectl("patch", "secret/cert", "--field-manager=operator", "-p", `{"data": {"tls.crt": "YWJj"}}`)
+	s.kubectl("patch", "validatingwebhookconfiguration", s.namespace, "--field-manager=operator", "-p",
+		`{"webhooks": [{"name": "a.example.com", "clientConfig": {"caBundle": "YWJj"}}]}`)
+	s.syncEventually("the role's rules", func() bool {
+		return s.kubectl("get", "clusterrole", s.namespace, "-o", "jsonpath={.rules[*].verbs}") != ""
+	})
+	s.syncPrints(s.syncApp("", objects("")), "updated Secret/NS/cert", "3 in-sync, 1 updated")
+	if data := s.object(s.namespace, "secrets/cert").Data; data["tls.crt"] != "YWJj" || data["password"] != "" {
+		t.Errorf("the Secret holds %v", data)
+	}
+	wantFailure(t, s.Try(binary, "status", "out", "--inventory-namespace", "absent"), `"absent" not found`)
+}
+
+func TestSyncWaitsForFinalizers(t *testing.T) {
+	s := syncSite(t)
+	group := s.namespace + ".example.com"
+	held := "\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/a]}, data: {v: a}}\n"
+	widget := "---\n{apiVersion: " + group + "/v1, kind: Widget, metadata: {name: one, finalizers: [example.com/a]}}\n"
+	s.syncApp("", removalCRD(group)+held+widget)
+	s.syncApp("", removalCRD(group)+held+widget+syncMap("operator", "a"))
+	s.syncBundle("out", s.namespace, syncPart{"app", "", held})
+	wantFailure(t, s.Try(binary, "sync", "out", "--prune", "--timeout", "3s"), "cannot prune Widget/", "example.com/a")
+	s.syncWantValue("operator", "a")
+
+	s.kubectl("delete", "configmap/held", "--wait=false")
+	s.syncPrints(s.Try(binary, "status", "out"), "ConfigMap/NS/held app missing", "Widget/NS/one app stale", "3 out of sync")
+	second := s.syncInBackground("--prune")
+	for _, object := range []string{"configmap/held", "widgets." + group + "/one"} {
+		s.syncEdit(object, `{"metadata": {"finalizers": null}}`)
+	}
+	if err := second.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	s.syncWantValue("held", "a")
+	s.wantAbsent(s.namespace, "configmaps/operator")
+}
+
+func TestSyncRefusesWhatItCannotApplyAsWritten(t *testing.T) {
+	s := syncSite(t)
+	s.syncBundle("out", s.namespace, syncPart{"app", "", syncSecret("987654") + "---\n{apiVersion: v1, kind: Secret, metadata: {name: typo}, strngData: {a: b}}\n" +
+		"---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}], selectr: {a: b}}}"})
+	result := s.Try(binary, "sync", "out")
+	wantFailure(t, result, "login: it is not a valid Secret", "strngData", "selectr")
+	if strings.Contains(result.Stdout+result.Stderr+s.syncInventory("components"), "987654") {
+		t.Error("the output or the inventory shows the password")
+	}
+}
+
+func TestSyncNamespaceOfAOneTimeRelease(t *testing.T) {
+	s := syncSite(t)
+	once := syncPart{"once", "one-time", syncMap("once", "a")}
+	s.syncBundle("out", s.namespace, once, syncPart{"app", "", syncMap("app", "a")})
+	s.sync()
+	s.kubectl("delete", "namespace", s.namespace)
+	s.syncPrints(s.sync(), "created Namespace/NS", "created ConfigMap/NS/app", "2 created")
+	labelled := func(tier string) syncPart {
+		return syncPart{"app", "", "{apiVersion: v1, kind: Namespace, metadata: {name: " + s.namespace + ", labels: {tier: " + tier + "}}}"}
+	}
+	s.syncBundle("out", s.namespace, once, labelled("gold"))
+	s.syncPrints(s.sync(), "updated Namespace/NS", "gold")
+	s.syncBundle("other", s.namespace+"-other", labelled("tin"))
+	wantFailure(t, s.Try(binary, "sync", "other", "--dry-run"), "conflict", "tier")
 }

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/render"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
@@ -26,10 +25,12 @@ func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured
 	switch {
 	case err != nil:
 	case live == nil:
-		if !done || !o.isOneTime() && !o.isTask() && !cleansUpItself(o) {
+		if !done || o.isImplied() || !o.isOneTime() && !o.isTask() && !cleansUpItself(o) {
 			found.Phase = Missing
 		}
-	case o.isOneTime() && (!o.isTask() || found.Hash != ""), o.Annotation(render.ImpliedAnnotation) != "":
+	case live.GetDeletionTimestamp() != nil && !o.isOneTime() && !o.isTask() && !cleansUpItself(o) && s.stranger(live) == "":
+		found.Phase, found.Reason = Missing, "it is being deleted"
+	case o.isOneTime() && (!o.isTask() || found.Hash != ""), o.isImplied():
 	case s.stranger(live) != "" && !o.IsNamespace() && (!s.Adopt || s.stranger(live) != unlabelled):
 		found.Phase, found.Reason = Foreign, s.stranger(live)
 	case o.isTask():
@@ -55,6 +56,7 @@ func (s *session) isShared(o desired, live *unstructured.Unstructured) bool {
 }
 
 func (s *session) manifest(o desired, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	o.Node = s.withoutPlaceholders(o, live)
 	if s.isShared(o, live) {
 		o.Node = o.Node.Delete(values.Keys("metadata", "labels", kube.OwnerLabel))
 	}
@@ -76,6 +78,9 @@ func (s *session) compare(ctx context.Context, o desired, live *unstructured.Uns
 	if err == nil && change.Action != ssa.UnchangedAction {
 		if found.Phase = Drifted; before != nil && after != nil {
 			found.Live, found.Wanted = withoutNoise(before), withoutNoise(after)
+		}
+		if s.isShared(o, live) {
+			return s.applyShared(ctx, wanted, client.DryRunAll)
 		}
 	}
 	return err
@@ -117,6 +122,12 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 	if err != nil || found.Phase == Foreign || found.Phase == InSync {
 		return found, err
 	}
+	if found.Phase == Missing && live != nil {
+		if err := s.awaitGone(ctx, o.id, live); err != nil {
+			return found, err
+		}
+		live, found.Reason = nil, ""
+	}
 	wanted, err := s.manifest(o, live)
 	if err != nil {
 		return found, err
@@ -139,13 +150,18 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 	if found.Phase = Updated; live == nil {
 		found.Phase = Created
 	}
-	if s.isShared(o, live) { // without force, so that a label which its owner has set is a conflict
-		return found, s.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.FieldOwner("aicr/"+s.plan.Name))
+	if s.isShared(o, live) {
+		return found, s.applyShared(ctx, wanted)
 	}
 	options := ssa.DefaultApplyOptions()
 	options.Cleanup.FieldManagers = handEditors(o, live)
 	_, err = s.manager.Apply(ctx, wanted, options)
 	return found, err
+}
+
+// applyShared does not force, so that a label which the Namespace's owner has set is a conflict.
+func (s *session) applyShared(ctx context.Context, wanted *unstructured.Unstructured, options ...client.ApplyOption) error {
+	return s.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), append(options, client.FieldOwner(s.fieldManager()))...)
 }
 
 // handEditors returns the tools whose fields an object in full mode takes over, and so loses. A dry
@@ -170,11 +186,8 @@ func (s *session) remove(ctx context.Context, live *unstructured.Unstructured) e
 }
 
 func (s *session) deleteAndWait(ctx context.Context, id ID, live *unstructured.Unstructured) error {
-	err := s.remove(ctx, live)
-	for err == nil && live != nil {
-		if live, err = s.live(ctx, id); err == nil && live != nil {
-			err = sleep(ctx, pollEvery)
-		}
+	if err := s.remove(ctx, live); err != nil {
+		return err
 	}
-	return err
+	return s.awaitGone(ctx, id, live)
 }

@@ -68,7 +68,7 @@ func connect(ctx context.Context, p *plan.Plan, options Options, d *diag.List) *
 		poller := polling.NewStatusPoller(s.client, s.client.RESTMapper(), polling.Options{
 			ClusterReaderFactory: engine.ClusterReaderFactoryFunc(clusterreader.NewDirectClusterReader),
 		})
-		s.manager = ssa.NewResourceManager(s.client, poller, ssa.Owner{Field: "aicr/" + p.Name, Group: "bundle.aicr"})
+		s.manager = ssa.NewResourceManager(s.client, poller, ssa.Owner{Field: s.fieldManager(), Group: "bundle.aicr"})
 		s.Progress("Bundle " + p.Name + ", server " + config.Host)
 		s.inventory, err = s.loadInventory(ctx)
 	}
@@ -78,6 +78,8 @@ func connect(ctx context.Context, p *plan.Plan, options Options, d *diag.List) *
 	}
 	return s
 }
+
+func (s *session) fieldManager() string { return "aicr/" + s.plan.Name }
 
 func (s *session) fail(pos diag.Pos, what string, err error) *diag.Diagnostic {
 	e := s.d.Errorf(pos, "%s: %v", what, err)

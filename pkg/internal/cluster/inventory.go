@@ -73,6 +73,12 @@ func (s *session) loadInventory(ctx context.Context) (*inventory, error) {
 			e.generated, inv.byID[e.ID], inv.entries = generated, e, append(inv.entries, e)
 		}
 	}
+	// A mistyped namespace would pass for a cluster with nothing stale. Not every account may ask.
+	if len(inv.entries) == 0 {
+		if err := s.client.Get(ctx, client.ObjectKey{Name: s.InventoryNamespace}, &corev1.Namespace{}); apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
 	return inv, nil
 }
 

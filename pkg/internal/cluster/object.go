@@ -2,12 +2,15 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/fluxcd/pkg/ssa/normalize"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,6 +39,11 @@ func (id ID) holdsData() bool {
 	return id.Group == "" && (id.Kind == "Namespace" || id.Kind == "PersistentVolumeClaim" || id.Kind == "PersistentVolume") || id.Kind == "CustomResourceDefinition"
 }
 
+// isCustom reports whether the kind is an operator's.
+func (id ID) isCustom() bool {
+	return strings.Contains(id.Group, ".") && !strings.HasSuffix(id.Group, ".k8s.io")
+}
+
 // hashAnnotation says which manifest a hook was started from, so that a later run can wait for it.
 const hashAnnotation = "bundle.aicr/hash"
 
@@ -59,7 +67,7 @@ const (
 type Object struct {
 	Entry
 	Phase string
-	// Reason explains Foreign, Kept, and drift that a diff does not show.
+	// Reason explains Foreign, Kept, an object that is being deleted, and drift that a diff does not show.
 	Reason string
 	// Live and Wanted are set for Drifted, with Secrets' values masked.
 	Live, Wanted *values.Node
@@ -76,8 +84,10 @@ type desired struct {
 	hash    string
 }
 
+func idOf(o kube.Object) ID { return ID{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()} }
+
 func desire(r *plan.Release, o kube.Object) desired {
-	return desired{o, r, ID{kube.Group(o.APIVersion()), o.Kind(), o.Namespace(), o.Name()}, plan.Digest(o.Node.AppendJSON(nil))[len("sha256:"):][:16]}
+	return desired{o, r, idOf(o), plan.Digest(o.Node.AppendJSON(nil))[len("sha256:"):][:16]}
 }
 
 func (o desired) unstructured() (*unstructured.Unstructured, error) {
@@ -85,10 +95,17 @@ func (o desired) unstructured() (*unstructured.Unstructured, error) {
 	if err := u.UnmarshalJSON(o.Node.AppendJSON(nil)); err != nil {
 		return nil, err
 	}
-	if o.id.Group == "" && (o.id.Kind == "Secret" || o.id.Kind == "Service") {
-		return u, normalize.Unstructured(u)
+	typed := map[string]runtime.Object{"Secret": &corev1.Secret{}, "Service": &corev1.Service{}}[o.id.Kind]
+	if typed == nil || o.id.Group != "" {
+		return u, nil
 	}
-	return u, nil
+	switch err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(u.Object, typed, true); {
+	case err == nil:
+		return u, normalize.Unstructured(u)
+	case o.id.Kind == "Secret": // the server's refusal would quote the value
+		return nil, fmt.Errorf("it is not a valid Secret: %w", err)
+	}
+	return u, nil // normalizing would drop the fields that only the server can judge
 }
 
 // isTask reports whether the object is a hook that runs to its end. It is run once for each
@@ -98,6 +115,9 @@ func (o desired) isTask() bool {
 }
 
 func (o desired) isJob() bool { return o.id.Kind == "Job" && o.id.Group == "batch" }
+
+// isImplied reports whether the object is a Namespace that nothing declares. Any release may need it.
+func (o desired) isImplied() bool { return o.Annotation(render.ImpliedAnnotation) != "" }
 
 func (o desired) isOneTime() bool { return o.release.Rendered.SyncMode == catalog.SyncOneTime }
 

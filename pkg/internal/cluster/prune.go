@@ -1,9 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,7 +18,30 @@ import (
 	"github.com/aicr/aicr/pkg/internal/plan"
 )
 
-// prune deals with the objects that are in the inventory and no longer in the bundle, the latest first.
+// pruneTimeout is how long an operator may take to let go of its resources, without --timeout.
+const pruneTimeout = 10 * time.Minute
+
+// leftover is an object that is in the inventory and no longer in the bundle.
+type leftover struct {
+	entry *Entry
+	live  *unstructured.Unstructured
+}
+
+// pruneOrder has the latest first, but custom resources before all else: one whose operator goes
+// first keeps its finalizers for good.
+func (inv *inventory) pruneOrder() []*Entry {
+	var custom, builtin []*Entry
+	for _, e := range slices.Backward(inv.entries) {
+		if e.isCustom() {
+			custom = append(custom, e)
+		} else {
+			builtin = append(builtin, e)
+		}
+	}
+	return append(custom, builtin...)
+}
+
+// prune deals with the leftovers.
 func (s *session) prune(ctx context.Context, steps []step) {
 	// Offline, a cluster-wide object of an unknown kind gets a namespace, which does not identify it.
 	wanted, anywhere := map[ID]bool{}, map[ID]bool{}
@@ -26,9 +50,14 @@ func (s *session) prune(ctx context.Context, steps []step) {
 			wanted[o.id], anywhere[ID{o.id.Group, o.id.Kind, "", o.id.Name}] = true, true
 		}
 	}
-	for _, entry := range slices.Backward(slices.Clone(s.inventory.entries)) {
+	var finalizing []leftover
+	deletes := s.Prune && !s.DryRun
+	for _, entry := range s.inventory.pruneOrder() {
 		if wanted[entry.ID] {
 			continue
+		}
+		if len(finalizing) > 0 && (!entry.isCustom() || entry.Release != finalizing[0].entry.Release) {
+			deletes, finalizing = s.finalize(ctx, finalizing) && deletes, nil
 		}
 		if slices.ContainsFunc(s.plan.Releases, func(r *plan.Release) bool {
 			return r.Name == entry.Release && r.Rendered.SyncMode == catalog.SyncOneTime
@@ -48,18 +77,45 @@ func (s *session) prune(ctx context.Context, steps []step) {
 		switch {
 		case found.Reason != "":
 			found.Phase = Kept
-		case err == nil && s.Prune && !s.DryRun:
-			found.Phase, err = Pruned, s.remove(ctx, live)
+		case err == nil && deletes:
+			if found.Phase, err = Pruned, s.remove(ctx, live); err == nil && entry.isCustom() && len(live.GetFinalizers()) > 0 {
+				finalizing = append(finalizing, leftover{entry, live})
+				continue
+			}
+		case s.Prune && !s.DryRun:
+			found.Reason = "a resource that may need it is still being deleted"
 		}
-		if err != nil {
-			found.Phase, entry.LastError = Failed, err.Error()
-			s.fail(diag.Pos{}, "cannot prune "+entry.String(), err).WithHint("it stays in the inventory, for the next sync")
-		} else if s.Prune {
+		s.conclude(entry, found, err)
+	}
+	s.finalize(ctx, finalizing)
+}
+
+// finalize waits for resources that were deleted, and reports whether all are gone.
+func (s *session) finalize(ctx context.Context, deleted []leftover) bool {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.Timeout, pruneTimeout))
+	defer cancel()
+	gone := true
+	for _, l := range deleted {
+		s.Progress("Waiting for the finalizers of " + l.entry.String())
+		err := s.awaitGone(ctx, l.entry.ID, l.live)
+		s.conclude(l.entry, Object{Phase: Pruned}, err)
+		gone = gone && err == nil
+	}
+	return gone
+}
+
+// conclude records what became of a leftover.
+func (s *session) conclude(entry *Entry, found Object, err error) {
+	if err != nil {
+		found.Phase, entry.LastError = Failed, err.Error()
+		s.fail(diag.Pos{}, "cannot prune "+entry.String(), err).WithHint("it stays in the inventory, for the next sync")
+	} else if found.Phase != Stale {
+		if entry.LastError = ""; s.Prune {
 			s.inventory.forget(entry)
 		}
-		found.Entry = *entry
-		s.objects = append(s.objects, found)
 	}
+	found.Entry = *entry
+	s.objects = append(s.objects, found)
 }
 
 // claimsAtStake gives a reason to keep an object whose volume claims would be collected with it.
@@ -68,7 +124,7 @@ func (s *session) claimsAtStake(ctx context.Context, id ID, live *unstructured.U
 	if policy, _, _ := unstructured.NestedString(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"); policy == "Delete" {
 		return reason, nil
 	}
-	if !strings.Contains(id.Group, ".") || strings.HasSuffix(id.Group, ".k8s.io") {
+	if !id.isCustom() {
 		return "", nil // only operators' kinds own claims, and asking takes a further permission
 	}
 	var claims corev1.PersistentVolumeClaimList
@@ -111,7 +167,9 @@ func (s *session) ownsAny(ctx context.Context, owner types.UID, objects []metav1
 }
 
 func (s *session) reasonToKeep(e *Entry, live *unstructured.Unstructured) string {
-	release := slices.IndexFunc(s.plan.Releases, func(r *plan.Release) bool { return r.Name == e.Release })
+	inlines := func(r *plan.Release) bool {
+		return r.Rendered.Inlined && (r.Name == e.Release || slices.ContainsFunc(r.Rendered.Objects(), func(o kube.Object) bool { return idOf(o) == e.ID }))
+	}
 	switch {
 	case s.stranger(live) != "":
 		return s.stranger(live)
@@ -119,8 +177,8 @@ func (s *session) reasonToKeep(e *Entry, live *unstructured.Unstructured) string
 		return "deleting it would delete data"
 	case e.Mode == catalog.SyncOneTime:
 		return "its mode is one-time"
-	case release >= 0 && s.plan.Releases[release].Rendered.Inlined:
-		return "the machine config has its release now"
+	case slices.ContainsFunc(s.plan.Releases, inlines):
+		return "the machine config has it, or its release, now"
 	case live.GetAnnotations()[kube.PolicyAnnotation] == "keep":
 		return "it is annotated " + kube.PolicyAnnotation + ": keep"
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/kube"
 	"github.com/aicr/aicr/pkg/internal/plan"
 	"github.com/aicr/aicr/pkg/internal/render"
+	"github.com/aicr/aicr/pkg/internal/target"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
@@ -37,7 +38,7 @@ func stepsOf(p *plan.Plan, d *diag.List) []step {
 					seen[o.id], next.objects = o, append(next.objects, o)
 				case o.IsNamespace():
 					mergeInto(steps, o)
-				case !o.IsCRD() && first.hash != o.hash:
+				case !o.IsCRD() && !target.Alike(first.Object, o.Object):
 					d.Errorf(o.Node.Pos, "%s is in the bundle twice, and differs", o.id).WithNote(first.Node.Pos, "the other is here").WithHint("keep it in one place")
 				}
 			}
@@ -56,6 +57,9 @@ func mergeInto(steps []step, later desired) {
 			if o.id == later.id {
 				merged, _ := plan.MergeNamespaces([]kube.Object{o.Object, later.Object})
 				merged[0].Node = merged[0].Node.Delete(values.Keys("metadata", "annotations", render.ImpliedAnnotation))
+				if o.isOneTime() && !later.isOneTime() { // or the later labels would never arrive
+					o.release = later.release
+				}
 				s.objects[i] = desire(o.release, merged[0])
 			}
 		}
@@ -166,5 +170,8 @@ func (s *session) run(ctx context.Context, step step) {
 	}
 	if !s.d.HasErrors() {
 		s.await(ctx, step, awaited)
+	}
+	for i := len(s.objects) - len(step.objects); i < len(s.objects); i++ {
+		s.objects[i].LastError = s.inventory.byID[s.objects[i].ID].LastError
 	}
 }

@@ -97,3 +97,16 @@ func outcome(live *unstructured.Unstructured) (over bool, failure error) {
 	}
 	return state == "Complete" || state == "Succeeded", nil
 }
+
+// awaitGone waits until an object that was deleted has lost its finalizers.
+func (s *session) awaitGone(ctx context.Context, id ID, deleted *unstructured.Unstructured) error {
+	for {
+		live, err := s.live(context.WithoutCancel(ctx), id) // one that is gone has not timed out
+		if err != nil || live == nil || live.GetUID() != deleted.GetUID() {
+			return err
+		}
+		if err := sleep(ctx, pollEvery); err != nil {
+			return fmt.Errorf("it is still being deleted, with the finalizers %q: %w", live.GetFinalizers(), err)
+		}
+	}
+}
