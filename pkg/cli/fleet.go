@@ -139,13 +139,15 @@ type reachResult struct {
 type reachGroup struct {
 	Clusters []string        `json:"clusters"`
 	Changes  json.RawMessage `json:"changes"`
+	Files    []string        `json:"files,omitempty"`
 }
 
 func formatReach(reach *fleet.Reach, format string) []byte {
 	result, text := reachResult{[]reachGroup{}, reach.Added, reach.Dropped, reach.Unchanged, reach.Failed}, ""
 	for _, group := range reach.Groups {
-		result.Groups = append(result.Groups, reachGroup{group.Clusters, group.Changes.JSON()})
-		text += "== " + nameList(count(len(group.Clusters), "cluster"), group.Clusters) + group.Changes.Text() + "\n"
+		result.Groups = append(result.Groups, reachGroup{group.Clusters, group.Changes.JSON(), group.Files})
+		changes := cmp.Or(nameList("No release changes, but these files do", group.Files), group.Changes.Text())
+		text += "== " + nameList(count(len(group.Clusters), "cluster"), group.Clusters) + changes + "\n"
 	}
 	if format == "json" {
 		data, _ := json.MarshalIndent(result, "", "  ") // its parts are valid JSON

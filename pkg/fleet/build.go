@@ -52,7 +52,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 	built.Failed = f.each(ctx, members, options.Options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
 		b, found := c.compile(ctx, catalog, options.Options, filepath.Join(dir, c.Name))
 		if b != nil && options.Check {
-			found.Add(checks.check(ctx, b, c.checkOptions(options.Sources)))
+			found.Add(checks.check(ctx, c.Name, b, c.checkOptions(options.Sources)))
 		}
 		if options.Strict {
 			found = strictly(found)
@@ -74,7 +74,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 	built.Checks, built.Dropped = len(checks.results), f.dropped(dir)
 	// After a failure the old _fleet stays, and so must the bundles that it points to.
 	root := filepath.Join(dir, rootFolder)
-	current := !d.HasErrors() && f.writeRoot(catalog, root, &d)
+	current := !d.HasErrors() && f.writeRoot(catalog, root, options.Strict, &d)
 	if _, err := os.Stat(root); !current && err == nil {
 		d.Infof(diag.At(root), "this folder is left as it was until the errors are fixed")
 	}
@@ -110,9 +110,12 @@ type checker struct {
 	results map[string]func() diag.List
 }
 
-func (c *checker) check(ctx context.Context, b *bundle.Bundle, options bundle.CheckOptions) diag.List {
+func (c *checker) check(ctx context.Context, name string, b *bundle.Bundle, options bundle.CheckOptions) diag.List {
 	key := fmt.Sprintf("%s %q %q %d %q %q %t", b.Fingerprint(), options.KubeVersion, options.PodSecurity, options.Helm,
 		options.Existing, options.APIVersions, options.SkipValues)
+	if len(options.Existing) > 0 { // those objects may be marked as one bundle's
+		key += name
+	}
 	c.mu.Lock()
 	if c.results[key] == nil {
 		c.results[key] = sync.OnceValue(func() diag.List {

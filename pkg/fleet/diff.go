@@ -2,9 +2,11 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
@@ -23,6 +25,8 @@ type Reach struct {
 type Group struct {
 	Clusters []string
 	Changes  *bundle.Changes
+	// Files are those that change although no release does, as with a new repository or Talos version.
+	Files []string
 }
 
 // Diff compares the bundles in dir with those that Build would write now. The result is nil only
@@ -45,12 +49,12 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 		switch name := members[i].name; {
 		case o.added:
 			reach.Added = append(reach.Added, name)
-		case o.same || o.changes != nil && o.changes.Empty():
+		case o.same || o.changes != nil && o.changes.Empty() && len(o.files) == 0:
 			reach.Unchanged = append(reach.Unchanged, name)
 		case o.changes != nil:
-			key := string(o.changes.JSON())
+			key := fmt.Sprintf("%s %q", o.changes.JSON(), o.files)
 			if _, known := groups[key]; !known {
-				groups[key], reach.Groups = len(reach.Groups), append(reach.Groups, Group{Changes: o.changes})
+				groups[key], reach.Groups = len(reach.Groups), append(reach.Groups, Group{Changes: o.changes, Files: o.files})
 			}
 			reach.Groups[groups[key]].Clusters = append(reach.Groups[groups[key]].Clusters, name)
 		}
@@ -62,6 +66,7 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 type outcome struct {
 	added, same bool
 	changes     *bundle.Changes
+	files       []string
 }
 
 func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catalog, options Options, dir string) diag.List {
@@ -76,9 +81,48 @@ func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catal
 	}
 	access := c.options(options.Sources).Access
 	before, more := bundle.Open(ctx, dir, access)
-	if d.Add(more); before != nil {
-		o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion})
-		d.Add(more)
+	if d.Add(more); before == nil {
+		return d
+	}
+	if after = asWritten(ctx, after, access, &d); after == nil {
+		return d
+	}
+	o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion})
+	if d.Add(more); o.changes != nil && o.changes.Empty() {
+		o.files = changedFiles(sums, after.File("checksums.txt"))
 	}
 	return d
+}
+
+// asWritten reads a bundle back, so that it too has what its deployer adds to the objects.
+func asWritten(ctx context.Context, b *bundle.Bundle, access bundle.Access, d *diag.List) *bundle.Bundle {
+	dir, err := os.MkdirTemp("", "aicr-diff-")
+	if err != nil {
+		d.Errorf(diag.Pos{}, "cannot make a temporary folder: %v", err)
+		return nil
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // the comparison does not depend on it
+	_, more := b.WriteDir(dir)
+	if d.Add(more); more.HasErrors() {
+		return nil
+	}
+	b, more = bundle.Open(ctx, dir, access)
+	d.Add(more)
+	return b
+}
+
+// changedFiles compares two checksum lists, but for the recipe, which nothing installs.
+func changedFiles(before, after []byte) []string {
+	lists := map[string]int{}
+	for line := range strings.Lines(string(before) + string(after)) {
+		lists[strings.TrimSpace(line)]++
+	}
+	var names []string
+	for line, n := range lists {
+		if _, name, found := strings.Cut(line, "  "); found && n == 1 && name != "recipe.yaml" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -62,7 +62,9 @@ func Read(name string) (*Fleet, diag.List) {
 	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.name, b.name) })
 	if !d.HasErrors() {
 		checkPools(f.with("machinePools"), &d)
-		checkClusterNames(f.with("deployer"), &d)
+		deployed := f.with("deployer")
+		checkClusterNames(deployed, &d)
+		checkHubNames(deployed, &d)
 	}
 	if d.HasErrors() {
 		return nil, d
@@ -81,6 +83,9 @@ func checkSettings(n *values.Node, d *diag.List) {
 	oneOf("podSecurity", "privileged", "baseline", "restricted")
 	if label := cmp.Or(n.Get("labels", clusterLabel), n.Get("criteria", "labels", clusterLabel)); label != nil {
 		d.Errorf(label.Pos, "the label %s is always the cluster's name", clusterLabel).WithHint("remove it")
+	}
+	if nodes, other := n.Get("nodes"), n.Get("criteria", "nodes"); nodes.IsScalar() && other.IsScalar() && nodes.Str() != other.Str() {
+		d.Errorf(nodes.Pos, "nodes has two values").WithNote(other.Pos, "the other")
 	}
 	for _, key := range n.Get("labels").Keys() {
 		if other := n.Get("criteria", "labels", key); other != nil && other.Str() != n.Get("labels", key).Str() {
@@ -110,11 +115,46 @@ type cluster struct {
 	dir string
 }
 
+// settings lays a cluster over the defaults.
+func (f *Fleet) settings(own *values.Node) *values.Node {
+	rule := &values.Rule{Keys: map[string]*values.Rule{"dynamic": {Strategy: values.Union}}}
+	merged := rule.Merge(f.defaults, own)
+	// The last assignment wins, so one that the defaults have too must not lose its place.
+	for _, key := range []string{"set", "setJSON", "setFile"} {
+		if list := own.Get(key); list.Is(values.List) && f.defaults.Get(key) != nil {
+			both := *list
+			both.Items = slices.DeleteFunc(slices.Clone(f.defaults.Get(key).List()), func(item *values.Node) bool {
+				return slices.ContainsFunc(list.Items, func(other *values.Node) bool { return other.Str() == item.Str() })
+			})
+			both.Items = append(both.Items, list.Items...)
+			merged = merged.With(key, &both)
+		}
+	}
+	merged = f.unset(merged, own, values.Keys("labels"), values.Keys("criteria", "labels"))
+	for _, key := range []string{"systemNodeSelector", "acceleratedNodeSelector", "workloadSelector"} {
+		merged = f.unset(merged, own, values.Keys(key))
+	}
+	return merged
+}
+
+// unset removes the defaults' labels that a cluster sets to null, which would decode as an empty
+// value. The paths are spellings of one map.
+func (f *Fleet) unset(merged, own *values.Node, paths ...values.Path) *values.Node {
+	for _, path := range paths {
+		for _, key := range f.defaults.Lookup(path).Keys() {
+			if slices.ContainsFunc(paths, func(p values.Path) bool { return own.Lookup(p).Get(key).Is(values.Null) }) {
+				for _, p := range paths {
+					merged = merged.Delete(append(slices.Clip(p), values.Key(key)))
+				}
+			}
+		}
+	}
+	return merged
+}
+
 func (f *Fleet) cluster(m member) *cluster {
-	adds := &values.Rule{Strategy: values.Union}
-	rule := &values.Rule{Keys: map[string]*values.Rule{"set": adds, "setJSON": adds, "setFile": adds, "dynamic": adds}}
 	c := &cluster{dir: f.dir}
-	values.Decode(rule.Merge(f.defaults, m.node), &c.Cluster, &diag.List{}) // both have been decoded before
+	values.Decode(f.settings(m.node), &c.Cluster, &diag.List{}) // both have been decoded before
 	labels := map[string]string{}
 	maps.Copy(labels, c.Criteria.Labels)
 	maps.Copy(labels, c.Labels)
@@ -200,27 +240,4 @@ func (c *cluster) options(sources bundle.Sources) bundle.Options {
 		}
 	}
 	return o
-}
-
-// locate moves a diagnostic about a flag, or about nothing, to the line of the fleet file behind it.
-func (c *cluster) locate(d diag.Diagnostic) *diag.Diagnostic {
-	flag, isFlag := strings.CutPrefix(d.Pos.File(), "--")
-	if !isFlag && d.Pos.Source != nil {
-		return &d
-	}
-	_, argument, _ := strings.Cut(flag, " ")
-	argument, shortened := strings.CutSuffix(argument, "…")
-	d.Pos = c.At("name")
-	c.Node.Walk(func(at values.Path, n *values.Node) bool {
-		if text := n.Str(); text != "" && (text == argument || shortened && strings.HasPrefix(text, argument) || at[len(at)-1].Key+"="+text == argument) {
-			d.Pos = n.Pos
-		}
-		return true
-	})
-	for _, pool := range c.MachinePools {
-		if argument == c.className(pool)+":"+pool.Size {
-			d.Pos = pool.At("size")
-		}
-	}
-	return &d
 }

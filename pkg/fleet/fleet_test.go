@@ -163,6 +163,8 @@ func TestAnApplicationSetThatIsTooLargeIsReported(t *testing.T) {
 	if d.HasErrors() || !strings.Contains(d.String(), "the ApplicationSet of 3000 clusters takes") {
 		t.Errorf("got %s", d)
 	}
+	_, d = s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{Options: fleet.Options{Shard: 1, Shards: 3000, Strict: true}})
+	equal(t, d.HasErrors(), true)
 }
 
 const threeSites = `  defaults: {criteria: {service: lab}}
@@ -191,6 +193,17 @@ func TestEachClusterIsCheckedAgainstItsOwnObjects(t *testing.T) {
 	equal(t, [][]string{built.Changed, built.Failed}, [][]string{{"a", "c"}, {"b"}})
 }
 
+func TestExistingObjectsAreCheckedUnderEachName(t *testing.T) {
+	s := newSite(t, strings.Replace(threeSites, "service: lab}", "service: lab}, existing: [there.yaml]", 1))
+	s.edit("c/overlays/all.yaml", "manifestFiles:", "preManifestFiles: [ns.yaml], manifestFiles:")
+	testcluster.Files{
+		"c/ns.yaml":  "{apiVersion: v1, kind: Namespace, metadata: {name: app, labels: {tier: new} } }",
+		"there.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: app, labels: {tier: old}, annotations: {bundle.aicr/made-by: a}}}",
+	}.Write(t, ".")
+	built, _ := s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{Check: true})
+	equal(t, built.Failed, []string{"b", "c"})
+}
+
 func TestDroppedClustersGoOnlyOnPrune(t *testing.T) {
 	s := newSite(t, threeSites)
 	s.build("out", fleet.BuildOptions{})
@@ -216,6 +229,24 @@ func TestDiffGroupsEqualChanges(t *testing.T) {
 		t.Fatalf("got %+v", reach)
 	}
 	equal(t, [][]string{reach.Groups[0].Clusters, reach.Unchanged}, [][]string{{"a", "b"}, {"c"}})
+}
+
+func TestDiffShowsAllAndOnlyWhatChanges(t *testing.T) {
+	s := newSite(t, `  defaults: {criteria: {service: lab}, labels: {site: fra}, repo: "https://git.example.com/old"}
+  clusters: [{name: a, deployer: argocd}, {name: b, deployer: flux}]`)
+	s.edit("c/overlays/all.yaml", "manifestFiles:", "preManifestFiles: [ns.yaml], manifestFiles:")
+	testcluster.Files{"c/ns.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: app} }"}.Write(t, ".")
+	s.build("out", fleet.BuildOptions{})
+	s.edit("fleet.yaml", "/old", "/new")
+	reach := must[fleet.Reach](t)(s.fleet().Diff(t.Context(), s.catalog(), "out", fleet.Options{}))
+	equal(t, len(reach.Groups), 2)
+	for _, group := range reach.Groups {
+		if !group.Changes.Empty() {
+			t.Errorf("%s: %s", group.Clusters, group.Changes.Text())
+		}
+	}
+	equal(t, reach.Groups[0].Files, []string{"001-app-pre/application.yaml", "002-app/application.yaml", "003-app-post/application.yaml", "README.md", "app-of-apps.yaml"})
+	equal(t, slices.Contains(reach.Groups[1].Files, "sources/gitrepo-git-example-com-old.yaml"), true)
 }
 
 const omniSites = `  defaults:
@@ -290,6 +321,25 @@ func TestAClusterBeatsTheDefaultsInEitherSpelling(t *testing.T) {
 	equal(t, strings.Contains(tree(t, "out/a")["recipe.yaml"], "nodes: 5"), true)
 }
 
+func TestAClusterRemovesAndRepeatsDefaults(t *testing.T) {
+	s := newSite(t, `  defaults: {criteria: {service: lab}, labels: {site: fra, rack: r1, row: r2}, set: [app:size=3, app:size=4], systemNodeSelector: {pool: a}}
+  clusters: [{name: a, labels: {rack: null}, criteria: {labels: {row: null}}, set: [app:size=3], systemNodeSelector: {pool: null}}]`)
+	testcluster.Files{"c/registry.yaml": "{kind: ComponentRegistry, components: [{name: app, nodeScheduling: {system: {nodeSelectorPaths: [nodes]}}}]}"}.Write(t, ".")
+	s.build("out", fleet.BuildOptions{})
+	equal(t, tree(t, "out/a")["001-app/values.yaml"], "size: 3\nwhere: fra\n")
+	equal(t, s.build("out", fleet.BuildOptions{Options: fleet.Options{Selector: "!rack,!row"}}).Unchanged, []string{"a"})
+}
+
+func TestErrorsPointToTheirSetting(t *testing.T) {
+	for _, setting := range []string{"vendorCharts: true", "maxInlineBytes: 5", "appName: manifests", "snapshot: absent.yaml", "setFile: [app:a=absent.yaml]"} {
+		s := newSite(t, "  clusters:\n  - name: a\n    "+setting+"\n    deployer: manifests\n    criteria: {service: lab}\n    labels: {site: manifests}")
+		_, d := s.fleet().Build(t.Context(), s.catalog(), "out", fleet.BuildOptions{})
+		if len(d) != 1 || !strings.HasPrefix(d[0].Pos.String(), "fleet.yaml:6:") {
+			t.Errorf("%s: got %s", setting, d)
+		}
+	}
+}
+
 func TestMistakesInTheFile(t *testing.T) {
 	for _, c := range []struct{ old, replacement, want string }{
 		{"site: fra", "site: ams", "fleet.yaml:9:27: error: the machine classes ams-1-cp and fra-1-cp could claim the same machine"},
@@ -302,6 +352,9 @@ func TestMistakesInTheFile(t *testing.T) {
 		{"deployer: omni", "deployer: omni\n    clusterName: x", "ams-1 and fra-1 are both the Omni cluster x"},
 		{"site: fra", "bundle.aicr/cluster: x", "always the cluster's name"},
 		{"name: fra-1", "name: fra-1, criteria: {labels: {site: x}}", "the label site has two values"},
+		{"name: fra-1", "name: fra-1, nodes: 1, criteria: {nodes: 2}", "nodes has two values"},
+		{", {name: gpu, role: worker, size: 8, labels: {pool: gpu}}", "", "ams-1 needs a pool with the role worker"},
+		{"deployer: omni", "deployer: argocd\n    set: [deployer:destinationServer=https://a.example.com]", "ams-1 and fra-1 would have the same names on the hub"},
 		{"role: worker", "role: wroker", `did you mean "worker"?`},
 		{"talosVersion", "talosVersoin", `did you mean "talosVersion"?`},
 	} {

@@ -40,6 +40,9 @@ func checkPools(clusters []*cluster, d *diag.List) {
 			d.Errorf(c.At("name"), "%s has machinePools, which only the omni deployer reads", c.Name).WithHint("set `deployer: omni`")
 		} else if planes != 1 {
 			d.Errorf(c.At("machinePools"), "%s needs exactly one pool with the role controlplane, not %d", c.Name, planes)
+		} else if len(c.MachinePools) == 1 {
+			d.Errorf(c.At("machinePools"), "%s needs a pool with the role worker, or its template would name a class that nothing creates", c.Name).
+				WithHint("add one; its size can be 0")
 		}
 		for _, pool := range c.MachinePools {
 			next := class{c.className(pool), c.bootLabels(pool), pool.At("name")}

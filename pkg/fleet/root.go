@@ -20,7 +20,7 @@ const rootFolder = "_fleet"
 
 // writeRoot covers every cluster of the file, chosen or not, so that all shards write the same.
 // It reports whether dir is up to date: a cluster that it cannot describe leaves dir as it was.
-func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) bool {
+func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.List) bool {
 	files, byDeployer := fileset.Set{}, map[string][]*cluster{}
 	for _, member := range f.with("deployer") {
 		if member.Deployer != "helm" {
@@ -44,7 +44,10 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, d *diag.List) bool {
 	if profiles != nil {
 		files.Add("sveltos/kustomization.yaml", target.Kustomization(profiles))
 	}
-	if addBootFiles(files, c, byDeployer["omni"], d); d.HasErrors() {
+	if addBootFiles(files, c, byDeployer["omni"], d); strict {
+		*d = strictly(*d)
+	}
+	if d.HasErrors() {
 		return false
 	}
 
@@ -98,6 +101,35 @@ spec:
   syncPolicy: {automated: {prune: true, selfHeal: true}}
 `
 
+// param returns the value that --set deployer:KEY ends up with.
+func (c *cluster) param(key string) (value string) {
+	for _, argument := range c.Set {
+		if rest, found := strings.CutPrefix(argument, "deployer:"+key+"="); found {
+			value = rest
+		}
+	}
+	return value
+}
+
+// runsOnHub is true of Applications that name their cluster. The others run on its own Argo CD.
+func (c *cluster) runsOnHub() bool { return c.param("destinationServer") != "" }
+
+// checkHubNames refuses two clusters whose Applications would overwrite each other.
+func checkHubNames(clusters []*cluster, d *diag.List) {
+	owners := map[string]string{}
+	for _, c := range clusters {
+		if !c.runsOnHub() {
+			continue
+		}
+		prefix := c.param("namePrefix")
+		if owner, taken := owners[prefix]; taken {
+			d.Errorf(c.At("name"), "the Applications of %s and %s would have the same names on the hub", owner, c.Name).
+				WithHint("give each its own prefix, as in `set: [deployer:namePrefix=%s-]`", c.Name)
+		}
+		owners[prefix] = c.Name
+	}
+}
+
 func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cluster, d *diag.List) {
 	if len(clusters) == 0 {
 		return
@@ -108,8 +140,7 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 	set.Spec.GoTemplate, set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true, true
 	for _, c := range clusters {
 		e := element{c.Name, c.Name, c.Repo, cmp.Or(c.RepoRevision, "main"), path.Join(c.RepoPath, c.Name)}
-		// Applications that name their cluster run on the hub; the others on the cluster's own Argo CD.
-		if slices.ContainsFunc(c.Set, func(s string) bool { return strings.HasPrefix(s, "deployer:destinationServer=") }) {
+		if c.runsOnHub() {
 			e.Destination = "in-cluster"
 		}
 		set.Spec.Generators[0].List.Elements = append(set.Spec.Generators[0].List.Elements, e)
