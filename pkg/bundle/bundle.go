@@ -56,6 +56,8 @@ type Options struct {
 	ImageMirrors []string
 	// KubeVersion is what charts are rendered for. The default is the oldest that the recipe allows.
 	KubeVersion string
+	// APIVersions hold GROUP/VERSION, for built-in APIs that charts are to see and that are off by default.
+	APIVersions []string
 }
 
 // Bundle is a compiled bundle, in memory.
@@ -111,7 +113,7 @@ func (o *Options) plan(ctx context.Context, r *recipe.Recipe, d *diag.List) *pla
 		return nil
 	}
 	s.pin(p, d)
-	cluster := render.NewCluster(p, o.KubeVersion, d)
+	cluster := render.NewCluster(p, o.KubeVersion, d).Enable(o.APIVersions, d)
 	if mirrors := images.ParseMirrors(o.ImageMirrors, d); len(o.ImageMirrors) > 0 && !d.HasErrors() {
 		if s.fetch(ctx, p, false, d); !d.HasErrors() {
 			mirrors.Apply(p, cluster, d)

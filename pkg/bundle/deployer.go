@@ -96,7 +96,7 @@ func (o *Options) flatten(ctx context.Context, format target.Flattener, p *plan.
 		return
 	}
 	images.Settle(p, d)
-	format.Flatten(p, render.NewCluster(p, o.KubeVersion, d), d)
+	format.Flatten(p, render.NewCluster(p, o.KubeVersion, d).Enable(o.APIVersions, d), d)
 	for _, r := range p.Releases {
 		if r.Chart != nil {
 			r.Chart.Path = ""

@@ -16,6 +16,8 @@ type DiffOptions struct {
 	Fetch bool
 	// KubeVersion defaults to the oldest that the newer bundle allows.
 	KubeVersion string
+	// APIVersions hold GROUP/VERSION, for built-in APIs that are off by default.
+	APIVersions []string
 }
 
 // Changes are the differences between two bundles, with Secrets' values masked.
@@ -36,7 +38,10 @@ func (c *Changes) JSON() []byte { return values.MarshalJSON(c.result) }
 // Diff compares two bundles by release, so that renumbering is no change.
 func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Changes, diag.List) {
 	var d diag.List
-	cluster := render.NewCluster(after.plan, options.KubeVersion, &d)
+	if before, after = before.asStored(&d), after.asStored(&d); d.HasErrors() {
+		return nil, d
+	}
+	cluster := render.NewCluster(after.plan, options.KubeVersion, &d).Enable(options.APIVersions, &d)
 	side := func(b *Bundle) diff.Side {
 		var own diag.List // so that one side's errors do not hide the other's
 		p := b.withCharts(ctx, Sources{Access: options.Access}, !options.Fetch, &own)

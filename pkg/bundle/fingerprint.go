@@ -17,8 +17,11 @@ func (b *Bundle) Fingerprint() string {
 	add([]byte(b.plan.KubeVersion() + " " + check.DefaultPodSecurity(b.plan)))
 	for _, r := range b.plan.Releases {
 		add(values.Marshal(r, r.Values, r.ClusterValues))
-		add(kube.Encode(r.Namespaces))
+		add(kube.Encode(unowned(r.Namespaces)))
 		for _, m := range r.Manifests {
+			if r.Rendered != nil {
+				m.Objects = unowned(m.Objects)
+			}
 			add(m.YAML())
 		}
 		if r.Chart != nil {
@@ -26,4 +29,13 @@ func (b *Bundle) Fingerprint() string {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// unowned returns rendered objects without the label that holds their bundle's name.
+func unowned(objects []kube.Object) []kube.Object {
+	out := make([]kube.Object, len(objects))
+	for i, o := range objects {
+		out[i].Node = o.Node.Delete(values.Keys("metadata", "labels", kube.OwnerLabel))
+	}
+	return out
 }

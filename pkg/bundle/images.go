@@ -20,12 +20,20 @@ type Image struct {
 // Name returns the name that labels the bundle's releases.
 func (b *Bundle) Name() string { return b.plan.Name }
 
-// Images renders every release and returns the images, sorted. An empty kubeVersion is the oldest
-// that the bundle allows.
-func (b *Bundle) Images(ctx context.Context, sources Sources, kubeVersion string) ([]Image, diag.List) {
+// ImagesOptions say how a bundle's charts are found and rendered.
+type ImagesOptions struct {
+	Sources
+	// KubeVersion defaults to the oldest that the bundle allows.
+	KubeVersion string
+	// APIVersions hold GROUP/VERSION, for built-in APIs that are off by default.
+	APIVersions []string
+}
+
+// Images renders every release and returns the images, sorted.
+func (b *Bundle) Images(ctx context.Context, options ImagesOptions) ([]Image, diag.List) {
 	var d diag.List
-	cluster := render.NewCluster(b.plan, kubeVersion, &d)
-	p := b.withCharts(ctx, sources, false, &d)
+	cluster := render.NewCluster(b.plan, options.KubeVersion, &d).Enable(options.APIVersions, &d)
+	p := b.withCharts(ctx, options.Sources, false, &d)
 	if d.HasErrors() {
 		return nil, d
 	}

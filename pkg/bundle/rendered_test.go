@@ -21,16 +21,19 @@ import (
 
 func flatteners() []string { return []string{"manifests", "talos", "omni"} }
 
-// part is a component in the namespace shop, with a chart of one template.
-type part struct{ name, ref, entry, template string }
+// part is a component with a chart of one template, by default in the namespace shop.
+type part struct{ name, namespace, ref, entry, template string }
 
 func recipeOf(t *testing.T, parts ...part) *recipe.Recipe {
 	t.Helper()
 	dir, files, refs, entries := t.TempDir(), testcluster.Files{}, "", ""
 	for _, p := range parts {
+		if p.namespace == "" {
+			p.namespace = "shop"
+		}
 		files[p.name+"/Chart.yaml"] = "{apiVersion: v2, version: 1.0.0, name: " + p.name + "}"
 		files[p.name+"/templates/all.yaml"] = p.template
-		refs += fmt.Sprintf("{name: %[1]s, namespace: shop, source: 'file://%[1]s', %s},", p.name, p.ref)
+		refs += fmt.Sprintf("{name: %[1]s, namespace: %s, source: 'file://%[1]s', %[3]s},", p.name, p.namespace, p.ref)
 		entries += fmt.Sprintf("{name: %s, %s},", p.name, p.entry)
 	}
 	files["registry.yaml"] = "{kind: ComponentRegistry, components: [" + entries + "]}"
@@ -159,6 +162,24 @@ func TestRenderedHooksAreOrderedOrListed(t *testing.T) {
 	}
 }
 
+func TestRenderedNamespacesAreCreatedUnlessBuiltIn(t *testing.T) {
+	b := compile(t, recipeOf(t, part{name: "a", namespace: "kube-ovn", template: mapOf("a", "")}, part{name: "b", namespace: "kube-system", template: mapOf("b", "")}), "manifests", bundle.Options{})
+	assertLines(t, layout(t, b), "001-a/01-namespaces.yaml Namespace /kube-ovn", "001-a/02-objects.yaml ConfigMap kube-ovn/a", "002-b/01-objects.yaml ConfigMap kube-system/b")
+}
+
+func TestChartsSeeTheAPIsThatAreSwitchedOn(t *testing.T) {
+	const api = "resource.k8s.io/v1beta1"
+	r := recipeOf(t, part{name: "a", template: `{{ if not (.Capabilities.APIVersions.Has "` + api + `") }}{{ fail "no DRA" }}{{ end }}` + mapOf("a", "")})
+	for _, apis := range [][]string{nil, {api}} {
+		_, rendered := bundle.Build(t.Context(), r, bundle.Options{Deployer: "manifests", APIVersions: apis})
+		b := compile(t, r, "helm", bundle.Options{})
+		_, listed := b.Images(t.Context(), bundle.ImagesOptions{APIVersions: apis})
+		if rendered.HasErrors() != (apis == nil) || listed.HasErrors() != (apis == nil) {
+			t.Errorf("with %v: %s%s", apis, rendered, listed)
+		}
+	}
+}
+
 func TestRenderedDiagnostics(t *testing.T) {
 	const boot, random = "bootstrap: true", "{{ randAlphaNum 20 | lower }}"
 	job, plain, stranger := hookOf("name: job", "pre-install", 0), mapOf("a", ""), objectOf("example.com/v1", "Late", "name: a")
@@ -174,6 +195,7 @@ func TestRenderedDiagnostics(t *testing.T) {
 		severity diag.Severity
 		want     string // empty for no error and no warning
 	}{
+		{"manifests", []part{{template: "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {tls.key: ''} }"}}, settings{}, diag.Warning, ""},
 		{"manifests", []part{{template: mapOf("key", random)}}, settings{}, diag.Error, "ConfigMap key of a differs between two renders"},
 		{"manifests", []part{{template: plain + hookOf("name: x"+random, "test", 0)}}, settings{}, diag.Info, "left out: Job/* in a/templates/all.yaml (test)"},
 		{"manifests", []part{{template: hookOf("name: j", "test", 0) + hookOf("name: j, labels: {a: x"+random+"}", "pre-install", 0)}}, settings{}, diag.Error, "Job j of a differs"},

@@ -51,10 +51,23 @@ func Open(ctx context.Context, path string, access Access) (*Bundle, diag.List) 
 	if d.HasErrors() {
 		return nil, d
 	}
+	b := fromFiles(path, files, &d)
+	return b, d
+}
+
+// asStored returns the bundle as Open would, with what its deployer has added to the objects.
+func (b *Bundle) asStored(d *diag.List) *Bundle {
+	if b.path != "" {
+		return b
+	}
+	return fromFiles(b.plan.Name, b.files, d)
+}
+
+func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
 	stored := target.Stored{Name: path, Files: files}
-	record := stored.Record(&d)
+	record := stored.Record(d)
 	if record == nil {
-		return nil, d
+		return nil
 	}
 	format, _ := (&Options{}).format(record.Deployer, nil)
 	if format == nil {
@@ -62,15 +75,15 @@ func Open(ctx context.Context, path string, access Access) (*Bundle, diag.List) 
 	}
 	for _, r := range record.Releases {
 		if reader, ok := format.(target.Reader); ok {
-			reader.Read(stored, r, &d)
+			reader.Read(stored, r, d)
 		} else {
-			stored.ReadFolder(r, &d)
+			stored.ReadFolder(r, d)
 		}
 	}
 	if d.HasErrors() {
-		return nil, d
+		return nil
 	}
-	return &Bundle{plan: &record.Plan, files: files, deployer: record.Deployer, path: path}, d
+	return &Bundle{plan: &record.Plan, files: files, deployer: record.Deployer, path: path}
 }
 
 // withCharts returns a copy of the plan in which each chart that could be had has its archive.

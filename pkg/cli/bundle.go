@@ -30,8 +30,10 @@ func (a *app) bundleCommand() *cobra.Command {
 			if i := slices.IndexFunc(clusterFlagNames(), cmd.Flags().Changed); i >= 0 && !check {
 				return fmt.Errorf("--%s needs --check", clusterFlagNames()[i])
 			}
-			if options.KubeVersion != "" && !check && !rendersCharts(options) {
-				a.diagnostics.Warnf(diag.At("--kube-version "+options.KubeVersion), "this has no effect, since no chart is rendered").WithHint("add --check")
+			for _, flag := range []string{"kube-version", "api-versions"} {
+				if cmd.Flags().Changed(flag) && !check && !rendersCharts(options) {
+					a.diagnostics.Warnf(diag.At("--"+flag), "this has no effect, since no chart is rendered").WithHint("add --check")
+				}
 			}
 			r, err := in.recipe(a, cmd)
 			if err != nil {
@@ -42,7 +44,7 @@ func (a *app) bundleCommand() *cobra.Command {
 			if err := a.check(d); err != nil {
 				return err
 			}
-			if cluster.KubeVersion = options.KubeVersion; check {
+			if cluster.KubeVersion, cluster.APIVersions = options.KubeVersion, options.APIVersions; check {
 				a.checkFresh(cmd.Context(), b, cluster.options(options.Sources))
 			}
 			if err := a.gate(); err != nil {
@@ -59,7 +61,7 @@ func (a *app) bundleCommand() *cobra.Command {
 	cluster.addFlags(cmd)
 	cmd.Flags().BoolVar(&options.VendorCharts, "vendor-charts", false, "put each chart's archive into the bundle, so that it installs with no repository")
 	cmd.Flags().StringArrayVar(&options.ImageMirrors, "image-mirror", nil, "pull images from another registry: `FROM=TO`")
-	addKubeVersionFlag(cmd, &options.KubeVersion)
+	addRenderFlags(cmd, &options.KubeVersion, &options.APIVersions)
 	stringFlag(cmd, &to.output, "output", "o", "`place` to write: a folder, a .tar.gz file or oci://REGISTRY/NAME:TAG")
 	stringFlag(cmd, &to.imageRefs, "image-refs", "", "`file` that gets the pushed bundle's reference, by digest")
 	addDeployerFlags(cmd, &options)
@@ -89,6 +91,8 @@ func addSettingsFlags(cmd *cobra.Command, s *bundle.Settings) {
 	stringFlag(cmd, &s.StorageClass, "storage-class", "", "StorageClass for the components' volumes")
 }
 
-func addKubeVersionFlag(cmd *cobra.Command, version *string) {
+// addRenderFlags adds what charts are told of the cluster.
+func addRenderFlags(cmd *cobra.Command, version *string, apis *[]string) {
+	cmd.Flags().StringSliceVar(apis, "api-versions", nil, "built-in API that the cluster has switched on: `GROUP/VERSION`")
 	stringFlag(cmd, version, "kube-version", "", "Kubernetes `version` to render charts for (default: the oldest that the recipe allows)")
 }

@@ -21,14 +21,13 @@ type clusterFlags struct {
 }
 
 func clusterFlagNames() []string {
-	return []string{"pod-security", "helm", "existing", "api-versions", "skip-values"}
+	return []string{"pod-security", "helm", "existing", "skip-values"}
 }
 
 func (c *clusterFlags) addFlags(cmd *cobra.Command) {
 	choiceFlag(cmd, &c.PodSecurity, "pod-security", "", "`level` that the cluster enforces by default (baseline on Talos)", "privileged", "baseline", "restricted")
 	choiceFlag(cmd, &c.helm, "helm", "", "Helm's `major` version (default: both must pass)", "3", "4")
 	cmd.Flags().StringArrayVar(&c.Existing, "existing", nil, "`file` or folder of objects that the cluster already has, as kubectl get -o yaml prints them")
-	cmd.Flags().StringSliceVar(&c.APIVersions, "api-versions", nil, "built-in API that the cluster has switched on: `GROUP/VERSION`")
 	cmd.Flags().BoolVar(&c.SkipValues, "skip-values", false, "do not search for values that have no effect, which takes the most time")
 }
 
@@ -87,7 +86,7 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	from.addFlags(cmd)
 	cluster.addFlags(cmd)
-	addKubeVersionFlag(cmd, &cluster.KubeVersion)
+	addRenderFlags(cmd, &cluster.KubeVersion, &cluster.APIVersions)
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json", "sarif")
 	return cmd
 }

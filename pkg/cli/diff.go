@@ -42,7 +42,7 @@ func (a *app) diffCommand() *cobra.Command {
 		},
 	}
 	from.addAccessFlags(cmd)
-	addKubeVersionFlag(cmd, &options.KubeVersion)
+	addRenderFlags(cmd, &options.KubeVersion, &options.APIVersions)
 	cmd.Flags().BoolVar(&options.Fetch, "fetch", false, "download the charts that are not at hand, to compare their objects too")
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if the bundles differ")
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json", "markdown")

@@ -22,7 +22,8 @@ func (a *app) mirrorCommand() *cobra.Command {
 
 func (a *app) mirrorListCommand() *cobra.Command {
 	var from sourceFlags
-	format, kubeVersion := "text", ""
+	var options bundle.ImagesOptions
+	format := "text"
 	cmd := &cobra.Command{
 		Use:   "list BUNDLE",
 		Short: "List the container images of a bundle (folder, .tar.gz or oci://)",
@@ -30,12 +31,12 @@ func (a *app) mirrorListCommand() *cobra.Command {
   aicr mirror list ./bundle -t zarf > zarf.yaml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			sources := from.sources(a)
-			b, d := bundle.Open(cmd.Context(), args[0], sources.Access)
+			options.Sources = from.sources(a)
+			b, d := bundle.Open(cmd.Context(), args[0], options.Access)
 			if err := a.check(d); err != nil {
 				return err
 			}
-			images, d := b.Images(cmd.Context(), sources, kubeVersion)
+			images, d := b.Images(cmd.Context(), options)
 			if err := cmp.Or(a.check(d), a.gate()); err != nil {
 				return err
 			}
@@ -44,7 +45,7 @@ func (a *app) mirrorListCommand() *cobra.Command {
 	}
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json", "zarf", "hauler")
 	from.addFlags(cmd)
-	addKubeVersionFlag(cmd, &kubeVersion)
+	addRenderFlags(cmd, &options.KubeVersion, &options.APIVersions)
 	return cmd
 }
 

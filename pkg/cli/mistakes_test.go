@@ -41,7 +41,7 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		{"ca.pem", "-----BEGIN-----\nabc\n-----END-----\n", "--set-file web:ca=ca.pem", "ca.pem:1:1: error: --set-file reads YAML"},
 		{"run.sh", "#!/bin/sh\nsleep 1\n", "--set-file web:script=run.sh", "run.sh:2:1: error: --set-file reads YAML"},
 		{"unused", "", "--snapshot=", `--snapshot "": it is empty`},
-		{"unused", "", "--kube-version 1.34", "--kube-version 1.34: warning: this has no effect"},
+		{"unused", "", "--kube-version 1.34", "--kube-version: warning: this has no effect"},
 		{"unused", "", "--chart-mirror https://charts.example.com=https://m.example?token=t", "--chart-mirror: error: a mirror cannot have a query"},
 		{"bundle/001-web/cluster-values.yaml", "a: 1\n b: 2\n", "", "warning: your edited file was kept, and cannot be used"},
 		{"unused", "", "--name=", `--name "": it is empty`},

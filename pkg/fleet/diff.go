@@ -84,31 +84,11 @@ func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catal
 	if d.Add(more); before == nil {
 		return d
 	}
-	if after = asWritten(ctx, after, access, &d); after == nil {
-		return d
-	}
-	o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion})
+	o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion, APIVersions: c.APIVersions})
 	if d.Add(more); o.changes != nil && o.changes.Empty() {
 		o.files = changedFiles(sums, after.File("checksums.txt"))
 	}
 	return d
-}
-
-// asWritten reads a bundle back, so that it too has what its deployer adds to the objects.
-func asWritten(ctx context.Context, b *bundle.Bundle, access bundle.Access, d *diag.List) *bundle.Bundle {
-	dir, err := os.MkdirTemp("", "aicr-diff-")
-	if err != nil {
-		d.Errorf(diag.Pos{}, "cannot make a temporary folder: %v", err)
-		return nil
-	}
-	defer func() { _ = os.RemoveAll(dir) }() // the comparison does not depend on it
-	_, more := b.WriteDir(dir)
-	if d.Add(more); more.HasErrors() {
-		return nil
-	}
-	b, more = bundle.Open(ctx, dir, access)
-	d.Add(more)
-	return b
 }
 
 // changedFiles compares two checksum lists, but for the recipe, which nothing installs.

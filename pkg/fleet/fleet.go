@@ -218,6 +218,7 @@ func (c *cluster) options(sources bundle.Sources) bundle.Options {
 			MaxInlineBytes: c.MaxInlineBytes, ClusterName: c.ClusterName, TalosVersion: c.TalosVersion,
 		},
 		Deployer: c.Deployer, Sources: sources, VendorCharts: c.VendorCharts, ImageMirrors: c.ImageMirrors, KubeVersion: c.KubeVersion,
+		APIVersions: c.APIVersions,
 	}
 	o.ChartMirrors, o.Progress = slices.Concat(sources.ChartMirrors, c.ChartMirrors), nil
 	for _, argument := range c.SetFile {

@@ -127,7 +127,7 @@ func TestRenderedBundlesEqualSingleBuilds(t *testing.T) {
 	}
 	s := newSite(t, spec)
 	testcluster.Files{"c/app/templates/version.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Capabilities.KubeVersion }} } }"}.Write(t, ".")
-	s.build("out", fleet.BuildOptions{})
+	equal(t, s.build("out", fleet.BuildOptions{Check: true}).Checks, 6)
 	for i := range clusters {
 		name := fmt.Sprint("c", i)
 		r := must[recipe.Recipe](t)(s.catalog().Resolve(recipe.Query{Criteria: recipe.Criteria{Service: "lab", Labels: map[string]string{"site": "fra"}}}))

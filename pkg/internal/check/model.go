@@ -79,7 +79,7 @@ func newModel(bundle string, releases []*render.Release, target Target) *model {
 			m.objects[objectID{kube.Group(apiVersion), kind, "", name}] = &stored{Object: kube.New(apiVersion, kind, name, diag.Pos{})}
 		}
 	}
-	builtin("v1", "Namespace", "default", "kube-system", "kube-public", "kube-node-lease")
+	builtin("v1", "Namespace", kube.BuiltinNamespaces()...)
 	builtin("scheduling.k8s.io/v1", "PriorityClass", "system-cluster-critical", "system-node-critical")
 	builtin("rbac.authorization.k8s.io/v1", "ClusterRole", "cluster-admin", "admin", "edit", "view")
 	for _, o := range target.Existing {

@@ -54,7 +54,7 @@ type Settings struct {
 	PodSecurity  string   `json:"podSecurity,omitempty" doc:"As --pod-security, for --check."`
 	Helm         int      `json:"helm,omitempty" doc:"As --helm, for --check."`
 	Existing     []string `json:"existing,omitempty" doc:"As --existing, for --check, from the fleet file's folder."`
-	APIVersions  []string `json:"apiVersions,omitempty" doc:"As --api-versions, for --check."`
+	APIVersions  []string `json:"apiVersions,omitempty" doc:"As --api-versions."`
 	SkipValues   bool     `json:"skipValues,omitempty" doc:"As --skip-values, for --check."`
 
 	Deployer         string        `json:"deployer,omitempty" doc:"As --deployer."`

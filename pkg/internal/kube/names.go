@@ -41,3 +41,8 @@ func IsLabelKey(s string) bool {
 	}
 	return IsSubdomain(prefix) && name != "" && IsLabelValue(name)
 }
+
+// BuiltinNamespaces returns those that every cluster starts with.
+func BuiltinNamespaces() []string {
+	return []string{"default", "kube-system", "kube-public", "kube-node-lease"}
+}

@@ -78,7 +78,7 @@ func (f *flattener) flatten(r *Release) {
 	}
 	namespaces, names := plan.MergeNamespaces(namespaces)
 	key := impliedNamespace{r.Namespace, r.Rendered.Inlined}
-	if r.CreateNamespace && !slices.Contains(names, r.Namespace) && !f.implied[key] && r.Namespace != "default" && !strings.HasPrefix(r.Namespace, "kube-") {
+	if r.CreateNamespace && !slices.Contains(names, r.Namespace) && !f.implied[key] && !slices.Contains(kube.BuiltinNamespaces(), r.Namespace) {
 		namespaces = append(namespaces, kube.New("v1", "Namespace", r.Namespace, r.At("namespace")).WithAnnotation(ImpliedAnnotation, "true"))
 	}
 	f.implied[key] = true
@@ -162,6 +162,9 @@ func (f *flattener) vetHooks(r *Release) {
 	}
 }
 
+// isFilled tells a Secret's key from a placeholder, which a controller fills in.
+func isFilled(f values.Field) bool { return f.Value.Str() != "" }
+
 // vet reports what is lost or exposed when a chart is rendered ahead of time.
 func (f *flattener) vet(r *Release) {
 	if !r.ClusterValues.IsEmpty() {
@@ -173,7 +176,7 @@ func (f *flattener) vet(r *Release) {
 		case i >= len(r.again) || !values.Equal(o.Node, r.again[i].Node):
 			f.d.Errorf(r.At(), "%s %s of %s differs between two renders, so it would change with every build", o.Kind(), o.Name(), r.Name).
 				WithHint("%s generates a password, key or time: give it a fixed value, or name an existing Secret", o.File)
-		case o.Kind() == "Secret" && (!o.Node.Get("data").IsEmpty() || !o.Node.Get("stringData").IsEmpty()):
+		case o.Kind() == "Secret" && slices.ContainsFunc(slices.Concat(o.Node.Get("data").Entries(), o.Node.Get("stringData").Entries()), isFilled):
 			f.d.Warnf(r.At(), "Secret %s of %s is written into the bundle as plain text", o.Name(), r.Name).
 				WithHint("keep the bundle out of Git, or have the chart use an existing Secret")
 		}

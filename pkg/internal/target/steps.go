@@ -99,7 +99,7 @@ func CheckRepeats(releases []*plan.Release, d *diag.List) {
 
 // CheckUnordered reports what goes wrong when an engine applies releases all at once, as Talos and Omni do.
 func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
-	scopes, namespaces := kube.NewScopes(), []string{"", "default", "kube-system", "kube-public", "kube-node-lease"}
+	scopes, namespaces := kube.NewScopes(), append(kube.BuiltinNamespaces(), "")
 	for _, r := range releases {
 		for _, o := range r.Rendered.Objects() {
 			if scopes.Learn(o.Defines()); o.IsNamespace() {
