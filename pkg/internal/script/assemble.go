@@ -33,7 +33,9 @@ func assemble(name, data string, features map[string]bool) []byte {
 		case "data":
 			out = append(out, data...)
 		case "include":
-			out = append(out, assemble(argument, data, features)...)
+			if keep {
+				out = append(out, assemble(argument, data, features)...)
+			}
 		case "if":
 			keep = features[argument]
 		case "end":

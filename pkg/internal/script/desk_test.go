@@ -13,7 +13,8 @@ import (
 
 // recorder stands in for helm, kubectl and sleep, to show the scripts' control
 // flow. What the real tools make of the calls is tested in pkg/e2e.
-// OURS, FOREIGN, UNLABELLED and PENDING list releases as NAME/NAMESPACE.
+// RIVALS lists the field managers that a Namespace conflicts with.
+// OURS, FOREIGN, UNLABELLED, PENDING and EMPTIED list releases as NAME/NAMESPACE.
 const recorder = `#!/bin/sh
 printf '%s\n' "${0##*/} $*" "KUBECONFIG=$KUBECONFIG" >>"$CALLS"
 call=" ${0##*/} $*"
@@ -27,12 +28,16 @@ case $call in
   ' helm '*'list '*'owner=helm --pending'*) rows $PENDING ;;
   ' helm '*'list '*owner=helm*) rows $OURS $FOREIGN $UNLABELLED ;;
   ' helm '*'list '*'name=lab --deployed'*) rows $OURS ;;
-  ' helm '*' status '*) echo 'STATUS: pending-upgrade' ;;
+  ' helm '*'list '*'name=lab --uninstalled'*) rows $EMPTIED ;;
+  ' helm '*' status '*) echo "STATUS: ${STATUS:-pending-upgrade}" ;;
   ' helm template sift'*) echo "$OBJECTS" ;;
   ' helm template '*) for out; do :; done; mkdir -p "$out/c/crds" "$out/c/templates"; touch "$out/c/crds/a.yaml" "$out/c/templates/b.yaml" ;;
   *'config current-context') echo desk ;;
   *'version -o json'*) printf '"gitVersion": "v1.99.0",\n"serverVersion": {\n"gitVersion": "%s"\n' "${SERVER:-v1.33.1}" ;;
   *'get namespace two '*) echo "$EXISTING" ;;
+  *'namespaces.yaml --dry-run=server') for rival in $RIVALS; do echo "conflict with \"$rival\": .metadata.labels.a" >&2; done ;;
+  *'get StatefulSet.apps '*) echo '2001 uid =Delete data' ;;
+  *'get pvc --namespace '*) echo 'data-db-0 2000' ;;
   *'get Namespace '*) echo found ;;
   *'get namespace --all-namespaces'* | *'get namespaces --all-namespaces'*) echo "$MADE" ;;
   *'api-resources --namespaced '*) echo pods ;;
@@ -76,6 +81,7 @@ func newDesk(t *testing.T, env ...string) desk {
 		"PATH=" + tools + ":" + os.Getenv("PATH"), "CALLS=" + calls, "TMPDIR=" + dir, "KUBECONFIG=" + os.DevNull,
 	}, env...)}
 	d.write(calls, "")
+	d.write(filepath.Join(dir, "config"), "")
 	for _, name := range []string{"helm", "kubectl", "sleep"} {
 		d.write(filepath.Join(tools, name), recorder)
 	}
@@ -100,8 +106,8 @@ func (d desk) write(path, content string) {
 	}
 }
 
-// want runs a script of the bundle, and checks its exit status and its message.
-func (d desk) want(status int, message string, command ...string) {
+// want runs a script of the bundle, and checks its exit status and its message. It returns the output.
+func (d desk) want(status int, message string, command ...string) string {
 	d.t.Helper()
 	cmd := exec.CommandContext(d.t.Context(), "bash", append([]string{"my bundle/" + command[0]}, command[1:]...)...)
 	cmd.Dir, cmd.Env = d.dir, d.env
@@ -109,6 +115,7 @@ func (d desk) want(status int, message string, command ...string) {
 	if cmd.ProcessState.ExitCode() != status || !strings.Contains(string(output), message) {
 		d.t.Fatalf("want exit %d and %q, got %v:\n%s", status, message, err, output)
 	}
+	return string(output)
 }
 
 // calls returns the recorded lines that start with one of the patterns.

@@ -69,7 +69,13 @@ func ApplyCRDs(s Step) []byte {
 	return assemble("apply-crds.sh", data, map[string]bool{"upstream": s.Chart == "", "local": s.Chart != "", "kubectl": true})
 }
 
-// OneCluster returns the helmfile hook that stops a run whose other hooks would reach the wrong cluster.
+// ApplyNamespaces returns the helmfile hook that applies a folder's namespaces.yaml as install.sh does.
+func ApplyNamespaces(bundle, release string) []byte {
+	return assemble("apply-namespaces.sh", declare("bundle", bundle, "release", release), map[string]bool{"kubectl": true})
+}
+
+// OneCluster returns the helmfile hook that stops a run whose other hooks would reach the wrong
+// cluster, or change one during a dry run.
 func OneCluster() []byte { return assemble("one-cluster.sh", "", nil) }
 
 // Uninstall returns a folder's undeploy.sh.

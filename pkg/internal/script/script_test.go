@@ -32,7 +32,8 @@ func TestShellcheckFindsNothing(t *testing.T) {
 		t.Skip(err)
 	}
 	d := newDesk(t)
-	scripts := []string{d.path("local/apply-crds.sh"), d.path("one-cluster.sh")}
+	scripts := []string{d.path("local/apply-crds.sh"), d.path("one-cluster.sh"), d.path("local/apply-namespaces.sh")}
+	d.write(scripts[2], string(ApplyNamespaces("lab", "a")))
 	d.write(scripts[1], string(OneCluster()))
 	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
 	for name := range bundleFiles(sample()) {
@@ -57,6 +58,7 @@ func TestDeployRunsEachStepOnce(t *testing.T) {
 	d.want(0, "3 of 3", "deploy.sh")
 	const ours = " --kube-context desk --reset-values --labels bundle.aicr/name=lab"
 	want := []string{
+		"kubectl --context desk apply --server-side --field-manager aicr/lab/a -f namespaces.yaml --dry-run=server",
 		"kubectl --context desk apply --server-side --field-manager aicr/lab/a -f namespaces.yaml",
 		"helm upgrade --install a . --namespace one" + ours + " --timeout 10m --wait",
 		"kubectl --context desk apply --server-side --force-conflicts --field-manager helm -f ./c/crds/a.yaml",
@@ -80,10 +82,10 @@ func TestSettingsReachEveryCall(t *testing.T) {
 		{"context for kubectl", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context=stage"}, "kubectl", "--context stage", ""},
 		{"Helm's own context", "deploy.sh", []string{"HELM_KUBECONTEXT=stage"}, "kubectl", "--context stage", ""},
 		{"the option wins", "deploy.sh --context prod", []string{"HELM_KUBECONTEXT=stage"}, "kubectl|helm .*(list|upgrade)", "context prod", "stage"},
-		{"relative flag", "deploy.sh", []string{"KUBECONFIG_FLAG=--kubeconfig=my/config"}, "KUBECONFIG", "=DESK/my/config", ""},
+		{"relative flag", "deploy.sh", []string{"KUBECONFIG_FLAG=--kubeconfig=config"}, "KUBECONFIG", "=DESK/config", ""},
 		{"relative variable", "deploy.sh", []string{"KUBECONFIG=a b:/c:d"}, "KUBECONFIG", "=DESK/a b:/c:DESK/d", ""},
 		{"dry install", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run"}, "helm upgrade|kubectl .*apply", "--dry-run", ""},
-		{"not dry", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run=none"}, "helm upgrade|kubectl .*apply", "", "--dry-run"},
+		{"not dry", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run=none"}, "helm upgrade|kubectl .*crds/", "", "--dry-run"},
 		{"timeout", "deploy.sh --timeout=90", nil, "helm upgrade", "--timeout 90s", ""},
 		{"Helm 4", "deploy.sh", []string{"HELM=v4.0.0"}, "helm upgrade", "--force-conflicts", ""},
 		{"debug", "deploy.sh", []string{"HELM_DEBUG_FLAG=--debug"}, "helm upgrade", "--debug", ""},
@@ -160,8 +162,14 @@ func TestWhichReleasesChange(t *testing.T) {
 		{"deploy.sh --adopt", "UNLABELLED=c/two", 0, "3 of 3", "a b c"},
 		{"deploy.sh", "PENDING=c/two", 2, "--recover", ""},
 		{"deploy.sh --recover", "PENDING=c/two", 0, "3 of 3", "a b c"},
+		{"deploy.sh --recover", "EMPTIED=c/two", 2, "undeploy.sh --release two/c --context desk", ""},
 		{"deploy.sh", "OURS=old/two", 0, "no longer in the bundle", "a b c"},
 		{"deploy.sh --prune", "OURS=old/two c/one", 0, "3 of 3", "c a b c old"},
+		{"deploy.sh --prune --skip c", "OURS=c/one", 0, "the old one is still installed", "a b"},
+		{"deploy.sh", "DRY_RUN_FLAG=--debug", 2, "DRY_RUN_FLAG must", ""},
+		{"deploy.sh", "DRY_RUN_FLAG=--dry-run=0", 2, "DRY_RUN_FLAG must", ""},
+		{"003-c/install.sh", "DRY_RUN_FLAG= ", 2, "DRY_RUN_FLAG must", ""},
+		{"deploy.sh", "KUBECONFIG_FLAG=--kubeconfig absent", 2, "does not exist", ""},
 		{"deploy.sh", "FAIL=list", 6, "cannot list", ""},
 		{"undeploy.sh", "FAIL=list", 6, "cannot list", ""},
 		{"undeploy.sh", installed, 0, "removed", "c b a"},
@@ -181,6 +189,65 @@ func TestWhichReleasesChange(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The command is pasted into a shell that has another folder, and none of the first run's variables.
+func TestResumeRepeatsTheRunElsewhere(t *testing.T) {
+	for _, test := range []struct{ script, env string }{
+		{"deploy.sh", "KUBECONFIG=config"},
+		{"deploy.sh", "KUBECONFIG_FLAG=--kubeconfig config"},
+		{"deploy.sh --kubeconfig config", ""},
+	} {
+		t.Run(test.script+" "+test.env, func(t *testing.T) {
+			d := newDesk(t)
+			first := d
+			first.env = append(slices.Clone(d.env), test.env, "FAIL=upgrade --install c", "COMPONENT_WAIT_ARGS=--wait-for-jobs")
+			if err := os.Chmod(d.path("deploy.sh"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			_, command, _ := strings.Cut(first.want(1, "003-c failed", strings.Fields(test.script)...), "resume with:\n")
+			d.write(filepath.Join(d.dir, "calls"), "")
+			d.write(d.path("resume"), "cd /\n"+command)
+			d.want(0, "1 of 3", "resume")
+			got := slices.Concat(slices.Compact(d.calls("KUBECONFIG")), d.calls("helm upgrade .*--wait-for-jobs"))
+			if len(got) != 2 || got[0] != "KUBECONFIG="+d.dir+"/config" {
+				t.Errorf("%s ran with %q", command, got)
+			}
+		})
+	}
+}
+
+func TestOnlyTheBundlesOwnLabelsAreOverridden(t *testing.T) {
+	for rivals, want := range map[string]int{"": 0, "aicr/lab/b": 1, "aicr/lab/b kubectl-label": 0, "aicr/lab2/b": 0} {
+		d := newDesk(t, "RIVALS="+rivals)
+		d.want(0, "", "001-a/install.sh")
+		if forced := d.calls("kubectl .*--force-conflicts"); len(forced) != want {
+			t.Errorf("in conflict with %q, it forced %q", rivals, forced)
+		}
+	}
+}
+
+func TestClaimsAreUntiedBeforeTheirStatefulSetCanGo(t *testing.T) {
+	for _, test := range []struct{ option, env, status, then string }{
+		{"--recover", "PENDING=c/two", "pending-install", "uninstall"},
+		{"--recover", "PENDING=c/two", "pending-upgrade", "rollback"},
+		{"--adopt", "UNLABELLED=c/two", "deployed", "upgrade"},
+	} {
+		d := newDesk(t, test.env, "STATUS="+test.status, "OBJECTS=object: StatefulSet.apps db two delete")
+		d.want(0, "1 of 3", "deploy.sh", "--only", "c", test.option)
+		calls := strings.Join(d.calls("kubectl .* patch", "helm .*(uninstall|rollback|upgrade) "), "\n")
+		if !regexp.MustCompile(`^.*Retain.*\n.* patch pvc data-db-0 .*\n.* ` + test.then).MatchString(calls) {
+			t.Errorf("%s: want the claim untied before the %s, got:\n%s", test.status, test.then, calls)
+		}
+	}
+}
+
+func TestHelmfileGuardReadsItsCaller(t *testing.T) {
+	d := newDesk(t)
+	d.write(d.path("one-cluster.sh"), string(OneCluster()))
+	d.write(d.path("helmfile"), `bash "${0%/*}/one-cluster.sh" || exit`)
+	d.want(0, "", "helmfile", "apply", "--kube-context", "a", "--diff-args=--dry-run=server")
+	d.want(2, "during a dry run", "helmfile", "sync", "--args=--dry-run=server")
 }
 
 func TestRemovalDeletesNamespacesOnlyOnRequest(t *testing.T) {

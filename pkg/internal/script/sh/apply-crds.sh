@@ -3,6 +3,7 @@
 set -feuo pipefail
 #: data
 #: include release.sh
+#: include dry.sh
 out=$(mktemp -d "${TMPDIR:-/tmp}/aicr-crds.XXXXXX")
 trap 'rm -rf "$out"' EXIT
 
@@ -22,7 +23,7 @@ helm template "$release" "$chart" \
 
 cd "$out"
 flags=(--server-side --force-conflicts --field-manager helm)
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) ;; *) flags+=(--dry-run=server) ;; esac
+[[ -z $dry ]] || flags+=(--dry-run=server)
 found=$(find . -name templates -prune -o -type f -path '*/crds/*' -print)
 [[ -n $found ]] || exit 0
 while IFS= read -r file; do flags+=(-f "$file"); done <<<"$found"

@@ -35,9 +35,16 @@ USAGE
 
 #: include preflight.sh
 
+#: include claims.sh
+
 #: include steps.sh
 
-kubeconfig='' context='' retry_limit='' only='' skip='' from=0 again=("$0")
+kubeconfig='' context='' retry_limit='' only='' skip='' from=0
+# $again repeats this run from any folder and shell.
+again=("$here/deploy.sh")
+[[ -x $here/deploy.sh ]] || again=(bash "${again[@]}")
+again=(${COMPONENT_WAIT_ARGS+env "COMPONENT_WAIT_ARGS=$COMPONENT_WAIT_ARGS"} "${again[@]}")
+resume() { printf 'Fix the cause, then resume with:\n  %s' "$(pasteable "${again[@]}" --from "$1")"; }
 dry_run=false best_effort=false adopt=false recover=false prune=false
 unset AICR_ADOPT AICR_RELABEL AICR_PRINT AICR_PRINTED AICR_TIMEOUT
 while (($#)); do
@@ -68,7 +75,7 @@ while (($#)); do
     -h | --help) usage; exit 0 ;;
     *) usage >&2; die 1 "unknown argument: $option" ;;
   esac
-  case $option in --from | --context | --kube-context) ;; *) again+=("$option" ${value:+"$value"}) ;; esac
+  case $option in --from | --context | --kube-context | --kubeconfig) ;; *) again+=("$option" ${value:+"$value"}) ;; esac
 done
 
 chosen=''
@@ -79,18 +86,20 @@ done
 if $prune && ! $named; then die 1 "--prune needs a bundle built with --name: two unnamed bundles cannot be told apart"; fi
 # With DRY_RUN_FLAG, Helm itself plays each step, and nothing else may change the cluster either.
 print_only=$dry_run
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) ;; *) dry_run=true again=(env "DRY_RUN_FLAG=$DRY_RUN_FLAG" "${again[@]}") ;; esac
+#: include dry.sh
+[[ -z $dry ]] || dry_run=true again=(env "DRY_RUN_FLAG=$DRY_RUN_FLAG" "${again[@]}")
 
 verify
-[[ -n $kubeconfig || ${KUBECONFIG_FLAG:-} != *--kubeconfig* ]] && pin_kubeconfig=false || pin_kubeconfig=true
+# KUBECONFIG_FLAG may still be set on a resume, and only the option wins over it.
+[[ ${KUBECONFIG_FLAG:-} != *--kubeconfig* ]] && pin_kubeconfig=false || pin_kubeconfig=true
 connect "$kubeconfig" "$context"
 if $pin_kubeconfig; then again+=(--kubeconfig "$KUBECONFIG"); fi
 again+=(${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"})
 preflight
-$prune || report_stale
+report_stale
 
 # An old release and its moved successor would both claim the cluster-scoped objects.
-if $prune && ! remove "$moved"; then die 1 "a moved release could not be removed. Fix the cause, then run: $(words "${again[@]}")"; fi
+if $prune && ! remove "$moved"; then die 1 "a moved release could not be removed. $(resume "${folders[from]}")"; fi
 
 failed='' first_failed='' count=0
 for i in $chosen; do
@@ -105,11 +114,11 @@ for i in $chosen; do
   elif $best_effort; then
     say "${folders[i]} failed; going on"
   else
-    die 1 "step ${folders[i]} failed. Fix the cause, then resume with:"$'\n'"  $(words "${again[@]}" --from "${folders[i]}")"
+    die 1 "step ${folders[i]} failed. $(resume "${folders[i]}")"
   fi
   failed+=" ${releases[i]}" first_failed=${first_failed:-${folders[i]}}
 done
-[[ -z $failed ]] || die 1 "failed or skipped:$failed. Fix the cause, then resume with:"$'\n'"  $(words "${again[@]}" --from "$first_failed")"
+[[ -z $failed ]] || die 1 "failed or skipped:$failed. $(resume "$first_failed")"
 if $prune && ! remove "$dropped"; then die 1 "every step succeeded, but not every old release could be pruned"; fi
 
 if $dry_run; then say "Dry run: nothing was changed."; else say "Bundle $bundle: $count of ${#folders[@]} steps ran and succeeded."; fi

@@ -3,8 +3,8 @@
 set -feuo pipefail
 #: data
 #: include release.sh
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) dry='' ;; *) dry=yes ;; esac
-run() { [[ -n ${AICR_PRINT:-} ]] || { "$@"; return; }; printf '(cd %q &&' "$PWD"; printf ' %q' ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} "$@"; echo ')'; }
+#: include dry.sh
+run() { [[ -n ${AICR_PRINT:-} ]] || { "$@"; return; }; printf '(cd %q &&' "$PWD"; printf ' %q' ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} ${HELM_KUBEAPISERVER:+env "HELM_KUBEAPISERVER=$HELM_KUBEAPISERVER"} "$@"; echo ')'; }
 
 foreign=$(helm list -q "${target[@]}" --filter "^${release//./[.]}\$" --deployed --failed --pending --uninstalling \
   --selector "${AICR_ADOPT:+bundle.aicr/name,}bundle.aicr/name!=$bundle")
@@ -18,7 +18,8 @@ read -ra flags <<<"--timeout ${AICR_TIMEOUT:-$timeout} ${COMPONENT_WAIT_ARGS:-} 
 # Helm 3 takes back a field that something else has changed; Helm 4 must be told to.
 [[ $(helm version --short) == v3.* ]] || flags+=(--server-side=true --force-conflicts)
 #: if namespaces
-run "${kubectl[@]}" apply --server-side --field-manager "aicr/$bundle/$release" -f namespaces.yaml ${AICR_RELABEL:+--force-conflicts} ${dry:+--dry-run=server}
+#: include namespaces.sh
+run "${apply[@]}" ${dry:+--dry-run=server}
 #: end
 #: if create-namespace
 existing=$("${kubectl[@]}" get namespace "$namespace" --ignore-not-found -o name)

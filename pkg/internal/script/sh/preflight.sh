@@ -45,6 +45,9 @@ preflight() {
       refuse "$name does not belong to bundle $bundle: it has no bundle label; --adopt takes it over"
     elif has "$stuck" "$id" && ! $recover; then
       refuse "$name is pending or half removed: another operation is in progress, or was killed; once no other Helm runs, --recover clears it"
+    elif has "$emptied" "$id"; then
+      # Helm would report success on objects that are about to vanish.
+      refuse "$name is still being removed; finish that first: $(removal "$id")"
     fi
     if has "$terminating" "namespace/${namespaces[i]}"; then refuse "namespace ${namespaces[i]} is being deleted; wait until it is gone"; fi
   done

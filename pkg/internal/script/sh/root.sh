@@ -51,7 +51,7 @@ connect() {
 }
 
 # pasteable COMMAND...: prints a command that reaches this cluster from another shell.
-pasteable() { words ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} "$@"; }
+pasteable() { words ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} ${HELM_KUBEAPISERVER:+env "HELM_KUBEAPISERVER=$HELM_KUBEAPISERVER"} "$@"; }
 
 # change COMMAND...: runs a command that changes the cluster, or in a dry run only prints it.
 change() {
@@ -65,13 +65,19 @@ list_releases() {
 }
 live=(--deployed --failed --pending --uninstalling)
 
-# find_ours: sets $ours to the releases with this bundle's label, and $stale to those that it no longer holds.
+# find_ours: sets $ours to the releases with this bundle's label, $stale to those that it no longer holds,
+# and $emptied to those that are uninstalled, but whose objects may not be gone.
 find_ours() {
   local id
+  list_releases "bundle.aicr/name=$bundle" --uninstalled
+  emptied=$listed
   list_releases "bundle.aicr/name=$bundle" "${live[@]}" --uninstalled
   ours=$listed stale=''
   for id in $ours; do in_bundle "$id" || stale+=" $id"; done
 }
+
+# removal RELEASE: prints the command that removes it.
+removal() { pasteable "$here/undeploy.sh" --release "$1" ${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"}; }
 
 report_stale() {
   local id
@@ -81,9 +87,9 @@ report_stale() {
     else
       say "Release ${id#*/} in namespace ${id%/*} has this bundle's label, but is no longer in the bundle."
     fi
-    say "  For a helm uninstall that keeps its data: $(pasteable "$here/undeploy.sh" --release "$id" ${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"})"
+    say "  For a helm uninstall that keeps its data: $(removal "$id")"
   done
-  [[ -z $stale ]] || if $named; then say "--prune removes them all."; else say "They may be another bundle's that has no --name either."; fi
+  [[ -z $stale ]] || $prune || if $named; then say "--prune removes them all."; else say "They may be another bundle's that has no --name either."; fi
 }
 
 # Helm reads the stored manifest for us: grep would miss JSON, quotes and Lists.

@@ -35,14 +35,14 @@ crd_names() (
 
 # mark_new INDEX: records the step's new namespaces and CRDs as this bundle's, for undeploy.sh.
 mark_new() {
-  local now object ours="${namespaces[$1]} ${declares[$1]}" crds new=()
+  local now object ours="${namespaces[$1]} ${declares[$1]}" crds=unread new=()
   now=$(existing_objects) || return
   for object in $(grep -Fxv -f <(echo "$known") <<<"$now" || true); do
     if [[ $object == namespace/* ]]; then
       has "$ours" "${object#*/}" || continue
     else
       # Someone else may be installing CRDs at this very moment.
-      crds=${crds-$(crd_names "$here/${folders[$1]}")}
+      [[ $crds != unread ]] || crds=$(crd_names "$here/${folders[$1]}")
       has "$crds" "${object#*/}" || continue
     fi
     new+=("$object")
@@ -51,19 +51,31 @@ mark_new() {
   ((${#new[@]} == 0)) || "${kubectl[@]}" annotate "${new[@]}" "bundle.aicr/made-by=$bundle" >/dev/null
 }
 
+# keep_data RELEASE: readies a release for a chart that may lack its namespaces, CRDs, volumes and StatefulSets.
+keep_data() {
+  local objects
+  objects=$(sift "$1" list) && protect "$1" && keep_claims "$1" "$objects"
+}
+
 # recover RELEASE: clears what a killed Helm left behind, deleting no data.
 recover() {
-  local release=${1#*/} namespace=${1%/*} status objects
+  local release=${1#*/} namespace=${1%/*} status objects flags=(--no-hooks)
   status=$("${helm[@]}" status "$release" --namespace "$namespace" | sed -n 's/^STATUS: //p' | head -n 1) || return
   case $status in
-    pending-upgrade | pending-rollback) protect "$1" && change "${helm[@]}" rollback "$release" --namespace "$namespace" --no-hooks ;;
+    pending-upgrade | pending-rollback)
+      [[ $(helm version --short) == v3.* ]] || flags+=(--server-side=true --force-conflicts)
+      keep_data "$1" && change "${helm[@]}" rollback "$release" --namespace "$namespace" "${flags[@]}"
+      ;;
     pending-install | uninstalling)
       objects=$(sift "$1" list) || return
       if grep -q ' precious$' <<<"$objects"; then
         # An uninstall would delete those. The next install finds its objects by their annotations.
         change "${kubectl[@]}" delete "${HELM_DRIVER:-secret}" --namespace "$namespace" -l "owner=helm,name=$release"
       else
-        change "${helm[@]}" uninstall "$release" --namespace "$namespace" --no-hooks --wait --timeout "${AICR_TIMEOUT:-5m}"
+        keep_claims "$1" "$objects" || return
+        # The record outlives a wait that times out, so that the next run does not install over dying objects.
+        change "${helm[@]}" uninstall "$release" --namespace "$namespace" --no-hooks --keep-history --wait --timeout "${AICR_TIMEOUT:-5m}" || return
+        change "${helm[@]}" uninstall "$release" --namespace "$namespace"
       fi
       ;;
   esac
@@ -90,7 +102,7 @@ run_step() {
   fi
   if has "$unlabelled" "$id"; then
     adopting=yes relabel=yes
-    has "$stuck" "$id" || protect "$id" || return
+    has "$stuck" "$id" || keep_data "$id" || return
   elif $adopt && inherits "$1"; then
     relabel=yes
   fi

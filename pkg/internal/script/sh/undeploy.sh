@@ -26,6 +26,8 @@ USAGE
 
 #: include root.sh
 
+#: include claims.sh
+
 #: include remove.sh
 
 #: include leftovers.sh
@@ -56,14 +58,13 @@ done
 if $delete_namespaces && $keep_namespaces; then die 1 "--delete-namespaces and --keep-namespaces contradict each other"; fi
 if $prune && ! $named; then die 1 "--prune needs a bundle built with --name: two unnamed bundles cannot be told apart"; fi
 if [[ -n $wanted ]] && { $delete_pvcs || $delete_namespaces; }; then die 1 "--release cannot be combined with --delete-pvcs or --delete-namespaces"; fi
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) ;; *) dry_run=true ;; esac
+#: include dry.sh
+[[ -z $dry ]] || dry_run=true
 
 connect "$kubeconfig" "$context"
 find_ours
 list_releases owner=helm "${live[@]}"
 everyones=$listed
-list_releases "bundle.aicr/name=$bundle" --uninstalled
-emptied=$listed
 
 whole=false
 if [[ -z $wanted ]]; then
@@ -82,7 +83,7 @@ for id in $wanted; do
   fi
 done
 
-failures='' foreseen=''
+failures=''
 remove_all
 if $delete_pvcs || $delete_namespaces; then
   list_releases owner=helm "${live[@]}" --uninstalled

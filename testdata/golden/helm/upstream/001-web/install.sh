@@ -6,6 +6,7 @@ bundle='default' release='web' namespace='shop' timeout='10m' needs=''
 # Helm and kubectl get one cluster, and a relative kubeconfig outlives a cd.
 rest=" ${KUBECONFIG_FLAG:-}" files=''
 if [[ $rest =~ (.*)\ --kubeconfig[=\ ]+([^ ]+)(.*) ]]; then export KUBECONFIG=${BASH_REMATCH[2]} rest=${BASH_REMATCH[1]}${BASH_REMATCH[3]}; fi
+[[ ${KUBECONFIG_FLAG:-} != *--kubeconfig* || -f ${KUBECONFIG:-} ]] || { echo "the kubeconfig in KUBECONFIG_FLAG does not exist" >&2; exit 2; }
 if [[ $rest =~ (.*)\ --kube-context[=\ ]+([^ ]+)(.*) ]]; then export HELM_KUBECONTEXT=${BASH_REMATCH[2]} rest=${BASH_REMATCH[1]}${BASH_REMATCH[3]}; fi
 [[ -z ${rest// /} ]] || { echo "KUBECONFIG_FLAG may hold only --kubeconfig FILE and --kube-context NAME" >&2; exit 2; }
 while IFS= read -rd : file; do [[ -z $file || $file == /* ]] || file=$PWD/$file; files+=${files:+:}$file; done <<<"${KUBECONFIG:-}:"
@@ -13,8 +14,9 @@ KUBECONFIG=$files KUBECONFIG_FLAG=''
 kubectl=(kubectl ${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"} ${HELM_KUBEAPISERVER:+--server "$HELM_KUBEAPISERVER"})
 CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")"
 target=(--namespace "$namespace" ${HELM_KUBECONTEXT:+--kube-context "$HELM_KUBECONTEXT"})
-case ${DRY_RUN_FLAG:-} in '' | *=none | *=false) dry='' ;; *) dry=yes ;; esac
-run() { [[ -n ${AICR_PRINT:-} ]] || { "$@"; return; }; printf '(cd %q &&' "$PWD"; printf ' %q' ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} "$@"; echo ')'; }
+case ${DRY_RUN_FLAG:-} in '' | --dry-run=none | --dry-run=false) dry='' ;; *) dry=yes ;; esac
+[[ -z $dry || "$DRY_RUN_FLAG " =~ ^--dry-run(=client|=server|=true)?\  ]] || { echo "DRY_RUN_FLAG must start with --dry-run, --dry-run=client or --dry-run=server" >&2; exit 2; }
+run() { [[ -n ${AICR_PRINT:-} ]] || { "$@"; return; }; printf '(cd %q &&' "$PWD"; printf ' %q' ${KUBECONFIG:+env "KUBECONFIG=$KUBECONFIG"} ${HELM_KUBEAPISERVER:+env "HELM_KUBEAPISERVER=$HELM_KUBEAPISERVER"} "$@"; echo ')'; }
 
 foreign=$(helm list -q "${target[@]}" --filter "^${release//./[.]}\$" --deployed --failed --pending --uninstalling \
   --selector "${AICR_ADOPT:+bundle.aicr/name,}bundle.aicr/name!=$bundle")
