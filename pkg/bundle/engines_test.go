@@ -43,6 +43,8 @@ func shop(t *testing.T) (string, bundle.Sources) {
 		"own/templates/map.yaml": mapOf("own", "{{ .Values.size }}"),
 		"own.tgz":                string(web.Archive(t)),
 		"pre.yaml":               "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: web}}}\n" + mapOf("before", "a"),
+		"again.yaml":             "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {tier: front}}}",
+		"kept.yaml":              "{apiVersion: v1, kind: ConfigMap, metadata: {name: data, annotations: {helm.sh/resource-policy: keep}}}",
 		"post.raw.yaml":          mapOf("after", "{{ .text }}"),
 		"hook.yaml":              "{apiVersion: v1, kind: ConfigMap, metadata: {name: bye, annotations: {helm.sh/hook: pre-delete}}}",
 		"large.yaml":             mapOf("a", large) + mapOf("b", large) + mapOf("c", large),
@@ -52,7 +54,9 @@ func shop(t *testing.T) (string, bundle.Sources) {
 		"chart": `source: "https://charts.example.invalid", chart: web, version: 1.0.0, preManifestFiles: [pre.yaml], manifestFiles: [post.raw.yaml],
 			overrides: {size: 1, gone: null, alert: "{{ $x }} ${y}", deep: {a: 1, b: null}}`,
 		"folder": `source: "file://own", overrides: {size: 1}`, "archive": `source: "file://own.tgz", overrides: {size: 1}`,
-		"hook": "manifestFiles: [hook.yaml]", "large": "manifestFiles: [large.yaml]", "huge": "manifestFiles: [huge.yaml]",
+		"twice": "preManifestFiles: [pre.yaml], manifestFiles: [again.yaml]", "kept": "manifestFiles: [kept.yaml]",
+		"range": `source: "https://charts.example.invalid", chart: web, version: ^1.0.0`,
+		"hook":  "manifestFiles: [hook.yaml]", "large": "manifestFiles: [large.yaml]", "huge": "manifestFiles: [huge.yaml]",
 	} {
 		files["overlays/"+platform+".yaml"] = fmt.Sprintf(
 			"{kind: RecipeMetadata, metadata: {name: %[1]s}, spec: {criteria: {platform: %[1]s}, componentRefs: [{name: web, namespace: shop, %s}]}}",
@@ -122,6 +126,55 @@ func TestEnginesAgreeOrRefuse(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestANamespaceDeclaredTwiceHasOneOwner(t *testing.T) {
+	dir, _ := shop(t)
+	r := resolveIn(t, dir, "twice")
+	for _, deployer := range engines() {
+		assertParity(t, &sync.Map{}, compile(t, r, "helm", bundle.Options{}), compile(t, r, deployer, bundle.Options{}))
+	}
+}
+
+func TestArgoParentTakesOnlyItsChildren(t *testing.T) {
+	dir, _ := shop(t)
+	b := compile(t, resolveIn(t, dir, "chart"), "argocd", bundle.Options{})
+	filter := documents[argoApplication](readAsEngine(t, &sync.Map{}, b), string(b.File("app-of-apps.yaml")))[0].Spec.Source.Directory
+	for name, want := range map[string]bool{"002-web/application.yaml": true, "apps/application.yaml": false, "stage/002-web/application.yaml": false} {
+		if got := argoGlob(filter.Include).MatchString(name); got != want {
+			t.Errorf("%s is included: %t", name, got)
+		}
+	}
+}
+
+// Helm 4 drops a null among a chart's defaults, and Helm 3 one that the parent passes on.
+func TestArgoChartKeepsDynamicNullsInAFile(t *testing.T) {
+	dir, _ := shop(t)
+	b := compile(t, resolveIn(t, dir, "chart"), "argocd-helm", bundle.Options{Settings: bundle.Settings{Dynamic: []string{"web:deep"}}})
+	if got := string(b.File("static/web.yaml")); !strings.Contains(got, "deep:\n  b: null\n") {
+		t.Errorf("want deep.b alone, as a null, in:\n%s", got)
+	}
+}
+
+func TestFluxFollowsTheCommitOnlyForTheCatalogsCharts(t *testing.T) {
+	dir, from := shop(t)
+	for platform, want := range map[string]bool{"chart": false, "folder": true, "archive": true} {
+		b := compile(t, resolveIn(t, dir, platform), "flux", bundle.Options{Sources: from, VendorCharts: true})
+		if got := strings.Contains(string(b.File("web/helmrelease.yaml")), "reconcileStrategy: Revision"); got != want {
+			t.Errorf("%s follows the commit: %t", platform, got)
+		}
+	}
+}
+
+func TestSveltosNamesWhatItCannotHonour(t *testing.T) {
+	dir, _ := shop(t)
+	options := optionsFor("sveltos", bundle.Options{})
+	if _, d := bundle.Build(t.Context(), resolveIn(t, dir, "kept"), options); d.HasErrors() || !strings.Contains(d.String(), "deletes ConfigMap data") {
+		t.Errorf("want a warning about keep, got %q", d)
+	}
+	c, _ := recipe.Load(recipe.Layers{Dirs: []string{dir}, ExternalOnly: true})
+	r, _ := c.Resolve(recipe.Query{Criteria: recipe.Criteria{Platform: "range"}})
+	assertRefused(t, r, options, "name an exact version")
 }
 
 func assertRefused(t *testing.T, r *recipe.Recipe, options bundle.Options, reason string) {

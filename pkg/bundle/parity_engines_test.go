@@ -222,8 +222,8 @@ func (e *reading) helmfileState(file string) {
 			e.addValues(r, e.file(name))
 		}
 		for _, hook := range in.Hooks {
-			if i := slices.Index(hook.Args, "-f"); i >= 0 {
-				e.addNamespaces(e.file(hook.Args[i+1]), "")
+			if script := hook.Args[len(hook.Args)-1]; path.Base(script) == "apply-namespaces.sh" && e.has(script) {
+				e.addNamespaces(e.file(path.Dir(script)+"/namespaces.yaml"), "")
 			}
 		}
 		if strings.HasPrefix(in.Chart, "./") {

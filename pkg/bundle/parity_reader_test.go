@@ -149,6 +149,9 @@ func (e *reading) addNamespaces(text, keeper string) {
 		if keeper != "" && o.Metadata.Annotations[keeper] == "" {
 			e.t.Errorf("%s: %s would be pruned", e.b.Deployer(), o.id())
 		}
+		if e.namespaces[o.id()] != nil && !strings.HasPrefix(e.b.Deployer(), "helm") {
+			e.t.Errorf("%s: %s has two owners", e.b.Deployer(), o.id())
+		}
 		fields := map[string]string{}
 		maps.Copy(fields, e.namespaces[o.id()])
 		for key, value := range o.Metadata.Labels {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -140,6 +141,29 @@ func Annotated(objects []kube.Object, key, value string) []kube.Object {
 	out := make([]kube.Object, len(objects))
 	for i, o := range objects {
 		out[i] = o.WithAnnotation(key, value)
+	}
+	return out
+}
+
+// MergedNamespaces returns each of the plan's Namespaces once, for an engine in which an object has one owner.
+func MergedNamespaces(p *plan.Plan) []kube.Object {
+	var all []kube.Object
+	for _, r := range p.Releases {
+		all = append(all, r.Namespaces...)
+	}
+	merged, _ := plan.MergeNamespaces(all)
+	return merged
+}
+
+// NamespacesOnce returns a plan in which only the first release to declare a Namespace holds it,
+// with what all the releases say of it.
+func NamespacesOnce(p *plan.Plan) *plan.Plan {
+	out, unheld := p.Clone(), MergedNamespaces(p)
+	for _, r := range out.Releases {
+		r.Namespaces = nil
+		for len(unheld) > 0 && slices.Contains(r.Declares, unheld[0].Name()) {
+			r.Namespaces, unheld = append(r.Namespaces, unheld[0]), unheld[1:]
+		}
 	}
 	return out
 }

@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -27,7 +28,8 @@ const (
 
 const chartInstructions = "\nCommit this folder, then apply the parent alone, so that Argo CD creates the rest in order:\n\n```sh\n" +
 	"helm template aicr . --set repoURL=REPOSITORY --show-only " + parentTemplate + " | kubectl apply -f -\n```\n\n" +
-	"Add `--set` or `-f` there for `targetRevision` and for the other values in `values.yaml`.\n"
+	"Add `--set` or `-f` there for `targetRevision` and for the other values in `values.yaml`. The parent\n" +
+	"records them all, defaults too, so apply it again after a rebuild that changes `values.yaml`.\n"
 
 const valuesSchema = `{
   "$schema": "http://json-schema.org/draft-07/schema#",
@@ -43,6 +45,26 @@ func staticFile(r *plan.Release) string { return "static/" + r.Component + ".yam
 
 func valuesKey(r *plan.Release) string { return cmp.Or(r.Alias, r.Component) }
 
+// staticValues repeats the dynamic nulls, which Helm drops on their way through this chart's values.
+func staticValues(r *plan.Release) *values.Node {
+	static := r.Values
+	for _, path := range nulls(r.ClusterValues) {
+		static = static.Put(path, r.ClusterValues.Lookup(path))
+	}
+	return static
+}
+
+// nulls leaves out those in lists, which Helm passes on whole.
+func nulls(tree *values.Node) (paths []values.Path) {
+	tree.Walk(func(path values.Path, n *values.Node) bool {
+		if n.Is(values.Null) && len(path) > 0 {
+			paths = append(paths, slices.Clone(path))
+		}
+		return n.Is(values.Map)
+	})
+	return paths
+}
+
 // Emit implements target.Target.
 func (t Chart) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	t.check(p, d)
@@ -50,11 +72,11 @@ func (t Chart) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	defaults := values.TextMap(map[string]string{"repoURL": t.Git.URL, "targetRevision": t.Git.Revision}, diag.Pos{})
 	t.Git.URL, t.Git.Revision = repoHole, revisionHole
 
-	files := fileset.Set{}
+	files, p := fileset.Set{}, target.NamespacesOnce(p)
 	for wave, r := range p.Releases {
 		app, settings := t.child(p, wave, staticFile(r))
 		if addFolder(files, r, d); r.Chart != nil {
-			files.Add(staticFile(r), values.Encode(r.Values))
+			files.Add(staticFile(r), values.Encode(staticValues(r)))
 		}
 		if !r.ClusterValues.IsEmpty() {
 			if defaults.Get(valuesKey(r)) != nil {
@@ -95,6 +117,9 @@ func (Chart) Read(s target.Stored, r *plan.Release, d *diag.List) {
 		r.Values = s.Values(staticFile(r), d)
 		if dynamic := s.Values(target.ValuesFile, d).Get(valuesKey(r)); dynamic.Is(values.Map) {
 			r.ClusterValues = dynamic
+		}
+		for _, path := range nulls(r.ClusterValues) {
+			r.Values = r.Values.Delete(path)
 		}
 	}
 }

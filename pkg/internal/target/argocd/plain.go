@@ -16,7 +16,8 @@ func (t Plain) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	t.check(p, d)
 	t.Git.Check("Argo CD reads the Applications and their values from Git", d)
 	target.RefuseDynamic(p, "use --deployer argocd-helm, or give the values with --set", d)
-	files := fileset.Set{}
+	// Two Applications with one Namespace would take it from each other for ever.
+	files, p := fileset.Set{}, target.NamespacesOnce(p)
 	for wave, r := range p.Releases {
 		valuesFile := r.Folder + "/" + target.ValuesFile
 		app, _ := t.child(p, wave, valuesFile)
@@ -27,8 +28,10 @@ func (t Plain) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	}
 	parent := t.newApplication(p, t.AppName)
 	parent.Spec.Source = new(t.inGit(t.Git.Join()))
-	// Argo CD's * also matches a slash, and a chart may have a file of that name.
-	parent.Spec.Source.Directory = &directory{Recurse: true, Include: "*/application.yaml", Exclude: "{*/templates/*,*/" + unpackedChart + "/*}"}
+	// Argo CD's * also matches a slash, and a chart or the rest of the repository may have a file of that name.
+	parent.Spec.Source.Directory = &directory{
+		Recurse: true, Include: "[0-9][0-9][0-9]-*/application.yaml", Exclude: "{*/templates/*,*/" + unpackedChart + "/*}",
+	}
 	files.Add("app-of-apps.yaml", values.Marshal(parent))
 	files.Add("README.md", target.Readme(p, "## Use\n\n"+healthCheck+"\nCommit this folder as "+target.Code(t.Git.Join())+" in "+
 		target.Code(t.Git.URL)+", then:\n\n```sh\nkubectl apply -f app-of-apps.yaml\n```\n"))

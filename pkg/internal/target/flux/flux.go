@@ -82,11 +82,7 @@ func (t *tree) header(apiVersion, kind, name string) target.Header {
 
 // addNamespaces writes one file for all, since Kustomize refuses an object that it sees twice.
 func (t *tree) addNamespaces() {
-	var all []kube.Object
-	for _, r := range t.plan.Releases {
-		all = append(all, r.Namespaces...)
-	}
-	if merged, _ := plan.MergeNamespaces(all); merged != nil {
+	if merged := target.MergedNamespaces(t.plan); merged != nil {
 		t.files.Add(target.NamespacesFile, kube.Encode(target.Annotated(merged, "kustomize.toolkit.fluxcd.io/prune", "disabled")))
 		t.resources = append(t.resources, target.NamespacesFile)
 	}

@@ -55,8 +55,12 @@ func (t *tree) chartOf(r *plan.Release) (*chartSpec, *reference) {
 		if c != nil {
 			chart.Spec.Chart += "/" + c.Path
 		}
-		// The chart's version stays the same when its files change, so Flux must follow the commit.
-		chart.Spec.SourceRef, chart.Spec.ReconcileStrategy = t.gitSource(), "Revision"
+		chart.Spec.SourceRef = t.gitSource()
+		// A catalog's chart keeps its version when its files change, so Flux must follow the commit. That
+		// puts the commit in the version, and a published chart would restart its Pods at each one.
+		if c == nil || c.Repository == "" {
+			chart.Spec.ReconcileStrategy = "Revision"
+		}
 	case c.IsOCI():
 		return nil, new(t.ociSource(r))
 	default:

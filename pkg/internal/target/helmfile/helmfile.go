@@ -22,7 +22,10 @@ const instructions = "## Use\n\nYou need helmfile 1.0 or later, Helm, kubectl an
 	"Choose the cluster with `KUBECONFIG` and `--kube-context`. A release with hooks refuses `--kubeconfig`,\n" +
 	"which helmfile hides from them.\n"
 
-const guardFile = "one-cluster.sh"
+const (
+	guardFile        = "one-cluster.sh"
+	namespacesScript = "apply-namespaces.sh"
+)
 
 // context is the kubeconfig context that Helm will use, which hooks do not get by themselves.
 // helmfile puts its --kube-context on the release, not on the environment.
@@ -48,7 +51,8 @@ type repository struct {
 }
 
 type defaults struct {
-	SyncReleaseLabels bool `json:"syncReleaseLabels"`
+	// SyncArgs labels the releases. syncReleaseLabels would add the chart's name, which need not be a valid label.
+	SyncArgs []string `json:"syncArgs"`
 }
 
 type release struct {
@@ -81,7 +85,7 @@ func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
 	for _, r := range p.Releases {
 		target.AddFolder(files, r)
 		for len(levels) <= depths[r.Component] {
-			levels = append(levels, &state{HelmDefaults: &defaults{SyncReleaseLabels: true}})
+			levels = append(levels, &state{HelmDefaults: &defaults{[]string{"--labels=" + kube.OwnerLabel + "=" + p.Name}}})
 		}
 		levels[depths[r.Component]].add(files, p, r)
 	}
@@ -132,19 +136,24 @@ func (s *state) add(files fileset.Set, p *plan.Plan, r *plan.Release) {
 		}
 	}
 	if len(r.Namespaces) > 0 {
-		out.Hooks = append(out.Hooks, hook{[]string{"presync"}, "kubectl", []string{
-			"--context=" + context, "apply", "--server-side", "--field-manager=aicr/" + p.Name + "/" + r.Name, "-f", r.Folder + "/" + target.NamespacesFile,
-		}})
+		files.AddScript(r.Folder+"/"+namespacesScript, script.ApplyNamespaces(p.Name, r.Name))
+		// helmfile apply skips the presync of a release with no diff, as is one that only declares a Namespace.
+		out.Hooks = append(out.Hooks, scriptHook(r.Folder+"/"+namespacesScript, "preapply", "presync"))
 	}
 	if r.OwnsCRDs {
 		target.AddScriptInputs(files, r)
-		out.Hooks = append(out.Hooks, hook{[]string{"presync"}, "env", []string{"HELM_KUBECONTEXT=" + context, "bash", r.Folder + "/apply-crds.sh"}})
+		out.Hooks = append(out.Hooks, scriptHook(r.Folder+"/apply-crds.sh", "presync"))
 	}
 	if len(out.Hooks) > 0 {
 		files.AddScript(guardFile, script.OneCluster())
-		out.Hooks = slices.Insert(out.Hooks, 0, hook{[]string{"presync"}, "bash", []string{guardFile}})
+		out.Hooks = slices.Insert(out.Hooks, 0, hook{[]string{"preapply", "presync"}, "bash", []string{guardFile}})
 	}
 	s.Releases = append(s.Releases, out)
+}
+
+// scriptHook clears the variables that the scripts obey and helmfile does not.
+func scriptHook(path string, events ...string) hook {
+	return hook{events, "env", []string{"HELM_KUBECONTEXT=" + context, "KUBECONFIG_FLAG=", "DRY_RUN_FLAG=", "bash", path}}
 }
 
 // remote returns how a release names a chart in a repository, and declares that repository.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
@@ -65,6 +66,9 @@ func (s *step) helmChart() helmChart {
 	if c.Path != "" || strings.Contains(c.Name, "@") {
 		s.d.Errorf(s.At("source"), "Sveltos installs charts only from a repository, by version, and that of %s is in the bundle or named by digest", s.Name).
 			WithHint("publish it to a repository; behind an air gap, use --chart-mirror in place of --vendor-charts")
+	} else if _, err := semver.NewVersion(c.Version); err != nil {
+		s.d.Errorf(s.At("version"), "Sveltos needs one version of the chart of %s, and cannot compare %q with the installed one", s.Name, c.Version).
+			WithHint("name an exact version")
 	}
 	address := strings.TrimRight(c.Repository, "/")
 	out := helmChart{

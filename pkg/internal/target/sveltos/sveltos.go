@@ -38,9 +38,7 @@ type step struct {
 	plan     *plan.Plan
 	selector selector
 	content  []any
-	// undeclared holds the Namespaces that have no profile yet. All steps share it.
-	undeclared map[string]kube.Object
-	d          *diag.List
+	d        *diag.List
 }
 
 // Emit implements target.Target.
@@ -50,9 +48,8 @@ func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	}
 	files, clusters, scopes := fileset.Set{}, parseSelector(t.ClusterSelector, d), kube.NewScopes()
 	var resources []string
-	namespaces := namespacesOf(p)
-	for _, r := range p.Releases {
-		s := &step{Target: t, Release: r, plan: p, selector: clusters, undeclared: namespaces, d: d}
+	for _, r := range target.NamespacesOnce(p).Releases {
+		s := &step{Target: t, Release: r, plan: p, selector: clusters, d: d}
 		add := func(name string, objects ...any) {
 			if len(objects) > 0 {
 				files.Add(r.Folder+"/"+name, values.Marshal(objects...))
@@ -91,32 +88,18 @@ func (s *step) profiles(scopes kube.Scopes) []any {
 		objects := s.objects(scopes)
 		main.Spec.PolicyRefs, main.Spec.ValidateHealths = s.policyRefs(s.Name+".objects", objects), s.healthChecks(objects)
 	}
+	for _, name := range s.Declares {
+		main.Spec.DependsOn = append(main.Spec.DependsOn, s.name("namespace", name))
+	}
 	var profiles []any
 	// Sveltos deletes what leaves a profile, so a Namespace has its own, which leaves it when it goes.
-	for _, name := range s.Declares {
-		own := s.newProfile(s.name("namespace", name))
-		main.Spec.DependsOn = append(main.Spec.DependsOn, own.Metadata.Name)
-		if namespace, first := s.undeclared[name]; first {
-			own.Spec.PolicyRefs, own.Spec.StopMatchingBehavior = s.policyRefs("namespace."+name, []kube.Object{namespace}), "LeavePolicies"
-			profiles = append(profiles, own)
-			delete(s.undeclared, name)
-		}
+	for _, namespace := range s.Namespaces {
+		part := "namespace." + namespace.Name()
+		own := s.newProfile(s.name(part))
+		own.Spec.PolicyRefs, own.Spec.StopMatchingBehavior = s.policyRefs(part, []kube.Object{namespace}), "LeavePolicies"
+		profiles = append(profiles, own)
 	}
 	return append(profiles, main)
-}
-
-// namespacesOf returns the plan's Namespaces, each merged, since an object can have only one owner.
-func namespacesOf(p *plan.Plan) map[string]kube.Object {
-	var all []kube.Object
-	for _, r := range p.Releases {
-		all = append(all, r.Namespaces...)
-	}
-	merged, _ := plan.MergeNamespaces(all)
-	byName := map[string]kube.Object{}
-	for _, namespace := range merged {
-		byName[namespace.Name()] = namespace
-	}
-	return byName
 }
 
 // objects returns the release's manifests as Helm would send them.
@@ -130,6 +113,10 @@ func (s *step) objects(scopes kube.Scopes) []kube.Object {
 		if scopes.Learn(o.Defines()); len(o.Hooks()) > 0 {
 			s.d.Errorf(o.Node.At("metadata", "annotations"), "Sveltos would apply the Helm hook %s %s at once, as an ordinary object", o.Kind(), o.Name()).
 				WithHint("put it in a chart, or remove it")
+		}
+		if o.Annotation(kube.PolicyAnnotation) == "keep" {
+			s.d.Warnf(o.Node.At("metadata", "annotations"), "Sveltos ignores Helm's keep, and deletes %s %s when it leaves the profile", o.Kind(), o.Name()).
+				WithHint("put it in a chart")
 		}
 		objects[i] = scopes.Place(o, s.Release.Namespace)
 	}

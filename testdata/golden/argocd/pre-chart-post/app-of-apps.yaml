@@ -13,7 +13,7 @@ spec:
     path: clusters/lab
     directory:
       recurse: true
-      include: "*/application.yaml"
+      include: "[0-9][0-9][0-9]-*/application.yaml"
       exclude: "{*/templates/*,*/chart/*}"
   destination:
     server: https://kubernetes.default.svc

@@ -2,7 +2,8 @@ repositories:
   - name: aicr-1326d463e0
     url: https://charts.example.invalid
 helmDefaults:
-  syncReleaseLabels: true
+  syncArgs:
+    - --labels=bundle.aicr/name=default
 releases:
   - name: web-pre
     namespace: shop
@@ -15,20 +16,21 @@ releases:
     skipDeps: true
     hooks:
       - events:
+          - preapply
           - presync
         command: bash
         args:
           - one-cluster.sh
       - events:
+          - preapply
           - presync
-        command: kubectl
+        command: env
         args:
-          - --context={{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}
-          - apply
-          - --server-side
-          - --field-manager=aicr/default/web-pre
-          - "-f"
-          - 001-web-pre/namespaces.yaml
+          - HELM_KUBECONTEXT={{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}
+          - KUBECONFIG_FLAG=
+          - DRY_RUN_FLAG=
+          - bash
+          - 001-web-pre/apply-namespaces.sh
   - name: web
     namespace: shop
     chart: aicr-1326d463e0/web
