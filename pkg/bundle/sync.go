@@ -62,7 +62,7 @@ func (b *Bundle) Sync(ctx context.Context, options SyncOptions) ([]ObjectStatus,
 	if b.deployer != "manifests" && b.deployer != "talos" {
 		d.Errorf(diag.At(b.path), "a bundle of the %s deployer cannot be synced", b.deployer).WithHint("build it with --deployer manifests")
 	} else if options.Prune && !b.plan.Named {
-		d.Errorf(diag.At("--prune"), "pruning needs a bundle built with --name: two unnamed bundles cannot be told apart")
+		d.Errorf(diag.At("--prune"), "pruning needs a bundle built with --name, other than default: two unnamed bundles cannot be told apart")
 	}
 	if d.HasErrors() {
 		return nil, d

@@ -71,6 +71,23 @@ Releases: 0 added, 1 removed, 0 moved, 0 changed.`
 	says(t, "diff old absent --exit-code", "exit 3", "absent: error")
 }
 
+func TestHelmfileOwnsWhatTheScriptsInstalled(t *testing.T) {
+	testcatalog.Write(t, diffCatalog)
+	says(t, bundleLab+"-o old", "exit 0")
+	says(t, bundleLab+"-o new -d helmfile", "exit 0")
+	if got := says(t, "diff old new", `"helm" -> "helmfile"`); strings.Contains(got, "as its own") {
+		t.Error(got)
+	}
+}
+
+func TestTheDefaultNameCannotPrune(t *testing.T) {
+	testcatalog.Write(t, diffCatalog)
+	says(t, bundleLab+"-d manifests --name default --set far:enabled=false", "exit 0")
+	if got := aicr(t, "sync bundle --prune --kubeconfig absent"); !strings.Contains(got, "other than default") {
+		t.Error(got)
+	}
+}
+
 func TestDiffFlagsDangers(t *testing.T) {
 	edited := func(old, with string) string { return strings.Replace(diffCatalog, old, with, 1) }
 	for _, c := range []struct{ catalog, flags, want string }{

@@ -61,6 +61,11 @@ type Change struct {
 // Empty reports whether the bundles install the same.
 func (r *Result) Empty() bool { return len(r.Settings)+len(r.Releases) == 0 }
 
+// owner is equal for deployers that mark what they install alike.
+func owner(deployer string) string {
+	return cmp.Or(map[string]string{"helmfile": "helm", "talos": "manifests"}[deployer], deployer)
+}
+
 // Compare returns how after differs from before. A release's number is no part of it.
 func Compare(before, after Side) *Result {
 	type settings struct {
@@ -68,7 +73,7 @@ func Compare(before, after Side) *Result {
 		Deployer string `json:"deployer"`
 	}
 	result := &Result{Settings: changes(nil, values.From(settings{before.Name, before.Deployer}), values.From(settings{after.Name, after.Deployer}))}
-	if !result.Empty() {
+	if before.Name != after.Name || owner(before.Deployer) != owner(after.Deployer) {
 		result.Dangers = []string{"the new bundle will not see the installed releases as its own"}
 	}
 	c := comparison{secrets: secretsOf(slices.Concat(before.Releases, after.Releases)), survivors: map[objectID]bool{}}

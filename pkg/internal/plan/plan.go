@@ -23,7 +23,7 @@ const DefaultName = "default"
 // Plan is everything that a bundle installs. Its tagged fields are what bundle.yaml records.
 type Plan struct {
 	Name string `json:"name" required:"true"`
-	// Named is true if the name was chosen, so that it tells this bundle from others.
+	// Named is true unless the name is the default, which does not tell this bundle from others.
 	Named       bool                 `json:"named,omitempty"`
 	Criteria    catalog.Criteria     `json:"criteria"`
 	Constraints []catalog.Constraint `json:"constraints,omitempty"`
@@ -179,7 +179,7 @@ func Make(r *resolve.Recipe, settings Settings, base BaseFunc) (*Plan, diag.List
 	var d diag.List
 	f := parseFlags(r, settings, &d)
 	p := &Plan{
-		Name: cmp.Or(settings.Name, DefaultName), Named: settings.Name != "",
+		Name: cmp.Or(settings.Name, DefaultName), Named: settings.Name != "" && settings.Name != DefaultName,
 		Criteria: r.Criteria, Constraints: r.Constraints, Recipe: r.Only(f.enabled(r, &d)),
 	}
 	if !kube.IsLabel(p.Name) {

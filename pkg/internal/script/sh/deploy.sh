@@ -83,7 +83,7 @@ for ((i = from; i < ${#folders[@]}; i++)); do
   if ! has "$skip" "$i" && { [[ -z $only ]] || has "$only" "$i"; }; then chosen+=" $i"; fi
 done
 [[ -n $chosen ]] || die 1 "these options leave no step to run"
-if $prune && ! $named; then die 1 "--prune needs a bundle built with --name: two unnamed bundles cannot be told apart"; fi
+if $prune && ! $named; then die 1 "--prune needs a bundle built with --name, other than default: two unnamed bundles cannot be told apart"; fi
 # With DRY_RUN_FLAG, Helm itself plays each step, and nothing else may change the cluster either.
 print_only=$dry_run
 #: include dry.sh

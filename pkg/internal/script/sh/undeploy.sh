@@ -56,7 +56,7 @@ while (($#)); do
   shift
 done
 if $delete_namespaces && $keep_namespaces; then die 1 "--delete-namespaces and --keep-namespaces contradict each other"; fi
-if $prune && ! $named; then die 1 "--prune needs a bundle built with --name: two unnamed bundles cannot be told apart"; fi
+if $prune && ! $named; then die 1 "--prune needs a bundle built with --name, other than default: two unnamed bundles cannot be told apart"; fi
 if [[ -n $wanted ]] && { $delete_pvcs || $delete_namespaces; }; then die 1 "--release cannot be combined with --delete-pvcs or --delete-namespaces"; fi
 #: include dry.sh
 [[ -z $dry ]] || dry_run=true
