@@ -36,7 +36,7 @@ test-charts: tools
 	@test -d '$(CHARTS)' || { echo 'make test-charts needs CHARTS=DIR, a folder of chart archives' >&2; exit 2; }
 	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS="$$(cd '$(CHARTS)' && pwd)" go test -count=1 -v -parallel 4 -timeout 60m -run '^TestRealCharts$$/$(RUN)' ./pkg/e2e
 
-# CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check, beside helm template.
+# CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check and a rendered fleet.
 bench: build tools
 	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)' -generator '$(BENCH_GENERATOR)'
 

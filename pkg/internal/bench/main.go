@@ -41,7 +41,7 @@ func main() {
 	helm := flag.String("helm", "helm", "Helm 4, the yardstick")
 	catalog := flag.String("catalog", "", "the catalog to compile")
 	runs := flag.Int("runs", 31, "runs of each command")
-	charts := flag.String("charts", "", "a folder of the catalog's chart archives; adds the rows of aicr check")
+	charts := flag.String("charts", "", "a folder of the chart archives of that catalog and the built-in one; adds the rows of aicr check and of rendered fleets")
 	checkRuns := flag.Int("check-runs", 3, "runs of each of those rows")
 	generator := flag.String("generator", "", "a program that writes synthetic catalogs; adds the rows of large catalogs and fleets")
 	flag.Parse()
@@ -52,6 +52,9 @@ func main() {
 	err := report(rows(*aicr, *helm, *catalog), *helm, *runs, cpuTime)
 	if err == nil && *charts != "" {
 		err = reportCheck(*aicr, *helm, *catalog, *charts, *checkRuns)
+	}
+	if err == nil && *charts != "" {
+		err = reportRendered(*aicr, *helm, *charts, *checkRuns)
 	}
 	if err == nil && *generator != "" {
 		err = reportLarge(*aicr, *helm, *catalog, *generator, *checkRuns)
