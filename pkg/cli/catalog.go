@@ -109,7 +109,6 @@ func (a *app) validateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			recipes, findings := lint.Catalog(catalog.Options(in.layers))
-			a.locked = hasDefaultLock()
 			findings, err := a.report(findings, format)
 			switch format {
 			case "json":

@@ -111,7 +111,7 @@ func (a *app) check(d diag.List) error {
 
 // gate is called before a command has any effect. Under --strict it turns the warnings so far into errors.
 func (a *app) gate() error {
-	if a.locked {
+	if a.locked || hasDefaultLock() {
 		a.diagnostics = slices.DeleteFunc(a.diagnostics, resolve.CuredByLock)
 	}
 	for i, d := range a.diagnostics {
