@@ -34,13 +34,14 @@ type class struct {
 func checkPools(clusters []*cluster, d *diag.List) {
 	var classes []class
 	for _, c := range clusters {
-		if planes := len(slices.DeleteFunc(slices.Clone(c.MachinePools), func(p config.MachinePool) bool { return !isControlPlane(p) })); len(c.MachinePools) == 0 {
-			continue
-		} else if c.Deployer != "omni" {
+		planes := len(slices.DeleteFunc(slices.Clone(c.MachinePools), func(p config.MachinePool) bool { return !isControlPlane(p) }))
+		switch {
+		case len(c.MachinePools) == 0:
+		case c.Deployer != "omni":
 			d.Errorf(c.At("name"), "%s has machinePools, which only the omni deployer reads", c.Name).WithHint("set `deployer: omni`")
-		} else if planes != 1 {
+		case planes != 1:
 			d.Errorf(c.At("machinePools"), "%s needs exactly one pool with the role controlplane, not %d", c.Name, planes)
-		} else if len(c.MachinePools) == 1 {
+		case len(c.MachinePools) == 1:
 			d.Errorf(c.At("machinePools"), "%s needs a pool with the role worker, or its template would name a class that nothing creates", c.Name).
 				WithHint("add one; its size can be 0")
 		}

@@ -50,7 +50,7 @@ func (s *session) filledByOthers(live *unstructured.Unstructured) []string {
 	data, _, _ := unstructured.NestedStringMap(live.Object, "data")
 	for _, entry := range live.GetManagedFields() {
 		if entry.Manager == s.fieldManager() && entry.FieldsV1 != nil {
-			ours := values.ParseJSON(string(entry.FieldsV1.Raw), diag.Pos{}, &diag.List{})
+			ours := values.ParseJSON(entry.FieldsV1.GetRawString(), diag.Pos{}, &diag.List{})
 			maps.DeleteFunc(data, func(key, _ string) bool { return ours.Get("f:data", "f:"+key) != nil })
 		}
 	}
