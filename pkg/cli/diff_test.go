@@ -174,6 +174,15 @@ func TestDiffShowsWhatOnlyRefersToSecrets(t *testing.T) {
 	says(t, "diff old new", `args[0]: "--title=shop"`, `args[1]: "--use-token=true"`, `args[2]: "--password=$(A)"`, `args[3]: "--db=db://u:$(A)@db:80"`)
 }
 
+func TestDiffShowsWhatStandsNearASecretsName(t *testing.T) {
+	testcatalog.Write(t, diffCatalog)
+	const flags = `-o v%[1]d --set far:image=r.example:5000/vault-token:1.%[1]d ` +
+		`--set-json web:args=["--use-credentials","--v=%[1]d","--debug=%[2]t"] --set-json web:env=[{"name":"USE_TOKEN","value":"true"}]`
+	says(t, bundleLab+fmt.Sprintf(flags, 1, true), "exit 0")
+	says(t, bundleLab+fmt.Sprintf(flags, 2, false), "exit 0")
+	says(t, "diff v1 v2", `-> "r.example:5000/vault-token:1.2"`, `[0].args[1]: "--v=1" -> "--v=2"`, `[0].args[2]: "--debug=true" -> "--debug=false"`)
+}
+
 func TestDiffFetchesCharts(t *testing.T) {
 	l, newer := newLab(t), chart("web", "2.0.0")
 	newer.Files["templates/claim.yaml"] = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/kube"
@@ -22,6 +23,9 @@ var (
 	// secretSetting finds NAME=VALUE and NAME: VALUE in a text, unless VALUE refers to something else.
 	secretSetting = regexp.MustCompile(secretWords + `["']?[ \t]*[:=][ \t]*["']?(?P<value>[^\s"'${,]+)`)
 	secretShape   = regexp.MustCompile(`://[^/\s:@]*:[^/\s@${][^/\s@]*@|-----BEGIN [A-Z ]*PRIVATE KEY`)
+	// imageShape is NAME:TAG, which reads as a setting when the name ends like a secret's.
+	imageShape = regexp.MustCompile(`^[a-z0-9._-]+(:\d+)?(/[a-z0-9._-]+)+:[\w.-]+(@sha256:[0-9a-f]+)?$`)
+	longFlag   = regexp.MustCompile(`^--[a-z][a-z0-9._-]*(=|$)`)
 )
 
 // secrets are the texts in the Secrets of both bundles, as stored, encoded and decoded.
@@ -48,12 +52,15 @@ func secretsOf(releases []*render.Release) secrets {
 }
 
 // withNamed adds the values of releases that are secret by their names, since a chart may put them
-// into any object. One that names something, as existingSecret does, is no secret.
+// into any object. One that names something, as existingSecret does, is no secret, nor is a switch.
 func (s secrets) withNamed(releases ...*render.Release) secrets {
 	s = slices.Clip(s)
 	for _, r := range releases {
 		root := valuesOf(r)
 		root.Walk(func(path values.Path, n *values.Node) bool {
+			if _, err := strconv.ParseBool(n.Str()); err == nil {
+				return true
+			}
 			if n.Is(values.String) && n.Text != "" && (soundsSecret(path[len(path)-1:]) || declaredSecret(root, path)) && !isName(n.Text, r) {
 				s = append(s, n.Text)
 			}
@@ -78,6 +85,9 @@ func soundsSecret(path values.Path) bool {
 
 // spellsSecret reports whether a text, such as an argument, a URL or a whole file, has a secret inside it.
 func spellsSecret(text string) bool {
+	if imageShape.MatchString(text) {
+		return false
+	}
 	return secretShape.MatchString(text) || slices.ContainsFunc(secretSetting.FindAllStringSubmatch(text, -1), func(match []string) bool {
 		return !slices.Contains([]string{"true", "false", "null"}, match[secretSetting.SubexpIndex("value")])
 	})
@@ -112,7 +122,7 @@ func declaredSecret(root *values.Node, path values.Path) bool {
 			step.Key == "value" && soundsSecret(values.Keys(parent.Get("name").Str())) {
 			return true
 		}
-		if step.Index > 0 {
+		if step.Index > 0 && !longFlag.MatchString(itemAt(parent.List(), step.Index).Str()) { // a switch has no value
 			if flag := itemAt(parent.List(), step.Index-1).Str(); strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && secretName.MatchString(flag) {
 				return true
 			}
