@@ -67,6 +67,22 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 	}
 }
 
+func TestKeyWithAColonMayBeNull(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testcluster.Files{"c/overlays/lab.yaml": `metadata: {name: lab}
+spec:
+  criteria: {service: lab}
+  componentRefs:
+    - name: web
+      source: https://charts.example.com
+      version: 1.0.0
+      overrides:
+        role:admin:
+        "system:masters":
+`}.Write(t, ".")
+	exits(t, "bundle CATALOG --service lab --strict", 0, "Wrote bundle")
+}
+
 func TestSnapshotThatSelectsNothingWarns(t *testing.T) {
 	enter(t)
 	testcluster.Files{"s.yaml": "measurements: [{type: NodeTopology, subtypes: [{subtype: summary, data: {node-count: 8.0}}]}]"}.Write(t, ".")

@@ -115,6 +115,8 @@ func changes() []change {
 		{pod, "spec.topologySpreadConstraints[0]", "{maxSkew: 1, topologyKey: zone}", "invalid-pod $.whenUnsatisfiable"},
 		{deployment, "spec.strategy.rollingUpdate", "{maxSurge: 200%, maxUnavailable: 0}", ""},
 		{deployment, "spec.strategy.rollingUpdate", "{maxSurge: 0%, maxUnavailable: 0}", "invalid-object $.maxUnavailable"},
+		{deployment, "spec.revisionHistoryLimit", "-1", "invalid-object $"},
+		{strings.Replace(deployment, "Deployment", "StatefulSet", 1), "spec.revisionHistoryLimit", "-1", ""},
 		{deployment, "spec.template.spec.activeDeadlineSeconds", "5", "invalid-object $"},
 		{cronJob, "spec.jobTemplate.spec.selector", "{matchLabels: {app: a}}", "invalid-object $"},
 		{service, "spec.externalTrafficPolicy", "Local", "invalid-object $"},

@@ -33,7 +33,10 @@ func (j *judge) workload(o kube.Object, root *place) {
 	if limit := map[string]int{"CronJob": 52, "StatefulSet": 52, "Job": 63}[o.Kind()]; limit > 0 && len(o.Name()) > limit {
 		j.fail(root.in("metadata", "name"), "has %d characters, and a %s can have %d", len(o.Name()), o.Kind(), limit)
 	}
-	j.notNegative(spec, "replicas", "minReadySeconds", "revisionHistoryLimit")
+	j.notNegative(spec, "replicas", "minReadySeconds")
+	if o.Kind() != "StatefulSet" { // there, a negative limit keeps every revision
+		j.notNegative(spec, "revisionHistoryLimit")
+	}
 	restart := []string{"Always"}
 	switch o.Kind() {
 	case "Pod":

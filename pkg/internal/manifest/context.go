@@ -35,14 +35,16 @@ func (c Context) chart() map[string]any {
 
 // warnUnset reports the names that a Helm chart would have and a manifest has not. Behind `if` or
 // `default`, they would pass as unset without a word.
-func (c Context) warnUnset(src *diag.Source, node parse.Node, d *diag.List) {
+func (c Context) warnUnset(src *diag.Source, node parse.Node, atRoot bool, d *diag.List) {
 	warn := func(format string, args ...any) *diag.Diagnostic {
 		return d.Warnf(values.PosAt(src, int(node.Position())), format, args...)
 	}
 	var below []parse.Node
 	switch n := node.(type) {
 	case *parse.FieldNode:
-		c.warnName(n.Ident, warn)
+		if atRoot {
+			c.warnName(n.Ident, warn)
+		}
 	case *parse.VariableNode:
 		if n.Ident[0] == "$" {
 			c.warnName(n.Ident[1:], warn)
@@ -55,7 +57,7 @@ func (c Context) warnUnset(src *diag.Source, node parse.Node, d *diag.List) {
 		}
 	}
 	for _, n := range below {
-		c.warnUnset(src, n, d)
+		c.warnUnset(src, n, atRoot, d)
 	}
 }
 

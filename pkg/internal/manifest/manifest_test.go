@@ -28,6 +28,9 @@ func TestTemplates(t *testing.T) {
 		`{{ toJson (pick .Values.app "mode" "nought" "map") }}`:                               `{"map":{"a":1,"b":2,"c":3},"mode":420,"nought":0.0}`,
 		`{{ eq (toString .Values.app.absent) "false" }} {{ "a <nil> b" }}`:                    "false a <nil> b",
 
+		`{{ with dict "Values" .Values.app }}{{ .Values.big }}{{ end }}`:                         "2000000",
+		`{{ define "a" }}{{ .Values.big }}{{ end }}{{ template "a" dict "Values" .Values.app }}`: "2000000",
+
 		`{{ .Values.app.big }}`:                                  "2000000",
 		`{{ keys .Values.app.map }}{{ values .Values.app.map }}`: "[a b c][1 2 3]",
 		`{{ toYaml .Values.app.map | replace "\n" ";" }}`:        "a: 1;b: 2;c: 3",
@@ -105,6 +108,8 @@ func TestUnsetValuesAreNoticed(t *testing.T) {
 		`{{ toString .Values.app.tag | quote }}`:               missing,
 		`{{ .Values.big | default 1 }}`:                        "warning: .Values.big is never set: the values are under the component's name",
 		`{{ if not (or $.Values.zero false) }}a{{ end }}`:      "warning: .Values.zero is never set",
+		`{{ range list 1 }}{{ not $.Values.zero }}{{ end }}`:   "warning: .Values.zero is never set",
+		`{{ if true }}{{ not .Values.zero }}{{ end }}`:         "warning: .Values.zero is never set",
 		`{{ if .Release.IsInstall }}a{{ end }}`:                "warning: .Release.IsInstall is never set in a manifest",
 		`{{ with .Capabilities.KubeVersion }}a{{ end }}`:       "warning: .Capabilities is never set in a manifest",
 	} {

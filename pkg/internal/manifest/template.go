@@ -35,9 +35,10 @@ func execute(src *diag.Source, context Context, d *diag.List) *output {
 	}
 	out := &output{starts: map[*byte]int32{}, line: 1}
 	for _, defined := range t.Templates() {
-		walk(defined.Root, func(node parse.Node, pipe *parse.PipeNode) {
-			if out.instrument(src, node); pipe != nil {
-				context.warnUnset(src, pipe, d)
+		walk(defined.Root, true, func(node parse.Node, pipe *parse.PipeNode, atRoot bool) {
+			// A named template may be given anything, such as a dict with Values of its own.
+			if out.instrument(src, node); pipe != nil && defined.Name() == templateName {
+				context.warnUnset(src, pipe, atRoot, d)
 			}
 		})
 	}
@@ -135,8 +136,9 @@ func (o *output) instrument(src *diag.Source, node parse.Node) {
 	}
 }
 
-// walk visits each literal and action, with the pipeline that it evaluates, if any.
-func walk(list *parse.ListNode, visit func(parse.Node, *parse.PipeNode)) {
+// walk visits each literal and action, with the pipeline that it evaluates, if any. atRoot is true
+// while no with or range has moved the dot.
+func walk(list *parse.ListNode, atRoot bool, visit func(parse.Node, *parse.PipeNode, bool)) {
 	if list == nil {
 		return
 	}
@@ -154,8 +156,8 @@ func walk(list *parse.ListNode, visit func(parse.Node, *parse.PipeNode)) {
 		case *parse.WithNode:
 			branch = &n.BranchNode
 		}
-		visit(node, branch.Pipe)
-		walk(branch.List, visit)
-		walk(branch.ElseList, visit)
+		visit(node, branch.Pipe, atRoot)
+		walk(branch.List, atRoot && node.Type() == parse.NodeIf, visit)
+		walk(branch.ElseList, atRoot, visit)
 	}
 }

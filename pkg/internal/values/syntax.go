@@ -73,10 +73,16 @@ func problemOf(err error) string {
 func WarnUnspaced(root *Node, d *diag.List) {
 	root.Walk(func(_ Path, n *Node) bool {
 		for _, f := range n.Fields {
-			if f.Value.Kind == Null && f.Value.Text == "" && f.Pos.Line > 0 && strings.Contains(f.Key, ":") {
+			if f.Value.Kind == Null && f.Value.Text == "" && f.Pos.Line > 0 && strings.Contains(f.Key, ":") && !endsInColon(f) {
 				d.Warnf(f.Pos, "%q is read as a key without a value", f.Key).WithHint("put a space after the colon")
 			}
 		}
 		return true
 	})
+}
+
+// endsInColon tells a null that was meant, as in `system:masters:`, from a key that stands alone.
+func endsInColon(f Field) bool {
+	_, after, _ := strings.Cut(f.Pos.SourceLine(), f.Key)
+	return strings.HasPrefix(strings.TrimLeft(after, `"' `), ":")
 }
