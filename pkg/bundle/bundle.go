@@ -65,6 +65,8 @@ type Bundle struct {
 	plan     *plan.Plan
 	files    fileset.Set
 	deployer string
+	// charted is the plan with its charts and values, for a bundle that was just rendered from them.
+	charted *plan.Plan
 	// path is where the bundle was read from, and is empty for one that was just built.
 	path string
 }
@@ -77,10 +79,12 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	if d.HasErrors() {
 		return nil, d
 	}
+	var charted *plan.Plan
 	if flattener, ok := format.(target.Flattener); ok {
 		if options.flatten(ctx, flattener, p, &d); d.HasErrors() {
 			return nil, d
 		}
+		charted = p.Clone()
 	}
 	if arranger, ok := format.(target.Arranger); ok {
 		for _, release := range p.Releases {
@@ -102,7 +106,7 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 			target.FillSteps(release, &d, func(step plan.Step) []kube.Object { return step.Objects })
 		}
 	}
-	return &Bundle{plan: p, files: files, deployer: options.Deployer}, d
+	return &Bundle{plan: p, files: files, deployer: options.Deployer, charted: charted}, d
 }
 
 // plan returns the plan with its charts pinned and, if so asked, fetched. It is nil after an error.

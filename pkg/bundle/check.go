@@ -30,7 +30,7 @@ type CheckOptions struct {
 	Helm int
 	// Existing are files or folders of objects that the cluster already has.
 	Existing []string
-	// SkipValues leaves out the search for values that have no effect, which takes the most time.
+	// SkipValues leaves out the search for values that have no effect.
 	SkipValues bool
 }
 
@@ -59,6 +59,9 @@ func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, dia
 	if !remembered {
 		releases := render.Plan(p, target.Cluster)
 		findings = append(check.Install(p.Name, releases, target), check.Advise(releases, !options.SkipValues)...)
+		if b.charted != nil {
+			findings.Add(check.Charts(render.Plan(b.charted, target.Cluster), target, !options.SkipValues))
+		}
 		findings = check.Waive(p, findings).Sorted()
 		memory.keep(findings)
 	}

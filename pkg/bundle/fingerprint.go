@@ -3,6 +3,7 @@ package bundle
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/check"
 	"github.com/aicr/aicr/pkg/internal/kube"
@@ -15,7 +16,11 @@ func (b *Bundle) Fingerprint() string {
 	hash := sha256.New()
 	add := func(data []byte) { _, _ = fmt.Fprintf(hash, "%d:%s", len(data), data) } // a hash does not fail
 	add([]byte(b.plan.KubeVersion() + " " + check.DefaultPodSecurity(b.plan)))
-	for _, r := range b.plan.Releases {
+	releases := b.plan.Releases
+	if b.charted != nil {
+		releases = slices.Concat(releases, b.charted.Releases)
+	}
+	for _, r := range releases {
 		add(values.Marshal(r, r.Values, r.ClusterValues))
 		add(kube.Encode(unowned(r.Namespaces)))
 		for _, m := range r.Manifests {

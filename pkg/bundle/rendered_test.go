@@ -180,6 +180,31 @@ func TestChartsSeeTheAPIsThatAreSwitchedOn(t *testing.T) {
 	}
 }
 
+func TestCheckSeesTheValuesOfAFreshlyRenderedBundle(t *testing.T) {
+	build := func(set string) *bundle.Bundle {
+		return compile(t, recipeOf(t, part{name: "a", template: mapOf("a", "{{ .Values.size }}")}), "manifests", bundle.Options{Settings: bundle.Settings{Set: []string{"a:size=x", set}}})
+	}
+	sound, misspelt := build("a:size=x"), build("a:szie=y")
+	for b, want := range map[*bundle.Bundle]int{sound: 0, misspelt: 1} {
+		checked, d := b.Check(t.Context(), bundle.CheckOptions{})
+		if quiet(t, d); len(checked.Findings) != want || want > 0 && checked.Findings[0].Code != "dead-value" {
+			t.Errorf("want %d dead values, got %s", want, checked.Findings)
+		}
+	}
+	if sound.Fingerprint() == misspelt.Fingerprint() {
+		t.Error("a fleet would give the two one check")
+	}
+}
+
+func TestRenderingAReleaseChangesOnlyItsObjects(t *testing.T) {
+	r := recipeOf(t, part{name: "a", ref: "overrides: {size: x}", template: mapOf("a", "{{ .Values.size }}")})
+	changes, d := bundle.Diff(t.Context(), compile(t, r, "helm", bundle.Options{}), compile(t, r, "manifests", bundle.Options{}), bundle.DiffOptions{})
+	quiet(t, d)
+	if text := changes.Text(); !strings.Contains(text, "bundle.aicr/name") && !strings.Contains(text, `bundle\.aicr/name`) || strings.Contains(text, "size") || strings.Contains(text, "ownsCRDs") || strings.Contains(text, "chart") {
+		t.Error(text)
+	}
+}
+
 func TestRenderedDiagnostics(t *testing.T) {
 	const boot, random = "bootstrap: true", "{{ randAlphaNum 20 | lower }}"
 	job, plain, stranger := hookOf("name: job", "pre-install", 0), mapOf("a", ""), objectOf("example.com/v1", "Late", "name: a")
@@ -196,6 +221,8 @@ func TestRenderedDiagnostics(t *testing.T) {
 		want     string // empty for no error and no warning
 	}{
 		{"manifests", []part{{template: "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {tls.key: ''} }"}}, settings{}, diag.Warning, ""},
+		{"manifests", []part{{ref: "waivers: [{code: plain-secret, subject: Secret/s, reason: public}]", template: "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {ca: eA==} }"}}, settings{}, diag.Info, "waived: public"},
+		{"manifests", []part{{ref: "waivers: [{code: lookup, reason: harmless}]", template: `{{ $_ := lookup "v1" "Secret" "a" "b" }}` + plain}}, settings{}, diag.Info, "waived: harmless"},
 		{"manifests", []part{{template: mapOf("key", random)}}, settings{}, diag.Error, "ConfigMap key of a differs between two renders"},
 		{"manifests", []part{{template: plain + hookOf("name: x"+random, "test", 0)}}, settings{}, diag.Info, "left out: Job/* in a/templates/all.yaml (test)"},
 		{"manifests", []part{{template: hookOf("name: j", "test", 0) + hookOf("name: j, labels: {a: x"+random+"}", "pre-install", 0)}}, settings{}, diag.Error, "Job j of a differs"},

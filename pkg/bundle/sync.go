@@ -21,7 +21,7 @@ type SyncOptions struct {
 	// Prune deletes what has left the bundle, and Adopt takes over objects without a bundle label.
 	Prune bool
 	Adopt bool
-	// NoWait waits only for CRDs and hooks. Timeout replaces the releases' own, for each step.
+	// NoWait waits only for Namespaces, CRDs and hooks. Timeout replaces the releases' own, for each step.
 	NoWait  bool
 	Timeout time.Duration
 	// Progress is told of each step.

@@ -28,7 +28,7 @@ func (c *clusterFlags) addFlags(cmd *cobra.Command) {
 	choiceFlag(cmd, &c.PodSecurity, "pod-security", "", "`level` that the cluster enforces by default (baseline on Talos)", "privileged", "baseline", "restricted")
 	choiceFlag(cmd, &c.helm, "helm", "", "Helm's `major` version (default: both must pass)", "3", "4")
 	cmd.Flags().StringArrayVar(&c.Existing, "existing", nil, "`file` or folder of objects that the cluster already has, as kubectl get -o yaml prints them")
-	cmd.Flags().BoolVar(&c.SkipValues, "skip-values", false, "do not search for values that have no effect, which takes the most time")
+	cmd.Flags().BoolVar(&c.SkipValues, "skip-values", false, "do not search for values that have no effect")
 }
 
 func (c *clusterFlags) options(sources bundle.Sources) bundle.CheckOptions {

@@ -40,7 +40,7 @@ func (a *app) explainCommand() *cobra.Command {
 	}
 	in.addRecipeFlags(a, cmd)
 	addSettingsFlags(cmd, &options.Settings)
-	from.addFlags(cmd)
+	from.addOfflineFlags(cmd)
 	a.addConfigFlag(cmd, config.ValueFlags)
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json")
 	return cmd

@@ -24,12 +24,22 @@ func (s *sourceFlags) addRegistryFlags(cmd *cobra.Command) {
 
 func (s *sourceFlags) addAccessFlags(cmd *cobra.Command) {
 	s.addRegistryFlags(cmd)
+	s.addFolderFlag(cmd)
+}
+
+func (s *sourceFlags) addFolderFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.ChartDirs, "chart-dir", nil, "`folder` of chart archives to use before the cache and the network")
 	_ = cmd.MarkFlagDirname("chart-dir") // the flag exists
 }
 
 func (s *sourceFlags) addFlags(cmd *cobra.Command) {
-	s.addAccessFlags(cmd)
+	s.addRegistryFlags(cmd)
+	s.addOfflineFlags(cmd)
+}
+
+// addOfflineFlags is addFlags for a command that reaches no server.
+func (s *sourceFlags) addOfflineFlags(cmd *cobra.Command) {
+	s.addFolderFlag(cmd)
 	stringFlag(cmd, &s.LockFile, "lock", "", "lock `file` to enforce (default "+defaultLockFile+", if it exists)")
 	cmd.Flags().StringArrayVar(&s.ChartMirrors, "chart-mirror", nil, "take charts from another repository: `FROM=TO`")
 }

@@ -97,7 +97,7 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.DryRun, "dry-run", false, "print what would change, with Secrets masked")
 	cmd.Flags().BoolVar(&flags.Prune, "prune", false, "delete this bundle's objects that it no longer holds")
 	cmd.Flags().BoolVar(&flags.Adopt, "adopt", false, "take over objects that have no bundle label")
-	cmd.Flags().BoolVar(&flags.NoWait, "no-wait", false, "wait only for CRDs and hooks")
+	cmd.Flags().BoolVar(&flags.NoWait, "no-wait", false, "wait only for Namespaces, CRDs and hooks")
 	cmd.Flags().DurationVar(&flags.Timeout, "timeout", 0, "how long each step may take (default: the registry's, or 10m)")
 	cmd.Flags().DurationVar(&every, "watch", 0, "read the bundle and sync again after each `interval`, until interrupted")
 	return cmd

@@ -48,6 +48,22 @@ func Install(name string, releases []*render.Release, target Target) diag.List {
 	return m.findings
 }
 
+// Charts returns what is wrong with the charts and values behind a plan of rendered manifests,
+// whose objects no longer show it. searchValues is as for Advise.
+func Charts(releases []*render.Release, target Target, searchValues bool) diag.List {
+	m := newModel("", releases, target)
+	for _, r := range releases {
+		if r.Output == nil {
+			continue
+		}
+		if m.checkDemands(r); searchValues {
+			scopes := newScopes(r)
+			checkValues(r, scopes, checkStability(r, scopes, &diag.List{}), &m.findings) // the build has reported what is unstable
+		}
+	}
+	return m.findings
+}
+
 func play(name string, releases []*render.Release, target Target) *model {
 	m := newModel(name, releases, target)
 	for _, r := range releases {
@@ -70,12 +86,8 @@ func Waive(p *plan.Plan, findings diag.List) diag.List {
 		}
 	}
 	for _, f := range findings {
-		if r := byName[f.Release]; r != nil && f.Severity == diag.Warning {
-			for _, waiver := range r.Waivers {
-				if waiver.Code == f.Code && (waiver.Subject == "" || waiver.Subject == f.Subject) {
-					f.Severity, f.Hint, f.Notes = diag.Info, "waived: "+waiver.Reason, nil
-				}
-			}
+		if r := byName[f.Release]; r != nil {
+			r.Waive(f, f.Code, f.Subject)
 		}
 	}
 	return findings

@@ -1,6 +1,9 @@
 package check
 
-import "github.com/aicr/aicr/pkg/internal/admit"
+import (
+	"github.com/aicr/aicr/pkg/internal/admit"
+	"github.com/aicr/aicr/pkg/internal/render"
+)
 
 // The codes of findings, besides those of package admit. Users' waivers and pipelines hold them.
 const (
@@ -24,13 +27,13 @@ const (
 	LuckyOrder       = "lucky-order"
 	StaleAddress     = "stale-address"
 	UnstableOutput   = "unstable-output"
-	DependsOnCluster = "lookup"
+	DependsOnCluster = render.LookupCode
 )
 
 // warningCodes are those that can be warnings, some of them only in a milder case.
 func warningCodes() []string {
 	return []string{
-		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster,
+		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, render.PlainSecretCode,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom, admit.PodSecurity,
 	}

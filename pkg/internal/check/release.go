@@ -74,11 +74,7 @@ func (m *model) checkChart(r *render.Release) {
 			WithHint("Helm refuses a document that is {}, a List without items, and a file of crds/ without objects")
 	}
 	if r.Loaded != nil {
-		if want := r.Loaded.RefusesKube(m.KubeVersion); want != "" {
-			m.aboutRelease(KubeVersion, r, r.At("version"), "the chart needs Kubernetes %s, not %s", want, m.KubeVersion).
-				WithHint("choose another chart version, or raise the recipe's K8s.server.version constraint")
-		}
-		m.checkSchema(r)
+		m.checkDemands(r)
 	}
 	if size, err := oversize(r); err != nil {
 		m.aboutRelease(ReleaseSize, r, r.At(), "%v", err).WithHint("split the manifest")
@@ -86,6 +82,15 @@ func (m *model) checkChart(r *render.Release) {
 		m.aboutRelease(ReleaseSize, r, r.At(), "Helm would store %d KiB for the release, and a Secret holds %d", size>>10, chart.MaxReleaseSize>>10).
 			WithHint("split it into two components, or move large CRDs to a subchart's crds/, which is not stored")
 	}
+}
+
+// checkDemands holds the cluster and the values against what the chart declares of them.
+func (m *model) checkDemands(r *render.Release) {
+	if want := r.Loaded.RefusesKube(m.KubeVersion); want != "" {
+		m.aboutRelease(KubeVersion, r, r.At("version"), "the chart needs Kubernetes %s, not %s", want, m.KubeVersion).
+			WithHint("choose another chart version, or raise the recipe's K8s.server.version constraint")
+	}
+	m.checkSchema(r)
 }
 
 // checkLookups reports each lookup in an API that is not served, which fails where any other finds nothing.

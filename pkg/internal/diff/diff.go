@@ -113,8 +113,11 @@ func (c comparison) release(before, after *render.Release) *Release {
 	case after == nil:
 		out.Change = Removed
 	default:
+		// A rendered release has no chart and no values left, which is no change to the cluster.
+		if (before.Rendered == nil) == (after.Rendered == nil) {
+			out.Values = c.secrets.maskValues(before, after)
+		}
 		out.Settings = changes(nil, settingsOf(before, after), settingsOf(after, before))
-		out.Values = c.secrets.maskValues(before, after)
 		if before.Namespace != after.Namespace {
 			out.Change = Moved
 			out.Dangers = append(out.Dangers, fmt.Sprintf("it moves from namespace %s to %s, so it is removed and installed anew, and its volumes stay behind",
@@ -122,7 +125,7 @@ func (c comparison) release(before, after *render.Release) *Release {
 		}
 	}
 	// The same chart with the same input can differ only by chance, as in a generated password.
-	sameChart := out.Change == Changed && either.Chart != nil && len(out.Settings)+len(out.Values) == 0
+	sameChart := out.Change == Changed && before.Chart != nil && after.Chart != nil && len(out.Settings)+len(out.Values) == 0
 	c.objects(out, before, after, sameChart)
 	if out.Change == Changed && len(out.Settings)+len(out.Values)+len(out.Objects) == 0 {
 		return nil
@@ -150,8 +153,8 @@ func settingsOf(r, other *render.Release) *values.Node {
 		Timeout   string      `json:"timeout"`
 		Retries   int         `json:"retries"`
 		OwnsCRDs  bool        `json:"ownsCRDs"`
-	}{r.Namespace, nil, r.Wait, r.Timeout.String(), r.Retries, r.OwnsCRDs}
-	if r.Chart != nil {
+	}{r.Namespace, nil, r.Wait, r.Timeout.String(), r.Retries, r.OwnsCRDs || other.Rendered != nil}
+	if r.Chart != nil && other.Rendered == nil {
 		settings.Chart = &plan.Chart{Repository: r.Chart.Repository, Name: r.Chart.Name, Version: r.Chart.Version}
 		if other.Chart != nil && other.Chart.Version == r.Chart.Version && contentOf(other.Chart) != "" {
 			settings.Chart.Digest = contentOf(r.Chart)

@@ -22,6 +22,12 @@ const (
 	ImpliedAnnotation = "bundle.aicr/implied"
 )
 
+// The codes under which a component can waive Flatten's warnings.
+const (
+	LookupCode      = "lookup"
+	PlainSecretCode = "plain-secret"
+)
+
 // Flatten gives each release of a plan its Rendered steps. inline says which releases go into a
 // machine config, apart from the others.
 func Flatten(p *plan.Plan, cluster Cluster, inline func(*plan.Release) bool, d *diag.List) {
@@ -177,13 +183,15 @@ func (f *flattener) vet(r *Release) {
 			f.d.Errorf(r.At(), "%s %s of %s differs between two renders, so it would change with every build", o.Kind(), o.Name(), r.Name).
 				WithHint("%s generates a password, key or time: give it a fixed value, or name an existing Secret", o.File)
 		case o.Kind() == "Secret" && slices.ContainsFunc(slices.Concat(o.Node.Get("data").Entries(), o.Node.Get("stringData").Entries()), isFilled):
-			f.d.Warnf(r.At(), "Secret %s of %s is written into the bundle as plain text", o.Name(), r.Name).
-				WithHint("keep the bundle out of Git, or have the chart use an existing Secret")
+			e := f.d.Warnf(r.At(), "Secret %s of %s is written into the bundle as plain text", o.Name(), r.Name).
+				WithHint("keep the bundle out of Git, or have the chart use an existing Secret; if it holds no secret, waive %s", PlainSecretCode)
+			r.Waive(e, PlainSecretCode, "Secret/"+o.Name())
 		}
 	}
 	if r.Output != nil && len(r.Output.Lookups) > 0 {
-		f.d.Warnf(r.At(), "the chart of %s calls lookup for %s, which finds nothing offline", r.Name, strings.Join(r.Output.Lookups, ", ")).
-			WithHint("check that the output suits a cluster that has them")
+		e := f.d.Warnf(r.At(), "the chart of %s calls lookup for %s, which finds nothing offline", r.Name, strings.Join(r.Output.Lookups, ", ")).
+			WithHint("check that the output suits a cluster that has them, and then waive %s", LookupCode)
+		r.Waive(e, LookupCode, "")
 	}
 	if dropped := r.Rendered.DroppedHooks; len(dropped) > 0 {
 		f.d.Infof(r.At(), "hooks of %s that are left out: %s", r.Name, strings.Join(dropped, ", "))
