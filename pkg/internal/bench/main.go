@@ -57,7 +57,7 @@ func main() {
 		err = reportRendered(*aicr, *helm, *charts, *checkRuns)
 	}
 	if err == nil && *generator != "" {
-		err = reportLarge(*aicr, *helm, *catalog, *generator, *checkRuns)
+		err = reportLarge(*aicr, *helm, *catalog, *generator, *runs)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
