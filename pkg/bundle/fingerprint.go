@@ -30,7 +30,7 @@ func (b *Bundle) Fingerprint() string {
 			add(m.YAML())
 		}
 		if r.Chart != nil {
-			add(fmt.Append(nil, r.Chart.Files)) // maps print sorted
+			add([]byte(r.Chart.FilesDigest()))
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))

@@ -114,12 +114,8 @@ func (a *app) gate() error {
 	if a.locked || hasDefaultLock() {
 		a.diagnostics = slices.DeleteFunc(a.diagnostics, resolve.CuredByLock)
 	}
-	for i, d := range a.diagnostics {
-		if a.strict && d.Severity == diag.Warning {
-			promoted := *d
-			promoted.Severity, promoted.Message = diag.Error, d.Message+" (--strict)"
-			a.diagnostics[i] = &promoted
-		}
+	if a.strict {
+		a.diagnostics = a.diagnostics.Strict()
 	}
 	if a.diagnostics.HasErrors() {
 		return errReported

@@ -109,6 +109,18 @@ func (l *List) Add(other List) {
 	*l = append(*l, other...)
 }
 
+// Strict returns the diagnostics with each warning as an error, and leaves l as it is.
+func (l List) Strict() List {
+	out := slices.Clone(l)
+	for i, d := range l {
+		if d.Severity == Warning {
+			out[i] = new(*d)
+			out[i].Severity, out[i].Message = Error, d.Message+" (--strict)"
+		}
+	}
+	return out
+}
+
 // Count returns how many diagnostics have the given severity.
 func (l List) Count(severity Severity) int {
 	n := 0

@@ -43,7 +43,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 		d.Errorf(diag.At("--prune"), "this would reach beyond --selector: a cluster that has left the file has no labels").WithHint("prune without --selector")
 	}
 	if options.Strict {
-		d = strictly(d)
+		d = d.Strict()
 	}
 	if d.HasErrors() {
 		return nil, d
@@ -55,7 +55,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 			found.Add(checks.check(ctx, c.Name, b, c.checkOptions(options.Sources)))
 		}
 		if options.Strict {
-			found = strictly(found)
+			found = found.Strict()
 		}
 		if !found.HasErrors() {
 			var more diag.List

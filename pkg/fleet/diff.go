@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/fileset"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -75,8 +76,8 @@ func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catal
 		return d
 	}
 	// Equal checksums spare reading and rendering the old bundle.
-	sums, err := os.ReadFile(filepath.Join(dir, "checksums.txt"))
-	if o.added, o.same = os.IsNotExist(err), slices.Equal(sums, after.File("checksums.txt")); o.added || o.same {
+	sums, err := os.ReadFile(filepath.Join(dir, fileset.ChecksumsFile))
+	if o.added, o.same = os.IsNotExist(err), slices.Equal(sums, after.File(fileset.ChecksumsFile)); o.added || o.same {
 		return d
 	}
 	access := c.options(options.Sources).Access
@@ -86,7 +87,7 @@ func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catal
 	}
 	o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion, APIVersions: c.APIVersions})
 	if d.Add(more); o.changes != nil && o.changes.Empty() {
-		o.files = changedFiles(sums, after.File("checksums.txt"))
+		o.files = changedFiles(sums, after.File(fileset.ChecksumsFile))
 	}
 	return d
 }

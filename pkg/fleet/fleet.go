@@ -38,12 +38,7 @@ type member struct {
 func Read(name string) (*Fleet, diag.List) {
 	var d diag.List
 	var file config.Fleet
-	if src := values.ReadFile(name, "fleet", &d); src != nil {
-		src.Role = "fleet"
-		if doc := values.ParseOne(src, &d); doc != nil {
-			catalog.DecodeDocument(doc, config.KindFleet, []string{catalog.OwnAPIVersion}, &file, &d)
-		}
-	}
+	catalog.ReadDocument(name, "fleet", config.KindFleet, []string{catalog.OwnAPIVersion}, &file, &d)
 	catalog.ReportRepeats(file.Node.Get("spec", "clusters"), "cluster", &d)
 	f := &Fleet{name: cmp.Or(file.Node.Get("metadata", "name").Str(), "fleet"), dir: filepath.Dir(name), defaults: file.Node.Get("spec", "defaults")}
 	if !kube.IsLabel(f.name) {

@@ -45,7 +45,7 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.Li
 		files.Add("sveltos/kustomization.yaml", target.Kustomization(profiles))
 	}
 	if addBootFiles(files, c, byDeployer["omni"], d); strict {
-		*d = strictly(*d)
+		*d = d.Strict()
 	}
 	if d.HasErrors() {
 		return false

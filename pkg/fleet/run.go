@@ -148,18 +148,6 @@ func (c *cluster) compile(ctx context.Context, catalog *recipe.Catalog, options 
 	return b, append(d, more...)
 }
 
-// strictly returns the diagnostics with each warning as an error.
-func strictly(d diag.List) diag.List {
-	out := slices.Clone(d)
-	for i, e := range d {
-		if e.Severity == diag.Warning {
-			out[i] = new(*e)
-			out[i].Severity, out[i].Message = diag.Error, e.Message+" (--strict)"
-		}
-	}
-	return out
-}
-
 // ChartMirrors returns the mirrors that serve the whole fleet, for bundle.Lock: those of its defaults.
 // A cluster's own may be in reach only from its site.
 func (f *Fleet) ChartMirrors() []string { return f.cluster(member{}).ChartMirrors }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/memo"
 	"github.com/aicr/aicr/pkg/internal/values"
 )
 
@@ -31,7 +32,7 @@ type Files struct {
 	texts      map[string]cached[*diag.Source]
 	values     map[string]cached[*values.Node]
 	opened     sync.Map
-	remembered map[string]any
+	remembered *memo.Cache
 }
 
 type cached[T any] struct {
@@ -141,7 +142,7 @@ func (f *Files) missingHint(name string) string {
 
 // Text returns the text file that pos refers to, or nil.
 func (f *Files) Text(ref string, pos diag.Pos, d *diag.List) *diag.Source {
-	return memo(f, f.texts, ref, d, func(d *diag.List) *diag.Source {
+	return loadOnce(f, f.texts, ref, d, func(d *diag.List) *diag.Source {
 		name, ok := f.Find(ref, pos, d)
 		if !ok {
 			return nil
@@ -152,7 +153,7 @@ func (f *Files) Text(ref string, pos diag.Pos, d *diag.List) *diag.Source {
 
 // Values returns the values file that pos refers to, or nil.
 func (f *Files) Values(ref string, pos diag.Pos, d *diag.List) *values.Node {
-	return memo(f, f.values, ref, d, func(d *diag.List) *values.Node {
+	return loadOnce(f, f.values, ref, d, func(d *diag.List) *values.Node {
 		text := f.Text(ref, pos, d)
 		if text == nil {
 			return nil
@@ -161,8 +162,8 @@ func (f *Files) Values(ref string, pos diag.Pos, d *diag.List) *values.Node {
 	})
 }
 
-// memo caches what load returns, unless that is nil: such a failure names the place of the reference.
-func memo[T any](f *Files, cache map[string]cached[*T], key string, d *diag.List, load func(*diag.List) *T) *T {
+// loadOnce caches what load returns, unless that is nil: such a failure names the place of the reference.
+func loadOnce[T any](f *Files, cache map[string]cached[*T], key string, d *diag.List, load func(*diag.List) *T) *T {
 	f.mu.Lock()
 	entry, ok := cache[key]
 	f.mu.Unlock()

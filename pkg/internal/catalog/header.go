@@ -40,6 +40,17 @@ type Metadata struct {
 	Name string `json:"name" required:"true" doc:"The name by which other documents refer to this one."`
 }
 
+// ReadDocument decodes the one document of a file that the user named. what says what the file should
+// hold, as in "fleet".
+func ReadDocument(name, what, kind string, versions []string, out any, d *diag.List) {
+	if src := values.ReadFile(name, what, d); src != nil {
+		src.Role = what
+		if doc := values.ParseOne(src, d); doc != nil {
+			DecodeDocument(doc, kind, versions, out, d)
+		}
+	}
+}
+
 // DecodeDocument checks that doc is of the given kind and decodes it. It returns false if it is
 // not, since its fields would then only mislead.
 func DecodeDocument(doc *values.Node, kind string, versions []string, out any, d *diag.List) bool {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/memo"
 	"github.com/aicr/aicr/pkg/internal/values"
 	"github.com/aicr/aicr/recipes"
 )
@@ -94,7 +95,7 @@ func Load(options Options) (*Catalog, diag.List) {
 }
 
 func openLayers(options Options, d *diag.List) *Files {
-	f := &Files{texts: map[string]cached[*diag.Source]{}, values: map[string]cached[*values.Node]{}}
+	f := &Files{texts: map[string]cached[*diag.Source]{}, values: map[string]cached[*values.Node]{}, remembered: memo.New(rememberedBudget)}
 	if !options.ExternalOnly {
 		f.layers = append(f.layers, layer{recipes.Catalog(), builtinPrefix})
 	} else if len(options.Dirs) == 0 {

@@ -1,22 +1,12 @@
 package catalog
 
-import "sync"
+import "github.com/aicr/aicr/pkg/internal/memo"
 
-// maxRemembered bounds the memory of a fleet whose clusters all differ.
-const maxRemembered = 2048
+// rememberedBudget bounds the memory of a fleet whose clusters all differ, to 2048 results.
+const rememberedBudget = 2048 * memo.Overhead
 
 // Remember returns what compute gives, which must depend on the key and the catalog alone. Bundles
 // of one catalog thus share work.
 func Remember[T any](f *Files, key string, compute func() T) T {
-	f.mu.Lock()
-	result, known := f.remembered[key].(func() T)
-	if !known {
-		if f.remembered == nil || len(f.remembered) >= maxRemembered {
-			f.remembered = map[string]any{}
-		}
-		result = sync.OnceValue(compute)
-		f.remembered[key] = result
-	}
-	f.mu.Unlock()
-	return result()
+	return memo.Do(f.remembered, key, func() (T, int) { return compute(), 0 })
 }

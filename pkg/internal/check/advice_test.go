@@ -118,7 +118,7 @@ func TestUnstableOutputHidesNoValue(t *testing.T) {
   b: "{{ index .Values "flag" }}{{ lookup "v1" "Secret" "a" "b" }}"
 `, "flag: true\nstray: 1\n")
 	found := map[string]string{}
-	for _, f := range Advise([]*render.Release{render.One(r, render.Cluster{KubeVersion: "1.34.0"})}, true) {
+	for _, f := range Advise(render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, render.Cluster{KubeVersion: "1.34.0"}), true) {
 		found[f.Code] += f.Subject
 	}
 	testcatalog.Equal(t, fmt.Sprint(found), "map[dead-value:stray lookup: unstable-output:ConfigMap/a]")

@@ -35,7 +35,7 @@ func TestUnusualReleases(t *testing.T) {
 		r := advisedRelease("app", "", "  a: b", "")
 		r.Chart.Files[cmp.Or(c.file, "templates/b.yaml")] = []byte(c.text)
 		cluster := render.NewCluster(&plan.Plan{}, "1.34", &diag.List{})
-		found := Install("default", []*render.Release{render.One(r, cluster)}, Target{Cluster: cluster, PodSecurity: "baseline"})
+		found := Install("default", render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, cluster), Target{Cluster: cluster, PodSecurity: "baseline"})
 		if c.want == "" && len(found) == 0 {
 			continue
 		}

@@ -31,7 +31,7 @@ func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured
 	case live.GetDeletionTimestamp() != nil && !o.isOneTime() && !o.isTask() && !cleansUpItself(o) && s.stranger(live) == "":
 		found.Phase, found.Reason = Missing, "it is being deleted"
 	case o.isOneTime() && (!o.isTask() || found.Hash != ""), o.isImplied():
-	case s.stranger(live) != "" && !o.IsNamespace() && (!s.Adopt || s.stranger(live) != unlabelled):
+	case !o.IsNamespace() && !s.mayClaim(live):
 		found.Phase, found.Reason = Foreign, s.stranger(live)
 	case o.isTask():
 		if !done {
@@ -50,9 +50,15 @@ func cleansUpItself(o desired) bool {
 	return o.isJob() && o.Node.Get("spec", "ttlSecondsAfterFinished") != nil
 }
 
+// mayClaim reports whether a live object is ours, or nobody's and to be adopted.
+func (s *session) mayClaim(live *unstructured.Unstructured) bool {
+	whose := s.stranger(live)
+	return whose == "" || s.Adopt && whose == unlabelled
+}
+
 // isShared reports whether the object is a Namespace that we may add labels to but not claim.
 func (s *session) isShared(o desired, live *unstructured.Unstructured) bool {
-	return o.IsNamespace() && live != nil && s.stranger(live) != "" && (!s.Adopt || s.stranger(live) != unlabelled)
+	return o.IsNamespace() && live != nil && !s.mayClaim(live)
 }
 
 func (s *session) manifest(o desired, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {

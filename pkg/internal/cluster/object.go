@@ -40,9 +40,7 @@ func (id ID) holdsData() bool {
 }
 
 // isCustom reports whether the kind is an operator's.
-func (id ID) isCustom() bool {
-	return strings.Contains(id.Group, ".") && !strings.HasSuffix(id.Group, ".k8s.io")
-}
+func (id ID) isCustom() bool { return kube.IsCustomGroup(id.Group) }
 
 // hashAnnotation says which manifest a hook was started from, so that a later run can wait for it.
 const hashAnnotation = "bundle.aicr/hash"

@@ -78,12 +78,7 @@ type Bundle struct {
 func Read(name string) (*File, diag.List) {
 	var d diag.List
 	f := &File{}
-	if src := values.ReadFile(name, "config", &d); src != nil {
-		src.Role = "config"
-		if doc := values.ParseOne(src, &d); doc != nil {
-			catalog.DecodeDocument(doc, Kind, catalog.APIVersions(), f, &d)
-		}
-	}
+	catalog.ReadDocument(name, "config", Kind, catalog.APIVersions(), f, &d)
 	if recipe := f.Node.Get("spec", "recipe"); !recipe.Get("criteria").IsEmpty() && !recipe.Get("input", "snapshot").IsEmpty() {
 		d.Errorf(recipe.KeyAt("criteria"), "a config gives either criteria or input.snapshot").WithHint("criteria flags can still go with the snapshot")
 	}

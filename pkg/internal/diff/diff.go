@@ -167,11 +167,7 @@ func contentOf(c *plan.Chart) string {
 	if c.Files == nil {
 		return c.Digest
 	}
-	var listing []byte
-	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
-		listing = fmt.Appendf(listing, "%s %q\n", plan.Digest(c.Files[name]), name)
-	}
-	return plan.Digest(listing)
+	return c.FilesDigest()
 }
 
 // changes returns the leaves at which two trees differ.

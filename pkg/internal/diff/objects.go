@@ -137,7 +137,7 @@ func immutablePaths(o render.Object) string {
 }
 
 func immutableChanges(o render.Object, fields []Change) []string {
-	if group := kube.Group(o.APIVersion()); len(o.Hooks()) > 0 || strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+	if len(o.Hooks()) > 0 || kube.IsCustomGroup(kube.Group(o.APIVersion())) {
 		return nil // a hook is made anew each time, and a custom kind may only share the name
 	}
 	var dangers []string

@@ -45,6 +45,11 @@ func Group(apiVersion string) string {
 	return apiVersion[:max(strings.LastIndexByte(apiVersion, '/'), 0)]
 }
 
+// IsCustomGroup reports whether an API group is an operator's, by its name.
+func IsCustomGroup(group string) bool {
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+}
+
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (o Object) IsCRD() bool {
 	return o.Kind() == "CustomResourceDefinition" && Group(o.APIVersion()) == "apiextensions.k8s.io"

@@ -7,6 +7,9 @@ import (
 	"sync"
 )
 
+// Overhead is added to the size of each result, so that empty results are bounded too.
+const Overhead = 1 << 10
+
 // Cache holds results by key, and forgets the least recently used. A nil Cache holds nothing.
 type Cache struct {
 	mu     sync.Mutex
@@ -56,10 +59,9 @@ func (c *Cache) use(key any) *entry {
 }
 
 func (c *Cache) admit(key any, e *entry, size int) {
-	const overhead = 1 << 10 // so that empty results are bounded too
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e.size, e.place = size+overhead, c.recent.PushFront(key)
+	e.size, e.place = size+Overhead, c.recent.PushFront(key)
 	for c.free -= e.size; c.free < 0 && c.recent.Len() > 0; {
 		oldest := c.recent.Remove(c.recent.Back())
 		c.free += c.byKey[oldest].size

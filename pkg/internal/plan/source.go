@@ -20,6 +20,15 @@ import (
 // Digest returns the digest of an archive as bundle.yaml records it.
 func Digest(archive []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(archive)) }
 
+// FilesDigest identifies the names and contents of a chart's Files.
+func (c *Chart) FilesDigest() string {
+	var listing []byte
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+		listing = fmt.Appendf(listing, "%s %q\n", Digest(c.Files[name]), name)
+	}
+	return Digest(listing)
+}
+
 // Hold makes an archive part of the bundle.
 func (c *Chart) Hold(archive []byte) {
 	c.Archive, c.Digest = archive, Digest(archive)

@@ -83,11 +83,6 @@ func renderAll(p *plan.Plan, cluster Cluster, twice bool) []*Release {
 	return releases
 }
 
-// One renders a single release.
-func One(r *plan.Release, cluster Cluster) *Release {
-	return one(r, cluster, false, func() Cluster { return cluster })
-}
-
 func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster) *Release {
 	out := &Release{Release: r}
 	if r.Chart == nil {

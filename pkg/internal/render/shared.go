@@ -1,9 +1,6 @@
 package render
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,7 +24,7 @@ type loaded struct {
 	err         error
 }
 
-type chartID [sha256.Size]byte
+type chartID string
 
 // Load returns the chart that a plan holds.
 func Load(c *plan.Chart) (*chart.Chart, error) {
@@ -61,13 +58,9 @@ func load(c *plan.Chart) loaded {
 
 func identify(c *plan.Chart) chartID {
 	if c.Files == nil {
-		return sha256.Sum256(c.Archive)
+		return chartID(plan.Digest(c.Archive))
 	}
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
-		_, _ = fmt.Fprintf(hash, "%q %d %s", name, len(c.Files[name]), c.Files[name]) // a hash does not fail
-	}
-	return chartID(hash.Sum(nil))
+	return chartID(c.FilesDigest())
 }
 
 // result is parsed output. It may be shared, so its objects are copied before they are changed.

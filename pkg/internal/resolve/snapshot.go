@@ -48,11 +48,7 @@ func (r Readings) get(key string) *values.Node {
 func ReadSnapshot(name string) (*Snapshot, diag.List) {
 	var d diag.List
 	s := &Snapshot{}
-	if src := values.ReadFile(name, "snapshot", &d); src != nil {
-		if doc := values.ParseOne(src, &d); doc != nil {
-			catalog.DecodeDocument(doc, catalog.KindSnapshot, catalog.APIVersions(), s, &d)
-		}
-	}
+	catalog.ReadDocument(name, "snapshot", catalog.KindSnapshot, catalog.APIVersions(), s, &d)
 	if s.warnUnused(&d); d.HasErrors() {
 		return nil, d
 	}
