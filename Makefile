@@ -24,12 +24,12 @@ test:
 # Each checkout has its own lint cache: a shared one replays findings under another's paths, which no exclusion matches.
 lint: tools
 	$(WITH_TOOLS) GOLANGCI_LINT_CACHE='$(CURDIR)/bin/.lint-cache' golangci-lint run ./...
-	$(WITH_TOOLS) shellcheck .ci/run .ci/tools
-	$(WITH_TOOLS) go test -count=1 -run Shellcheck ./pkg/internal/script
+	$(WITH_TOOLS) shellcheck .ci/compat .ci/run .ci/tools
+	$(WITH_TOOLS) go test -count=1 -run Shellcheck ./pkg/internal/deployer/script
 
 # Tests on a real API server; RUN=regexp picks some. They mostly wait, so more run at once than there are cores.
 e2e: tools
-	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS= go test -count=1 -p 1 -parallel 6 -timeout 30m -run '$(RUN)' ./pkg/e2e ./pkg/internal/admit
+	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS= go test -count=1 -p 1 -parallel 6 -timeout 30m -run '$(RUN)' ./pkg/e2e ./pkg/internal/inspect/admit
 
 # Checks and installs the built-in catalog with the real chart archives in CHARTS=DIR; RUN=regexp picks subtests.
 test-charts: tools
@@ -38,7 +38,7 @@ test-charts: tools
 
 # CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check and a rendered fleet.
 bench: build tools
-	$(WITH_TOOLS) go run ./pkg/internal/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)' -generator '$(BENCH_GENERATOR)'
+	$(WITH_TOOLS) go run ./pkg/internal/testkit/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)' -generator '$(BENCH_GENERATOR)'
 
 # dist/aicr_VERSION_OS_ARCH.tar.gz
 dist:

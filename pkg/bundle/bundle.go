@@ -10,14 +10,14 @@ import (
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/images"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/render"
-	"github.com/aicr/aicr/pkg/internal/resolve"
-	"github.com/aicr/aicr/pkg/internal/target"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/images"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -80,13 +80,13 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 		return nil, d
 	}
 	var charted *plan.Plan
-	if flattener, ok := format.(target.Flattener); ok {
+	if flattener, ok := format.(layout.Flattener); ok {
 		if options.flatten(ctx, flattener, p, &d); d.HasErrors() {
 			return nil, d
 		}
 		charted = p.Clone()
 	}
-	if arranger, ok := format.(target.Arranger); ok {
+	if arranger, ok := format.(layout.Arranger); ok {
 		for _, release := range p.Releases {
 			release.Folder = arranger.Folder(release)
 		}
@@ -103,7 +103,7 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	for _, release := range p.Releases {
 		if release.Rendered != nil { // from here on the steps are what it installs, as when it is read back
 			release.Manifests, release.Namespaces, release.Values, release.ClusterValues = nil, nil, nil, nil
-			target.FillSteps(release, &d, func(step plan.Step) []kube.Object { return step.Objects })
+			layout.FillSteps(release, &d, func(step plan.Step) []kube.Object { return step.Objects })
 		}
 	}
 	return &Bundle{plan: p, files: files, deployer: options.Deployer, charted: charted}, d
@@ -179,16 +179,16 @@ func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
 // warnOfKept reports an edited file, which was kept, that is not YAML or lacks a dynamic value.
 func (b *Bundle) warnOfKept(dir, kept string, d *diag.List) {
 	var found diag.List
-	var edited *values.Node
+	var edited *yml.Node
 	name := filepath.Join(dir, kept)
-	if src := values.ReadFile(name, "values", &found); src != nil {
-		edited = values.ParseValues(src, &found)
+	if src := yml.ReadFile(name, "values", &found); src != nil {
+		edited = yml.ParseValues(src, &found)
 	}
 	if i := slices.IndexFunc(found, func(e *diag.Diagnostic) bool { return e.Severity == diag.Error }); i >= 0 {
 		d.Warnf(found[i].Pos, "your edited file was kept, and cannot be used: %s", found[i].Message).WithHint("fix it, or delete it and build again")
 		return
 	}
-	values.ParseValues(&diag.Source{Text: string(b.files[kept].Data)}, &found).Walk(func(path values.Path, n *values.Node) bool {
+	yml.ParseValues(&diag.Source{Text: string(b.files[kept].Data)}, &found).Walk(func(path yml.Path, n *yml.Node) bool {
 		if len(n.Fields) == 0 && len(path) > 0 && edited.Lookup(path) == nil {
 			d.Warnf(diag.At(name), "your edited file was kept, and lacks the dynamic value %s", path).WithHint("add it; a fresh build has %s", n)
 		}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/target/targettest"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/golden"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -65,10 +65,10 @@ func TestGolden(t *testing.T) {
 				if name == "upstream" && filepath.Base(path) == "install.sh" { // one whole copy is enough
 					return data
 				}
-				return targettest.ScriptData(path, data)
+				return golden.ScriptData(path, data)
 			}
 			dir := write(t, build(t, catalogs+catalog, criteria))
-			targettest.Golden(t, "../../testdata/golden/helm/"+name, dir, targettest.WithoutDigests, scripts)
+			golden.Golden(t, "../../testdata/golden/helm/"+name, dir, golden.WithoutDigests, scripts)
 		})
 	}
 }

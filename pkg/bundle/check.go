@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/check"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/render"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // CheckOptions describe the cluster that a bundle is checked against.
@@ -117,8 +117,8 @@ func readObjects(root string, d *diag.List) []kube.Object {
 	}
 	var objects []kube.Object
 	for _, name := range names {
-		if src := values.ReadFile(name, "existing objects", d); src != nil {
-			objects = append(objects, kube.Objects(values.Parse(src, d), d)...)
+		if src := yml.ReadFile(name, "existing objects", d); src != nil {
+			objects = append(objects, kube.Objects(yml.Parse(src, d), d)...)
 		}
 	}
 	return objects

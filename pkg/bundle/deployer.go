@@ -9,18 +9,18 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/images"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/render"
-	"github.com/aicr/aicr/pkg/internal/target"
-	"github.com/aicr/aicr/pkg/internal/target/argocd"
-	"github.com/aicr/aicr/pkg/internal/target/flux"
-	"github.com/aicr/aicr/pkg/internal/target/helm"
-	"github.com/aicr/aicr/pkg/internal/target/helmfile"
-	"github.com/aicr/aicr/pkg/internal/target/manifests"
-	"github.com/aicr/aicr/pkg/internal/target/omni"
-	"github.com/aicr/aicr/pkg/internal/target/sveltos"
-	"github.com/aicr/aicr/pkg/internal/target/talos"
+	"github.com/aicr/aicr/pkg/internal/compile/images"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/deployer/argocd"
+	"github.com/aicr/aicr/pkg/internal/deployer/flux"
+	"github.com/aicr/aicr/pkg/internal/deployer/helm"
+	"github.com/aicr/aicr/pkg/internal/deployer/helmfile"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/deployer/manifests"
+	"github.com/aicr/aicr/pkg/internal/deployer/omni"
+	"github.com/aicr/aicr/pkg/internal/deployer/sveltos"
+	"github.com/aicr/aicr/pkg/internal/deployer/talos"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // DeployerSettings belong to single deployers. One that the chosen deployer does not read is an error.
@@ -49,8 +49,8 @@ func Deployers() []string {
 }
 
 // format returns a deployer's target and the flags that it reads, or nil.
-func (o *Options) format(deployer string, params map[string]string) (format target.Target, reads string) {
-	git, gitFlags := target.Git{URL: o.Repo, Revision: cmp.Or(o.RepoRevision, "main"), Path: o.RepoPath}, "repo repo-revision repo-path "
+func (o *Options) format(deployer string, params map[string]string) (format layout.Target, reads string) {
+	git, gitFlags := layout.Git{URL: o.Repo, Revision: cmp.Or(o.RepoRevision, "main"), Path: o.RepoPath}, "repo repo-revision repo-path "
 	argo := argocd.Options{Git: git, AppName: cmp.Or(o.AppName, "nvidia-stack"), Params: params}
 	switch deployer {
 	case "helm":
@@ -88,7 +88,7 @@ func (s DeployerSettings) byFlag() map[string]string {
 }
 
 // flatten renders the plan for a deployer that does without Helm.
-func (o *Options) flatten(ctx context.Context, format target.Flattener, p *plan.Plan, d *diag.List) {
+func (o *Options) flatten(ctx context.Context, format layout.Flattener, p *plan.Plan, d *diag.List) {
 	if o.VendorCharts {
 		d.Errorf(diag.At("--vendor-charts"), "this has no effect on the %s deployer, whose output needs no chart", o.Deployer).WithHint("leave it out")
 	}
@@ -105,7 +105,7 @@ func (o *Options) flatten(ctx context.Context, format target.Flattener, p *plan.
 	if o.Deployer == "omni" && o.Previous != "" && !strings.Contains(o.Previous, "://") {
 		var ignored diag.List // there may be no bundle before, and one that is damaged is about to be replaced
 		files, _ := read(ctx, o.Previous, Access{}, &ignored)
-		stored := target.Stored{Name: o.Previous, Files: files}
+		stored := layout.Stored{Name: o.Previous, Files: files}
 		if record := stored.Record(&ignored); record != nil && record.Deployer == o.Deployer {
 			omni.Compare(p, &record.Plan, stored, d)
 		}
@@ -125,7 +125,7 @@ func (o *Options) takeParams() map[string]string {
 	return params
 }
 
-func (o *Options) target(d *diag.List) target.Target {
+func (o *Options) target(d *diag.List) layout.Target {
 	params, given := o.takeParams(), o.byFlag()
 	format, reads := o.format(o.Deployer, params)
 	if format == nil {

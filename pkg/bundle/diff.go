@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/diff"
-	"github.com/aicr/aicr/pkg/internal/render"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 )
 
 // DiffOptions say how the charts of two bundles are found and rendered.
@@ -33,7 +33,7 @@ func (c *Changes) Text() string { return c.result.Text() }
 func (c *Changes) Markdown() string { return c.result.Markdown() }
 
 // JSON returns the changes for programs.
-func (c *Changes) JSON() []byte { return values.MarshalJSON(c.result) }
+func (c *Changes) JSON() []byte { return yml.MarshalJSON(c.result) }
 
 // Diff compares two bundles by release, so that renumbering is no change.
 func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Changes, diag.List) {

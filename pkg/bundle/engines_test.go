@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/target/targettest"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/golden"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -72,7 +72,7 @@ func TestGoldenEngines(t *testing.T) {
 	for _, deployer := range engines() {
 		t.Run(deployer, func(t *testing.T) {
 			out := write(t, compile(t, r, deployer, bundle.Options{}))
-			targettest.Golden(t, "../../testdata/golden/"+deployer+"/pre-chart-post", out, targettest.WithoutDigests, targettest.ScriptData)
+			golden.Golden(t, "../../testdata/golden/"+deployer+"/pre-chart-post", out, golden.WithoutDigests, golden.ScriptData)
 		})
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/explain"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/resolve"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/inspect/explain"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -21,7 +21,7 @@ type Explanation struct{ content interface{ Text() string } }
 func (e *Explanation) Text() string { return e.content.Text() }
 
 // JSON returns the explanation for programs.
-func (e *Explanation) JSON() []byte { return values.MarshalJSON(e.content) }
+func (e *Explanation) JSON() []byte { return yml.MarshalJSON(e.content) }
 
 // Explain explains the values at COMPONENT:PATH, a COMPONENT or, for an empty subject, the choice
 // of overlays. It never uses the network, and shows a chart's defaults if the chart is at hand.
@@ -44,7 +44,7 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 	pos := diag.At(subject)
 	name, pathText, hasPath := strings.Cut(subject, ":")
 	name, _ = plan.FindComponent(r, name, pos, &d)
-	var path values.Path
+	var path yml.Path
 	if err := path.UnmarshalText([]byte(pathText)); err != nil && pathText != "" {
 		d.Errorf(pos, "%v", err).WithHint(`write keys as a.b, a key with a dot as a\.b, and a list item as l[0]`)
 	}

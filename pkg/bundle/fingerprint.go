@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/aicr/aicr/pkg/internal/check"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
 )
 
 // Fingerprint is equal for two bundles that install the same, whatever their names, and for which
@@ -21,7 +21,7 @@ func (b *Bundle) Fingerprint() string {
 		releases = slices.Concat(releases, b.charted.Releases)
 	}
 	for _, r := range releases {
-		add(values.Marshal(r, r.Values, r.ClusterValues))
+		add(yml.Marshal(r, r.Values, r.ClusterValues))
 		add(kube.Encode(unowned(r.Namespaces)))
 		for _, m := range r.Manifests {
 			if r.Rendered != nil {
@@ -40,7 +40,7 @@ func (b *Bundle) Fingerprint() string {
 func unowned(objects []kube.Object) []kube.Object {
 	out := make([]kube.Object, len(objects))
 	for i, o := range objects {
-		out[i].Node = o.Node.Delete(values.Keys("metadata", "labels", kube.OwnerLabel))
+		out[i].Node = o.Node.Delete(yml.Keys("metadata", "labels", kube.OwnerLabel))
 	}
 	return out
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/images"
-	"github.com/aicr/aicr/pkg/internal/render"
+	"github.com/aicr/aicr/pkg/internal/compile/images"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
 
 // Image is a container image that a bundle uses.

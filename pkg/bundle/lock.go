@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/lock"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/remote"
-	"github.com/aicr/aicr/pkg/internal/resolve"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/lockfile"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/remote"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -37,8 +37,8 @@ type Locked struct {
 
 // need is a chart or base that a recipe asks for.
 type need struct {
-	key     lock.Key
-	ref     *catalog.Ref
+	key     lockfile.Key
+	ref     *spec.Ref
 	refresh bool
 }
 
@@ -52,7 +52,7 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 	if d.HasErrors() {
 		return nil, d
 	}
-	next := &lock.File{Charts: s.lockCharts(ctx, needs, &d), Bases: s.lockBases(ctx, needs, &d)}
+	next := &lockfile.File{Charts: s.lockCharts(ctx, needs, &d), Bases: s.lockBases(ctx, needs, &d)}
 	if s.mirrors.WarnUnused("chart repository", &d); d.HasErrors() {
 		return nil, d
 	}
@@ -85,7 +85,7 @@ func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 }
 
 func (o *LockOptions) needs(recipes []*recipe.Recipe, d *diag.List) []need {
-	needs, unmatched := map[lock.Key]need{}, map[string]diag.List{}
+	needs, unmatched := map[lockfile.Key]need{}, map[string]diag.List{}
 	for i, wrapped := range recipes {
 		r, update := resolve.Handle(*wrapped).Open(), map[string]bool{}
 		for _, name := range o.Update {
@@ -96,7 +96,7 @@ func (o *LockOptions) needs(recipes []*recipe.Recipe, d *diag.List) []need {
 			}
 		}
 		for _, name := range r.DeploymentOrder {
-			if key, remote := lock.KeyOf(r.Ref(name)); remote {
+			if key, remote := lockfile.KeyOf(r.Ref(name)); remote {
 				needs[key] = need{key, r.Ref(name), o.UpdateAll || update[name] || needs[key].refresh}
 			} else if update[name] {
 				d.Errorf(diag.At("--update "+name), "%s comes from the catalog, so it has no pin", name)
@@ -109,7 +109,7 @@ func (o *LockOptions) needs(recipes []*recipe.Recipe, d *diag.List) []need {
 	return slices.SortedFunc(maps.Values(needs), func(a, b need) int { return strings.Compare(a.key.String(), b.key.String()) })
 }
 
-func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []lock.Chart {
+func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []lockfile.Chart {
 	needs = slices.DeleteFunc(slices.Clone(needs), func(n need) bool { return n.key.Name == "" })
 	requests := make([]remote.Request, len(needs))
 	for i, n := range needs {
@@ -123,9 +123,9 @@ func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []l
 	if d.Add(more); more.HasErrors() {
 		return nil
 	}
-	charts := make([]lock.Chart, len(needs))
+	charts := make([]lockfile.Chart, len(needs))
 	for i, n := range needs {
-		charts[i] = lock.Chart{Name: n.key.Name, Source: n.key.Source, Version: found[i].Version, Digest: found[i].Digest}
+		charts[i] = lockfile.Chart{Name: n.key.Name, Source: n.key.Source, Version: found[i].Version, Digest: found[i].Digest}
 		if n.key.Version != found[i].Version {
 			charts[i].Wanted = n.key.Version
 		}
@@ -133,8 +133,8 @@ func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []l
 	return charts
 }
 
-func (s *supply) lockBases(ctx context.Context, needs []need, d *diag.List) []lock.Base {
-	var bases []lock.Base
+func (s *supply) lockBases(ctx context.Context, needs []need, d *diag.List) []lockfile.Base {
+	var bases []lockfile.Base
 	for _, n := range needs {
 		if n.key.Name != "" {
 			continue
@@ -145,7 +145,7 @@ func (s *supply) lockBases(ctx context.Context, needs []need, d *diag.List) []lo
 		}
 		_, commit, more := s.client.Base(ctx, request)
 		d.Add(more)
-		bases = append(bases, lock.Base{Source: n.key.Source, Tag: n.key.Version, Commit: commit})
+		bases = append(bases, lockfile.Base{Source: n.key.Source, Tag: n.key.Version, Commit: commit})
 	}
 	return bases
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/check"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/plan"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // memory is the cache file for the findings of one check, named after all that they depend on.

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/testcharts"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcharts"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 func inlined(t *testing.T, config []byte) (objects []kube.Object) {
@@ -67,7 +67,7 @@ func TestTalosctlAcceptsThePatches(t *testing.T) {
 }
 
 // fieldsOf adds the path of each scalar.
-func fieldsOf(n *values.Node, path string, fields map[string]bool) {
+func fieldsOf(n *yml.Node, path string, fields map[string]bool) {
 	for _, f := range n.Fields {
 		fieldsOf(f.Value, path+"."+f.Key, fields)
 	}

@@ -12,10 +12,10 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/target/targettest"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/testkit/golden"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -59,10 +59,10 @@ func crdOf(kind, scope string) string {
 		strings.ToLower(kind), kind, scope)
 }
 
-func parseYAML(t *testing.T, text []byte) []*values.Node {
+func parseYAML(t *testing.T, text []byte) []*yml.Node {
 	t.Helper()
 	var d diag.List
-	docs := values.Parse(&diag.Source{Name: "output", Text: string(text)}, &d)
+	docs := yml.Parse(&diag.Source{Name: "output", Text: string(text)}, &d)
 	quiet(t, d)
 	return docs
 }
@@ -111,7 +111,7 @@ func TestRenderedGoldenAndReadBack(t *testing.T) {
 		t.Run(deployer, func(t *testing.T) {
 			b := compile(t, sample(t, "old"), deployer, bundle.Options{})
 			out := write(t, b)
-			targettest.Golden(t, "../../testdata/golden/"+deployer+"/two-modes", out, targettest.WithoutDigests)
+			golden.Golden(t, "../../testdata/golden/"+deployer+"/two-modes", out, golden.WithoutDigests)
 
 			before, d := bundle.Open(t.Context(), out, bundle.Access{})
 			quiet(t, d)

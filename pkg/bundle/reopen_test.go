@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/lock"
-	"github.com/aicr/aicr/pkg/internal/memo"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/remote"
+	"github.com/aicr/aicr/pkg/internal/base/memo"
+	"github.com/aicr/aicr/pkg/internal/model/lockfile"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/remote"
 )
 
 // Access says where charts are looked for, and how registries and repositories are reached.
@@ -43,26 +43,26 @@ type Sources struct {
 // supply is Sources, opened.
 type supply struct {
 	client  *remote.Client
-	lock    *lock.File
+	lock    *lockfile.File
 	mirrors *plan.Mirrors
 }
 
 func (s *Sources) open(d *diag.List) *supply {
 	out := &supply{client: remote.New(remote.Config(s.Access)), mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
 	if out.client.CheckFolders(d); s.LockFile != "" {
-		out.lock = lock.Read(s.LockFile, d)
+		out.lock = lockfile.Read(s.LockFile, d)
 	}
 	return out
 }
 
-func (s *supply) reportUnpinned(key lock.Key, pos diag.Pos, d *diag.List) {
+func (s *supply) reportUnpinned(key lockfile.Key, pos diag.Pos, d *diag.List) {
 	d.Errorf(pos, "%s does not pin %s", s.lock.At().File(), key).WithHint("run `aicr lock` with the same catalog and criteria")
 }
 
 // base returns the files of a remote Kustomize base, which only a lock can ask for.
 func (s *supply) base(ctx context.Context) plan.BaseFunc {
-	return func(ref *catalog.Ref, d *diag.List) fs.FS {
-		key, _ := lock.KeyOf(ref)
+	return func(ref *spec.Ref, d *diag.List) fs.FS {
+		key, _ := lockfile.KeyOf(ref)
 		pin := s.lock.Base(key)
 		if pin == nil {
 			d.Errorf(ref.At("source"), "%s has the remote Kustomize base %s, which is never fetched unasked", ref.Name, ref.Source).
@@ -94,7 +94,7 @@ func (s *supply) pin(p *plan.Plan, d *diag.List) {
 
 func (s *supply) enforce(r *plan.Release, d *diag.List) {
 	c := r.Chart
-	key := lock.NewKey(c.Source(), c.Name, c.Version)
+	key := lockfile.NewKey(c.Source(), c.Name, c.Version)
 	pin := s.lock.Chart(key)
 	if pin == nil {
 		pin = s.lock.Resolved(key)

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/remote"
-	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/store/remote"
 )
 
 // WriteArchive writes the bundle as a .tar.gz file, whose bytes depend on the bundle alone.
@@ -64,7 +64,7 @@ func (b *Bundle) asStored(d *diag.List) *Bundle {
 }
 
 func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
-	stored := target.Stored{Name: path, Files: files}
+	stored := layout.Stored{Name: path, Files: files}
 	record := stored.Record(d)
 	if record == nil {
 		return nil
@@ -74,7 +74,7 @@ func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
 		d.Errorf(diag.At(path), "the bundle is for the deployer %q, which this aicr does not know", record.Deployer).WithHint("use a newer aicr")
 	}
 	for _, r := range record.Releases {
-		if reader, ok := format.(target.Reader); ok {
+		if reader, ok := format.(layout.Reader); ok {
 			reader.Read(stored, r, d)
 		} else {
 			stored.ReadFolder(r, d)

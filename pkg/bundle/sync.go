@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/cluster"
-	"github.com/aicr/aicr/pkg/internal/diff"
+	"github.com/aicr/aicr/pkg/internal/inspect/diff"
+	"github.com/aicr/aicr/pkg/internal/live/cluster"
 )
 
 // SyncOptions say which cluster is meant, and what may be done to it.

@@ -2,11 +2,11 @@ package bundle
 
 import (
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/render"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 const provenanceFile = "provenance.yaml"
@@ -48,7 +48,7 @@ func prepareNamespace(r *plan.Release, o render.Object, d *diag.List) {
 }
 
 type provenance struct {
-	catalog.Header
+	spec.Header
 	Charts []vendoredChart `json:"charts"`
 }
 
@@ -63,7 +63,7 @@ type vendoredChart struct {
 
 // provenanceOf returns the text of provenance.yaml, or nil if no chart is vendored.
 func provenanceOf(p *plan.Plan) []byte {
-	doc := provenance{Header: catalog.Header{APIVersion: catalog.OwnAPIVersion, Kind: "Provenance"}}
+	doc := provenance{Header: spec.Header{APIVersion: spec.OwnAPIVersion, Kind: "Provenance"}}
 	for _, r := range p.Releases {
 		if c := r.Chart; c != nil && c.Repository != "" && c.Path != "" {
 			doc.Charts = append(doc.Charts, vendoredChart{r.Name, c.Name, c.Version, c.Source(), c.Digest, r.Folder + "/" + c.Path})
@@ -72,5 +72,5 @@ func provenanceOf(p *plan.Plan) []byte {
 	if doc.Charts == nil {
 		return nil
 	}
-	return values.Marshal(doc)
+	return yml.Marshal(doc)
 }

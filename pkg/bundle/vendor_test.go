@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/target/targettest"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/golden"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -24,7 +24,7 @@ func TestGoldenVendored(t *testing.T) {
 	from := bundle.Sources{Access: bundle.Access{ChartDirs: []string{charts}, Offline: true}}
 	b, d := bundle.Build(t.Context(), r, bundle.Options{Sources: from, VendorCharts: true})
 	quiet(t, d)
-	targettest.Golden(t, "../../testdata/golden/helm/vendored", write(t, b), targettest.WithoutDigests, targettest.ScriptData, withoutArchives)
+	golden.Golden(t, "../../testdata/golden/helm/vendored", write(t, b), golden.WithoutDigests, golden.ScriptData, withoutArchives)
 }
 
 // withoutArchives masks archives and their digests, since gzip's output may change with Go's version.

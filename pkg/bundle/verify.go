@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 // Verified describes a bundle whose files match its checksums.
@@ -21,8 +21,8 @@ func Verify(ctx context.Context, path string, access Access) (*Verified, diag.Li
 	var d diag.List
 	files, report := read(ctx, path, access, &d)
 	for _, edited := range report.Edited {
-		if src := values.NewSource(path+"/"+edited, files[edited].Data, &d); src != nil {
-			values.ParseValues(src, &d)
+		if src := yml.NewSource(path+"/"+edited, files[edited].Data, &d); src != nil {
+			yml.ParseValues(src, &d)
 		}
 	}
 	if d.HasErrors() {

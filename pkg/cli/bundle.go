@@ -8,7 +8,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/config"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 func (a *app) bundleCommand() *cobra.Command {
@@ -54,7 +54,7 @@ func (a *app) bundleCommand() *cobra.Command {
 		},
 	}
 	in.addRecipeFlags(a, cmd)
-	a.addConfigFlag(cmd, config.ValueFlags, config.BundleFlags)
+	a.addConfigFlag(cmd, settings.ValueFlags, settings.BundleFlags)
 	addSettingsFlags(cmd, &options.Settings)
 	from.addFlags(cmd)
 	cmd.Flags().BoolVar(&check, "check", false, "check the install first, as aicr check does, and write nothing if it would fail")

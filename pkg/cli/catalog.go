@@ -9,15 +9,16 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/lint"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/inspect/lint"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 type listedOverlay struct {
-	Name     string           `json:"name"`
-	Criteria catalog.Criteria `json:"criteria"`
-	File     string           `json:"file"`
+	Name     string        `json:"name"`
+	Criteria spec.Criteria `json:"criteria"`
+	File     string        `json:"file"`
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -31,22 +32,22 @@ func (a *app) listCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			c, d := catalog.Load(catalog.Options(in.layers))
 			if c != nil {
-				warnOfUnserved(c, catalog.Criteria(in.query.Criteria), &d)
+				warnOfUnserved(c, spec.Criteria(in.query.Criteria), &d)
 			}
 			if err := cmp.Or(a.check(d), a.gate()); err != nil {
 				return err
 			}
-			listed := listOverlays(c, catalog.Criteria(in.query.Criteria))
+			listed := listOverlays(c, spec.Criteria(in.query.Criteria))
 			switch format {
 			case "json":
 				return a.printJSON(listed)
 			case "yaml":
-				return a.print(values.Marshal(listed))
+				return a.print(yml.Marshal(listed))
 			}
 			rows := [][]string{{"OVERLAY", "SERVICE", "ACCELERATOR", "OS", "INTENT", "PLATFORM", "LABELS", "FILE"}}
 			for _, o := range listed {
 				row := []string{o.Name}
-				for criterion := range catalog.Named {
+				for criterion := range spec.Named {
 					row = append(row, o.Criteria.Get(criterion))
 				}
 				rows = append(rows, append(row, labels.Set(o.Criteria.Labels).String(), o.File))
@@ -61,30 +62,30 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 // warnOfUnserved keeps a misspelt filter from passing for one that only general overlays serve.
-func warnOfUnserved(c *catalog.Catalog, filter catalog.Criteria, d *diag.List) {
+func warnOfUnserved(c *catalog.Catalog, filter spec.Criteria, d *diag.List) {
 	filter.Normalize()
-	for criterion := range catalog.Named {
+	for criterion := range spec.Named {
 		var served []string
 		for _, o := range c.Overlays {
-			if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != catalog.Any {
+			if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != spec.Any {
 				served = append(served, o.Spec.Criteria.Get(criterion))
 			}
 		}
 		slices.Sort(served)
-		if value := filter.Get(criterion); value != catalog.Any && !slices.Contains(served, value) {
+		if value := filter.Get(criterion); value != spec.Any && !slices.Contains(served, value) {
 			d.Warnf(diag.Pos{}, "no overlay names %s %q", criterion, value).WithChoices(value, slices.Compact(served))
 		}
 	}
 }
 
 // listOverlays returns the overlays with criteria that the filter does not rule out.
-func listOverlays(c *catalog.Catalog, filter catalog.Criteria) []listedOverlay {
+func listOverlays(c *catalog.Catalog, filter spec.Criteria) []listedOverlay {
 	filter.Normalize()
 	var listed []listedOverlay
 	for _, o := range c.Overlays {
 		keep := o.Spec.Criteria != nil
-		for criterion := range catalog.Named {
-			keep = keep && (filter.Get(criterion) == catalog.Any || slices.Contains([]string{catalog.Any, filter.Get(criterion)}, o.Spec.Criteria.Get(criterion)))
+		for criterion := range spec.Named {
+			keep = keep && (filter.Get(criterion) == spec.Any || slices.Contains([]string{spec.Any, filter.Get(criterion)}, o.Spec.Criteria.Get(criterion)))
 		}
 		if keep {
 			listed = append(listed, listedOverlay{o.Name(), *o.Spec.Criteria, o.At().File()})

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 func TestBuiltinCatalogAndStarterAreClean(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
 // checkCatalog has one local chart. Each service adds one fault, and Talos adds none.
@@ -190,7 +190,7 @@ func TestTheManualListsEveryCode(t *testing.T) {
 		return string(text)
 	}
 	page := read("../../docs/check.md")
-	for _, name := range []string{"../internal/check/codes.go", "../internal/admit/admit.go"} {
+	for _, name := range []string{"../internal/inspect/check/codes.go", "../internal/inspect/admit/admit.go"} {
 		codes := regexp.MustCompile(`(?m)^\t[A-Z]\w+ += "([a-z-]+)"`).FindAllStringSubmatch(read(name), -1)
 		if codes == nil {
 			t.Errorf("%s declares no code", name)

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/config"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // addConfigFlag lets a config file supply the flags that name a recipe, and those of the given groups.
@@ -20,21 +20,21 @@ func (a *app) addConfigFlag(cmd *cobra.Command, groups ...string) {
 		if name == "" {
 			return nil
 		}
-		file, d := config.Read(name)
+		file, d := settings.Read(name)
 		if err := a.check(d); err != nil {
 			return err
 		}
 		given := cmd.Flags().Changed
-		flags := file.Flags(append(groups, config.CatalogFlags)...)
+		flags := file.Flags(append(groups, settings.CatalogFlags)...)
 		if !given("recipe") {
 			flags = append(flags, recipeFlags(cmd, file)...)
 		}
-		flags = slices.DeleteFunc(flags, func(flag config.Flag) bool { return given(flag.Name) })
+		flags = slices.DeleteFunc(flags, func(flag settings.Flag) bool { return given(flag.Name) })
 		for i, flag := range flags {
-			first := flags[slices.IndexFunc(flags[:i+1], func(f config.Flag) bool { return f.Name == flag.Name })]
+			first := flags[slices.IndexFunc(flags[:i+1], func(f settings.Flag) bool { return f.Name == flag.Name })]
 			if !given(flag.Name) {
 				a.setFromConfig(cmd, flag)
-			} else if !slices.EqualFunc(first.Arguments, flag.Arguments, values.Equal) {
+			} else if !slices.EqualFunc(first.Arguments, flag.Arguments, yml.Equal) {
 				a.diagnostics.Errorf(flag.Arguments[0].Pos, "two fields stand for --%s here, and they differ", flag.Name).
 					WithNote(first.Arguments[0].Pos, "the other is here").WithHint("make them agree, or resolve a recipe file first and name it in input.recipe")
 			}
@@ -47,9 +47,9 @@ func (a *app) addConfigFlag(cmd *cobra.Command, groups ...string) {
 }
 
 // recipeFlags returns the config's recipe file or else its criteria, whichever the command is to use.
-func recipeFlags(cmd *cobra.Command, file *config.File) []config.Flag {
-	stored, criteria := file.Flags(config.RecipeFileFlags), file.Flags(config.QueryFlags)
-	describesCluster := slices.ContainsFunc(criteria, func(f config.Flag) bool { return slices.Contains(criteriaFlagNames(), f.Name) })
+func recipeFlags(cmd *cobra.Command, file *settings.File) []settings.Flag {
+	stored, criteria := file.Flags(settings.RecipeFileFlags), file.Flags(settings.QueryFlags)
+	describesCluster := slices.ContainsFunc(criteria, func(f settings.Flag) bool { return slices.Contains(criteriaFlagNames(), f.Name) })
 	// query asks what recipe would write, and the file may be older than that or not there yet.
 	if stored == nil || cmd.Flag("recipe") == nil || slices.ContainsFunc(criteriaFlagNames(), cmd.Flags().Changed) || cmd.Name() == "query" && describesCluster {
 		return criteria
@@ -57,7 +57,7 @@ func recipeFlags(cmd *cobra.Command, file *config.File) []config.Flag {
 	return stored
 }
 
-func (a *app) setFromConfig(cmd *cobra.Command, flag config.Flag) {
+func (a *app) setFromConfig(cmd *cobra.Command, flag settings.Flag) {
 	for _, argument := range flag.Arguments {
 		text := argument.Text
 		if cmd.Flag(flag.Name) != nil && cmd.Flag(flag.Name).Value.Type() == "bool" {

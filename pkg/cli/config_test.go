@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
 // writeConfig writes a.yaml, in which the spec starts on line 4.

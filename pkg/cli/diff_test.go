@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // diffCatalog has a local chart, and one that is not at hand.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/config"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -41,7 +41,7 @@ func (a *app) explainCommand() *cobra.Command {
 	in.addRecipeFlags(a, cmd)
 	addSettingsFlags(cmd, &options.Settings)
 	from.addOfflineFlags(cmd)
-	a.addConfigFlag(cmd, config.ValueFlags)
+	a.addConfigFlag(cmd, settings.ValueFlags)
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json")
 	return cmd
 }

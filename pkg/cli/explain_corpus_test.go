@@ -13,7 +13,7 @@ import (
 	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 type explainedLeaf struct {
@@ -113,10 +113,10 @@ func leavesOf(t *testing.T, folder string) map[string]explainedLeaf {
 	walk = func(keys []string, value any, dynamic bool) {
 		fields, _ := value.(map[string]any)
 		if len(keys) > 0 {
-			delete(leaves, values.Keys(keys[:len(keys)-1]...).String()) // a map that --dynamic emptied
+			delete(leaves, yml.Keys(keys[:len(keys)-1]...).String()) // a map that --dynamic emptied
 		}
 		if len(fields) == 0 && len(keys) > 0 {
-			leaves[values.Keys(keys...).String()] = explainedLeaf{Value: value, Dynamic: dynamic}
+			leaves[yml.Keys(keys...).String()] = explainedLeaf{Value: value, Dynamic: dynamic}
 		}
 		for key, child := range fields {
 			walk(append(keys, key), child, dynamic)
@@ -155,7 +155,7 @@ func originHolds(t *testing.T, leaf explainedLeaf, inputs string) bool {
 			var value any
 			text, err := yamlnode.Marshal(n)
 			// A rule holds its value under a key of its own.
-			keyed := leaf.Layer == "compatibility rule" || strings.HasSuffix(leaf.Path, values.Keys(queue[0].Content[i-1].Value).String())
+			keyed := leaf.Layer == "compatibility rule" || strings.HasSuffix(leaf.Path, yml.Keys(queue[0].Content[i-1].Value).String())
 			return keyed && err == nil && yaml.Unmarshal(text, &value) == nil && reflect.DeepEqual(value, leaf.Value)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
 const explainCatalog = `-- c/overlays/base.yaml --

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/cli"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 func TestLabelsAndFleets(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/aicr/aicr/pkg/internal/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -39,7 +40,7 @@ func (in *input) addCriteriaFlags(cmd *cobra.Command) {
 		}
 		return pflag.NormalizedName(name)
 	})
-	for criterion := range catalog.Named {
+	for criterion := range spec.Named {
 		_ = cmd.RegisterFlagCompletionFunc(criterion.String(), in.complete(criterion)) // the flag exists
 	}
 }
@@ -74,12 +75,12 @@ func (in *input) addRecipeFlags(a *app, cmd *cobra.Command) {
 }
 
 // complete offers the values that the catalog on the command line has for a criterion.
-func (in *input) complete(criterion catalog.Criterion) cobra.CompletionFunc {
+func (in *input) complete(criterion spec.Criterion) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var choices []string
 		if c, _ := catalog.Load(catalog.Options(in.layers)); c != nil {
 			for _, o := range c.Overlays {
-				if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != catalog.Any {
+				if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != spec.Any {
 					choices = append(choices, o.Spec.Criteria.Get(criterion))
 				}
 			}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // lab is a working directory with a catalog, and a chart repository whose content can change.

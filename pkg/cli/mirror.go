@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 func (a *app) mirrorCommand() *cobra.Command {
@@ -82,19 +82,19 @@ type haulerImages struct {
 func formatImages(format, name string, images []bundle.Image) []byte {
 	switch format {
 	case "json":
-		return values.MarshalJSON(imageList{images})
+		return yml.MarshalJSON(imageList{images})
 	case "zarf":
 		component := zarfComponent{Name: "images", Required: true}
 		for _, image := range images {
 			component.Images = append(component.Images, image.Reference)
 		}
-		return values.Marshal(zarfPackage{"zarf.dev/v1alpha1", "ZarfPackageConfig", named{name}, []zarfComponent{component}})
+		return yml.Marshal(zarfPackage{"zarf.dev/v1alpha1", "ZarfPackageConfig", named{name}, []zarfComponent{component}})
 	case "hauler":
 		doc := haulerImages{APIVersion: "content.hauler.cattle.io/v1", Kind: "Images", Metadata: named{name}}
 		for _, image := range images {
 			doc.Spec.Images = append(doc.Spec.Images, named{image.Reference})
 		}
-		return values.Marshal(doc)
+		return yml.Marshal(doc)
 	}
 	var text []byte
 	for _, image := range images {

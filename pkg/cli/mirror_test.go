@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
 const imageCatalog = `-- c/registry.yaml --

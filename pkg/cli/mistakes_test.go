@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/cli"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // Each of these inputs would otherwise be dropped with exit 0 and no word.

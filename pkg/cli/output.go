@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 // jsonDiagnostic is a diagnostic, or one of its notes, for programs.
@@ -82,19 +82,19 @@ func (a *app) colour(w io.Writer) bool {
 // print writes a command's result to standard output.
 func (a *app) print(result []byte) error {
 	if _, err := a.Stdout.Write(result); err != nil {
-		return a.fail(diag.Pos{}, "cannot write the result: %v", values.Reason(err))
+		return a.fail(diag.Pos{}, "cannot write the result: %v", yml.Reason(err))
 	}
 	return nil
 }
 
 func (a *app) printJSON(result any) error {
-	return a.print(values.MarshalJSON(result))
+	return a.print(yml.MarshalJSON(result))
 }
 
 // writeFile writes a command's result to a file, whole or not at all.
 func (a *app) writeFile(name string, data []byte) error {
 	if err := fileset.WriteFile(name, data); err != nil {
-		return a.fail(diag.At(name), "cannot write the file: %v", values.Reason(err))
+		return a.fail(diag.At(name), "cannot write the file: %v", yml.Reason(err))
 	}
 	return nil
 }

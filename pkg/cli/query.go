@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/plan"
-	"github.com/aicr/aicr/pkg/internal/resolve"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 func (a *app) queryCommand() *cobra.Command {
@@ -31,18 +31,18 @@ func (a *app) queryCommand() *cobra.Command {
 			var d diag.List
 			r := resolve.Handle(*wrapped).Open()
 			references := plan.ReferencesOf(r, plan.DefaultName)
-			found := selectNode(r.Hydrated(func(ref *catalog.Ref) *values.Node {
+			found := selectNode(r.Hydrated(func(ref *spec.Ref) *yml.Node {
 				return references.Expand(plan.CatalogValues(r.Catalog.Files, ref, &d), &d)
 			}), selector, &d)
 			switch err := cmp.Or(a.check(d), a.gate()); {
 			case err != nil:
 				return err
 			case format == "json":
-				return a.print(values.EncodeJSON(found))
-			case found.Kind == values.String:
+				return a.print(yml.EncodeJSON(found))
+			case found.Kind == yml.String:
 				return a.print([]byte(strings.TrimSuffix(found.Text, "\n") + "\n"))
 			}
-			return a.print(values.Encode(found))
+			return a.print(yml.Encode(found))
 		},
 	}
 	in.addRecipeFlags(a, cmd)
@@ -53,9 +53,9 @@ func (a *app) queryCommand() *cobra.Command {
 	return cmd
 }
 
-func selectNode(root *values.Node, selector string, d *diag.List) *values.Node {
+func selectNode(root *yml.Node, selector string, d *diag.List) *yml.Node {
 	pos := diag.At("--selector " + selector)
-	var path values.Path
+	var path yml.Path
 	if text := strings.TrimPrefix(selector, "."); text != "" {
 		if err := path.UnmarshalText([]byte(text)); err != nil {
 			d.Errorf(pos, "%v", err)
@@ -68,12 +68,12 @@ func selectNode(root *values.Node, selector string, d *diag.List) *values.Node {
 		e, parent := d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithClass(diag.NotFound), root.Lookup(path[:i])
 		dotted := slices.IndexFunc(parent.Keys(), func(key string) bool { return strings.HasPrefix(key, step.Key+".") })
 		switch {
-		case parent.Kind == values.List:
+		case parent.Kind == yml.List:
 			e.WithHint("%s is a list of length %d, whose items are written [0], [1] and so on", path[:i], len(parent.Items))
-		case parent.Kind != values.Map:
+		case parent.Kind != yml.Map:
 			e.WithHint("%s is %s", path[:i], parent.Kind)
 		case dotted >= 0:
-			e.WithHint("a key with a dot is written %s, in single quotes for the shell", values.Keys(parent.Keys()[dotted]))
+			e.WithHint("a key with a dot is written %s, in single quotes for the shell", yml.Keys(parent.Keys()[dotted]))
 		default:
 			e.WithChoices(step.Key, parent.Keys())
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr/aicr/pkg/internal/config"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -47,7 +47,7 @@ func (a *app) recipeCommand() *cobra.Command {
 	}
 	cmd.AddCommand(a.listCommand(), a.validateCommand())
 	in.addQueryFlags(a, cmd)
-	a.addConfigFlag(cmd, config.RecipeFlags)
+	a.addConfigFlag(cmd, settings.RecipeFlags)
 	stringFlag(cmd, &output, "output", "o", "`file` to write, in place of standard output")
 	choiceFlag(cmd, &format, "format", "t", "output format", "yaml", "json", "table")
 	return cmd

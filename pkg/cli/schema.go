@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/schema"
-	"github.com/aicr/aicr/pkg/internal/starter"
+	"github.com/aicr/aicr/pkg/internal/inspect/schema"
+	"github.com/aicr/aicr/pkg/internal/inspect/starter"
 )
 
 func (a *app) schemaCommand() *cobra.Command {

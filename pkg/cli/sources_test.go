@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 func TestOfflineListsAllThatIsMissing(t *testing.T) {

@@ -3,7 +3,7 @@ package e2e
 import (
 	"fmt"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 const header = "apiVersion: aicr.run/v1alpha2\n"

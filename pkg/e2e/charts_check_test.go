@@ -8,7 +8,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/memo"
+	"github.com/aicr/aicr/pkg/internal/base/memo"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // TestRealCharts holds the built-in catalog against the chart archives in AICR_CHARTS.

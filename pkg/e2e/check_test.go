@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aicr/aicr/pkg/internal/testcases"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcases"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // installsAtOnce is for each major. An install mostly waits, so it is more than -parallel would allow.

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 const gitopsFleet = `apiVersion: bundle.aicr/v1

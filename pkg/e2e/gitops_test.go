@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 const gitopsDeployment = `apiVersion: apps/v1

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/aicr/aicr/pkg/internal/testcharts"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcharts"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // The stack has a control plane of its own, for its CRDs and webhooks.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // syncPart is a component whose chart holds the given objects. Each needs the one before it.

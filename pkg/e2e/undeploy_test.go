@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aicr/aicr/pkg/internal/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 // removalPart is a component whose chart has a ConfigMap of its name, and the given templates and crds/.

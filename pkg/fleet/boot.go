@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/resolve"
-	"github.com/aicr/aicr/pkg/internal/target"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -50,8 +50,8 @@ func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluste
 			}
 			continue
 		}
-		schematic := target.Schematic(resolve.Handle(*r).Open().Machine)
-		image := "schematics/" + target.Fingerprint(string(schematic))[:12] + ".yaml"
+		schematic := layout.Schematic(resolve.Handle(*r).Open().Machine)
+		image := "schematics/" + layout.Fingerprint(string(schematic))[:12] + ".yaml"
 		files.Add("omni/"+image, schematic)
 
 		dir, guide := "omni/sites/"+c.Name+"/", fmt.Sprintf(guideStart, c.Name, image)
@@ -66,12 +66,12 @@ func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluste
 				omniPrefix + "instance = " + nocloud.InstanceType + ", " + omniPrefix + "zone = " + nocloud.Zone,
 			}
 			classes = append(classes, class)
-			meta := "0xc=" + string(values.Marshal(map[string]map[string]string{"machineLabels": labels}))
-			files.Add(dir+pool.Name+"/meta-data", values.Marshal(nocloud))
+			meta := "0xc=" + string(yml.Marshal(map[string]map[string]string{"machineLabels": labels}))
+			files.Add(dir+pool.Name+"/meta-data", yml.Marshal(nocloud))
 			files.Add(dir+pool.Name+"/kernel-args", []byte("talos.environment=INSTALLER_META_BASE64="+base64.StdEncoding.EncodeToString([]byte(meta))+"\n"))
 			guide += fmt.Sprintf(guidePool, pool.Name, strings.Join(pairs(labels, "="), " --set-labels "))
 		}
-		files.Add(dir+"machineclasses.yaml", values.Marshal(classes...))
+		files.Add(dir+"machineclasses.yaml", yml.Marshal(classes...))
 		files.Add(dir+"README.md", []byte(guide))
 	}
 }

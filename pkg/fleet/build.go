@@ -11,8 +11,8 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/target"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -141,7 +141,7 @@ func (f *Fleet) dropped(dir string) []string {
 			continue
 		}
 		data, _ := os.ReadFile(filepath.Join(dir, name, fileset.RecordFile)) // without it the folder is not ours
-		if record := (target.Stored{Files: fileset.Set{fileset.RecordFile: {Data: data}}}).Record(&diag.List{}); record != nil && record.Named && record.Name == name {
+		if record := (layout.Stored{Files: fileset.Set{fileset.RecordFile: {Data: data}}}).Record(&diag.List{}); record != nil && record.Named && record.Name == name {
 			names = append(names, name)
 		}
 	}

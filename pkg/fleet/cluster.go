@@ -10,47 +10,47 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/config"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
 // cluster is a member with the defaults applied.
 type cluster struct {
-	config.Cluster
+	settings.Cluster
 	dir string
 }
 
 // settings lays a cluster over the defaults.
-func (f *Fleet) settings(own *values.Node) *values.Node {
-	rule := &values.Rule{Keys: map[string]*values.Rule{"dynamic": {Strategy: values.Union}}}
+func (f *Fleet) settings(own *yml.Node) *yml.Node {
+	rule := &yml.Rule{Keys: map[string]*yml.Rule{"dynamic": {Strategy: yml.Union}}}
 	merged := rule.Merge(f.defaults, own)
 	// The last assignment wins, so one that the defaults have too must not lose its place.
 	for _, key := range []string{"set", "setJSON", "setFile"} {
-		if list := own.Get(key); list.Is(values.List) && f.defaults.Get(key) != nil {
+		if list := own.Get(key); list.Is(yml.List) && f.defaults.Get(key) != nil {
 			both := *list
-			both.Items = slices.DeleteFunc(slices.Clone(f.defaults.Get(key).List()), func(item *values.Node) bool {
-				return slices.ContainsFunc(list.Items, func(other *values.Node) bool { return other.Str() == item.Str() })
+			both.Items = slices.DeleteFunc(slices.Clone(f.defaults.Get(key).List()), func(item *yml.Node) bool {
+				return slices.ContainsFunc(list.Items, func(other *yml.Node) bool { return other.Str() == item.Str() })
 			})
 			both.Items = append(both.Items, list.Items...)
 			merged = merged.With(key, &both)
 		}
 	}
-	merged = f.unset(merged, own, values.Keys("labels"), values.Keys("criteria", "labels"))
+	merged = f.unset(merged, own, yml.Keys("labels"), yml.Keys("criteria", "labels"))
 	for _, key := range []string{"systemNodeSelector", "acceleratedNodeSelector", "workloadSelector"} {
-		merged = f.unset(merged, own, values.Keys(key))
+		merged = f.unset(merged, own, yml.Keys(key))
 	}
 	return merged
 }
 
 // unset removes the defaults' labels that a cluster sets to null, which would decode as an empty
 // value. The paths are spellings of one map.
-func (f *Fleet) unset(merged, own *values.Node, paths ...values.Path) *values.Node {
+func (f *Fleet) unset(merged, own *yml.Node, paths ...yml.Path) *yml.Node {
 	for _, path := range paths {
 		for _, key := range f.defaults.Lookup(path).Keys() {
-			if slices.ContainsFunc(paths, func(p values.Path) bool { return own.Lookup(p).Get(key).Is(values.Null) }) {
+			if slices.ContainsFunc(paths, func(p yml.Path) bool { return own.Lookup(p).Get(key).Is(yml.Null) }) {
 				for _, p := range paths {
-					merged = merged.Delete(append(slices.Clip(p), values.Key(key)))
+					merged = merged.Delete(append(slices.Clip(p), yml.Key(key)))
 				}
 			}
 		}
@@ -60,7 +60,7 @@ func (f *Fleet) unset(merged, own *values.Node, paths ...values.Path) *values.No
 
 func (f *Fleet) cluster(m member) *cluster {
 	c := &cluster{dir: f.dir}
-	values.Decode(f.settings(m.node), &c.Cluster, &diag.List{}) // both have been decoded before
+	yml.Decode(f.settings(m.node), &c.Cluster, &diag.List{}) // both have been decoded before
 	labels := map[string]string{}
 	maps.Copy(labels, c.Criteria.Labels)
 	maps.Copy(labels, c.Labels)
@@ -128,7 +128,7 @@ func (c *cluster) options(sources bundle.Sources) bundle.Options {
 	}
 	o.ChartMirrors, o.Progress = slices.Concat(sources.ChartMirrors, c.ChartMirrors), nil
 	for _, argument := range c.SetFile {
-		if target, file, found := values.CutAssignment(argument); found {
+		if target, file, found := yml.CutAssignment(argument); found {
 			argument = target + "=" + c.path(file)
 		}
 		o.SetFile = append(o.SetFile, argument)

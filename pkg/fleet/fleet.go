@@ -9,10 +9,10 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/config"
-	"github.com/aicr/aicr/pkg/internal/kube"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // clusterLabel holds a cluster's name, for selectors.
@@ -25,21 +25,21 @@ type Fleet struct {
 	dir string
 	// members are sorted by name.
 	members  []member
-	defaults *values.Node
+	defaults *yml.Node
 }
 
 // member is a cluster before its defaults are applied, which keeps a large fleet small.
 type member struct {
 	name string
-	node *values.Node
+	node *yml.Node
 }
 
 // Read returns the fleet in a file, or nil if there is an error.
 func Read(name string) (*Fleet, diag.List) {
 	var d diag.List
-	var file config.Fleet
-	catalog.ReadDocument(name, "fleet", config.KindFleet, []string{catalog.OwnAPIVersion}, &file, &d)
-	catalog.ReportRepeats(file.Node.Get("spec", "clusters"), "cluster", &d)
+	var file settings.Fleet
+	spec.ReadDocument(name, "fleet", settings.KindFleet, []string{spec.OwnAPIVersion}, &file, &d)
+	spec.ReportRepeats(file.Node.Get("spec", "clusters"), "cluster", &d)
 	f := &Fleet{name: cmp.Or(file.Node.Get("metadata", "name").Str(), "fleet"), dir: filepath.Dir(name), defaults: file.Node.Get("spec", "defaults")}
 	if !kube.IsLabel(f.name) {
 		d.Errorf(file.At("metadata", "name"), "%q cannot name a fleet", f.name).WithHint("use up to 63 lower-case letters, digits and dashes")
@@ -65,7 +65,7 @@ func Read(name string) (*Fleet, diag.List) {
 }
 
 // checkSettings refuses what a build would pass over, or would take to mean another _fleet.
-func checkSettings(n *values.Node, d *diag.List) {
+func checkSettings(n *yml.Node, d *diag.List) {
 	oneOf := func(key string, choices ...string) {
 		if value := n.Get(key).Str(); value != "" && !slices.Contains(choices, value) {
 			d.Errorf(n.At(key), "unknown %s %q", key, value).WithChoices(value, choices)

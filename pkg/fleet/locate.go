@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 // locate moves a diagnostic about a flag, a missing file or nothing to the line of the fleet file behind it.
@@ -28,8 +28,8 @@ func (c *cluster) place(pos diag.Pos) diag.Pos {
 		name, argument, _ := strings.Cut(flag, " ")
 		return c.placeOfFlag(name, argument)
 	}
-	for _, n := range slices.Concat(c.Node.Get("existing").List(), c.Node.Get("setFile").List(), []*values.Node{c.Node.Get("snapshot")}) {
-		if _, file, _ := values.CutAssignment(n.Str()); n != nil && (c.path(n.Str()) == pos.File() || c.path(file) == pos.File()) {
+	for _, n := range slices.Concat(c.Node.Get("existing").List(), c.Node.Get("setFile").List(), []*yml.Node{c.Node.Get("snapshot")}) {
+		if _, file, _ := yml.CutAssignment(n.Str()); n != nil && (c.path(n.Str()) == pos.File() || c.path(file) == pos.File()) {
 			return n.Pos
 		}
 	}
@@ -50,7 +50,7 @@ func (c *cluster) placeOfFlag(flag, argument string) diag.Pos {
 		}
 	}
 	argument, shortened := strings.CutSuffix(argument, "…")
-	within.Walk(func(at values.Path, n *values.Node) bool {
+	within.Walk(func(at yml.Path, n *yml.Node) bool {
 		if text := n.Str(); text != "" && len(at) > 0 && (text == argument || shortened && strings.HasPrefix(text, argument) || at[len(at)-1].Key+"="+text == argument) {
 			pos = n.Pos
 		}

@@ -8,19 +8,19 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/config"
-	"github.com/aicr/aicr/pkg/internal/kube"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
-func roleOf(pool config.MachinePool) string {
+func roleOf(pool settings.MachinePool) string {
 	return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(pool.Role), "-", ""), "s")
 }
 
-func isControlPlane(pool config.MachinePool) bool { return roleOf(pool) == "controlplane" }
+func isControlPlane(pool settings.MachinePool) bool { return roleOf(pool) == "controlplane" }
 
-func (c *cluster) className(pool config.MachinePool) string { return c.Name + "-" + pool.Name }
+func (c *cluster) className(pool settings.MachinePool) string { return c.Name + "-" + pool.Name }
 
-func (c *cluster) bootLabels(pool config.MachinePool) map[string]string {
+func (c *cluster) bootLabels(pool settings.MachinePool) map[string]string {
 	return labels.Merge(c.Labels, pool.Labels)
 }
 
@@ -34,7 +34,7 @@ type class struct {
 func checkPools(clusters []*cluster, d *diag.List) {
 	var classes []class
 	for _, c := range clusters {
-		planes := len(slices.DeleteFunc(slices.Clone(c.MachinePools), func(p config.MachinePool) bool { return !isControlPlane(p) }))
+		planes := len(slices.DeleteFunc(slices.Clone(c.MachinePools), func(p settings.MachinePool) bool { return !isControlPlane(p) }))
 		switch {
 		case len(c.MachinePools) == 0:
 		case c.Deployer != "omni":
@@ -78,7 +78,7 @@ func checkOverlaps(classes []class, d *diag.List) {
 	}
 }
 
-func checkPool(pool config.MachinePool, c class, d *diag.List) {
+func checkPool(pool settings.MachinePool, c class, d *diag.List) {
 	if !isControlPlane(pool) && roleOf(pool) != "worker" {
 		d.Errorf(pool.At("role"), "unknown role %q", pool.Role).WithChoices(pool.Role, []string{"controlplane", "worker"})
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/fileset"
-	"github.com/aicr/aicr/pkg/internal/target"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -42,7 +42,7 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.Li
 		profiles = append(profiles, "../../"+member.Name)
 	}
 	if profiles != nil {
-		files.Add("sveltos/kustomization.yaml", target.Kustomization(profiles))
+		files.Add("sveltos/kustomization.yaml", layout.Kustomization(profiles))
 	}
 	if addBootFiles(files, c, byDeployer["omni"], d); strict {
 		*d = d.Strict()
@@ -57,7 +57,7 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.Li
 		}
 		return !d.HasErrors()
 	}
-	files.Add(fileset.RecordFile, values.Marshal(catalog.Header{APIVersion: catalog.OwnAPIVersion, Kind: "FleetRoot"}))
+	files.Add(fileset.RecordFile, yml.Marshal(spec.Header{APIVersion: spec.OwnAPIVersion, Kind: "FleetRoot"}))
 	files.Seal()
 	_, more := fileset.WriteDir(dir, files)
 	d.Add(more)
@@ -68,7 +68,7 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.Li
 const maxApplicationSet = 1 << 20
 
 type applicationSet struct {
-	target.Header
+	layout.Header
 	Spec struct {
 		GoTemplate bool `json:"goTemplate"`
 		Generators [1]struct {
@@ -79,7 +79,7 @@ type applicationSet struct {
 		SyncPolicy struct {
 			PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion"`
 		} `json:"syncPolicy"`
-		Template *values.Node `json:"template"`
+		Template *yml.Node `json:"template"`
 	} `json:"spec"`
 }
 
@@ -134,8 +134,8 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 	if len(clusters) == 0 {
 		return
 	}
-	set := applicationSet{Header: target.Header{
-		APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Metadata: target.Metadata{Name: f.name + "-" + clusters[0].Deployer, Namespace: "argocd"},
+	set := applicationSet{Header: layout.Header{
+		APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Metadata: layout.Metadata{Name: f.name + "-" + clusters[0].Deployer, Namespace: "argocd"},
 	}}
 	set.Spec.GoTemplate, set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true, true
 	for _, c := range clusters {
@@ -149,8 +149,8 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 	if clusters[0].Deployer == "argocd-helm" {
 		source = `spec: {source: {helm: {releaseName: aicr}}}`
 	}
-	set.Spec.Template = values.ParseValues(&diag.Source{Text: parentTemplate + "---\n" + source}, &diag.List{})
-	text := values.Marshal(set)
+	set.Spec.Template = yml.ParseValues(&diag.Source{Text: parentTemplate + "---\n" + source}, &diag.List{})
+	text := yml.Marshal(set)
 	if len(text) > maxApplicationSet {
 		d.Warnf(clusters[len(clusters)-1].At("name"), "the ApplicationSet of %d clusters takes %d KiB, which the API server may not store", len(clusters), len(text)>>10).
 			WithHint("split the fleet into files, each with its own metadata.name and folder")
@@ -159,7 +159,7 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 }
 
 type fluxKustomization struct {
-	target.Header
+	layout.Header
 	Spec struct {
 		Interval       string `json:"interval"`
 		Path           string `json:"path"`
@@ -174,12 +174,12 @@ type fluxKustomization struct {
 
 // addFluxEntry adds what a cluster that `flux bootstrap` has set up needs to find its bundle.
 func addFluxEntry(files fileset.Set, c *cluster) {
-	entry := fluxKustomization{Header: target.Header{
-		APIVersion: "kustomize.toolkit.fluxcd.io/v1", Kind: "Kustomization", Metadata: target.Metadata{Name: target.Shorten("aicr-" + c.Name), Namespace: "flux-system"},
+	entry := fluxKustomization{Header: layout.Header{
+		APIVersion: "kustomize.toolkit.fluxcd.io/v1", Kind: "Kustomization", Metadata: layout.Metadata{Name: layout.Shorten("aicr-" + c.Name), Namespace: "flux-system"},
 	}}
 	spec := &entry.Spec
 	spec.Interval, spec.Path, spec.Prune = "10m", "./"+path.Join(c.RepoPath, c.Name), true
 	spec.DeletionPolicy = "Orphan" // a cluster that leaves the file loses this entry, but not its releases
 	spec.SourceRef.Kind, spec.SourceRef.Name = "GitRepository", "flux-system"
-	files.Add("flux/"+c.Name+"/aicr.yaml", values.Marshal(entry))
+	files.Add("flux/"+c.Name+"/aicr.yaml", yml.Marshal(entry))
 }

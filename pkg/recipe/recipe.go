@@ -5,9 +5,10 @@ package recipe
 
 import (
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/catalog"
-	"github.com/aicr/aicr/pkg/internal/resolve"
-	"github.com/aicr/aicr/pkg/internal/values"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // Layers say what makes up a catalog. The zero value is the built-in catalog alone.
@@ -59,7 +60,7 @@ type Query struct {
 // Resolve returns the recipe for a cluster.
 func (c *Catalog) Resolve(q Query) (*Recipe, diag.List) {
 	query := resolve.Query{
-		Criteria: catalog.Criteria(q.Criteria), AllowPartial: q.AllowPartial, CriteriaStrict: q.CriteriaStrict, Version: q.ToolVersion,
+		Criteria: spec.Criteria(q.Criteria), AllowPartial: q.AllowPartial, CriteriaStrict: q.CriteriaStrict, Version: q.ToolVersion,
 	}
 	var d diag.List
 	if q.Snapshot != "" {
@@ -118,7 +119,7 @@ func (r *Recipe) Overlays() []string {
 }
 
 // YAML returns the recipe file.
-func (r *Recipe) YAML() []byte { return values.Encode(values.From(r.open())) }
+func (r *Recipe) YAML() []byte { return yml.Encode(yml.From(r.open())) }
 
 // JSON returns the recipe file as JSON.
-func (r *Recipe) JSON() []byte { return values.EncodeJSON(values.From(r.open())) }
+func (r *Recipe) JSON() []byte { return yml.EncodeJSON(yml.From(r.open())) }

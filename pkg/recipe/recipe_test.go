@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 

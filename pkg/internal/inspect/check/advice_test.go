@@ -1,0 +1,138 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/helm"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
+)
+
+// advisedRelease has a chart of one ConfigMap, whose data is the given template.
+func advisedRelease(name, defaults, data, given string) *plan.Release {
+	return &plan.Release{
+		Name: name, Component: name, Namespace: name, Values: yml.ParseValues(&diag.Source{Name: "given.yaml", Text: given}, &diag.List{}),
+		Chart: &plan.Chart{Name: name, Files: helm.Files{
+			"Chart.yaml":       []byte("{apiVersion: v2, name: " + name + ", version: 1.0.0}"),
+			"values.yaml":      []byte(defaults),
+			"templates/a.yaml": []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n" + data),
+		}},
+	}
+}
+
+func expectAdvice(t *testing.T, searchValues bool, want string, releases ...*plan.Release) {
+	t.Helper()
+	rendered := render.Plan(&plan.Plan{Releases: releases}, render.Cluster{KubeVersion: "1.34.0"})
+	for _, r := range rendered {
+		if r.Err != nil {
+			t.Fatal(r.Err)
+		}
+	}
+	var got strings.Builder
+	for _, f := range Advise(rendered, searchValues).Sorted() {
+		hint, _, _ := strings.Cut(f.Hint, ";")
+		fmt.Fprintf(&got, "%d %s %s: %s\n", f.Pos.Line, f.Code, f.Subject, hint)
+	}
+	testcatalog.Equal(t, got.String(), want)
+}
+
+func TestDeadValuesAreConfirmedByRendering(t *testing.T) {
+	r := advisedRelease("app", "{driver: {policy: {parallel: 1}}, replicas: 1, extra: {active: false, size: 1}, unread: a}", `
+  a: "{{ .Values.driver.policy.parallel }} {{ .Values.replicas }}"
+  b: "{{ if .Values.extra.active }}{{ .Values.extra.size }}{{ .Values.extra.undeclared }}{{ end }}"
+  c: "{{ index .Values "printed" }} {{ if index .Values "tested" }}x{{ end }} {{ index .Values "flag" }}"
+`, `driver: {parallel: 5}
+replicsa: 2
+unread: b
+nodeSelector: {pool: gpu}
+extra: {size: 2, undeclared: 3}
+printed: a
+tested: a
+flag: false
+enabled: true
+gone: null
+forManifests: {a: 1}
+`)
+	r.SchedulingPaths, r.ManifestValues = []yml.Path{yml.Keys("nodeSelector")}, []yml.Path{yml.Keys("forManifests")}
+	expectAdvice(t, true, `1 dead-value driver.parallel: did you mean driver.policy.parallel?
+2 dead-value replicsa: did you mean replicas?
+3 dead-value unread: remove it
+4 dead-scheduling-path nodeSelector: correct the path in the component's registry entry, or remove it
+`, r)
+	expectAdvice(t, false, "", r)
+}
+
+func TestDeadKeysInListItems(t *testing.T) {
+	r := advisedRelease("app", "{active: false}", `
+  a: "{{ range .Values.hosts }}{{ .host }}{{ range .paths }}{{ .path }}{{ end }}{{ if $.Values.active }}{{ .secret }}{{ toJson .extra }}{{ end }}{{ end }}"
+  b: {{ range .Values.whole }}{{ toJson . | quote }}{{ end }}
+  c: "{{ range .Values.sets }}{{ range $key, $_ := . }}{{ $key }}{{ end }}{{ end }}"
+  d: "{{ if .Values.active }}{{ range .Values.idle }}{{ toJson . }}{{ end }}{{ end }}"
+`, `hosts:
+  - {host: a, secret: b, extra: {any: 1}, paths: [{path: /, weight: 2}]}
+  - hots: b
+whole: [{size: 1, fast: true}]
+sets: [{member: true}]
+idle: [{size: 1}]
+stray: [{size: 1}]
+`)
+	expectAdvice(t, true, `2 dead-value hosts[0].paths[0].weight: remove it
+3 dead-value hosts[1].hots: did you mean hosts[1].host?
+7 dead-value stray: remove it
+`, r)
+}
+
+func TestValuesThatOnlyAnUncalledHelperReads(t *testing.T) {
+	for call, want := range map[string]string{
+		`include "outer" .`:               "1 dead-value orphan: remove it\n",
+		`include (printf "out%s" "er") .`: "",
+	} {
+		r := advisedRelease("app", "{active: false, orphan: a}", `  a: "{{ if .Values.active }}{{ `+call+` }}{{ end }}"`, "orphan: b\nnested: b\n")
+		r.Chart.Files["templates/_helpers.tpl"] = []byte(`
+{{- define "uncalled" }}{{ if .Values.active }}{{ end }}{{ include "orphaned" . }}{{ end }}
+{{- define "orphaned" }}{{ .Values.orphan }}{{ end }}
+{{- define "outer" }}{{ template "inner" . }}{{ end }}
+{{- define "inner" }}{{ .Values.nested }}{{ end }}`)
+		expectAdvice(t, true, want, r)
+	}
+}
+
+func TestSubchartValues(t *testing.T) {
+	r := advisedRelease("app", "", "  a: b", "jobs: {install: true, size: 2}\nglobal: {zone: a}\n")
+	r.Values = r.Values.Put(yml.Keys("jobs", "enabled"), yml.ParseSetValue("true", diag.At("--set")))
+	r.Chart.Files["Chart.yaml"] = []byte("{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: sub, alias: jobs, version: 1.0.0, condition: jobs.install}]}")
+	for name, text := range advisedRelease("sub", "", `  a: "{{ .Values.size }}{{ .Values.global.zone }}"`, "").Chart.Files {
+		r.Chart.Files["charts/sub/"+name] = text
+	}
+	expectAdvice(t, true, "0 dead-value jobs.enabled: did you mean jobs.install?\n", r)
+}
+
+func TestUnstableOutputHidesNoValue(t *testing.T) {
+	r := advisedRelease("app", "", `
+  a: {{ randAlpha 20 | quote }}
+  b: "{{ index .Values "flag" }}{{ lookup "v1" "Secret" "a" "b" }}"
+`, "flag: true\nstray: 1\n")
+	found := map[string]string{}
+	for _, f := range Advise(render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, render.Cluster{KubeVersion: "1.34.0"}), true) {
+		found[f.Code] += f.Subject
+	}
+	testcatalog.Equal(t, fmt.Sprint(found), "map[dead-value:stray lookup: unstable-output:ConfigMap/a]")
+}
+
+func TestStaleAddresses(t *testing.T) {
+	operator := advisedRelease("operator", "", "  a: b\n---\n{apiVersion: v1, kind: Service, metadata: {name: api}}", "")
+	operator.Namespace, operator.MovedFrom = "privileged", "gpu"
+	client := advisedRelease("client", "metrics: later.gpu.svc", "  a: {{ .Values.metrics }}", `wrong: http://api.nowhere:80/x
+right: api.privileged.svc.cluster.local
+foreign: db.elsewhere.svc
+image: registry.example:5000/a
+`)
+	expectAdvice(t, false, `0 stale-address ConfigMap/a: it is the chart's default for metrics
+1 stale-address wrong: write api.privileged
+`, operator, client)
+}

@@ -1,0 +1,91 @@
+// Package explain says where the parts of a plan came from.
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+)
+
+// Origin is a value and what set it.
+type Origin struct {
+	Value *yml.Node `json:"value"`
+	Place
+}
+
+// Place is a line of a file, a flag or a default rule.
+type Place struct {
+	// File is the flag or rule where there is no Line.
+	File   string `json:"file"`
+	Line   int32  `json:"line,omitempty"`
+	Column int32  `json:"column,omitempty"`
+	// Layer says what the file is, as in "overlay eks".
+	Layer string `json:"layer,omitempty"`
+}
+
+func placeOf(pos diag.Pos) Place {
+	if pos.Source == nil {
+		return Place{}
+	}
+	if pos.Line == 0 {
+		pos.Col = 0
+	}
+	return Place{pos.File(), pos.Line, pos.Col, pos.Source.Role}
+}
+
+// String returns file:line and the layer.
+func (p Place) String() string {
+	text := p.File
+	if p.Line > 0 {
+		text += fmt.Sprintf(":%d", p.Line)
+	}
+	if p.Layer != "" {
+		text += " (" + p.Layer + ")"
+	}
+	return text
+}
+
+// Value is the history of one value.
+type Value struct {
+	Path string `json:"path"`
+	Origin
+	// Dynamic is true for a value in cluster-values.yaml.
+	Dynamic bool `json:"dynamic,omitempty"`
+	// Overrode lists the earlier values, the latest first.
+	Overrode []Origin `json:"overrode,omitempty"`
+}
+
+// history returns the value at path and all that it replaced, also where a parent was replaced whole.
+func history(root *yml.Node, path yml.Path) []*yml.Node {
+	var found []*yml.Node
+	for n := root; n != nil; n = n.Overrode {
+		switch {
+		case len(path) == 0, n.Kind == yml.Null: // a null above has removed the value
+			found = append(found, n)
+		default:
+			found = append(found, history(n.Lookup(path[:1]), path[1:])...)
+		}
+	}
+	return found
+}
+
+func newValue(name string, nodes []*yml.Node) Value {
+	v := Value{Path: name, Origin: Origin{nodes[0], placeOf(nodes[0].Pos)}}
+	for _, n := range nodes[1:] {
+		v.Overrode = append(v.Overrode, Origin{n, placeOf(n.Pos)})
+	}
+	return v
+}
+
+func (v Value) write(b *strings.Builder) {
+	fmt.Fprintf(b, "%s = %s", v.Path, v.Value.AppendJSON(nil))
+	if v.Dynamic {
+		b.WriteString(" (in cluster-values.yaml)")
+	}
+	fmt.Fprintf(b, "\n  set by %s\n", v.Place)
+	for _, old := range v.Overrode {
+		fmt.Fprintf(b, "  over %s from %s\n", old.Value, old.Place)
+	}
+}

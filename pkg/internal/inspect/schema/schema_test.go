@@ -1,0 +1,113 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// validator returns a function that checks each document of a YAML text against a kind's schema.
+func validator(t *testing.T, name string) func(text string) error {
+	kind, _ := Find(name)
+	compiler := jsonschema.NewCompiler()
+	if err := compiler.AddResource("schema.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(kind.JSON())))); err != nil {
+		t.Fatal(err)
+	}
+	compiled := must(compiler.Compile("schema.json"))
+	return func(text string) error {
+		var d diag.List
+		documents := yml.Parse(&diag.Source{Name: name, Text: text}, &d)
+		if d.HasErrors() || len(documents) == 0 {
+			t.Fatalf("cannot parse:\n%s", text)
+		}
+		for _, document := range documents {
+			if err := compiled.Validate(must(jsonschema.UnmarshalJSON(bytes.NewReader(document.AppendJSON(nil))))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func TestSchemasAcceptCatalogs(t *testing.T) {
+	for _, dir := range []string{"../../../../recipes", "../starter/files", "../../../../../shared/corpus/catalog"} {
+		t.Run(dir, func(t *testing.T) {
+			if _, err := os.Stat(dir); err != nil && os.Getenv("CI") != "true" {
+				t.Skip(err)
+			}
+			files, seen := os.DirFS(dir), 0
+			for root, kind := range map[string]string{"registry.yaml": "registry", "overlays": "overlay", "mixins": "mixin"} {
+				validate := validator(t, kind)
+				_ = fs.WalkDir(files, root, func(name string, _ fs.DirEntry, err error) error { // a catalog need not have mixins
+					if err == nil && strings.HasSuffix(name, ".yaml") {
+						seen++
+						if err := validate(string(must(fs.ReadFile(files, name)))); err != nil {
+							t.Errorf("%s: %v", name, err)
+						}
+					}
+					return nil
+				})
+			}
+			if seen < 2 {
+				t.Errorf("found %d files", seen)
+			}
+		})
+	}
+}
+
+func TestSchemaRejectsMisspellings(t *testing.T) {
+	const sound = "{apiVersion: aicr.run/v1alpha2, kind: RecipeMetadata, metadata: {name: a}, " +
+		"spec: {criteria: {service: x}, componentRefs: [{name: app, namespace: x, overrides: {a: 1}}]}}"
+	validate := validator(t, "overlay")
+	if err := validate(sound); err != nil {
+		t.Fatal(err)
+	}
+	for right, wrong := range map[string]string{
+		"overrides": "overides", "namespace": "namspace", "service": "servce", "RecipeMetadata": "RecipeMetdata", "v1alpha2": "v9",
+	} {
+		if validate(strings.Replace(sound, right, wrong, 1)) == nil {
+			t.Errorf("%s is accepted", wrong)
+		}
+	}
+}
+
+func TestEveryPropertyIsDescribed(t *testing.T) {
+	var walk func(path string, text json.RawMessage)
+	walk = func(path string, text json.RawMessage) {
+		var s struct {
+			Properties                  map[string]json.RawMessage
+			Items, AdditionalProperties json.RawMessage
+		}
+		if json.Unmarshal(text, &s) != nil {
+			return // absent, or false
+		}
+		for key, property := range s.Properties {
+			var p struct{ Description string }
+			if json.Unmarshal(property, &p) != nil || p.Description == "" {
+				t.Errorf("%s.%s has no description", path, key)
+			}
+			walk(path+"."+key, property)
+		}
+		walk(path, s.Items)
+		walk(path, s.AdditionalProperties)
+	}
+	for _, kind := range Kinds() {
+		validator(t, kind.Name)
+		walk(kind.Name, kind.JSON())
+	}
+}

@@ -1,0 +1,129 @@
+package spec
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Any is the criterion that stands for no choice.
+const Any = "any"
+
+// Criteria describe a cluster, or the clusters that an overlay applies to.
+type Criteria struct {
+	Service     string            `json:"service" doc:"Where Kubernetes runs, such as eks."`
+	Accelerator string            `json:"accelerator" doc:"The GPU, such as h100."`
+	OS          string            `json:"os" doc:"The nodes' operating system, such as talos."`
+	Intent      string            `json:"intent" doc:"The workload, such as training."`
+	Platform    string            `json:"platform" doc:"The workload platform, such as kubeflow."`
+	Nodes       int               `json:"nodes,omitempty" doc:"The number of GPU nodes. 0 is any."`
+	Labels      map[string]string `json:"labels,omitempty" doc:"Facts of your own, such as site: ams. Each must match exactly."`
+}
+
+// Criterion is one of the named fields of Criteria.
+type Criterion int
+
+// The criteria that take names as values.
+const (
+	Service Criterion = iota
+	Accelerator
+	OS
+	Intent
+	Platform
+	// Named is their number, so that `range Named` visits each.
+	Named
+)
+
+// String returns the criterion's key, which is also its flag.
+func (c Criterion) String() string {
+	return [...]string{"service", "accelerator", "os", "intent", "platform"}[c]
+}
+
+// WellKnown returns the values that are valid even when no overlay declares them.
+func (c Criterion) WellKnown() []string {
+	return strings.Fields([...]string{
+		"eks gke aks oke kind lke bcm metal3 ocp",
+		"h100 h200 gb200 gb300 b200 a100 l40 l40s rtx-pro-6000",
+		"ubuntu rhel cos talos amazonlinux ol",
+		"training inference",
+		"dynamo kubeflow nim runai slurm",
+	}[c])
+}
+
+// Canonical returns a value in lower case with its alias resolved. An empty value is Any.
+func (c Criterion) Canonical(value string) string {
+	switch value = strings.ToLower(strings.TrimSpace(value)); {
+	case value == "", c == Service && (value == "self-managed" || value == "self" || value == "vanilla"):
+		return Any
+	case c == Service && value == "openshift":
+		return "ocp"
+	case c == OS && (value == "al2" || value == "al2023"):
+		return "amazonlinux"
+	}
+	return value
+}
+
+// Field returns the place of one criterion.
+func (c *Criteria) Field(criterion Criterion) *string {
+	return [...]*string{&c.Service, &c.Accelerator, &c.OS, &c.Intent, &c.Platform}[criterion]
+}
+
+// Get returns the value of one criterion.
+func (c *Criteria) Get(criterion Criterion) string { return *c.Field(criterion) }
+
+// Normalize makes every value Canonical.
+func (c *Criteria) Normalize() {
+	for criterion := range Named {
+		*c.Field(criterion) = criterion.Canonical(c.Get(criterion))
+	}
+}
+
+// Specificity counts the criteria that are not Any.
+func (c *Criteria) Specificity() int {
+	n := min(c.Nodes, 1) + len(c.Labels)
+	for criterion := range Named {
+		if c.Get(criterion) != Any {
+			n++
+		}
+	}
+	return n
+}
+
+// Matches reports whether an overlay with these criteria applies to the cluster. Nil matches nothing.
+func (c *Criteria) Matches(cluster *Criteria) bool {
+	if c == nil {
+		return false
+	}
+	for criterion := range Named {
+		if want := c.Get(criterion); want != Any && want != cluster.Get(criterion) {
+			return false
+		}
+	}
+	for key, want := range c.Labels {
+		if have, labelled := cluster.Labels[key]; !labelled || have != want {
+			return false
+		}
+	}
+	return c.Nodes == 0 || c.Nodes == cluster.Nodes
+}
+
+// String returns the criteria that are set, as in "service=eks os=talos".
+func (c *Criteria) String() string {
+	var parts []string
+	for criterion := range Named {
+		if value := c.Get(criterion); value != Any {
+			parts = append(parts, criterion.String()+"="+value)
+		}
+	}
+	if c.Nodes > 0 {
+		parts = append(parts, "nodes="+strconv.Itoa(c.Nodes))
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
+		parts = append(parts, "labels."+key+"="+c.Labels[key])
+	}
+	if parts == nil {
+		return "any cluster"
+	}
+	return strings.Join(parts, " ")
+}

@@ -1,0 +1,89 @@
+// Package spec is the documents of a catalog: registries, overlays and mixins.
+package spec
+
+import (
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+)
+
+// The API versions that are written.
+const (
+	RecipeAPIVersion = "aicr.run/v1alpha2"
+	OwnAPIVersion    = "bundle.aicr/v1"
+)
+
+// The kinds of file that aicr shares with NVIDIA AICR.
+const (
+	KindRegistry = "ComponentRegistry"
+	KindOverlay  = "RecipeMetadata"
+	KindMixin    = "RecipeMixin"
+	KindRecipe   = "RecipeResult"
+	KindSnapshot = "Snapshot"
+)
+
+// APIVersions returns the API versions that are read for the shared kinds.
+func APIVersions() []string {
+	return []string{
+		RecipeAPIVersion, "aicr.nvidia.com/v1alpha1", "aicr.run/v1alpha3", "aicr.run/v1beta1", "aicr.run/v1beta2", "aicr.run/v1",
+	}
+}
+
+// Header starts every document. Both fields may be left out.
+type Header struct {
+	APIVersion string `json:"apiVersion" doc:"Version of the file format."`
+	Kind       string `json:"kind" doc:"What the document is."`
+}
+
+// Metadata names a document.
+type Metadata struct {
+	Name string `json:"name" required:"true" doc:"The name by which other documents refer to this one."`
+}
+
+// ReadDocument decodes the one document of a file that the user named. what says what the file should
+// hold, as in "fleet".
+func ReadDocument(name, what, kind string, versions []string, out any, d *diag.List) {
+	if src := yml.ReadFile(name, what, d); src != nil {
+		src.Role = what
+		if doc := yml.ParseOne(src, d); doc != nil {
+			DecodeDocument(doc, kind, versions, out, d)
+		}
+	}
+}
+
+// DecodeDocument checks that doc is of the given kind and decodes it. It returns false if it is
+// not, since its fields would then only mislead.
+func DecodeDocument(doc *yml.Node, kind string, versions []string, out any, d *diag.List) bool {
+	if doc.Kind != yml.Map {
+		d.Errorf(doc.Pos, "a %s must be a map, not %s", kind, doc.Kind)
+		return false
+	}
+	if got := doc.Get("kind"); !got.IsEmpty() && got.Str() != kind {
+		e := d.Errorf(got.Pos, "want kind %s here, not %s", kind, got)
+		switch got.Str() {
+		case KindOverlay:
+			e.WithHint("an overlay belongs in the overlays/ folder of a catalog, which --data names")
+		case KindMixin:
+			e.WithHint("a mixin belongs in the mixins/ folder of a catalog, which --data names")
+		case KindRegistry:
+			e.WithHint("a registry belongs in registry.yaml at the top of a catalog, which --data names")
+		default:
+			e.WithHint("write `kind: %s`", kind)
+		}
+		return false
+	}
+	if got := doc.Get("apiVersion"); !got.IsEmpty() && !slices.Contains(versions, got.Str()) {
+		d.Errorf(got.Pos, "unknown apiVersion %s", got).WithHint("write `apiVersion: %s`, or use a newer aicr", versions[0])
+		return false
+	}
+	yml.Decode(doc, out, d)
+	return true
+}
+
+// CheckChoice reports a field that is set to none of its choices.
+func CheckChoice(parent *yml.Node, key string, d *diag.List, choices ...string) {
+	if n := parent.Get(key); n.Str() != "" && !slices.Contains(choices, n.Text) {
+		d.Errorf(n.Pos, "unknown %s %q", key, n.Text).WithChoices(n.Text, choices)
+	}
+}
