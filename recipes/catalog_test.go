@@ -118,7 +118,8 @@ func filesOf(b *bundle.Bundle, release string) string {
 
 func TestPlatformNeeds(t *testing.T) {
 	c := load(t)
-	gke, talos := recipe.Criteria{Service: "gke", OS: "cos", Intent: "training"}, recipe.Criteria{OS: "talos"}
+	gke := recipe.Criteria{Service: "gke", OS: "cos", Intent: "training"}
+	talos := recipe.Criteria{OS: "talos"}
 	for _, want := range []struct {
 		criteria      recipe.Criteria
 		release, text string
@@ -169,7 +170,8 @@ func walk(n *yaml.Node, visit func(key, value *yaml.Node) bool) {
 }
 
 func TestNoValueToleratesEveryTaint(t *testing.T) {
-	c, seen := load(t), 0
+	c := load(t)
+	seen := 0
 	for _, criteria := range []recipe.Criteria{
 		{Service: "eks", Intent: "training", Platform: "slurm"}, {Intent: "inference", Platform: "ray"}, {Platform: "kubeflow"},
 	} {
@@ -180,7 +182,8 @@ func TestNoValueToleratesEveryTaint(t *testing.T) {
 			walk(&root, func(key, value *yaml.Node) bool {
 				var list []struct{ Key string }
 				if strings.HasSuffix(key.Value, "olerations") && value.Decode(&list) == nil {
-					if seen += len(list); slices.Contains(list, struct{ Key string }{}) {
+					seen += len(list)
+					if slices.Contains(list, struct{ Key string }{}) {
 						t.Errorf("%s/values.yaml:%d tolerates every taint", r.Folder, key.Line)
 					}
 				}

@@ -75,13 +75,15 @@ type Bundle struct {
 func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
 	var d diag.List
 	options.Deployer = cmp.Or(options.Deployer, "helm")
-	format, p := options.target(&d), options.plan(ctx, r, &d)
+	format := options.target(&d)
+	p := options.plan(ctx, r, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	var charted *plan.Plan
 	if flattener, ok := format.(layout.Flattener); ok {
-		if options.flatten(ctx, flattener, p, &d); d.HasErrors() {
+		options.flatten(ctx, flattener, p, &d)
+		if d.HasErrors() {
 			return nil, d
 		}
 		charted = p.Clone()
@@ -102,7 +104,10 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	files.Seal()
 	for _, release := range p.Releases {
 		if release.Rendered != nil { // from here on the steps are what it installs, as when it is read back
-			release.Manifests, release.Namespaces, release.Values, release.ClusterValues = nil, nil, nil, nil
+			release.Manifests = nil
+			release.Namespaces = nil
+			release.Values = nil
+			release.ClusterValues = nil
 			layout.FillSteps(release, &d, func(step plan.Step) []kube.Object { return step.Objects })
 		}
 	}
@@ -113,18 +118,22 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 func (o *Options) plan(ctx context.Context, r *recipe.Recipe, d *diag.List) *plan.Plan {
 	s := o.open(d)
 	p, more := plan.Make(resolve.Handle(*r).Open(), plan.Settings(o.Settings), s.base(ctx))
-	if d.Add(more); d.HasErrors() {
+	d.Add(more)
+	if d.HasErrors() {
 		return nil
 	}
 	s.pin(p, d)
 	cluster := render.NewCluster(p, o.KubeVersion, d).Enable(o.APIVersions, d)
-	if mirrors := images.ParseMirrors(o.ImageMirrors, d); len(o.ImageMirrors) > 0 && !d.HasErrors() {
-		if s.fetch(ctx, p, false, d); !d.HasErrors() {
+	mirrors := images.ParseMirrors(o.ImageMirrors, d)
+	if len(o.ImageMirrors) > 0 && !d.HasErrors() {
+		s.fetch(ctx, p, false, d)
+		if !d.HasErrors() {
 			mirrors.Apply(p, cluster, d)
 		}
 	}
 	if o.VendorCharts && !d.HasErrors() {
-		if s.fetch(ctx, p, false, d); !d.HasErrors() {
+		s.fetch(ctx, p, false, d)
+		if !d.HasErrors() {
 			vendor(p, cluster, d)
 		}
 	}

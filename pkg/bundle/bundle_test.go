@@ -57,9 +57,11 @@ func write(t *testing.T, b *bundle.Bundle) string {
 func TestGolden(t *testing.T) {
 	for _, name := range []string{"upstream", "manifests", "kustomize", "pre-namespace", "pre-configmap", "pre-chart-post", "talos"} {
 		t.Run(name, func(t *testing.T) {
-			catalog, criteria := "shapes", recipe.Criteria{Platform: name}
+			catalog := "shapes"
+			criteria := recipe.Criteria{Platform: name}
 			if name == "talos" {
-				catalog, criteria = "talos", recipe.Criteria{OS: "talos"}
+				catalog = "talos"
+				criteria = recipe.Criteria{OS: "talos"}
 			}
 			scripts := func(path string, data []byte) []byte {
 				if name == "upstream" && filepath.Base(path) == "install.sh" { // one whole copy is enough
@@ -98,7 +100,9 @@ func TestBuiltInTalosMovesPrivilegedComponents(t *testing.T) {
 			t.Errorf("%s and its pre release are not in %v", name, releases)
 			continue
 		}
-		pre, main, want := releases[i-1], releases[i], "privileged-"+name
+		pre := releases[i-1]
+		main := releases[i]
+		want := "privileged-" + name
 		namespace := decode(t, b.File(pre.Folder+"/namespaces.yaml")).Metadata
 		if pre.Name != name+"-pre" || pre.Namespace != want || main.Namespace != want || namespace.Name != want {
 			t.Errorf("%v and %v declare %q, want all in %s", pre, main, namespace.Name, want)
@@ -128,7 +132,8 @@ func TestSameBytesFromAnyFolder(t *testing.T) {
 	}
 	for _, platform := range []string{"upstream", "kustomize", "pre-chart-post"} {
 		criteria := recipe.Criteria{Platform: platform}
-		here, there := build(t, catalogs+"shapes", criteria), build(t, moved, criteria)
+		here := build(t, catalogs+"shapes", criteria)
+		there := build(t, moved, criteria)
 		if diff := cmp.Diff(string(here.File("checksums.txt")), string(there.File("checksums.txt"))); diff != "" {
 			t.Errorf("%s:\n%s", platform, diff)
 		}
@@ -152,7 +157,8 @@ func TestTextSurvivesHelm(t *testing.T) {
 		"_text.raw.yaml":     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: text}\n" + string(data),
 	}.Write(t, dir)
 	cmd := exec.CommandContext(t.Context(), helm, "template", "app", filepath.Join(write(t, build(t, dir, recipe.Criteria{Service: "eks"})), "001-app"))
-	cmd.Env, cmd.Stderr = []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")}, t.Output()
+	cmd.Env = []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")}
+	cmd.Stderr = t.Output()
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)

@@ -49,8 +49,10 @@ type Checked struct {
 func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, diag.List) {
 	var d diag.List
 	target := options.target(b.plan, &d)
-	p, supply := b.plan.Clone(), options.open(&d)
-	if supply.pin(p, &d); d.HasErrors() {
+	p := b.plan.Clone()
+	supply := options.open(&d)
+	supply.pin(p, &d)
+	if d.HasErrors() {
 		return nil, d
 	}
 	supply.fetch(ctx, p, false, &d)

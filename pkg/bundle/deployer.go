@@ -50,7 +50,8 @@ func Deployers() []string {
 
 // format returns a deployer's target and the flags that it reads, or nil.
 func (o *Options) format(deployer string, params map[string]string) (format layout.Target, reads string) {
-	git, gitFlags := layout.Git{URL: o.Repo, Revision: cmp.Or(o.RepoRevision, "main"), Path: o.RepoPath}, "repo repo-revision repo-path "
+	git := layout.Git{URL: o.Repo, Revision: cmp.Or(o.RepoRevision, "main"), Path: o.RepoPath}
+	gitFlags := "repo repo-revision repo-path "
 	argo := argocd.Options{Git: git, AppName: cmp.Or(o.AppName, "nvidia-stack"), Params: params}
 	switch deployer {
 	case "helm":
@@ -92,7 +93,8 @@ func (o *Options) flatten(ctx context.Context, format layout.Flattener, p *plan.
 	if o.VendorCharts {
 		d.Errorf(diag.At("--vendor-charts"), "this has no effect on the %s deployer, whose output needs no chart", o.Deployer).WithHint("leave it out")
 	}
-	if (&Sources{Access: o.Access}).open(d).fetch(ctx, p, false, d); d.HasErrors() {
+	(&Sources{Access: o.Access}).open(d).fetch(ctx, p, false, d)
+	if d.HasErrors() {
 		return
 	}
 	images.Settle(p, d)
@@ -117,7 +119,8 @@ func (o *Options) takeParams() map[string]string {
 	params := map[string]string{}
 	o.Set = slices.DeleteFunc(slices.Clone(o.Set), func(argument string) bool {
 		assignment, isParam := strings.CutPrefix(argument, "deployer:")
-		if key, value, _ := strings.Cut(assignment, "="); isParam {
+		key, value, _ := strings.Cut(assignment, "=")
+		if isParam {
 			params[key] = value
 		}
 		return isParam
@@ -126,7 +129,8 @@ func (o *Options) takeParams() map[string]string {
 }
 
 func (o *Options) target(d *diag.List) layout.Target {
-	params, given := o.takeParams(), o.byFlag()
+	params := o.takeParams()
+	given := o.byFlag()
 	format, reads := o.format(o.Deployer, params)
 	if format == nil {
 		d.Errorf(diag.At("--deployer "+o.Deployer), "unknown deployer %q", o.Deployer).WithChoices(o.Deployer, Deployers())

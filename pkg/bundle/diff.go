@@ -38,7 +38,9 @@ func (c *Changes) JSON() []byte { return yml.MarshalJSON(c.result) }
 // Diff compares two bundles by release, so that renumbering is no change.
 func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Changes, diag.List) {
 	var d diag.List
-	if before, after = before.asStored(&d), after.asStored(&d); d.HasErrors() {
+	before = before.asStored(&d)
+	after = after.asStored(&d)
+	if d.HasErrors() {
 		return nil, d
 	}
 	cluster := render.NewCluster(after.plan, options.KubeVersion, &d).Enable(options.APIVersions, &d)

@@ -33,7 +33,8 @@ func mapOf(name, text string) string {
 
 // shop returns a catalog with one platform for each shape of component, and the way to its chart.
 func shop(t *testing.T) (string, bundle.Sources) {
-	dir, charts := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	charts := t.TempDir()
 	web := testcluster.Chart{Name: "web", Version: "1.0.0", Files: testcluster.Files{"templates/map.yaml": mapOf("web", "{{ .Values.size }}")}}
 	testcluster.Files{"web.tgz": string(web.Archive(t))}.Write(t, charts)
 	large := strings.Repeat("x", 400<<10)
@@ -83,13 +84,15 @@ func assertReadsBack(t *testing.T, b *bundle.Bundle, from bundle.Sources) {
 	opened, d := bundle.Open(t.Context(), write(t, b), from.Access)
 	quiet(t, d)
 	checked, d := opened.Check(t.Context(), bundle.CheckOptions{Sources: from, SkipValues: true})
-	if quiet(t, d); len(checked.Passed) != len(b.Releases()) {
+	quiet(t, d)
+	if len(checked.Passed) != len(b.Releases()) {
 		t.Errorf("only %v pass:\n%s", checked.Passed, checked.Findings)
 	}
 	changes, d := bundle.Diff(t.Context(), b, opened, bundle.DiffOptions{Access: from.Access})
 	// Only the files have the annotation that keeps a Namespace from being pruned.
 	kept := regexp.MustCompile(`^~ web-pre .*\n +objects:\n +~ Namespace shop\n +\+ metadata\.annotations\.\S+/(prune|sync-options): .*\nReleases: .*\n$`)
-	if quiet(t, d); !changes.Empty() && !kept.MatchString(changes.Text()) {
+	quiet(t, d)
+	if !changes.Empty() && !kept.MatchString(changes.Text()) {
 		t.Errorf("the bundle changed on disk:\n%s", changes.Text())
 	}
 }
@@ -120,7 +123,8 @@ func TestEnginesAgreeOrRefuse(t *testing.T) {
 					assertRefused(t, c.r, optionsFor(deployer, c.options), c.reason)
 					return
 				}
-				base, b := compile(t, c.r, "helm", c.options), compile(t, c.r, deployer, c.options)
+				base := compile(t, c.r, "helm", c.options)
+				b := compile(t, c.r, deployer, c.options)
 				assertParity(t, &sync.Map{}, base, b)
 				assertReadsBack(t, b, from)
 			})
@@ -227,7 +231,8 @@ func TestDiffSeesAValueInEveryFormat(t *testing.T) {
 			return b
 		}
 		changes, d := bundle.Diff(t.Context(), open("web:size=41"), open("web:size=42"), bundle.DiffOptions{Access: from.Access})
-		if quiet(t, d); !strings.Contains(changes.Text(), "42") {
+		quiet(t, d)
+		if !strings.Contains(changes.Text(), "42") {
 			t.Errorf("%s: the new value is not in:\n%s", deployer, changes.Text())
 		}
 	}
@@ -243,7 +248,8 @@ func TestSwitchingDeployersLeavesNothingStale(t *testing.T) {
 		}))
 		return names
 	}
-	out, there := filepath.Join(t.TempDir(), "out"), bundle.Deployers()
+	out := filepath.Join(t.TempDir(), "out")
+	there := bundle.Deployers()
 	back := slices.Clone(there)
 	slices.Reverse(back)
 	for _, deployer := range slices.Concat(there, back) {

@@ -28,12 +28,14 @@ func (e *Explanation) JSON() []byte { return yml.MarshalJSON(e.content) }
 func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subject string) (*Explanation, diag.List) {
 	var d diag.List
 	r := resolve.Handle(*wrapped).Open()
-	options.Offline, options.VendorCharts = true, false
+	options.Offline = true
+	options.VendorCharts = false
 	options.takeParams()
 	s := options.open(&d)
 	if subject == "" {
 		// The overlays are worth explaining also when they give no plan, so one is made only to check flags.
-		if options.Nodes = 0; !reflect.ValueOf(options.Settings).IsZero() {
+		options.Nodes = 0
+		if !reflect.ValueOf(options.Settings).IsZero() {
 			options.plan(ctx, wrapped, &d)
 		}
 		if d.HasErrors() {
@@ -61,7 +63,8 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 		return nil, d
 	}
 	s.fetch(ctx, p, true, &d)
-	if explained := explain.OfValues(r.Catalog.Files, p.Releases[0], path, pos, &d); !d.HasErrors() {
+	explained := explain.OfValues(r.Catalog.Files, p.Releases[0], path, pos, &d)
+	if !d.HasErrors() {
 		return &Explanation{explained}, d
 	}
 	return nil, d

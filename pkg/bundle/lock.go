@@ -48,12 +48,14 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 	if _, err := os.Stat(options.LockFile); os.IsNotExist(err) {
 		options.LockFile = ""
 	}
-	s, needs := options.open(&d), options.needs(recipes, &d)
+	s := options.open(&d)
+	needs := options.needs(recipes, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	next := &lockfile.File{Charts: s.lockCharts(ctx, needs, &d), Bases: s.lockBases(ctx, needs, &d)}
-	if s.mirrors.WarnUnused("chart repository", &d); d.HasErrors() {
+	s.mirrors.WarnUnused("chart repository", &d)
+	if d.HasErrors() {
 		return nil, d
 	}
 	if options.KeepUnused {
@@ -65,7 +67,8 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 // CheckLock reports, without the network, each way in which the lock is not the one for the recipes.
 func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 	var d diag.List
-	s, needs := options.open(&d), options.needs(recipes, &d)
+	s := options.open(&d)
+	needs := options.needs(recipes, &d)
 	if d.HasErrors() || s.lock == nil {
 		return d
 	}
@@ -85,13 +88,16 @@ func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 }
 
 func (o *LockOptions) needs(recipes []*recipe.Recipe, d *diag.List) []need {
-	needs, unmatched := map[lockfile.Key]need{}, map[string]diag.List{}
+	needs := map[lockfile.Key]need{}
+	unmatched := map[string]diag.List{}
 	for i, wrapped := range recipes {
-		r, update := resolve.Handle(*wrapped).Open(), map[string]bool{}
+		r := resolve.Handle(*wrapped).Open()
+		update := map[string]bool{}
 		for _, name := range o.Update {
 			var miss diag.List
 			component, _ := plan.FindComponent(r, name, diag.At("--update "+name), &miss)
-			if update[component] = true; i == 0 || miss == nil {
+			update[component] = true
+			if i == 0 || miss == nil {
 				unmatched[name] = miss
 			}
 		}
@@ -116,11 +122,15 @@ func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []l
 		// A new pin must be of what the repository has now, not of an older download.
 		requests[i] = remote.Request{Source: s.mirrors.Rewrite(n.key.Source), Name: n.key.Name, Version: n.key.Version, Refresh: true, Pos: n.ref.At("version")}
 		if pin := s.lock.Chart(n.key); pin != nil && !n.refresh {
-			requests[i].Version, requests[i].Digest, requests[i].DigestPos, requests[i].Refresh = pin.Version, pin.Digest, pin.At("digest"), false
+			requests[i].Version = pin.Version
+			requests[i].Digest = pin.Digest
+			requests[i].DigestPos = pin.At("digest")
+			requests[i].Refresh = false
 		}
 	}
 	found, more := s.client.Charts(ctx, requests)
-	if d.Add(more); more.HasErrors() {
+	d.Add(more)
+	if more.HasErrors() {
 		return nil
 	}
 	charts := make([]lockfile.Chart, len(needs))

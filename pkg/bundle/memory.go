@@ -64,7 +64,8 @@ func (m memory) keep(findings diag.List) {
 	slim := make([]diag.Diagnostic, len(findings))
 	for i, f := range findings {
 		slim[i] = *f
-		slim[i].Pos, slim[i].Notes = onlyItsLine(f.Pos), nil
+		slim[i].Pos = onlyItsLine(f.Pos)
+		slim[i].Notes = nil
 		for _, note := range f.Notes {
 			slim[i].Notes = append(slim[i].Notes, diag.Note{Pos: onlyItsLine(note.Pos), Message: note.Message})
 		}

@@ -34,7 +34,9 @@ func argoGlob(pattern string) *regexp.Regexp {
 
 func (e *reading) argocd() {
 	parent := documents[argoApplication](e, e.file("app-of-apps.yaml"))[0].Spec.Source
-	root, include, exclude := e.fromGit(parent.RepoURL, parent.Path), argoGlob(parent.Directory.Include), argoGlob(parent.Directory.Exclude)
+	root := e.fromGit(parent.RepoURL, parent.Path)
+	include := argoGlob(parent.Directory.Include)
+	exclude := argoGlob(parent.Directory.Exclude)
 	var apps []argoApplication
 	for _, name := range e.paths {
 		if include.MatchString(name) && !exclude.MatchString(name) {
@@ -67,7 +69,8 @@ func (e *reading) sync(apps []argoApplication) {
 	for _, app := range apps {
 		wave, err := strconv.Atoi(app.Metadata.Annotations["argocd.argoproj.io/sync-wave"])
 		must(e.t, err)
-		sources, refs := app.Spec.Sources, map[string]string{}
+		sources := app.Spec.Sources
+		refs := map[string]string{}
 		if sources == nil {
 			sources = []argoSource{*app.Spec.Source}
 		}
@@ -98,7 +101,8 @@ func (e *reading) argoRelease(s argoSource, namespace string, refs map[string]st
 		ref, name, _ := strings.Cut(file, "/")
 		e.addValues(r, e.file(e.fromGit(refs[ref], name)))
 	}
-	if e.addValues(r, s.Helm.Values); s.Chart == "" {
+	e.addValues(r, s.Helm.Values)
+	if s.Chart == "" {
 		e.addLocalChart(s.Helm.ReleaseName, e.fromGit(s.RepoURL, s.Path))
 	} else if r.Chart, r.Version = s.RepoURL+"/"+s.Chart, s.TargetRevision; !strings.Contains(s.RepoURL, "://") {
 		r.Chart = "oci://" + r.Chart
@@ -169,7 +173,8 @@ func (e *reading) flux() {
 			}
 			return found
 		}
-		name, chart := o.Spec.ReleaseName, o.Spec.Chart.Spec
+		name := o.Spec.ReleaseName
+		chart := o.Spec.Chart.Spec
 		r := e.release(name, o.Spec.TargetNamespace)
 		for _, need := range o.Spec.DependsOn {
 			e.after[name] = append(e.after[name], find(o.Kind, need.Name).Spec.ReleaseName)
@@ -180,11 +185,13 @@ func (e *reading) flux() {
 		r.Values = merged(r.Values, withoutNulls(o.Spec.Values))
 		if ref := o.Spec.ChartRef; ref != nil {
 			source := find(ref.Kind, ref.Name).Spec
-			r.Chart, r.Version = source.URL, strings.ReplaceAll(source.Ref.Tag, "_", "+")
+			r.Chart = source.URL
+			r.Version = strings.ReplaceAll(source.Ref.Tag, "_", "+")
 		} else if source := find(chart.SourceRef.Kind, chart.SourceRef.Name); source.Kind == "GitRepository" {
 			e.addLocalChart(name, e.fromGit(source.Spec.URL, chart.Chart))
 		} else {
-			r.Chart, r.Version = source.Spec.URL+"/"+chart.Chart, chart.Version
+			r.Chart = source.Spec.URL + "/" + chart.Chart
+			r.Version = chart.Version
 		}
 	}
 }
@@ -206,7 +213,8 @@ func (e *reading) helmfileState(file string) {
 	for _, sub := range state.Helmfiles {
 		e.helmfileState(sub.Path)
 	}
-	earlier, ids := slices.Collect(maps.Keys(e.releases)), map[string]string{}
+	earlier := slices.Collect(maps.Keys(e.releases))
+	ids := map[string]string{}
 	for _, in := range state.Releases {
 		ids[in.Namespace+"/"+in.Name] = in.Name
 	}
@@ -214,7 +222,8 @@ func (e *reading) helmfileState(file string) {
 		r := e.release(in.Name, in.Namespace)
 		e.after[in.Name] = slices.Clone(earlier)
 		for _, need := range in.Needs {
-			if e.after[in.Name] = append(e.after[in.Name], ids[need]); ids[need] == "" {
+			e.after[in.Name] = append(e.after[in.Name], ids[need])
+			if ids[need] == "" {
 				e.t.Errorf("helmfile: %s needs %s, which is not in %s", in.Name, need, file)
 			}
 		}
@@ -230,7 +239,8 @@ func (e *reading) helmfileState(file string) {
 			e.addLocalChart(in.Name, in.Chart)
 			continue
 		}
-		r.Chart, r.Version = in.Chart, in.Version
+		r.Chart = in.Chart
+		r.Version = in.Version
 		for _, repository := range state.Repositories {
 			if name, found := strings.CutPrefix(in.Chart, repository.Name+"/"); found {
 				r.Chart = repository.URL + "/" + name
@@ -280,7 +290,8 @@ func (e *reading) sveltos() {
 		}
 		for _, chart := range o.Spec.HelmCharts {
 			r := e.release(chart.ReleaseName, chart.ReleaseNamespace)
-			r.Chart, r.Version = chart.RepositoryURL+"/"+strings.TrimPrefix(chart.ChartName, chart.RepositoryName+"/"), chart.ChartVersion
+			r.Chart = chart.RepositoryURL + "/" + strings.TrimPrefix(chart.ChartName, chart.RepositoryName+"/")
+			r.Version = chart.ChartVersion
 			for _, ref := range chart.ValuesFrom {
 				e.addValues(r, content(ref))
 			}

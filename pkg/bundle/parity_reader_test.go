@@ -82,7 +82,8 @@ func documents[T any](e *reading, text string) []T {
 	return cached(e, text, func() (all []T) {
 		for part := range strings.SplitSeq("\n"+text, "\n---\n") {
 			var doc *T
-			if must(e.t, yaml.Unmarshal([]byte(strings.TrimSuffix(part, "\n")+"\n"), &doc)); doc != nil {
+			must(e.t, yaml.Unmarshal([]byte(strings.TrimSuffix(part, "\n")+"\n"), &doc))
+			if doc != nil {
 				all = append(all, *doc)
 			}
 		}
@@ -171,7 +172,8 @@ func (e *reading) addObjects(r *installed, text string) {
 	for i, o := range documents[tree](e, text) {
 		header := headers[i]
 		if header.Metadata.Namespace == "" || header.Metadata.Namespace == r.Namespace {
-			header.Metadata.Namespace, o = "", merged(o, tree{"metadata": tree{"namespace": ""}})
+			header.Metadata.Namespace = ""
+			o = merged(o, tree{"metadata": tree{"namespace": ""}})
 		}
 		r.Objects[header.id()] = o
 	}
@@ -247,6 +249,7 @@ func (e *reading) helm() {
 			continue
 		}
 		env := e.variables(dir + "upstream.env")
-		r.Chart, r.Version = strings.TrimPrefix(strings.TrimRight(env["REPO"], "/")+"/"+env["CHART"], "/"), env["VERSION"]
+		r.Chart = strings.TrimPrefix(strings.TrimRight(env["REPO"], "/")+"/"+env["CHART"], "/")
+		r.Version = env["VERSION"]
 	}
 }

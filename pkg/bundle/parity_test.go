@@ -33,13 +33,16 @@ func engines() []string {
 
 // optionsFor adds what a deployer cannot do without.
 func optionsFor(deployer string, o bundle.Options) bundle.Options {
-	switch o.Deployer = deployer; deployer {
+	o.Deployer = deployer
+	switch deployer {
 	case "argocd", "argocd-helm", "flux":
-		o.Repo, o.RepoPath = gitURL, gitPath
+		o.Repo = gitURL
+		o.RepoPath = gitPath
 	case "sveltos":
 		o.ClusterSelector = "site=lab"
 	case "omni":
-		o.TalosVersion, o.KubeVersion = "1.13.9", "1.34.3"
+		o.TalosVersion = "1.13.9"
+		o.KubeVersion = "1.34.3"
 	}
 	return o
 }
@@ -56,7 +59,8 @@ func compile(t *testing.T, r *recipe.Recipe, deployer string, o bundle.Options) 
 // assertParity fails unless b's engine would install what the helm bundle base does.
 func assertParity(t *testing.T, cache *sync.Map, base, b *bundle.Bundle) {
 	t.Helper()
-	want, got := readAsEngine(t, cache, base), readAsEngine(t, cache, b)
+	want := readAsEngine(t, cache, base)
+	got := readAsEngine(t, cache, b)
 	if len(want.releases) != len(base.Releases()) {
 		t.Fatalf("read %d of helm's %d releases", len(want.releases), len(base.Releases()))
 	}
@@ -125,7 +129,8 @@ func compareDistinct(t *testing.T, layers recipe.Layers, all []recipe.Criteria, 
 		for range seen.Range {
 			distinct++
 		}
-		if t.Logf("%d distinct recipes", distinct); distinct < atLeast && !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+		t.Logf("%d distinct recipes", distinct)
+		if distinct < atLeast && !strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 			t.Errorf("want at least %d", atLeast)
 		}
 	})

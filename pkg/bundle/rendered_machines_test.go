@@ -39,10 +39,12 @@ func TestRenderedSharedNamespaceKeepsItsLabels(t *testing.T) {
 }
 
 func TestTalosctlAcceptsThePatches(t *testing.T) {
-	talosctl, dir := testcluster.Tool(t, "talosctl"), t.TempDir()
+	talosctl := testcluster.Tool(t, "talosctl")
+	dir := t.TempDir()
 	run := func(args ...string) {
 		cmd := exec.CommandContext(t.Context(), talosctl, args...)
-		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir}
+		cmd.Dir = dir
+		cmd.Env = []string{"HOME=" + dir}
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("talosctl %v: %v\n%s", args, err, output)
 		}
@@ -94,7 +96,8 @@ func TestOmniKnowsEveryField(t *testing.T) {
 	if len(examples) == 0 && os.Getenv("CI") != "true" {
 		t.Skip("Omni's examples are absent")
 	}
-	known, written := map[string]bool{}, map[string]bool{}
+	known := map[string]bool{}
+	written := map[string]bool{}
 	for _, name := range examples {
 		if text, err := os.ReadFile(name); err != nil {
 			t.Fatal(err)
@@ -130,7 +133,8 @@ func TestOmniWarnsOfAOneTimeGroupThatMoves(t *testing.T) {
 	options.Previous = write(t, compile(t, recipeOf(t, once("m")), "omni", options))
 	_, d := bundle.Build(t.Context(), recipeOf(t, once("m"), part{name: "n", template: mapOf("n", "")}, once("z")), options)
 	quiet(t, d)
-	if _, d = bundle.Build(t.Context(), recipeOf(t, once("a"), once("m")), options); len(d) != 1 || !strings.Contains(d[0].Message, "a one-time group of m has a new name or place") {
+	_, d = bundle.Build(t.Context(), recipeOf(t, once("a"), once("m")), options)
+	if len(d) != 1 || !strings.Contains(d[0].Message, "a one-time group of m has a new name or place") {
 		t.Errorf("got %q", d)
 	}
 }
@@ -164,13 +168,17 @@ func TestRenderedPrometheusStack(t *testing.T) {
 	if b, d := bundle.Build(t.Context(), r, bundle.Options{Deployer: "talos"}); b != nil || !refusal.MatchString(d.String()) {
 		t.Errorf("talos: got %s", d)
 	}
-	b, names, objects := compile(t, r, "omni", bundle.Options{}), map[string]bool{}, 0
+	b := compile(t, r, "omni", bundle.Options{})
+	names := map[string]bool{}
+	objects := 0
 	for _, group := range parseYAML(t, b.File("cluster-template.yaml"))[0].Get("kubernetes", "manifests").List() {
-		name, text := group.Get("name").Str(), b.File(group.Get("file").Str())
+		name := group.Get("name").Str()
+		text := b.File(group.Get("file").Str())
 		if names[name] || len(text) == 0 || len(text) > 1<<20 {
 			t.Errorf("group %s is there twice, or has %d bytes", name, len(text))
 		}
-		names[name], objects = true, objects+len(objectsIn(t, text))
+		names[name] = true
+		objects = objects + len(objectsIn(t, text))
 	}
 	if want := len(layout(t, compile(t, r, "manifests", bundle.Options{}))); objects != want || len(names) < 4 {
 		t.Errorf("%d groups hold %d of %d objects", len(names), objects, want)

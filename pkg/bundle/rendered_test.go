@@ -26,7 +26,10 @@ type part struct{ name, namespace, ref, entry, template string }
 
 func recipeOf(t *testing.T, parts ...part) *recipe.Recipe {
 	t.Helper()
-	dir, files, refs, entries := t.TempDir(), testcluster.Files{}, "", ""
+	dir := t.TempDir()
+	files := testcluster.Files{}
+	refs := ""
+	entries := ""
 	for _, p := range parts {
 		if p.namespace == "" {
 			p.namespace = "shop"
@@ -116,13 +119,15 @@ func TestRenderedGoldenAndReadBack(t *testing.T) {
 			before, d := bundle.Open(t.Context(), out, bundle.Access{})
 			quiet(t, d)
 			checked, d := before.Check(t.Context(), bundle.CheckOptions{})
-			if quiet(t, d); len(checked.Passed) != 2 {
+			quiet(t, d)
+			if len(checked.Passed) != 2 {
 				t.Errorf("only %v pass:\n%s", checked.Passed, checked.Findings)
 			}
 			after, d := bundle.Open(t.Context(), write(t, compile(t, sample(t, "fresh"), deployer, bundle.Options{})), bundle.Access{})
 			quiet(t, d)
 			changes, d := bundle.Diff(t.Context(), before, after, bundle.DiffOptions{})
-			if quiet(t, d); strings.Count(changes.Text(), "fresh") != 2 {
+			quiet(t, d)
+			if strings.Count(changes.Text(), "fresh") != 2 {
 				t.Errorf("want both changes in:\n%s", changes.Text())
 			}
 			must(t, os.WriteFile(filepath.Join(out, "002-web", "extra.yaml"), []byte(mapOf("extra", "")), 0o600))
@@ -184,10 +189,12 @@ func TestCheckSeesTheValuesOfAFreshlyRenderedBundle(t *testing.T) {
 	build := func(set string) *bundle.Bundle {
 		return compile(t, recipeOf(t, part{name: "a", template: mapOf("a", "{{ .Values.size }}")}), "manifests", bundle.Options{Settings: bundle.Settings{Set: []string{"a:size=x", set}}})
 	}
-	sound, misspelt := build("a:size=x"), build("a:szie=y")
+	sound := build("a:size=x")
+	misspelt := build("a:szie=y")
 	for b, want := range map[*bundle.Bundle]int{sound: 0, misspelt: 1} {
 		checked, d := b.Check(t.Context(), bundle.CheckOptions{})
-		if quiet(t, d); len(checked.Findings) != want || want > 0 && checked.Findings[0].Code != "dead-value" {
+		quiet(t, d)
+		if len(checked.Findings) != want || want > 0 && checked.Findings[0].Code != "dead-value" {
 			t.Errorf("want %d dead values, got %s", want, checked.Findings)
 		}
 	}
@@ -207,7 +214,9 @@ func TestRenderingAReleaseChangesOnlyItsObjects(t *testing.T) {
 
 func TestRenderedDiagnostics(t *testing.T) {
 	const boot, random = "bootstrap: true", "{{ randAlphaNum 20 | lower }}"
-	job, plain, stranger := hookOf("name: job", "pre-install", 0), mapOf("a", ""), objectOf("example.com/v1", "Late", "name: a")
+	job := hookOf("name: job", "pre-install", 0)
+	plain := mapOf("a", "")
+	stranger := objectOf("example.com/v1", "Late", "name: a")
 	large := mapOf("small", "") + mapOf("large", strings.Repeat("x", 4<<20))
 	account := func(event string) string {
 		return objectOf("v1", "ServiceAccount", "name: a, annotations: {helm.sh/hook: "+event+"}")

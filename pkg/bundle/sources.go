@@ -49,7 +49,8 @@ type supply struct {
 
 func (s *Sources) open(d *diag.List) *supply {
 	out := &supply{client: remote.New(remote.Config(s.Access)), mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
-	if out.client.CheckFolders(d); s.LockFile != "" {
+	out.client.CheckFolders(d)
+	if s.LockFile != "" {
 		out.lock = lockfile.Read(s.LockFile, d)
 	}
 	return out
@@ -86,7 +87,8 @@ func (s *supply) pin(p *plan.Plan, d *diag.List) {
 			s.enforce(r, d)
 		}
 		if mirrored := s.mirrors.Rewrite(c.Repository); mirrored != c.Repository {
-			c.MirrorOf, c.Repository = c.Source(), mirrored
+			c.MirrorOf = c.Source()
+			c.Repository = mirrored
 		}
 	}
 	s.mirrors.WarnUnused("chart repository", d)
@@ -106,7 +108,9 @@ func (s *supply) enforce(r *plan.Release, d *diag.List) {
 		d.Errorf(r.At("version"), "the bundle has %s with the digest %s, but the lock has %s", key, c.Digest, pin.Digest).
 			WithNote(pin.At("digest"), "pinned here").WithHint("build the bundle again with this lock").WithClass(diag.Checksum)
 	default:
-		c.Version, c.Digest, c.DigestPos = pin.Version, pin.Digest, pin.At("digest")
+		c.Version = pin.Version
+		c.Digest = pin.Digest
+		c.DigestPos = pin.At("digest")
 	}
 }
 
@@ -136,7 +140,8 @@ func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *di
 	d.Add(more)
 	for i, got := range found {
 		if got != nil {
-			charts[i].Archive, charts[i].Found = got.Archive, got.Version
+			charts[i].Archive = got.Archive
+			charts[i].Found = got.Version
 		}
 	}
 }

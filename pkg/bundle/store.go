@@ -26,7 +26,8 @@ func (b *Bundle) Push(ctx context.Context, reference string, access Access) (str
 func read(ctx context.Context, path string, access Access, d *diag.List) (fileset.Set, fileset.Report) {
 	var files fileset.Set
 	var more diag.List
-	if info, err := os.Stat(path); strings.HasPrefix(path, "oci://") {
+	info, err := os.Stat(path)
+	if strings.HasPrefix(path, "oci://") {
 		files, more = remote.New(remote.Config(access)).Pull(ctx, path)
 	} else if scheme, _, isURL := strings.Cut(path, "://"); isURL && err != nil {
 		// The rest may hold a password.
@@ -36,7 +37,8 @@ func read(ctx context.Context, path string, access Access, d *diag.List) (filese
 	} else {
 		files, more = fileset.ReadDir(path)
 	}
-	if d.Add(more); more.HasErrors() {
+	d.Add(more)
+	if more.HasErrors() {
 		return nil, fileset.Report{}
 	}
 	report := fileset.Verify(files, path)
@@ -88,8 +90,10 @@ func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
 
 // withCharts returns a copy of the plan in which each chart that could be had has its archive.
 func (b *Bundle) withCharts(ctx context.Context, sources Sources, onlyAtHand bool, d *diag.List) *plan.Plan {
-	p, s := b.plan.Clone(), sources.open(d)
-	if s.pin(p, d); !d.HasErrors() {
+	p := b.plan.Clone()
+	s := sources.open(d)
+	s.pin(p, d)
+	if !d.HasErrors() {
 		s.fetch(ctx, p, onlyAtHand, d)
 	}
 	return p

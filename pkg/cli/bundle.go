@@ -16,7 +16,8 @@ func (a *app) bundleCommand() *cobra.Command {
 	var from sourceFlags
 	var cluster clusterFlags
 	var check bool
-	options, to := bundle.Options{Deployer: "helm"}, destination{output: "bundle"}
+	options := bundle.Options{Deployer: "helm"}
+	to := destination{output: "bundle"}
 	cmd := &cobra.Command{
 		Use:   "bundle",
 		Short: "Compile a recipe into numbered install folders",
@@ -39,12 +40,16 @@ func (a *app) bundleCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Nodes, options.Sources, options.Previous = in.query.Nodes, from.sources(a), to.output
+			options.Nodes = in.query.Nodes
+			options.Sources = from.sources(a)
+			options.Previous = to.output
 			b, d := bundle.Build(cmd.Context(), r, options)
 			if err := a.check(d); err != nil {
 				return err
 			}
-			if cluster.KubeVersion, cluster.APIVersions = options.KubeVersion, options.APIVersions; check {
+			cluster.KubeVersion = options.KubeVersion
+			cluster.APIVersions = options.APIVersions
+			if check {
 				a.checkFresh(cmd.Context(), b, cluster.options(options.Sources))
 			}
 			if err := a.gate(); err != nil {

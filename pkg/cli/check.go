@@ -69,7 +69,8 @@ func (a *app) checkCommand() *cobra.Command {
 				return err
 			}
 			checked, d := b.Check(cmd.Context(), options)
-			if err := a.check(d); checked == nil {
+			err := a.check(d)
+			if checked == nil {
 				return err
 			}
 			findings, err := a.conclude(checked, format)
@@ -95,7 +96,8 @@ func (a *app) checkCommand() *cobra.Command {
 func (a *app) checkFresh(ctx context.Context, b *bundle.Bundle, options bundle.CheckOptions) {
 	options.Sources = bundle.Sources{Access: options.Access}
 	checked, d := b.Check(ctx, options)
-	if a.diagnostics.Add(d); checked != nil {
+	a.diagnostics.Add(d)
+	if checked != nil {
 		findings, _ := a.conclude(checked, "text") // the caller's gate sees the same errors
 		a.verdict = describeCheck(checked, findings)
 	}
@@ -106,7 +108,8 @@ func (a *app) conclude(checked *bundle.Checked, format string) (diag.List, error
 	findings, err := a.report(checked.Findings, format)
 	for _, f := range findings {
 		if i := slices.Index(checked.Passed, f.Release); i >= 0 && f.Severity == diag.Error {
-			checked.Passed, checked.Failed = slices.Delete(checked.Passed, i, i+1), append(checked.Failed, f.Release)
+			checked.Passed = slices.Delete(checked.Passed, i, i+1)
+			checked.Failed = append(checked.Failed, f.Release)
 		}
 	}
 	return findings, err

@@ -55,7 +55,8 @@ func Run(ctx context.Context, process Process) (code int) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			e := a.diagnostics.Errorf(diag.Pos{}, "internal error: %v", fault).WithClass(diag.Internal)
-			if e.WithHint("this is a bug in aicr; please report it with the output of --debug"); a.debug {
+			e.WithHint("this is a bug in aicr; please report it with the output of --debug")
+			if a.debug {
 				e.Message += "\n" + string(debug.Stack())
 			}
 			code = a.finish()

@@ -24,7 +24,8 @@ func enter(t *testing.T) {
 // aicr runs a command line, in which CATALOG stands for the flags that name c and leading words
 // with = set the environment. It returns the exit code and both streams as text.
 func aicr(t *testing.T, line string) string {
-	args, env := strings.Fields(strings.ReplaceAll(line, "CATALOG", "--external-only --data c")), map[string]string{}
+	args := strings.Fields(strings.ReplaceAll(line, "CATALOG", "--external-only --data c"))
+	env := map[string]string{}
 	for ; strings.Contains(args[0], "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
 		env[name] = value

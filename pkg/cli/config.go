@@ -48,7 +48,8 @@ func (a *app) addConfigFlag(cmd *cobra.Command, groups ...string) {
 
 // recipeFlags returns the config's recipe file or else its criteria, whichever the command is to use.
 func recipeFlags(cmd *cobra.Command, file *settings.File) []settings.Flag {
-	stored, criteria := file.Flags(settings.RecipeFileFlags), file.Flags(settings.QueryFlags)
+	stored := file.Flags(settings.RecipeFileFlags)
+	criteria := file.Flags(settings.QueryFlags)
 	describesCluster := slices.ContainsFunc(criteria, func(f settings.Flag) bool { return slices.Contains(criteriaFlagNames(), f.Name) })
 	// query asks what recipe would write, and the file may be older than that or not there yet.
 	if stored == nil || cmd.Flag("recipe") == nil || slices.ContainsFunc(criteriaFlagNames(), cmd.Flags().Changed) || cmd.Name() == "query" && describesCluster {

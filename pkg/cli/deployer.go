@@ -32,7 +32,8 @@ func addDeployerFlags(cmd *cobra.Command, o *bundle.Options) {
 // nextStep returns what to do with a bundle that lies in dir.
 func nextStep(deployer, dir string) string {
 	in := func(name string) string {
-		if name = filepath.Join(dir, name); filepath.IsLocal(name) {
+		name = filepath.Join(dir, name)
+		if filepath.IsLocal(name) {
 			name = "./" + name
 		}
 		return shellWord(name)

@@ -49,7 +49,8 @@ spec:
 const bundleLab = "bundle CATALOG --service lab "
 
 func TestDiffOfOneRemovedComponent(t *testing.T) {
-	refs, files := "", ""
+	refs := ""
+	files := ""
 	for i := range 15 {
 		refs += fmt.Sprintf("\n    - {name: c%02d, manifestFiles: [m%d.yaml]}", i, i)
 		files += fmt.Sprintf("\n-- c/m%d.yaml --\n{apiVersion: v1, kind: ConfigMap, metadata: {name: m%d}}", i, i)
@@ -184,7 +185,8 @@ func TestDiffShowsWhatStandsNearASecretsName(t *testing.T) {
 }
 
 func TestDiffFetchesCharts(t *testing.T) {
-	l, newer := newLab(t), chart("web", "2.0.0")
+	l := newLab(t)
+	newer := chart("web", "2.0.0")
 	newer.Files["templates/claim.yaml"] = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"
 	l.publish(chart("web", "1.0.0"), newer)
 	for _, version := range []string{"1.0.0", "2.0.0"} {

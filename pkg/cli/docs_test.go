@@ -36,7 +36,9 @@ func assertPage(t *testing.T, name, text string) {
 
 // TestTutorial runs each sh block in one folder. The text block right after it is all that it prints.
 func TestTutorial(t *testing.T) {
-	bin, home, work := t.TempDir(), t.TempDir(), t.TempDir()
+	bin := t.TempDir()
+	home := t.TempDir()
+	work := t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/aicr").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
@@ -48,12 +50,14 @@ func TestTutorial(t *testing.T) {
 	assertPage(t, "tutorial", step.ReplaceAllStringFunc(page, func(block string) string {
 		script := step.FindStringSubmatch(block)[1]
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-		cmd.Dir, cmd.Env = work, []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "HOME=" + home}
+		cmd.Dir = work
+		cmd.Env = []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "HOME=" + home}
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s%v\n%s", script, err, out)
 		}
-		if block = fence + "sh\n" + script + fence + "\n"; len(out) > 0 {
+		block = fence + "sh\n" + script + fence + "\n"
+		if len(out) > 0 {
 			block += "\n" + fence + "text\n" + string(out) + fence + "\n"
 		}
 		return block
@@ -79,7 +83,8 @@ func (r *reference) add(cmd *cobra.Command) {
 		names = append(names, "`"+m[2]+"`")
 		i := slices.IndexFunc(r.flags, func(f flagRow) bool { return f.syntax == m[1] && f.usage == m[3] })
 		if i < 0 {
-			i, r.flags = len(r.flags), append(r.flags, flagRow{name: m[2], syntax: m[1], usage: m[3]})
+			i = len(r.flags)
+			r.flags = append(r.flags, flagRow{name: m[2], syntax: m[1], usage: m[3]})
 		}
 		if cmd.HasParent() {
 			r.flags[i].commands = append(r.flags[i].commands, title)

@@ -27,7 +27,8 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Nodes, options.Sources = in.query.Nodes, from.sources(a)
+			options.Nodes = in.query.Nodes
+			options.Sources = from.sources(a)
 			explanation, d := bundle.Explain(cmd.Context(), r, options, strings.Join(args, ""))
 			if err := cmp.Or(a.check(d), a.gate()); err != nil {
 				return err

@@ -37,9 +37,11 @@ func TestExplainAgreesWithEveryBundledValue(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(7, 1))
 	overlays := strings.Split(stdoutOf(t, "recipe list CATALOG"), "\n")[1:]
-	leaves, lines := 0, 0
+	leaves := 0
+	lines := 0
 	for i, pick := range random.Perm(len(overlays))[:8] {
-		inputs, out := " CATALOG --offline --allow-partial"+sampleInputs(random, overlays[pick]), fmt.Sprint("b", i)
+		inputs := " CATALOG --offline --allow-partial" + sampleInputs(random, overlays[pick])
+		out := fmt.Sprint("b", i)
 		stdoutOf(t, "bundle -o "+out+inputs)
 		files, _ := filepath.Glob(out + "/*/values.yaml")
 		for _, file := range files {
@@ -58,7 +60,8 @@ func TestExplainAgreesWithEveryBundledValue(t *testing.T) {
 					t.Errorf("aicr %s: got %+v, and the bundle has %+v", line, leaf, w)
 				}
 				delete(want, leaf.Path)
-				if leaves++; leaf.Line > 0 {
+				leaves++
+				if leaf.Line > 0 {
 					lines++
 				}
 				leaf.File = strings.Replace(leaf.File, "builtin:", builtin+"/", 1)
@@ -68,7 +71,8 @@ func TestExplainAgreesWithEveryBundledValue(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d leaves, %d with a line", leaves, lines); lines < 1000 || lines == leaves {
+	t.Logf("%d leaves, %d with a line", leaves, lines)
+	if lines < 1000 || lines == leaves {
 		t.Error("the sample is too thin")
 	}
 }
@@ -138,7 +142,8 @@ func leavesOf(t *testing.T, folder string) map[string]explainedLeaf {
 // whether it names a flag that was given or a rule for one that was not.
 func originHolds(t *testing.T, leaf explainedLeaf, inputs string) bool {
 	t.Helper()
-	if flag, absent := strings.CutPrefix(leaf.File, "no "); leaf.Line == 0 {
+	flag, absent := strings.CutPrefix(leaf.File, "no ")
+	if leaf.Line == 0 {
 		return strings.HasPrefix(flag, "--") && strings.Contains(inputs, strings.TrimSuffix(flag, "…")) != absent
 	}
 	var root yamlnode.Node

@@ -36,7 +36,8 @@ func (s *single) Set(value string) error {
 	case s.choices != nil && !slices.Contains(s.choices, value):
 		return fmt.Errorf("choose from: %s", strings.Join(s.choices, ", "))
 	}
-	*s.value, s.given = value, true
+	*s.value = value
+	s.given = true
 	return nil
 }
 
@@ -73,7 +74,8 @@ func (s *singleInt) Set(value string) error {
 	} else if err != nil {
 		return errors.New("it is not a whole number")
 	}
-	*s.value, s.given = int(n), true
+	*s.value = int(n)
+	s.given = true
 	return nil
 }
 
@@ -126,7 +128,8 @@ func refuseFlags(cmd *cobra.Command, reason refused, names ...string) {
 	for _, name := range names {
 		name, short, _ := strings.Cut(name, ",")
 		flag := cmd.Flags().VarPF(reason, name, short, "")
-		flag.Hidden, flag.NoOptDefVal = true, "true"
+		flag.Hidden = true
+		flag.NoOptDefVal = "true"
 	}
 }
 

@@ -60,7 +60,8 @@ func (a *app) fleetBuildCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			clusters, catalog, chosen, err := flags.open(a, args[0])
-			if options.Options = chosen; err != nil {
+			options.Options = chosen
+			if err != nil {
 				return err
 			}
 			built, d := clusters.Build(cmd.Context(), catalog, flags.dir, options)
@@ -116,7 +117,8 @@ func (a *app) fleetDiffCommand() *cobra.Command {
 			if reach == nil {
 				return a.check(d)
 			}
-			if reportFailed(&d, reach.Failed, "these clusters could not be compared"); exitCode && len(reach.Groups)+len(reach.Added)+len(reach.Dropped) > 0 {
+			reportFailed(&d, reach.Failed, "these clusters could not be compared")
+			if exitCode && len(reach.Groups)+len(reach.Added)+len(reach.Dropped) > 0 {
 				a.status = 1
 			}
 			return cmp.Or(a.print(formatReach(reach, format)), a.check(d), a.gate())
@@ -143,7 +145,8 @@ type reachGroup struct {
 }
 
 func formatReach(reach *fleet.Reach, format string) []byte {
-	result, text := reachResult{[]reachGroup{}, reach.Added, reach.Dropped, reach.Unchanged, reach.Failed}, ""
+	result := reachResult{[]reachGroup{}, reach.Added, reach.Dropped, reach.Unchanged, reach.Failed}
+	text := ""
 	for _, group := range reach.Groups {
 		result.Groups = append(result.Groups, reachGroup{group.Clusters, group.Changes.JSON(), group.Files})
 		changes := cmp.Or(nameList("No release changes, but these files do", group.Files), group.Changes.Text())

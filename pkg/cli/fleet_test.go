@@ -55,7 +55,8 @@ spec: {criteria: {service: lab, labels: {site: ams}}, componentRefs: [{name: app
 
 func TestAFleetIsLockedThroughItsMirrors(t *testing.T) {
 	t.Chdir(t.TempDir())
-	origin, mirror := testcluster.ServeCharts(t), testcluster.ServeCharts(t, testcluster.Chart{Name: "app", Version: "1.0.0"})
+	origin := testcluster.ServeCharts(t)
+	mirror := testcluster.ServeCharts(t, testcluster.Chart{Name: "app", Version: "1.0.0"})
 	testcluster.Files{
 		"c/overlays/o.yaml": "metadata: {name: lab}\nspec: {criteria: {service: lab}, componentRefs: [{name: app, source: '" + origin + "', version: 1.0.0}]}",
 		"fleet.yaml":        "kind: Fleet\nspec: {defaults: {criteria: {service: lab}, chartMirrors: ['" + origin + "=" + mirror + "']}, clusters: [{name: a}]}",

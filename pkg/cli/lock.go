@@ -45,11 +45,13 @@ func (a *app) lockCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Sources, options.UpdateAll = from.sources(a), update != nil && options.Update == nil
+			options.Sources = from.sources(a)
+			options.UpdateAll = update != nil && options.Update == nil
 			if len(options.ChartMirrors) == 0 {
 				options.ChartMirrors = mirrors
 			}
-			options.LockFile, a.locked = cmp.Or(options.LockFile, defaultLockFile), true
+			options.LockFile = cmp.Or(options.LockFile, defaultLockFile)
+			a.locked = true
 			if check {
 				a.summarize("%s is up to date.", options.LockFile)
 				return cmp.Or(a.check(bundle.CheckLock(recipes, options)), a.gate())

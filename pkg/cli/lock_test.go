@@ -48,7 +48,8 @@ func (l lab) digest(c testcluster.Chart) string {
 
 // publish replaces what the repository offers.
 func (l lab) publish(charts ...testcluster.Chart) {
-	files, versions := testcluster.Files{"index.yaml": "apiVersion: v1\nentries:\n"}, map[string]string{}
+	files := testcluster.Files{"index.yaml": "apiVersion: v1\nentries:\n"}
+	versions := map[string]string{}
 	for _, c := range charts {
 		name := c.Name + "-" + c.Version + ".tgz"
 		files[name] = string(c.Archive(l.t))
@@ -186,9 +187,11 @@ func TestLockMistakes(t *testing.T) {
 
 func TestRepublishedChartIsRefused(t *testing.T) {
 	l := newLab(t)
-	original, changed := chart("web", "1.0.0"), republished(chart("web", "1.0.0"))
+	original := chart("web", "1.0.0")
+	changed := republished(chart("web", "1.0.0"))
 	l.run("lock", 0)
-	text, both := l.read("aicr.lock"), []string{l.digest(original), l.digest(changed), "aicr.lock:"}
+	text := l.read("aicr.lock")
+	both := []string{l.digest(original), l.digest(changed), "aicr.lock:"}
 
 	testcluster.Files{"charts/any-name.tgz": string(changed.Archive(t))}.Write(t, ".")
 	l.run("bundle --vendor-charts --chart-dir charts", 4, both...)

@@ -56,11 +56,13 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 				cli.Run(t.Context(), cli.Process{Args: args, Stdout: &stdout, Stderr: &stderr})
 			}
 			testcluster.Files{"c/overlays/lab.yaml": lab + web, "c/m.yaml": manifest}.Write(t, ".")
-			if build(""); stderr.Len() > 0 {
+			build("")
+			if stderr.Len() > 0 {
 				t.Fatalf("the sound catalog gives:\n%s", &stderr)
 			}
 			testcluster.Files{c.file: c.text}.Write(t, ".")
-			if build(c.flags); !strings.Contains(stderr.String(), c.want) {
+			build(c.flags)
+			if !strings.Contains(stderr.String(), c.want) {
 				t.Errorf("got:\n%s", &stderr)
 			}
 		})

@@ -63,7 +63,8 @@ func (a *app) logLine(d jsonDiagnostic) {
 }
 
 func (a *app) debugf(format string, args ...any) {
-	if message := fmt.Sprintf(format, args...); a.debug && a.logJSON {
+	message := fmt.Sprintf(format, args...)
+	if a.debug && a.logJSON {
 		a.logLine(jsonDiagnostic{Level: "debug", Message: message})
 	} else if a.debug {
 		a.log("debug: " + message + "\n")

@@ -34,7 +34,8 @@ func (a *app) queryCommand() *cobra.Command {
 			found := selectNode(r.Hydrated(func(ref *spec.Ref) *yml.Node {
 				return references.Expand(plan.CatalogValues(r.Catalog.Files, ref, &d), &d)
 			}), selector, &d)
-			switch err := cmp.Or(a.check(d), a.gate()); {
+			err = cmp.Or(a.check(d), a.gate())
+			switch {
 			case err != nil:
 				return err
 			case format == "json":
@@ -65,7 +66,8 @@ func selectNode(root *yml.Node, selector string, d *diag.List) *yml.Node {
 		if root.Lookup(path[:i+1]) != nil {
 			continue
 		}
-		e, parent := d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithClass(diag.NotFound), root.Lookup(path[:i])
+		e := d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithClass(diag.NotFound)
+		parent := root.Lookup(path[:i])
 		dotted := slices.IndexFunc(parent.Keys(), func(key string) bool { return strings.HasPrefix(key, step.Key+".") })
 		switch {
 		case parent.Kind == yml.List:

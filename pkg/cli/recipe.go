@@ -28,7 +28,8 @@ func (a *app) recipeCommand() *cobra.Command {
 				return err
 			}
 			r, err := in.recipe(a, cmd)
-			if err = cmp.Or(err, a.gate()); err != nil {
+			err = cmp.Or(err, a.gate())
+			if err != nil {
 				return err
 			}
 			if format == "" && hasExtension(output, ".json") {

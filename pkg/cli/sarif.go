@@ -60,7 +60,8 @@ func (a *app) sarif(findings diag.List, fallback string) sarifLog {
 		if f.Severity == diag.Info {
 			result.Level = "note"
 		}
-		if result.Message.Text = f.Message; f.Hint != "" {
+		result.Message.Text = f.Message
+		if f.Hint != "" {
 			result.Message.Text += "\n" + f.Hint
 		}
 		var at sarifLocation
@@ -72,7 +73,9 @@ func (a *app) sarif(findings diag.List, fallback string) sarifLog {
 		if filepath.IsAbs(file) {
 			address.Scheme = "file"
 		}
-		at.Physical.Artifact.URI, at.Physical.Region.Line, at.Physical.Region.Column = address.String(), max(f.Pos.Line, 1), f.Pos.Col
+		at.Physical.Artifact.URI = address.String()
+		at.Physical.Region.Line = max(f.Pos.Line, 1)
+		at.Physical.Region.Column = f.Pos.Col
 		result.Locations = []sarifLocation{at}
 		if rule := (sarifRule{result.RuleID}); !slices.Contains(run.Tool.Driver.Rules, rule) {
 			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)

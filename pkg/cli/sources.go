@@ -47,7 +47,10 @@ func (s *sourceFlags) addOfflineFlags(cmd *cobra.Command) {
 // sources completes the flags from the environment.
 func (s *sourceFlags) sources(a *app) bundle.Sources {
 	out := s.Sources
-	out.Offline, out.Getenv, out.CacheDir, out.Progress = a.offline, a.Getenv, a.cacheDir(), a.progress("fetching")
+	out.Offline = a.offline
+	out.Getenv = a.Getenv
+	out.CacheDir = a.cacheDir()
+	out.Progress = a.progress("fetching")
 	if hasDefaultLock() {
 		out.LockFile = cmp.Or(out.LockFile, defaultLockFile)
 	}

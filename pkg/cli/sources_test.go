@@ -26,7 +26,8 @@ func TestOfflineListsAllThatIsMissing(t *testing.T) {
 
 func TestChartMirrorLeavesDigestsAlone(t *testing.T) {
 	l := newLab(t)
-	web, mirror := chart("web", "1.0.0"), testcluster.ServeCharts(t, chart("web", "1.0.0"), chart("db", "1.0.0"))
+	web := chart("web", "1.0.0")
+	mirror := testcluster.ServeCharts(t, chart("web", "1.0.0"), chart("db", "1.0.0"))
 	flag := " --chart-mirror " + l.server.URL + "/=" + mirror
 	l.run("lock", 0)
 	l.server.Close()
@@ -120,7 +121,8 @@ func TestRemoteBaseFromAPlainWebServer(t *testing.T) {
 		}.Write(t, l.served)
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q; git add .
 			git -c user.name=test -c user.email=test@example.invalid commit -qm any; git tag -f v1; git update-server-info`)
-		cmd.Dir, cmd.Env = l.served, []string{"PATH=" + os.Getenv("PATH")}
+		cmd.Dir = l.served
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}

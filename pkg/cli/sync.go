@@ -43,7 +43,8 @@ func (s *syncFlags) run(ctx context.Context, a *app, path string) ([]bundle.Obje
 	}
 	options := s.SyncOptions
 	options.Kubeconfig = cmp.Or(s.Kubeconfig, a.Getenv("KUBECONFIG"))
-	if usual := filepath.Join(a.Getenv("HOME"), ".kube", "config"); options.Kubeconfig == "" && a.Getenv("HOME") != "" {
+	usual := filepath.Join(a.Getenv("HOME"), ".kube", "config")
+	if options.Kubeconfig == "" && a.Getenv("HOME") != "" {
 		if _, err := os.Stat(usual); err == nil {
 			options.Kubeconfig = usual
 		}
@@ -79,12 +80,14 @@ func (a *app) syncCommand() *cobra.Command {
 				if flags.DryRun {
 					a.reportRefusals(objects)
 				}
-				if a.verdict = describeSync(objects, flags.SyncOptions); every == 0 || err != nil && !errors.Is(err, errReported) {
+				a.verdict = describeSync(objects, flags.SyncOptions)
+				if every == 0 || err != nil && !errors.Is(err, errReported) {
 					return err
 				}
 				// A round that fails is reported, and the next one tries again.
 				a.finish()
-				a.diagnostics, a.verdict = nil, ""
+				a.diagnostics = nil
+				a.verdict = ""
 				select {
 				case <-ctx.Done():
 					return nil
@@ -152,7 +155,8 @@ type statusResult struct {
 }
 
 func (a *app) statusCommand() *cobra.Command {
-	flags, format := syncFlags{SyncOptions: bundle.SyncOptions{DryRun: true}}, "table"
+	flags := syncFlags{SyncOptions: bundle.SyncOptions{DryRun: true}}
+	format := "table"
 	cmd := &cobra.Command{
 		Use:     "status BUNDLE",
 		Short:   "Compare a cluster with a bundle of rendered manifests",

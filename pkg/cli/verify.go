@@ -19,7 +19,8 @@ type verifyResult struct {
 
 func (a *app) verifyCommand() *cobra.Command {
 	var from sourceFlags
-	format, trust := "text", "max"
+	format := "text"
+	trust := "max"
 	cmd := &cobra.Command{
 		Use:     "verify BUNDLE",
 		Short:   "Check that a bundle (folder, .tar.gz or oci://) is what was built",
@@ -32,7 +33,10 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			result := verifyResult{TrustLevel: "unknown", Errors: jsonDiagnostics(d)}
 			if verified != nil {
-				result.ChecksumsPassed, result.TrustLevel, result.Files, result.Edited = true, "unverified", verified.Files, verified.Edited
+				result.ChecksumsPassed = true
+				result.TrustLevel = "unverified"
+				result.Files = verified.Files
+				result.Edited = verified.Edited
 			}
 			if format == "json" {
 				return cmp.Or(a.printJSON(result), a.check(d))

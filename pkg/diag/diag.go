@@ -115,7 +115,8 @@ func (l List) Strict() List {
 	for i, d := range l {
 		if d.Severity == Warning {
 			out[i] = new(*d)
-			out[i].Severity, out[i].Message = Error, d.Message+" (--strict)"
+			out[i].Severity = Error
+			out[i].Message = d.Message + " (--strict)"
 		}
 	}
 	return out

@@ -47,7 +47,8 @@ func TestCaretFollowsAShortenedLine(t *testing.T) {
 
 func TestErr(t *testing.T) {
 	var d List
-	if d.Warnf(Pos{}, "odd"); d.Err() != nil {
+	d.Warnf(Pos{}, "odd")
+	if d.Err() != nil {
 		t.Errorf("a warning gave the error %v", d.Err())
 	}
 	d.Errorf(Pos{}, "gone").WithClass(NotFound)

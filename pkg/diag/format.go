@@ -56,7 +56,8 @@ func writeLocated(b *strings.Builder, indent string, pos Pos, label, message str
 	}
 	col := min(int(pos.Col), len(line)+1)
 	if cut := col - maxQuote/2; len(line) > maxQuote && cut > 0 {
-		line, col = append([]rune("…"), line[cut:]...), col-cut+1
+		line = append([]rune("…"), line[cut:]...)
+		col = col - cut + 1
 	}
 	if len(line) > maxQuote {
 		line = append(line[:maxQuote], '…')

@@ -55,7 +55,8 @@ func (p Pos) SourceLine() string {
 	}
 	n := int32(0)
 	for line := range strings.Lines(p.Source.Text) {
-		if n++; n == p.Line {
+		n++
+		if n == p.Line {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

@@ -11,7 +11,8 @@ const maxChoices = 40
 // WithChoices sets a hint that names the choice nearest to a misspelt word, or else lists them.
 func (d *Diagnostic) WithChoices(word string, choices []string) *Diagnostic {
 	choices = slices.Compact(slices.Sorted(slices.Values(choices)))
-	switch near := Nearest(word, choices); {
+	near := Nearest(word, choices)
+	switch {
 	case near != "":
 		d.Hint = fmt.Sprintf("did you mean %q?", near)
 	case len(choices) > maxChoices:
@@ -27,13 +28,15 @@ func (d *Diagnostic) WithChoices(word string, choices []string) *Diagnostic {
 // Nearest returns the choice that word is most likely a misspelling of, or "".
 func Nearest(word string, choices []string) string {
 	// Something of the word must be left, or any short choice would do.
-	best, limit := "", min(4, len(word)/4+2, len(word))
+	best := ""
+	limit := min(4, len(word)/4+2, len(word))
 	for _, choice := range choices {
 		if diff := len(choice) - len(word); diff >= limit || -diff >= limit {
 			continue
 		}
 		if d := distance(strings.ToLower(word), strings.ToLower(choice)); d < limit {
-			best, limit = choice, d
+			best = choice
+			limit = d
 		}
 	}
 	return best
@@ -41,7 +44,9 @@ func Nearest(word string, choices []string) string {
 
 // distance counts insertions, deletions, substitutions and swaps of neighbours.
 func distance(a, b string) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	old := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range old {
 		old[j] = j
 	}

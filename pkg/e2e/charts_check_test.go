@@ -18,7 +18,9 @@ func checkCatalog(t *testing.T, charts string) {
 	wantClean(t, d)
 	sources := bundle.Sources{Access: bundle.Access{ChartDirs: []string{charts}, Offline: true}}
 	ctx := memo.With(t.Context(), memo.New(512<<20))
-	all, valid, results := combinations(t), 0, map[string]bool{}
+	all := combinations(t)
+	valid := 0
+	results := map[string]bool{}
 	for _, c := range all {
 		r, d := catalog.Resolve(recipe.Query{Criteria: c})
 		if r == nil {
@@ -43,7 +45,8 @@ func checkCatalog(t *testing.T, charts string) {
 			}
 		})
 	}
-	if t.Logf("%d combinations, %d valid, %d distinct results", len(all), valid, len(results)); valid == 0 {
+	t.Logf("%d combinations, %d valid, %d distinct results", len(all), valid, len(results))
+	if valid == 0 {
 		t.Fatal("no combination resolves")
 	}
 }

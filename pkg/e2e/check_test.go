@@ -100,7 +100,8 @@ func (s site) awaitPod() string {
 			return ""
 		}
 		// A new namespace gets its default ServiceAccount a moment later.
-		if seen = regexp.MustCompile(`serviceaccount "default" not found`).ReplaceAllString(seen, ""); strings.Contains(seen, "violates") || strings.Contains(seen, "not found") {
+		seen = regexp.MustCompile(`serviceaccount "default" not found`).ReplaceAllString(seen, "")
+		if strings.Contains(seen, "violates") || strings.Contains(seen, "not found") {
 			return seen
 		}
 	}

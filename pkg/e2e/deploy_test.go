@@ -35,7 +35,8 @@ spec: {containers: [{name: c, image: app}]}
 type deployComponent struct{ name, entry, ref string }
 
 func (s site) deployCatalog(source string, components ...deployComponent) testcluster.Files {
-	registry, refs := header+"kind: ComponentRegistry\ncomponents:\n", "\n  componentRefs:"
+	registry := header + "kind: ComponentRegistry\ncomponents:\n"
+	refs := "\n  componentRefs:"
 	for _, c := range components {
 		registry += fmt.Sprintf("  - {name: %s, helm: {defaultRepository: %q, defaultChart: app, defaultVersion: 1.0.0, defaultNamespace: %s}, %s}\n",
 			c.name, source, s.namespace, c.entry)

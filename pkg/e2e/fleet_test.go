@@ -21,7 +21,8 @@ spec:
 // The ApplicationSet's CRD is so large that it would hold up the CRDs of other tests, so this one
 // runs alone and on a control plane of its own.
 func TestFleetEntryPointsAreAccepted(t *testing.T) {
-	cluster, data := testcluster.Start(t, testcluster.Options{}), t.TempDir()
+	cluster := testcluster.Start(t, testcluster.Options{})
+	data := t.TempDir()
 	s := site{Shell: cluster.Shell(t, testcluster.Helm4), t: t, cluster: cluster, namespace: "lab"}
 	s.gitopsEngines("applicationset")
 	s.gitopsCatalog("https://charts.example.test", "oci://registry.example.test/charts").Write(t, data)

@@ -10,7 +10,8 @@ import (
 func TestPruneTakesOnlyOurDroppedRelease(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testcluster.Helm3)
-	app, extra := removalPart{name: "app"}, removalPart{name: "extra"}
+	app := removalPart{name: "app"}
+	extra := removalPart{name: "extra"}
 	s.removalBundle("old", s.namespace, app, extra)
 	s.removalBundle("new", s.namespace, app)
 	s.removalBundle("other", s.namespace+"-other", app, removalPart{name: "theirs"})
@@ -39,7 +40,8 @@ func TestPruneTakesOnlyOurDroppedRelease(t *testing.T) {
 func TestPruneMovesARelease(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		s := newSite(t, helm)
-		target, group := s.namespace+"-new", s.namespace+".example.com"
+		target := s.namespace + "-new"
+		group := s.namespace + ".example.com"
 		part := removalPart{name: "app", objects: removalCRD(group) +
 			"---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + s.namespace + "}}\n"}
 		s.removalBundle("old", s.namespace, part)

@@ -16,7 +16,8 @@ import (
 func TestRenderedPrometheusStackSyncsOnce(t *testing.T) {
 	t.Parallel()
 	cluster := testcluster.Start(t, testcluster.Options{PodSecurity: "privileged", IgnoreWebhooks: true})
-	files, refs := testcluster.Files{"overlays/base.yaml": document("RecipeMetadata", "base", " {}")}, ""
+	files := testcluster.Files{"overlays/base.yaml": document("RecipeMetadata", "base", " {}")}
+	refs := ""
 	for _, r := range testcharts.Rendered(t) {
 		if r.Name != "prometheus-operator-crds" && r.Name != "kube-prometheus-stack" {
 			continue

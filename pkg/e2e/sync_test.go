@@ -32,7 +32,9 @@ func (s site) syncBundle(out, name string, parts ...syncPart) {
 		charts = append(charts, testcluster.Chart{Name: part.name, Version: "1.0.0", Files: testcluster.Files{"templates/all.yaml": part.objects}})
 	}
 	source := testcluster.ServeCharts(s.t, charts...)
-	registry, refs, needs := header+"kind: ComponentRegistry\ncomponents:\n", "\n  componentRefs:", ""
+	registry := header + "kind: ComponentRegistry\ncomponents:\n"
+	refs := "\n  componentRefs:"
+	needs := ""
 	for _, part := range parts {
 		registry += fmt.Sprintf("  - {name: %s, helm: {defaultRepository: %q, defaultChart: %[1]s, defaultVersion: 1.0.0, defaultNamespace: %[3]s}}\n", part.name, source, s.namespace)
 		refs += fmt.Sprintf("\n    - {name: %s, syncMode: %s, dependencyRefs: [%s]}", part.name, cmp.Or(part.mode, "full"), needs)
@@ -59,7 +61,8 @@ func (s site) sync(flags ...string) testcluster.Result {
 func (s site) syncInBackground(flags ...string) *exec.Cmd {
 	s.t.Helper()
 	cmd := exec.CommandContext(s.t.Context(), binary, append([]string{"sync", "out", "--kubeconfig", s.cluster.Kubeconfig}, flags...)...)
-	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir}
+	cmd.Dir = s.Dir
+	cmd.Env = []string{"HOME=" + s.Dir}
 	if err := cmd.Start(); err != nil {
 		s.t.Fatal(err)
 	}
@@ -108,7 +111,8 @@ func (s site) syncPrints(result testcluster.Result, inOrder ...string) {
 	var found bool
 	rest := strings.Join(strings.Fields(result.Stdout), " ")
 	for _, text := range inOrder {
-		if _, rest, found = strings.Cut(rest, strings.ReplaceAll(text, "NS", s.namespace)); !found {
+		_, rest, found = strings.Cut(rest, strings.ReplaceAll(text, "NS", s.namespace))
+		if !found {
 			s.t.Fatalf("stdout lacks %q, or has it too early:\n%s%s", text, result.Stdout, result.Stderr)
 		}
 	}
@@ -163,7 +167,8 @@ func TestSyncRunsHooksOnceAndInOrder(t *testing.T) {
 	}
 	s.syncPrints(s.syncApp("", others+syncJob("b", "a:1", syncHook("pre-install", 9), "")),
 		"created Job/NS/b", "created Job/NS/a", "created ConfigMap/NS/app", "created Job/NS/z")
-	a, b := s.syncJobUID("a"), s.syncJobUID("b")
+	a := s.syncJobUID("a")
+	b := s.syncJobUID("b")
 	s.kubectl("delete", "job/z")
 	s.syncPrints(s.syncApp("", others+syncJob("b", "a:2", syncHook("pre-install", 9), "")), "updated Job/NS/b", "5 in-sync, 1 updated")
 	if s.syncJobUID("a") != a || s.syncJobUID("b") == b {
@@ -181,7 +186,8 @@ func TestSyncReplacesAJobOnlyWithAValidOne(t *testing.T) {
 		t.Error("the Job was replaced")
 	}
 	wantFailure(t, s.Try(binary, "sync", "out", "--dry-run"), "Required value")
-	if s.syncApp("", syncJob("work", "a:2", "", "")); s.syncJobUID("work") == first {
+	s.syncApp("", syncJob("work", "a:2", "", ""))
+	if s.syncJobUID("work") == first {
 		t.Error("the Job was not replaced")
 	}
 }
@@ -288,7 +294,8 @@ func TestSyncKilledWhileItHoldsTheLease(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.wantAbsent(s.namespace, "configmaps/late")
-	components, generated := s.syncInventory("components"), s.syncInventory("generated")
+	components := s.syncInventory("components")
+	generated := s.syncInventory("generated")
 	if !strings.Contains(components, `"late"`) || strings.Contains(components, `"Namespace"`) || !strings.Contains(generated, `"Namespace"`) {
 		t.Errorf("the inventories are\n%s\n%s", components, generated)
 	}
@@ -352,7 +359,8 @@ func TestSyncKeepsAResourceWhoseStatefulSetOwnsClaims(t *testing.T) {
 // Offline, a kind whose CRD is not in the bundle is taken to be namespaced.
 func TestSyncKeepsAClusterObjectWhoseReleaseMoves(t *testing.T) {
 	s := syncSite(t)
-	name, group := s.namespace, s.namespace+".example.com"
+	name := s.namespace
+	group := s.namespace + ".example.com"
 	s.removalApply(strings.Replace(removalCRD(group), "Namespaced", "Cluster", 1))
 	s.AwaitCRDs("crd/widgets." + group)
 	for _, s.namespace = range []string{name, name + "-new"} {

@@ -26,7 +26,8 @@ func (s site) removalBundle(out, name string, parts ...removalPart) {
 		charts = append(charts, testcluster.Chart{Name: part.name, Version: "1.0.0", Files: files})
 	}
 	source := testcluster.ServeCharts(s.t, charts...)
-	registry, refs := header+"kind: ComponentRegistry\ncomponents:\n", "\n  componentRefs:"
+	registry := header + "kind: ComponentRegistry\ncomponents:\n"
+	refs := "\n  componentRefs:"
 	for _, part := range parts {
 		registry += fmt.Sprintf("  - {name: %[1]s, helm: {defaultRepository: %[2]q, defaultChart: %[1]s, defaultVersion: 1.0.0, defaultNamespace: %[3]s}}\n",
 			part.name, source, cmp.Or(part.namespace, s.namespace))
@@ -143,7 +144,8 @@ func TestUndeployOrderAndOptions(t *testing.T) {
 func TestUndeployKeepsData(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		s := newSite(t, helm)
-		group, extra := s.namespace+".example.com", s.namespace+"-extra"
+		group := s.namespace + ".example.com"
+		extra := s.namespace + "-extra"
 		s.removalBundle("out", s.namespace, removalPart{name: "app", crds: removalCRD("fixed." + group),
 			objects: removalCRD(group) + removalNamespace(extra) + removalDatabase + `---
 {"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "PersistentVolumeClaim",
@@ -225,7 +227,9 @@ func TestUndeployDeletesOnlyOurUnusedClaims(t *testing.T) {
 func TestUndeployDeletesOnlyOurUnusedNamespaces(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testcluster.Helm4)
-	older, system, managed := s.namespace+"-older", "kube-"+s.namespace, s.namespace+"-managed"
+	older := s.namespace + "-older"
+	system := "kube-" + s.namespace
+	managed := s.namespace + "-managed"
 	s.removalApply(`{apiVersion: v1, kind: Namespace, metadata: {name: ` + older + `, labels: {app.kubernetes.io/managed-by: Helm},
   annotations: {meta.helm.sh/release-name: a, meta.helm.sh/release-namespace: ` + older + `}}}`)
 	s.removalBundle("out", s.namespace, removalPart{name: "a", namespace: older, objects: removalNamespace(older)},

@@ -54,13 +54,16 @@ func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluste
 		image := "schematics/" + layout.Fingerprint(string(schematic))[:12] + ".yaml"
 		files.Add("omni/"+image, schematic)
 
-		dir, guide := "omni/sites/"+c.Name+"/", fmt.Sprintf(guideStart, c.Name, image)
+		dir := "omni/sites/" + c.Name + "/"
+		guide := fmt.Sprintf(guideStart, c.Name, image)
 		var classes []any
 		for _, pool := range c.MachinePools {
 			labels := c.bootLabels(pool)
 			nocloud := metaData{labels["provider"], cmp.Or(labels["site"], c.Name), c.className(pool)}
 			var class machineClass
-			class.Metadata.Namespace, class.Metadata.Type, class.Metadata.ID = "default", "MachineClasses.omni.sidero.dev", c.className(pool)
+			class.Metadata.Namespace = "default"
+			class.Metadata.Type = "MachineClasses.omni.sidero.dev"
+			class.Metadata.ID = c.className(pool)
 			class.Spec.MatchLabels = []string{
 				strings.Join(pairs(labels, " = "), ", "),
 				omniPrefix + "instance = " + nocloud.InstanceType + ", " + omniPrefix + "zone = " + nocloud.Zone,

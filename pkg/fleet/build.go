@@ -48,7 +48,9 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 	if d.HasErrors() {
 		return nil, d
 	}
-	built, written, checks := &Built{}, make([]*bundle.Written, len(members)), &checker{results: map[string]func() diag.List{}}
+	built := &Built{}
+	written := make([]*bundle.Written, len(members))
+	checks := &checker{results: map[string]func() diag.List{}}
 	built.Failed = f.each(ctx, members, options.Options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
 		b, found := c.compile(ctx, catalog, options.Options, filepath.Join(dir, c.Name))
 		if b != nil && options.Check {
@@ -71,7 +73,8 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 			built.Unchanged = append(built.Unchanged, members[i].name)
 		}
 	}
-	built.Checks, built.Dropped = len(checks.results), f.dropped(dir)
+	built.Checks = len(checks.results)
+	built.Dropped = f.dropped(dir)
 	// After a failure the old _fleet stays, and so must the bundles that it points to.
 	root := filepath.Join(dir, rootFolder)
 	current := !d.HasErrors() && f.writeRoot(catalog, root, options.Strict, &d)
@@ -120,7 +123,8 @@ func (c *checker) check(ctx context.Context, name string, b *bundle.Bundle, opti
 	if c.results[key] == nil {
 		c.results[key] = sync.OnceValue(func() diag.List {
 			checked, d := b.Check(ctx, options)
-			if b = nil; checked != nil { // the result outlives the bundle
+			b = nil
+			if checked != nil { // the result outlives the bundle
 				d.Add(checked.Findings)
 			}
 			return d

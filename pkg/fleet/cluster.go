@@ -97,7 +97,8 @@ func (c *cluster) path(name string) string {
 
 func (c *cluster) query(toolVersion string) recipe.Query {
 	criteria := recipe.Criteria(c.Criteria)
-	criteria.Nodes, criteria.Labels = cmp.Or(c.Nodes, criteria.Nodes), c.Labels
+	criteria.Nodes = cmp.Or(c.Nodes, criteria.Nodes)
+	criteria.Labels = c.Labels
 	return recipe.Query{Criteria: criteria, Snapshot: c.path(c.Snapshot), AllowPartial: c.AllowPartial, ToolVersion: toolVersion}
 }
 
@@ -126,7 +127,8 @@ func (c *cluster) options(sources bundle.Sources) bundle.Options {
 		Deployer: c.Deployer, Sources: sources, VendorCharts: c.VendorCharts, ImageMirrors: c.ImageMirrors, KubeVersion: c.KubeVersion,
 		APIVersions: c.APIVersions,
 	}
-	o.ChartMirrors, o.Progress = slices.Concat(sources.ChartMirrors, c.ChartMirrors), nil
+	o.ChartMirrors = slices.Concat(sources.ChartMirrors, c.ChartMirrors)
+	o.Progress = nil
 	for _, argument := range c.SetFile {
 		if target, file, found := yml.CutAssignment(argument); found {
 			argument = target + "=" + c.path(file)
@@ -140,7 +142,8 @@ func (c *cluster) options(sources bundle.Sources) bundle.Options {
 		o.ClusterSelector = cmp.Or(c.ClusterSelector, clusterLabel+"="+c.Name)
 	}
 	for _, pool := range c.MachinePools {
-		if class := strings.TrimSuffix(c.className(pool)+":"+pool.Size, ":"); isControlPlane(pool) {
+		class := strings.TrimSuffix(c.className(pool)+":"+pool.Size, ":")
+		if isControlPlane(pool) {
 			o.ControlPlaneClass = class
 		} else {
 			o.WorkerClasses = append(o.WorkerClasses, class)

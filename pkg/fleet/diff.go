@@ -41,13 +41,15 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 	if d.HasErrors() {
 		return nil, d
 	}
-	reach, outcomes := &Reach{Dropped: f.dropped(dir)}, make([]outcome, len(members))
+	reach := &Reach{Dropped: f.dropped(dir)}
+	outcomes := make([]outcome, len(members))
 	reach.Failed = f.each(ctx, members, options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
 		return outcomes[i].compare(ctx, c, catalog, options, filepath.Join(dir, c.Name))
 	})
 	groups := map[string]int{}
 	for i, o := range outcomes {
-		switch name := members[i].name; {
+		name := members[i].name
+		switch {
 		case o.added:
 			reach.Added = append(reach.Added, name)
 		case o.same || o.changes != nil && o.changes.Empty() && len(o.files) == 0:
@@ -55,7 +57,8 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 		case o.changes != nil:
 			key := fmt.Sprintf("%s %q", o.changes.JSON(), o.files)
 			if _, known := groups[key]; !known {
-				groups[key], reach.Groups = len(reach.Groups), append(reach.Groups, Group{Changes: o.changes, Files: o.files})
+				groups[key] = len(reach.Groups)
+				reach.Groups = append(reach.Groups, Group{Changes: o.changes, Files: o.files})
 			}
 			reach.Groups[groups[key]].Clusters = append(reach.Groups[groups[key]].Clusters, name)
 		}
@@ -77,16 +80,20 @@ func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catal
 	}
 	// Equal checksums spare reading and rendering the old bundle.
 	sums, err := os.ReadFile(filepath.Join(dir, fileset.ChecksumsFile))
-	if o.added, o.same = os.IsNotExist(err), slices.Equal(sums, after.File(fileset.ChecksumsFile)); o.added || o.same {
+	o.added = os.IsNotExist(err)
+	o.same = slices.Equal(sums, after.File(fileset.ChecksumsFile))
+	if o.added || o.same {
 		return d
 	}
 	access := c.options(options.Sources).Access
 	before, more := bundle.Open(ctx, dir, access)
-	if d.Add(more); before == nil {
+	d.Add(more)
+	if before == nil {
 		return d
 	}
 	o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion, APIVersions: c.APIVersions})
-	if d.Add(more); o.changes != nil && o.changes.Empty() {
+	d.Add(more)
+	if o.changes != nil && o.changes.Empty() {
 		o.files = changedFiles(sums, after.File(fileset.ChecksumsFile))
 	}
 	return d

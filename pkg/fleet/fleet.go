@@ -47,7 +47,8 @@ func Read(name string) (*Fleet, diag.List) {
 	checkSettings(f.defaults, &d)
 	for _, c := range file.Spec.Clusters {
 		checkSettings(c.Node, &d)
-		if f.members = append(f.members, member{c.Name, c.Node}); c.Name != "" && !kube.IsLabel(c.Name) {
+		f.members = append(f.members, member{c.Name, c.Node})
+		if c.Name != "" && !kube.IsLabel(c.Name) {
 			d.Errorf(c.At("name"), "%q cannot name a cluster", c.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
 		}
 	}
@@ -76,7 +77,9 @@ func checkSettings(n *yml.Node, d *diag.List) {
 	if label := cmp.Or(n.Get("labels", clusterLabel), n.Get("criteria", "labels", clusterLabel)); label != nil {
 		d.Errorf(label.Pos, "the label %s is always the cluster's name", clusterLabel).WithHint("remove it")
 	}
-	if nodes, other := n.Get("nodes"), n.Get("criteria", "nodes"); nodes.IsScalar() && other.IsScalar() && nodes.Str() != other.Str() {
+	nodes := n.Get("nodes")
+	other := n.Get("criteria", "nodes")
+	if nodes.IsScalar() && other.IsScalar() && nodes.Str() != other.Str() {
 		d.Errorf(nodes.Pos, "nodes has two values").WithNote(other.Pos, "the other")
 	}
 	for _, key := range n.Get("labels").Keys() {

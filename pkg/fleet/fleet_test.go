@@ -108,7 +108,8 @@ func TestBundlesEqualSingleBuilds(t *testing.T) {
 	s := newSite(t, many(clusters, `, set: ["app:me=${aicr:cluster.name}"]`))
 	equal(t, len(s.build("out", fleet.BuildOptions{}).Changed), clusters)
 	for i := range clusters {
-		name, place := fmt.Sprint("c", i), fmt.Sprint("s", i)
+		name := fmt.Sprint("c", i)
+		place := fmt.Sprint("s", i)
 		r := must[recipe.Recipe](t)(s.catalog().Resolve(recipe.Query{Criteria: recipe.Criteria{Service: "lab", Labels: map[string]string{"site": place}}}))
 		settings := bundle.Settings{Name: name, Set: []string{"app:me=${aicr:cluster.name}", fmt.Sprint("app:size=", i%7)}}
 		must[bundle.Written](t)(must[bundle.Bundle](t)(bundle.Build(t.Context(), r, bundle.Options{Settings: settings})).WriteDir("single/" + name))
@@ -132,7 +133,8 @@ func TestRenderedBundlesEqualSingleBuilds(t *testing.T) {
 		name := fmt.Sprint("c", i)
 		r := must[recipe.Recipe](t)(s.catalog().Resolve(recipe.Query{Criteria: recipe.Criteria{Service: "lab", Labels: map[string]string{"site": "fra"}}}))
 		options := bundle.Options{Deployer: "manifests", KubeVersion: fmt.Sprintf("v1.3%d.0", i%2)}
-		options.Name, options.Set = name, []string{fmt.Sprint("app:size=", i%3)}
+		options.Name = name
+		options.Set = []string{fmt.Sprint("app:size=", i%3)}
 		must[bundle.Written](t)(must[bundle.Bundle](t)(bundle.Build(t.Context(), r, options)).WriteDir("single/" + name))
 	}
 	equal(t, tree(t, "out"), tree(t, "single"))
@@ -264,7 +266,8 @@ const omniSites = `  defaults:
 func TestOneImageForAllSites(t *testing.T) {
 	newSite(t, omniSites).build("out", fleet.BuildOptions{})
 	equal(t, len(tree(t, "out/_fleet/omni/schematics")), 1)
-	files, classes := tree(t, "out/_fleet/omni/sites"), map[string][]string{}
+	files := tree(t, "out/_fleet/omni/sites")
+	classes := map[string][]string{}
 	for name, text := range files {
 		for document := range strings.SplitSeq(text, "---\n") {
 			var class struct {
@@ -286,7 +289,8 @@ func TestOneImageForAllSites(t *testing.T) {
 	}
 	for cluster, provider := range map[string]string{"ams-1": "acme", "fra-1": "acme", "osl-1": "other"} {
 		for _, pool := range []string{"cp", "gpu"} {
-			want, class := labels.Set{"provider": provider, "site": cluster[:3], "pool": pool}, cluster+"-"+pool
+			want := labels.Set{"provider": provider, "site": cluster[:3], "pool": pool}
+			class := cluster + "-" + pool
 			argument := strings.TrimPrefix(strings.TrimSpace(files[cluster+"/"+pool+"/kernel-args"]), "talos.environment=INSTALLER_META_BASE64=")
 			decoded, _ := base64.StdEncoding.DecodeString(argument)
 			var meta struct{ MachineLabels labels.Set }

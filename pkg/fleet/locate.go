@@ -10,7 +10,8 @@ import (
 
 // locate moves a diagnostic about a flag, a missing file or nothing to the line of the fleet file behind it.
 func (c *cluster) locate(d diag.Diagnostic) *diag.Diagnostic {
-	if d.Pos = c.place(d.Pos); d.Pos.Source == nil {
+	d.Pos = c.place(d.Pos)
+	if d.Pos.Source == nil {
 		d.Pos = c.At("name")
 	}
 	d.Notes = slices.Clone(d.Notes) // other clusters may share them
@@ -43,10 +44,12 @@ func (c *cluster) placeOfFlag(flag, argument string) diag.Pos {
 			return pool.At("size")
 		}
 	}
-	pos, within := c.At("name"), c.Node
+	pos := c.At("name")
+	within := c.Node
 	for _, f := range c.Node.Entries() {
 		if name := strings.ReplaceAll(flag, "-", ""); strings.EqualFold(f.Key, name) || strings.EqualFold(f.Key, name+"s") {
-			pos, within = f.Value.Pos, f.Value
+			pos = f.Value.Pos
+			within = f.Value
 		}
 	}
 	argument, shortened := strings.CutSuffix(argument, "…")

@@ -63,7 +63,8 @@ func checkOverlaps(classes []class, d *diag.List) {
 	common := slices.DeleteFunc(slices.Collect(maps.Keys(classes[0].labels)), func(key string) bool {
 		return slices.ContainsFunc(classes, func(c class) bool { return !labels.Set(c.labels).Has(key) })
 	})
-	alike, named := map[string][]class{}, map[string][]class{}
+	alike := map[string][]class{}
+	named := map[string][]class{}
 	for _, next := range classes {
 		agreed := ""
 		for _, key := range common {
@@ -74,7 +75,8 @@ func checkOverlaps(classes []class, d *diag.List) {
 			d.Errorf(next.pos, "the machine classes %s and %s could claim the same machine", rivals[i].name, next.name).
 				WithNote(rivals[i].pos, "the other pool").WithHint("give them different names, and one label with different values, such as site or pool")
 		}
-		alike[agreed], named[next.name] = append(alike[agreed], next), append(named[next.name], next)
+		alike[agreed] = append(alike[agreed], next)
+		named[next.name] = append(named[next.name], next)
 	}
 }
 

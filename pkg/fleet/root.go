@@ -21,7 +21,8 @@ const rootFolder = "_fleet"
 // writeRoot covers every cluster of the file, chosen or not, so that all shards write the same.
 // It reports whether dir is up to date: a cluster that it cannot describe leaves dir as it was.
 func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.List) bool {
-	files, byDeployer := fileset.Set{}, map[string][]*cluster{}
+	files := fileset.Set{}
+	byDeployer := map[string][]*cluster{}
 	for _, member := range f.with("deployer") {
 		if member.Deployer != "helm" {
 			byDeployer[member.Deployer] = append(byDeployer[member.Deployer], member)
@@ -44,7 +45,8 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.Li
 	if profiles != nil {
 		files.Add("sveltos/kustomization.yaml", layout.Kustomization(profiles))
 	}
-	if addBootFiles(files, c, byDeployer["omni"], d); strict {
+	addBootFiles(files, c, byDeployer["omni"], d)
+	if strict {
 		*d = d.Strict()
 	}
 	if d.HasErrors() {
@@ -137,7 +139,8 @@ func (f *Fleet) addApplicationSet(files fileset.Set, name string, clusters []*cl
 	set := applicationSet{Header: layout.Header{
 		APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Metadata: layout.Metadata{Name: f.name + "-" + clusters[0].Deployer, Namespace: "argocd"},
 	}}
-	set.Spec.GoTemplate, set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true, true
+	set.Spec.GoTemplate = true
+	set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true
 	for _, c := range clusters {
 		e := element{c.Name, c.Name, c.Repo, cmp.Or(c.RepoRevision, "main"), path.Join(c.RepoPath, c.Name)}
 		if c.runsOnHub() {
@@ -178,8 +181,11 @@ func addFluxEntry(files fileset.Set, c *cluster) {
 		APIVersion: "kustomize.toolkit.fluxcd.io/v1", Kind: "Kustomization", Metadata: layout.Metadata{Name: layout.Shorten("aicr-" + c.Name), Namespace: "flux-system"},
 	}}
 	spec := &entry.Spec
-	spec.Interval, spec.Path, spec.Prune = "10m", "./"+path.Join(c.RepoPath, c.Name), true
+	spec.Interval = "10m"
+	spec.Path = "./" + path.Join(c.RepoPath, c.Name)
+	spec.Prune = true
 	spec.DeletionPolicy = "Orphan" // a cluster that leaves the file loses this entry, but not its releases
-	spec.SourceRef.Kind, spec.SourceRef.Name = "GitRepository", "flux-system"
+	spec.SourceRef.Kind = "GitRepository"
+	spec.SourceRef.Name = "flux-system"
 	files.Add("flux/"+c.Name+"/aicr.yaml", yml.Marshal(entry))
 }

@@ -54,7 +54,8 @@ func (f *Fleet) pick(options Options, d *diag.List) []member {
 		if !selector.Empty() && !selector.Matches(labels.Merge(f.cluster(m).Labels, labels.Set{clusterLabel: m.name})) {
 			continue
 		}
-		if matches++; options.Shards == 0 || (matches-1)%options.Shards == options.Shard-1 {
+		matches++
+		if options.Shards == 0 || (matches-1)%options.Shards == options.Shard-1 {
 			picked = append(picked, m)
 		}
 	}
@@ -85,7 +86,8 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 	var mu sync.Mutex
 	var workers sync.WaitGroup
 	var next atomic.Int64
-	done, seen := 0, reports{}
+	done := 0
+	seen := reports{}
 	// More workers than cores, since each spends part of its time waiting for the disk.
 	for range min(2*runtime.GOMAXPROCS(0), len(members)) {
 		workers.Go(func() {
@@ -99,14 +101,16 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 				if found.HasErrors() {
 					failed = append(failed, c.Name)
 				}
-				if done++; options.Progress != nil {
+				done++
+				if options.Progress != nil {
 					options.Progress(done, len(members), c.Name)
 				}
 				mu.Unlock()
 			}
 		})
 	}
-	if workers.Wait(); ctx.Err() != nil {
+	workers.Wait()
+	if ctx.Err() != nil {
 		d.Errorf(diag.Pos{}, "stopped after %d of %d clusters: %v", done, len(members), ctx.Err())
 	}
 	var all diag.List

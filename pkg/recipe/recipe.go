@@ -64,7 +64,8 @@ func (c *Catalog) Resolve(q Query) (*Recipe, diag.List) {
 	}
 	var d diag.List
 	if q.Snapshot != "" {
-		if query.Snapshot, d = resolve.ReadSnapshot(q.Snapshot); d.HasErrors() {
+		query.Snapshot, d = resolve.ReadSnapshot(q.Snapshot)
+		if d.HasErrors() {
 			return nil, d
 		}
 	}

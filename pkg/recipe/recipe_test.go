@@ -76,12 +76,14 @@ func TestReadRecipe(t *testing.T) {
 		"metadata: {catalog: {builtin: true}}": "r:1:21: error: the recipe was resolved with 0 --data and with the built-in catalog, but this run has 1 --data and --external-only",
 	} {
 		r, d := read(t, c, text)
-		if testcatalog.Expect(t, d, want); (r == nil) != d.HasErrors() {
+		testcatalog.Expect(t, d, want)
+		if (r == nil) != d.HasErrors() {
 			t.Errorf("%q gave the recipe %v", text, r)
 		}
 	}
 	_, d := c.Resolve(recipe.Query{Snapshot: "absent"})
-	if testcatalog.Expect(t, d, "absent: error: cannot read the snapshot: no such file or directory"); d[0].Class != diag.NotFound {
+	testcatalog.Expect(t, d, "absent: error: cannot read the snapshot: no such file or directory")
+	if d[0].Class != diag.NotFound {
 		t.Errorf("the class is %d", d[0].Class)
 	}
 }

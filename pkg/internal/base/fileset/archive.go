@@ -82,19 +82,22 @@ func Pack(files Set, name string) ([]byte, diag.List) {
 		file := files[p]
 		h := tar.Header{Name: p, Typeflag: tar.TypeReg, Mode: int64(file.mode()), Size: int64(len(file.Data)), ModTime: time.Unix(0, 0)}
 		if strings.HasSuffix(p, "/") {
-			h.Typeflag, h.Mode = tar.TypeDir, int64(dirMode)
+			h.Typeflag = tar.TypeDir
+			h.Mode = int64(dirMode)
 		}
 		headerErr := w.WriteHeader(&h)
 		_, dataErr := w.Write(file.Data)
 		err = cmp.Or(err, headerErr, dataErr)
 	}
-	if err = cmp.Or(err, w.Close()); plain.Len() >= MaxArchiveSize || len(entries) > maxArchiveEntries {
+	err = cmp.Or(err, w.Close())
+	if plain.Len() >= MaxArchiveSize || len(entries) > maxArchiveEntries {
 		d.Errorf(diag.At(name), "%v", errTooLarge).WithHint("write a folder instead")
 		return nil, d
 	}
 	zip := gzip.NewWriter(&packed)
 	_, zipErr := plain.WriteTo(zip)
-	if err = cmp.Or(err, zipErr, zip.Close()); err != nil {
+	err = cmp.Or(err, zipErr, zip.Close())
+	if err != nil {
 		d.Errorf(diag.At(name), "cannot pack the bundle: %v", err).WithClass(diag.Internal)
 		return nil, d
 	}
@@ -140,7 +143,9 @@ func Unpack(r io.Reader, name string) (Set, diag.List) {
 }
 
 func readEntries(r *tar.Reader) (Set, error) {
-	files, dirs, room := Set{}, map[string]bool{}, int64(MaxArchiveSize)
+	files := Set{}
+	dirs := map[string]bool{}
+	room := int64(MaxArchiveSize)
 	for range maxArchiveEntries + 1 {
 		h, err := r.Next()
 		if errors.Is(err, io.EOF) {
@@ -184,10 +189,12 @@ func readEntries(r *tar.Reader) (Set, error) {
 }
 
 func (s Set) withoutTopFolder() Set {
-	inner, only := make(Set, len(s)), ""
+	inner := make(Set, len(s))
+	only := ""
 	for p, file := range s {
 		top, rest, ok := strings.Cut(p, "/")
-		if only = cmp.Or(only, top); !ok || top != only {
+		only = cmp.Or(only, top)
+		if !ok || top != only {
 			return s
 		}
 		inner[rest] = file

@@ -73,6 +73,8 @@ func splitChecksum(line string) (sum, path string, ok bool) {
 	if len(line) < digestLen+2 {
 		return "", "", false
 	}
-	sum, gap, path := line[:digestLen], line[digestLen:digestLen+2], line[digestLen+2:]
+	sum = line[:digestLen]
+	gap := line[digestLen : digestLen+2]
+	path = line[digestLen+2:]
 	return sum, path, strings.Trim(sum, "0123456789abcdef") == "" && (gap == "  " || gap == " *")
 }

@@ -44,12 +44,14 @@ func (d disk) stage(p *plan, j *journal) error {
 	made := map[string]bool{stagingDir: true}
 	precious := false
 	for _, f := range j.Files {
-		name, c := j.staged(f), p.in[f.Path]
+		name := j.staged(f)
+		c := p.in[f.Path]
 		precious = precious || c.precious
 		for dir := range parents(name) {
 			if err == nil && !made[dir] {
 				made[dir] = true
-				if err = d.mkdir(dir); err == nil && masked {
+				err = d.mkdir(dir)
+				if err == nil && masked {
 					err = d.chmod(dir, dirMode)
 				}
 			}

@@ -101,7 +101,8 @@ func (d disk) read(p string) (c content, err error) {
 
 // create writes a new file, whose mode is subject to the umask.
 func (d disk) create(p string, c content) error {
-	name, fd := d.abs(p), -1
+	name := d.abs(p)
+	fd := -1
 	err := d.step("create", name, func() (err error) {
 		fd, err = syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL|syscall.O_CLOEXEC, uint32(c.mode))
 		return err

@@ -45,7 +45,8 @@ func used(files Set) picture {
 func writeFailing(dir string, files Set, n int, kill bool) (diags diag.List, reached bool) {
 	steps := 0
 	_, diags = disk{dir: dir, before: func(string, string) error {
-		if steps++; steps == n || kill && steps > n {
+		steps++
+		if steps == n || kill && steps > n {
 			return syscall.ENOSPC
 		}
 		return nil
@@ -148,9 +149,11 @@ func TestKilledRebuildIsRepaired(t *testing.T) {
 // killedBeforeCommit returns a folder in which every rename but the last has happened.
 func killedBeforeCommit(t *testing.T) string {
 	t.Helper()
-	dir, dead := usedFolder(t), false
+	dir := usedFolder(t)
+	dead := false
 	_, _ = disk{dir: dir, before: func(op, name string) error {
-		if dead = dead || op == "put in place" && name == dir+"/"+ChecksumsFile; dead {
+		dead = dead || op == "put in place" && name == dir+"/"+ChecksumsFile
+		if dead {
 			return syscall.EIO
 		}
 		return nil
@@ -167,14 +170,17 @@ func TestKilledRepairKeepsChangesMadeSince(t *testing.T) {
 		_, reached := writeFailing(dir, otherBundle(), n, true)
 		write(t, dir, otherBundle())
 		want := used(otherBundle())
-		want["001-app/cluster-values.yaml"], want["001-db"], want["001-db/mine"] = plain("newer"), "drwxr-xr-x ", plain("foreign")
+		want["001-app/cluster-values.yaml"] = plain("newer")
+		want["001-db"] = "drwxr-xr-x "
+		want["001-db/mine"] = plain("foreign")
 		expect(t, dir, want)
 		return reached
 	})
 }
 
 func TestRepairReplacesNothingAndFollowsNoLink(t *testing.T) {
-	dir, outside := killedBeforeCommit(t), t.TempDir()
+	dir := killedBeforeCommit(t)
+	outside := t.TempDir()
 	put(t, outside, "templates/db.yaml", "db")
 	before := look(t, outside)
 	link(t, dir, "001-db", outside)

@@ -70,7 +70,8 @@ func (p *plan) journal() *journal {
 		f := newFile{Path: name, Digest: p.sums[name], In: len(j.In) - 1, Replaces: -1}
 		before := sameRelease(p.listed, name)
 		if from, ok := p.carried[name]; ok {
-			f.Digest, before = digest(p.in[name].data), []string{from}
+			f.Digest = digest(p.in[name].data)
+			before = []string{from}
 		}
 		if len(before) == 1 && p.found.isFile(before[0]) && p.out[before[0]] &&
 			slices.Equal(sameRelease(p.sums, before[0]), []string{name}) {

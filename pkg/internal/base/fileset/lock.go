@@ -52,7 +52,8 @@ func (d disk) lock(how int) (unlock func(), err error) {
 // first, also with an error.
 func (d disk) claim() (unlock func(), made []string, err error) {
 	for range lockAttempts {
-		if err = d.makeAll(d.dir, &made); err == nil {
+		err = d.makeAll(d.dir, &made)
+		if err == nil {
 			unlock, err = d.lock(syscall.LOCK_EX)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -66,7 +67,8 @@ func (d disk) makeAll(name string, made *[]string) error {
 	mkdir := func() error { return os.Mkdir(name, dirMode) }
 	err := d.step("create", name, mkdir)
 	if parent, _ := filepath.Split(strings.TrimRight(name, "/")); errors.Is(err, fs.ErrNotExist) && parent != "" {
-		if err = d.makeAll(parent, made); err == nil {
+		err = d.makeAll(parent, made)
+		if err == nil {
 			err = d.step("create", name, mkdir)
 		}
 	}

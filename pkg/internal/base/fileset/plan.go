@@ -57,7 +57,8 @@ func (p *plan) survey(d disk, needed map[string]bool) error {
 			return err
 		}
 		if sums, diags := parseChecksums(list.data, ""); len(diags) == 0 && sums[RecordFile] != "" {
-			p.listed, p.owned[ChecksumsFile] = sums, list
+			p.listed = sums
+			p.owned[ChecksumsFile] = list
 		}
 	}
 	dirs := folders(maps.Keys(p.listed))
@@ -95,7 +96,8 @@ func (p *plan) followEdits() {
 
 func (p *plan) carry(name string) {
 	const hint = "move it out of the folder or delete it, and run aicr bundle again"
-	switch places := sameRelease(p.sums, name); {
+	places := sameRelease(p.sums, name)
+	switch {
 	case len(places) == 0:
 		p.diags.Errorf(at(p.dir, name), "the file was edited, but the new bundle has no %s for release %q",
 			clusterValuesFile, release(name)).WithHint(hint)

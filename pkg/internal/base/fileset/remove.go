@@ -14,7 +14,8 @@ import (
 func RemoveDir(dir string) diag.List {
 	files, d := ReadDir(dir)
 	sums, more := parseChecksums(files[ChecksumsFile].Data, dir+"/"+ChecksumsFile)
-	if d.Add(more); d.HasErrors() {
+	d.Add(more)
+	if d.HasErrors() {
 		return d
 	}
 	for _, name := range sums.paths() {

@@ -126,7 +126,8 @@ func (d disk) restore(from, name string, isDir bool) error {
 		switch {
 		case err != nil:
 		case info == nil:
-			if err = d.mkdir(dir); err == nil {
+			err = d.mkdir(dir)
+			if err == nil {
 				_, err = d.fixDirMode(dir)
 			}
 		case !info.IsDir():

@@ -16,10 +16,12 @@ func WriteFile(name string, data []byte) error {
 	}
 	mode := os.FileMode(0o644)
 	if info, err := os.Stat(name); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
+		mode = info.Mode()
+		if !mode.IsRegular() {
 			return os.WriteFile(name, data, mode)
 		}
-		if name, err = filepath.EvalSymlinks(name); err != nil {
+		name, err = filepath.EvalSymlinks(name)
+		if err != nil {
 			return err
 		}
 	}
@@ -31,7 +33,8 @@ func WriteFile(name string, data []byte) error {
 		return err
 	}
 	_, err = temp.Write(data)
-	if err = cmp.Or(err, temp.Chmod(mode), temp.Close()); err == nil {
+	err = cmp.Or(err, temp.Chmod(mode), temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), name)
 	}
 	if err != nil {

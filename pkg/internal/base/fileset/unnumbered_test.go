@@ -6,7 +6,8 @@ import (
 )
 
 func TestStrayFileInAFluxReleaseFailsVerify(t *testing.T) {
-	dir, files := t.TempDir(), Set{RecordFile: {}, "app/helmrelease.yaml": {}, "sources/repo.yaml": {}}
+	dir := t.TempDir()
+	files := Set{RecordFile: {}, "app/helmrelease.yaml": {}, "sources/repo.yaml": {}}
 	files.Seal()
 	if _, d := WriteDir(dir, files); len(d) > 0 {
 		t.Fatal(d)

@@ -28,7 +28,8 @@ func Verify(files Set, name string) Report {
 		return r
 	}
 	var sums checksums
-	if sums, r.Diagnostics = parseChecksums(list.Data, filepath.Join(name, ChecksumsFile)); r.Diagnostics.HasErrors() {
+	sums, r.Diagnostics = parseChecksums(list.Data, filepath.Join(name, ChecksumsFile))
+	if r.Diagnostics.HasErrors() {
 		return r
 	}
 	if len(sums) == 0 {

@@ -32,7 +32,8 @@ func TestSealWorksWithSha256sum(t *testing.T) {
 }
 
 func TestReadDirReadsOnlyTheBundle(t *testing.T) {
-	dir, files := t.TempDir(), with(bundle("v1", "app"), "docs/a")
+	dir := t.TempDir()
+	files := with(bundle("v1", "app"), "docs/a")
 	write(t, dir, files)
 	for _, p := range []string{".git/HEAD", "docs/mine", "001-notes.txt", "0001-x/y"} {
 		put(t, dir, p, "foreign")
@@ -62,7 +63,8 @@ func TestVerifyNamesEveryFault(t *testing.T) {
 }
 
 func TestReadDirFollowsNoLink(t *testing.T) {
-	dir, other := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	other := t.TempDir()
 	write(t, dir, bundle("v1", "app", "db"))
 	write(t, other, bundle("v1", "app", "db"))
 	link(t, dir, "001-app", other+"/001-app")

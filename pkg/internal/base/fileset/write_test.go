@@ -66,7 +66,8 @@ func TestEditFollowsItsRelease(t *testing.T) {
 	for i, releases := range [][]string{{"db", "app"}, {"db", "app"}, {"a", "db", "app"}, {"app"}} {
 		files := bundle(fmt.Sprint(i), releases...)
 		kept := []string{fmt.Sprintf("%03d-app/cluster-values.yaml", len(releases))}
-		written, want := write(t, dir, files), fresh(files)
+		written := write(t, dir, files)
+		want := fresh(files)
 		want[kept[0]] = "-rw------- " + edit
 		expect(t, dir, want)
 		report := verify(dir)
@@ -85,7 +86,8 @@ func TestEditFollowsItsRelease(t *testing.T) {
 }
 
 func TestForeignFilesStayAndEditsWarn(t *testing.T) {
-	dir, outside := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	outside := t.TempDir()
 	write(t, dir, with(bundle("v1", "a", "b"), "docs/x"))
 	put(t, outside, "x", "docs/x")
 	link(t, dir, "docs", outside)
@@ -93,7 +95,8 @@ func TestForeignFilesStayAndEditsWarn(t *testing.T) {
 	for _, p := range []string{".git/HEAD", "002-b/mine", "010-notes/n", "deploy.sh", "002-b/templates/b.yaml"} {
 		put(t, dir, p, p)
 	}
-	want[ChecksumsFile], want["docs"] = fresh(bundle("v1", "a"))[ChecksumsFile], look(t, dir)["docs"]
+	want[ChecksumsFile] = fresh(bundle("v1", "a"))[ChecksumsFile]
+	want["docs"] = look(t, dir)["docs"]
 	_, diags := WriteDir(dir, bundle("v1", "a"))
 	const stray = ": warning: this file is not part of the bundle, so aicr verify and deploy.sh will refuse the bundle"
 	expectDiags(t, dir, diags, diag.Invalid, "002-b/mine"+stray,
@@ -106,7 +109,8 @@ func TestForeignFilesStayAndEditsWarn(t *testing.T) {
 const inTheWay = " that is not part of an aicr bundle is in the way"
 
 func TestRefusalNamesAllThatIsInTheWay(t *testing.T) {
-	dir, outside := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	outside := t.TempDir()
 	write(t, dir, with(bundle("v1", "a"), "x/ours"))
 	link(t, dir, "001-a/templates", outside)
 	link(t, dir, "deploy.sh", outside+"/deploy.sh")
@@ -152,7 +156,8 @@ func TestUnusableStagingFolderIsLeftAlone(t *testing.T) {
 }
 
 func TestWaysToNameTheFolder(t *testing.T) {
-	dir, other := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	other := t.TempDir()
 	link(t, other, "link", dir)
 	t.Chdir(dir)
 	for _, name := range []string{".", other + "/link", other + "/link/", "../" + filepath.Base(dir)} {

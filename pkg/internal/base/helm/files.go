@@ -23,7 +23,8 @@ func Unpack(archive []byte) (Files, error) {
 	if err != nil {
 		return nil, errors.New("it is not a gzipped chart archive")
 	}
-	files, total := Files{}, int64(0)
+	files := Files{}
+	total := int64(0)
 	for reader := tar.NewReader(unzipped); ; {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -32,7 +33,8 @@ func Unpack(archive []byte) (Files, error) {
 			return nil, fmt.Errorf("the archive is damaged: %w", err)
 		}
 		const headerSize = 512
-		if total += header.Size + headerSize; total > MaxUnpackedSize || header.Size > MaxUnpackedSize {
+		total += header.Size + headerSize
+		if total > MaxUnpackedSize || header.Size > MaxUnpackedSize {
 			return nil, errTooLarge
 		}
 		if header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader {
@@ -43,7 +45,8 @@ func Unpack(archive []byte) (Files, error) {
 			return nil, fmt.Errorf("its entry %q lies outside the chart's folder", header.Name)
 		}
 		// The header's size is only a claim, so memory is taken as the data arrives.
-		if files[name], err = io.ReadAll(reader); err != nil {
+		files[name], err = io.ReadAll(reader)
+		if err != nil {
 			return nil, fmt.Errorf("the archive is damaged: %w", err)
 		}
 	}
@@ -61,7 +64,8 @@ func withinChart(entry string) (string, bool) {
 func ReadDir(fsys fs.FS, dir string) (Files, error) {
 	rules := ignore.Empty()
 	if data, err := fs.ReadFile(fsys, path.Join(dir, ignore.HelmIgnore)); err == nil {
-		if rules, err = ignore.Parse(bytes.NewReader(data)); err != nil {
+		rules, err = ignore.Parse(bytes.NewReader(data))
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
 		}
 	}

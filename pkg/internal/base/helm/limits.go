@@ -102,7 +102,8 @@ func violations(c *helm.Chart, merged map[string]any, prefix []string) ([]Violat
 	for _, sub := range c.Dependencies() {
 		if own, ok := merged[sub.Name()].(map[string]any); ok {
 			more, subErr := violations(sub, own, append(slices.Clip(prefix), sub.Name()))
-			found, err = append(found, more...), errors.Join(err, subErr)
+			found = append(found, more...)
+			err = errors.Join(err, subErr)
 		}
 	}
 	return found, err

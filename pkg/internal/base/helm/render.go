@@ -199,7 +199,8 @@ type emptyCluster struct {
 }
 
 func (e *emptyCluster) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
-	e.apis, e.kinds = append(e.apis, apiVersion), append(e.kinds, kind)
+	e.apis = append(e.apis, apiVersion)
+	e.kinds = append(e.kinds, kind)
 	return e, false, nil
 }
 

@@ -82,7 +82,8 @@ func Actions(text []byte) string {
 		}
 		var action []byte
 		action, text, _ = bytes.Cut(rest, []byte("}}"))
-		if action = bytes.Trim(action, "- \t\r\n"); !bytes.HasPrefix(action, []byte("/*")) {
+		action = bytes.Trim(action, "- \t\r\n")
+		if !bytes.HasPrefix(action, []byte("/*")) {
 			b.WriteString(strings.ReplaceAll(string(action), "\n", " "))
 			b.WriteByte('\n')
 		}

@@ -97,7 +97,8 @@ func Objects(docs []*yml.Node, d *diag.List) []Object {
 	var objects []Object
 	for _, doc := range docs {
 		o := Object{doc}
-		switch items := doc.Get("items"); {
+		items := doc.Get("items")
+		switch {
 		case doc.Kind == yml.Map && len(doc.Fields) == 0:
 		case o.Kind() == "" || o.APIVersion() == "":
 			d.Errorf(doc.Pos, "this is not a Kubernetes object: it needs apiVersion and kind").

@@ -55,7 +55,8 @@ func (f *fileSystem) Exists(name string) bool {
 
 func (f *fileSystem) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 	name = path.Clean(name)
-	switch isDir, exists := f.stat(name); {
+	isDir, exists := f.stat(name)
+	switch {
 	case !exists:
 		return "", "", &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	case isDir:
@@ -73,7 +74,8 @@ func (f *fileSystem) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.screen(inner, data); f.diagnostics.HasErrors() {
+	f.screen(inner, data)
+	if f.diagnostics.HasErrors() {
 		return nil, errors.New("refused")
 	}
 	return data, nil
@@ -82,7 +84,8 @@ func (f *fileSystem) ReadFile(name string) ([]byte, error) {
 // screen reports the remote references of a kustomization or of a plugin's configuration.
 func (f *fileSystem) screen(name string, data []byte) {
 	// Other files may be anything, such as a generator's input, so they need not parse.
-	isKustomization, d := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)), &diag.List{}
+	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+	d := &diag.List{}
 	if isKustomization {
 		d = &f.diagnostics
 	} else if ext := path.Ext(name); ext == ".yaml" || ext == ".yml" {
@@ -120,7 +123,8 @@ func (f *fileSystem) refuseRemote(doc *yml.Node) {
 		if field.Index >= 0 && len(at) > 1 {
 			field = at[len(at)-2]
 		}
-		switch key := " " + strings.ToLower(field.Key) + " "; {
+		key := " " + strings.ToLower(field.Key) + " "
+		switch {
 		case !strings.Contains(pathFields, key):
 		case strings.Contains(inlineFields, key) && isInline(n):
 			for _, inline := range yml.ParseRendered(n.Pos.Source, n.Text, []int32{n.Pos.Line}, &f.diagnostics) {

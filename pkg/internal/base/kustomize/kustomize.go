@@ -42,7 +42,8 @@ func Build(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) [
 	for i := 0; ok && i < len(patches); i++ {
 		// One more patch each time, so that a failure names its file.
 		before := out
-		if out, ok = run(tree, dir, patches[:i+1], patches[i].Pos, d); ok && out == before {
+		out, ok = run(tree, dir, patches[:i+1], patches[i].Pos, d)
+		if ok && out == before {
 			d.Warnf(patches[i].Pos, "the patch changes nothing").WithHint("check its target")
 		}
 	}
@@ -76,7 +77,8 @@ func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (st
 	if err == nil {
 		out, err = built.AsYaml()
 	}
-	if d.Add(files.diagnostics); err != nil && !files.diagnostics.HasErrors() {
+	d.Add(files.diagnostics)
+	if err != nil && !files.diagnostics.HasErrors() {
 		e := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, tidy(err)).WithHint("every file that it names must be inside the catalog")
 		if len(patches) > 0 {
 			e.WithHint("it builds without this patch; check the patch's target and paths")

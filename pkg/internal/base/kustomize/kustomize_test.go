@@ -52,7 +52,8 @@ func TestRemoteReferencesAreRefused(t *testing.T) {
 		url := server.URL + c.path
 		objects, d := build(strings.ReplaceAll(c.kustomization, "URL", url), strings.ReplaceAll(c.other, "URL", url))
 		want := "the kustomization refers to the remote " + url + ", which is never fetched unasked"
-		if d = d.Sorted(); objects != nil || len(d) != 1 || d[0].Message != want || d[0].Pos.File() != c.file || d[0].Pos.Line != 1 {
+		d = d.Sorted()
+		if objects != nil || len(d) != 1 || d[0].Message != want || d[0].Pos.File() != c.file || d[0].Pos.Line != 1 {
 			t.Errorf("%s gave:\n%s\nwant at %s:1: %s", c.kustomization, d, c.file, want)
 		}
 	}

@@ -61,7 +61,8 @@ func (c *Cache) use(key any) *entry {
 func (c *Cache) admit(key any, e *entry, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e.size, e.place = size+Overhead, c.recent.PushFront(key)
+	e.size = size + Overhead
+	e.place = c.recent.PushFront(key)
 	for c.free -= e.size; c.free < 0 && c.recent.Len() > 0; {
 		oldest := c.recent.Remove(c.recent.Back())
 		c.free += c.byKey[oldest].size

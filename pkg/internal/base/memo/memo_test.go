@@ -41,7 +41,8 @@ func TestCallersShareOneCall(t *testing.T) {
 	for range 32 {
 		callers.Go(func() { memo.Do(cache, "key", func() (int32, int) { return calls.Add(1), 0 }) })
 	}
-	if callers.Wait(); calls.Load() != 1 {
+	callers.Wait()
+	if calls.Load() != 1 {
 		t.Errorf("%d calls", calls.Load())
 	}
 }

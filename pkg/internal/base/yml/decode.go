@@ -165,7 +165,8 @@ func reportUnknown(n *Node, t reflect.Type, name string, d *diag.List) {
 	known := map[string]bool{}
 	for _, field := range reflect.VisibleFields(t) {
 		if key := FieldName(field); key != "" {
-			keys, known[key] = append(keys, key), true
+			keys = append(keys, key)
+			known[key] = true
 		}
 	}
 	for _, f := range n.Fields {

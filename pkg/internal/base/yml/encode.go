@@ -125,11 +125,13 @@ func (e *encoder) text(s string) {
 
 func (e *encoder) literal(s string, indent int) {
 	body, newline := strings.CutSuffix(s, "\n")
-	if e.buf = append(e.buf, '|'); !newline {
+	e.buf = append(e.buf, '|')
+	if !newline {
 		e.buf = append(e.buf, '-')
 	}
 	for line := range strings.SplitSeq(body, "\n") {
-		if e.buf = append(e.buf, '\n'); line != "" {
+		e.buf = append(e.buf, '\n')
+		if line != "" {
 			e.indent(indent)
 			e.buf = append(e.buf, line...)
 		}
@@ -162,7 +164,8 @@ func fitsPlain(s string) bool {
 }
 
 func startsPlain(s string) bool {
-	switch c := s[0]; {
+	c := s[0]
+	switch {
 	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '/':
 		return true
 	case '0' <= c && c <= '9':

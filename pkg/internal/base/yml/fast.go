@@ -56,18 +56,22 @@ func (p *parser) fastDocuments(text string) (docs []*Node, ok bool) {
 func (r *fastReader) here() diag.Pos { return r.p.pos(r.line, r.column()) }
 
 func (r *fastReader) node(kind Kind, pos diag.Pos, depth int) *Node {
-	if r.p.nodes++; r.p.nodes > MaxNodes || depth > MaxDepth {
+	r.p.nodes++
+	if r.p.nodes > MaxNodes || depth > MaxDepth {
 		r.giveUp()
 	}
 	n := &r.nodes.take(1)[0]
-	n.Kind, n.Pos = kind, pos
+	n.Kind = kind
+	n.Pos = pos
 	return n
 }
 
 func (r *fastReader) scalar(t token, pos diag.Pos, depth int) *Node {
 	n := r.node(String, pos, depth)
-	if n.Text = t.text; t.plain {
-		if n.Kind = plainKind(t.text); n.Kind == String && len(t.text) <= len("+.inf") && isNotFinite(t.text) {
+	n.Text = t.text
+	if t.plain {
+		n.Kind = plainKind(t.text)
+		if n.Kind == String && len(t.text) <= len("+.inf") && isNotFinite(t.text) {
 			r.giveUp()
 		}
 	}
@@ -77,8 +81,10 @@ func (r *fastReader) scalar(t token, pos diag.Pos, depth int) *Node {
 // block reads a node inside a collection that is indented by parent. On the line of its key, a node
 // cannot be a block collection.
 func (r *fastReader) block(parent, depth int, afterKey bool) *Node {
-	pos, indent := r.here(), r.i-r.lineStart
-	switch c := r.at(r.i); {
+	pos := r.here()
+	indent := r.i - r.lineStart
+	c := r.at(r.i)
+	switch {
 	case !afterKey && r.atDash():
 		return r.blockList(indent, depth)
 	case c == '|' || c == '>':
@@ -104,7 +110,8 @@ func (r *fastReader) block(parent, depth int, afterKey bool) *Node {
 
 // blockMap reads a map whose first key has been read.
 func (r *fastReader) blockMap(key token, pos diag.Pos, indent, depth int) *Node {
-	n, first := r.node(Map, pos, depth), len(r.openFields)
+	n := r.node(Map, pos, depth)
+	first := len(r.openFields)
 	for {
 		value := r.entry(indent, depth+1, true)
 		r.openFields = append(r.openFields, Field{key.text, pos, value})
@@ -113,14 +120,16 @@ func (r *fastReader) blockMap(key token, pos diag.Pos, indent, depth int) *Node 
 		}
 		deeper := r.indent > indent
 		pos = r.here()
-		if key = r.token(false); deeper || !key.key {
+		key = r.token(false)
+		if deeper || !key.key {
 			r.giveUp()
 		}
 	}
 }
 
 func (r *fastReader) blockList(indent, depth int) *Node {
-	n, first := r.node(List, r.here(), depth), len(r.openItems)
+	n := r.node(List, r.here(), depth)
+	first := len(r.openItems)
 	for more := !r.failed; more; more = r.indent == indent && r.atDash() {
 		r.i++
 		item := r.entry(indent, depth+1, false)
@@ -131,7 +140,8 @@ func (r *fastReader) blockList(indent, depth int) *Node {
 
 // entry reads what follows the colon or the dash that the cursor has just passed.
 func (r *fastReader) entry(indent, depth int, afterKey bool) *Node {
-	pos, line := r.here(), r.line
+	pos := r.here()
+	line := r.line
 	r.skip()
 	switch {
 	case r.indent < 0:
@@ -148,18 +158,21 @@ func (r *fastReader) flow(depth int) *Node {
 	pos := r.here()
 	switch r.at(r.i) {
 	case '[':
-		n, first := r.node(List, pos, depth), len(r.openItems)
+		n := r.node(List, pos, depth)
+		first := len(r.openItems)
 		for more := r.flowOpen(']'); more; more = r.flowNext(']') {
 			item := r.flow(depth + 1)
 			r.openItems = append(r.openItems, item)
 		}
 		return r.closeList(n, first)
 	case '{':
-		n, first := r.node(Map, pos, depth), len(r.openFields)
+		n := r.node(Map, pos, depth)
+		first := len(r.openFields)
 		for more := r.flowOpen('}'); more; more = r.flowNext('}') {
 			at := r.here()
 			key := r.token(true)
-			if r.skip(); !key.key || r.indent < 0 {
+			r.skip()
+			if !key.key || r.indent < 0 {
 				r.giveUp()
 			}
 			value := r.flow(depth + 1)
@@ -180,7 +193,8 @@ func (r *fastReader) flowOpen(closer byte) bool {
 		return false
 	}
 	r.i++
-	if r.skip(); r.indent < 0 {
+	r.skip()
+	if r.indent < 0 {
 		r.giveUp()
 	} else if r.s[r.i] == closer {
 		r.i++
@@ -191,7 +205,8 @@ func (r *fastReader) flowOpen(closer byte) bool {
 
 // flowNext passes what ends an entry, and reports whether another follows.
 func (r *fastReader) flowNext(closer byte) bool {
-	switch r.skip(); r.at(r.i) {
+	r.skip()
+	switch r.at(r.i) {
 	case ',':
 		return r.flowOpen(closer)
 	case closer:

@@ -29,13 +29,18 @@ func ordinaryText(s string) (ordinary, ascii bool) {
 		if size == 1 || c < 0xa0 || c == 0x2028 || c == 0x2029 || c == 0xfeff || c == 0xfffe || c == 0xffff {
 			return false, false
 		}
-		i, ascii = i+size-1, false
+		i = i + size - 1
+		ascii = false
 	}
 	return true, ascii
 }
 
 // giveUp jumps to the end of the text, where every loop stops.
-func (c *cursor) giveUp() { c.i, c.indent, c.failed = len(c.s), -1, true }
+func (c *cursor) giveUp() {
+	c.i = len(c.s)
+	c.indent = -1
+	c.failed = true
+}
 
 // at returns 0 past the end.
 func (c *cursor) at(i int) byte {
@@ -61,7 +66,8 @@ func (c *cursor) column() int {
 		return c.i - c.lineStart + 1
 	}
 	if c.counted < c.lineStart {
-		c.counted, c.runes = c.lineStart, 0
+		c.counted = c.lineStart
+		c.runes = 0
 	}
 	c.runes += utf8.RuneCountInString(c.s[c.counted:c.i])
 	c.counted = c.i
@@ -71,11 +77,13 @@ func (c *cursor) column() int {
 // newline passes the line break under the cursor.
 func (c *cursor) newline() {
 	c.i++
-	c.line, c.lineStart = c.line+1, c.i
+	c.line = c.line + 1
+	c.lineStart = c.i
 }
 
 func (c *cursor) skipSpaces() {
-	s, i := c.s, c.i
+	s := c.s
+	i := c.i
 	for i+8 <= len(s) && s[i:i+8] == "        " {
 		i += 8
 	}
@@ -98,7 +106,8 @@ func (c *cursor) restOfLine() string {
 // skip moves to the next token, and reports whether it passed a comment.
 func (c *cursor) skip() (comment bool) {
 	for {
-		switch c.skipSpaces(); c.at(c.i) {
+		c.skipSpaces()
+		switch c.at(c.i) {
 		case '\n':
 			c.newline()
 		case '#':
@@ -107,7 +116,8 @@ func (c *cursor) skip() (comment bool) {
 		case '\t':
 			c.giveUp()
 		default:
-			if c.indent = c.i - c.lineStart; c.i == len(c.s) || c.indent == 0 && c.atMarker() {
+			c.indent = c.i - c.lineStart
+			if c.i == len(c.s) || c.indent == 0 && c.atMarker() {
 				c.indent = -1
 			}
 			return comment
@@ -118,7 +128,8 @@ func (c *cursor) skip() (comment bool) {
 // endLine moves to the next token, which must be on a later line.
 func (c *cursor) endLine() {
 	line := c.line
-	if c.skip(); c.line == line && c.i < len(c.s) {
+	c.skip()
+	if c.line == line && c.i < len(c.s) {
 		c.giveUp()
 	}
 }

@@ -16,8 +16,10 @@ type token struct {
 }
 
 func (c *cursor) token(flow bool) (t token) {
-	start, line := c.i, c.line
-	switch first := c.at(c.i); first {
+	start := c.i
+	line := c.line
+	first := c.at(c.i)
+	switch first {
 	case '"', '\'':
 		t.text = c.quoted(first)
 		c.skipSpaces()
@@ -29,10 +31,13 @@ func (c *cursor) token(flow bool) (t token) {
 		}
 		fallthrough
 	default:
-		t.text, t.plain = c.plainLine(flow), true
+		t.text = c.plainLine(flow)
+		t.plain = true
 	}
-	if t.key = c.at(c.i) == ':' && (flow || c.blankAt(c.i+1)); t.key {
-		if c.i++; c.line != line || c.i-start > maxFastKey || t.text == "<<" {
+	t.key = c.at(c.i) == ':' && (flow || c.blankAt(c.i+1))
+	if t.key {
+		c.i++
+		if c.line != line || c.i-start > maxFastKey || t.text == "<<" {
 			c.giveUp()
 		}
 	}
@@ -41,7 +46,9 @@ func (c *cursor) token(flow bool) (t token) {
 
 // plainLine reads plain text up to a line break, a comment, a key's colon or a flow indicator.
 func (c *cursor) plainLine(flow bool) string {
-	s, start, i := c.s, c.i, c.i
+	s := c.s
+	start := c.i
+	i := c.i
 scan:
 	for ; i < len(s); i++ {
 		if b := s[i]; b > ':' && !flow {
@@ -84,7 +91,8 @@ func (c *cursor) plainRest(first string, parent int) string {
 	for {
 		c.fold(c.line - line)
 		c.buf = append(c.buf, c.plainLine(false)...)
-		if line = c.line; c.at(c.i) == ':' {
+		line = c.line
+		if c.at(c.i) == ':' {
 			c.giveUp()
 		}
 		if c.skip() || c.indent <= parent {
@@ -111,12 +119,14 @@ func (c *cursor) quoted(quote byte) string {
 	c.i++
 	c.buf = c.buf[:0]
 	for s, begin := c.s, c.i; ; {
-		start, i := c.i, c.i
+		start := c.i
+		i := c.i
 		for i < len(s) && s[i] != quote && s[i] != '\n' && (s[i] != '\\' || quote == '\'') {
 			i++
 		}
 		run := s[start:i]
-		switch c.i = i; {
+		c.i = i
+		switch {
 		case i == len(s):
 			c.giveUp()
 			return ""
@@ -143,12 +153,14 @@ func (c *cursor) quoted(quote byte) string {
 // quotedBreaks passes the white space between two lines of a quoted scalar, and counts its breaks.
 func (c *cursor) quotedBreaks() (breaks int) {
 	for {
-		switch c.skipSpaces(); c.at(c.i) {
+		c.skipSpaces()
+		switch c.at(c.i) {
 		case '\t':
 			c.i++
 		case '\n':
 			breaks++
-			if c.newline(); c.atMarker() {
+			c.newline()
+			if c.atMarker() {
 				c.giveUp()
 			}
 		default:
@@ -172,7 +184,8 @@ func (c *cursor) escape() {
 		end := min(c.i+1+2<<k, len(c.s))
 		code, err := strconv.ParseUint(c.s[c.i+1:end], 16, 31)
 		c.buf = utf8.AppendRune(c.buf, rune(code))
-		if c.i = end; err != nil || !utf8.ValidRune(rune(code)) {
+		c.i = end
+		if err != nil || !utf8.ValidRune(rune(code)) {
 			c.giveUp()
 		}
 	} else if name == '\n' {
@@ -187,7 +200,8 @@ func (c *cursor) blockScalar(parent int) string {
 	folded := c.s[c.i] == '>'
 	chomp, indent := c.blockHeader(parent)
 	breaks, widest := c.blockBreaks(indent)
-	if breaks = max(breaks-1, 0); indent == 0 { // the header's own break is not text
+	breaks = max(breaks-1, 0)
+	if indent == 0 { // the header's own break is not text
 		indent = max(widest, parent+1, 1)
 	}
 	c.buf = c.buf[:0]
@@ -234,7 +248,8 @@ func (c *cursor) blockBreaks(indent int) (breaks, widest int) {
 	for c.at(c.i) == '\n' {
 		breaks++
 		c.newline()
-		if c.skipSpaces(); indent > 0 && c.i-c.lineStart >= indent {
+		c.skipSpaces()
+		if indent > 0 && c.i-c.lineStart >= indent {
 			c.i = c.lineStart + indent
 		} else if c.at(c.i) == '\t' {
 			c.giveUp()

@@ -53,7 +53,8 @@ func unusualYAML() []string {
 func compareReaders(t *testing.T, text string, p parser) (accepted bool) {
 	t.Helper()
 	var d diag.List
-	p.src, p.d = &diag.Source{Name: "f"}, &d
+	p.src = &diag.Source{Name: "f"}
+	p.d = &d
 	src := p.src
 	got, ok := p.fastDocuments(text)
 	if len(d) > 0 || p.src != src || p.nodes != 0 {
@@ -134,13 +135,16 @@ func mutateLines(r *rand.Rand, seeds []string) string {
 }
 
 func TestFastReaderOnMutations(t *testing.T) {
-	r, seeds, accepted := rand.New(rand.NewPCG(1, 2)), everydayYAML(), 0
+	r := rand.New(rand.NewPCG(1, 2))
+	seeds := everydayYAML()
+	accepted := 0
 	for i := range *mutations {
 		if compareReaders(t, mutateLines(r, seeds), parser{lenient: i%2 == 0}) {
 			accepted++
 		}
 	}
-	if t.Logf("accepted %d of %d", accepted, *mutations); accepted < *mutations/5 {
+	t.Logf("accepted %d of %d", accepted, *mutations)
+	if accepted < *mutations/5 {
 		t.Error("too few mutations reach the comparison")
 	}
 }
@@ -160,7 +164,8 @@ func yamlTexts(t testing.TB, dir string) map[string]string {
 		data, err := os.ReadFile(path)
 		if err == nil && zipped {
 			var z io.Reader
-			if z, err = gzip.NewReader(bytes.NewReader(data)); err == nil {
+			z, err = gzip.NewReader(bytes.NewReader(data))
+			if err == nil {
 				data, err = io.ReadAll(z)
 			}
 		}
@@ -176,23 +181,27 @@ func yamlTexts(t testing.TB, dir string) map[string]string {
 func TestFastReaderOnFiles(t *testing.T) {
 	for _, dir := range []string{repoRoot, sharedDir + "/corpus", sharedDir + "/real-manifests"} {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			fast, valid := 0, 0
+			fast := 0
+			valid := 0
 			for name, text := range yamlTexts(t, dir) {
-				parts, rendered := []string{text}, strings.HasSuffix(name, ".gz")
+				parts := []string{text}
+				rendered := strings.HasSuffix(name, ".gz")
 				if rendered {
 					parts = strings.Split(text, "\n---")
 				}
 				for _, part := range parts {
 					var d diag.List
 					if compareReaders(t, part+"\n", parser{lenient: rendered}) {
-						fast, valid = fast+1, valid+1
+						fast = fast + 1
+						valid = valid + 1
 					} else if Parse(&diag.Source{Text: part}, &d); len(d) == 0 {
 						valid++
 						t.Logf("left to the library: %s", name)
 					}
 				}
 			}
-			if t.Logf("the fast reader took %d of %d valid texts", fast, valid); fast < valid*9/10 {
+			t.Logf("the fast reader took %d of %d valid texts", fast, valid)
+			if fast < valid*9/10 {
 				t.Error("that is under nine in ten")
 			}
 		})
@@ -210,7 +219,8 @@ func BenchmarkReaders(b *testing.B) {
 				size := 0
 				for _, text := range yamlTexts(b, dir) {
 					if !strings.Contains(text, "{{-") || strings.HasSuffix(dir, "manifests") { // templates are not YAML yet
-						texts, size = append(texts, text), size+len(text)
+						texts = append(texts, text)
+						size = size + len(text)
 					}
 				}
 				b.SetBytes(int64(size))

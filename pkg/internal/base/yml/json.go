@@ -106,7 +106,9 @@ type jsonReader struct {
 func (r *jsonReader) next() (byte, diag.Pos) {
 	for ; strings.IndexByte(" \t\r\n,:", r.text[r.offset]) >= 0; r.offset++ {
 		if r.text[r.offset] == '\n' {
-			r.counted, r.line, r.col = r.offset+1, r.line+1, 1
+			r.counted = r.offset + 1
+			r.line = r.line + 1
+			r.col = 1
 		}
 	}
 	r.counted, r.col = r.offset, r.col+utf8.RuneCountInString(r.text[r.counted:r.offset])
@@ -115,7 +117,8 @@ func (r *jsonReader) next() (byte, diag.Pos) {
 
 func (r *jsonReader) value(depth int) *Node {
 	c, pos := r.next()
-	if r.nodes++; depth > MaxDepth || r.nodes > MaxNodes {
+	r.nodes++
+	if depth > MaxDepth || r.nodes > MaxNodes {
 		return r.stop(pos, "over the limit of %d levels or a million nodes", MaxDepth)
 	}
 	start := r.offset
@@ -148,7 +151,8 @@ func (r *jsonReader) collection(isMap bool, pos diag.Pos, depth int) *Node {
 			r.offset++
 			break
 		}
-		if first := r.value(depth + 1); isMap && !r.stopped {
+		first := r.value(depth + 1)
+		if isMap && !r.stopped {
 			n.Fields = append(n.Fields, Field{first.Text, first.Pos, r.value(depth + 1)})
 		} else {
 			n.Items = append(n.Items, first)

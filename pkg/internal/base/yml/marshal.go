@@ -73,7 +73,8 @@ func (b builder) collection(v reflect.Value) *Node {
 			fields = append(fields, Field{Key: fmt.Sprint(key.Interface()), Value: b.node(value)})
 		}
 	case reflect.Struct:
-		if fields = b.fields(nil, v); b.declaredOrder {
+		fields = b.fields(nil, v)
+		if b.declaredOrder {
 			return &Node{Kind: Map, Fields: fields}
 		}
 	default:
@@ -84,7 +85,8 @@ func (b builder) collection(v reflect.Value) *Node {
 
 func (b builder) fields(fields []Field, v reflect.Value) []Field {
 	for i, t := 0, v.Type(); i < t.NumField(); i++ {
-		field, value := t.Field(i), v.Field(i)
+		field := t.Field(i)
+		value := v.Field(i)
 		key := FieldName(field)
 		switch {
 		case field.Anonymous && key == "":

@@ -80,17 +80,21 @@ func (r *Rule) forKey(key string) *Rule {
 }
 
 func (r *Rule) mergeMaps(base, over *Node) *Node {
-	a, b := base.Fields, over.Fields
+	a := base.Fields
+	b := over.Fields
 	fields := make([]Field, 0, len(a)+len(b))
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0].Key < b[0].Key:
-			fields, a = append(fields, a[0]), a[1:]
+			fields = append(fields, a[0])
+			a = a[1:]
 		case a[0].Key > b[0].Key:
-			fields, b = append(fields, b[0]), b[1:]
+			fields = append(fields, b[0])
+			b = b[1:]
 		default:
 			fields = append(fields, Field{b[0].Key, b[0].Pos, r.forKey(b[0].Key).Merge(a[0].Value, b[0].Value)})
-			a, b = a[1:], b[1:]
+			a = a[1:]
+			b = b[1:]
 		}
 	}
 	fields = append(append(fields, a...), b...)

@@ -171,7 +171,8 @@ func (n *Node) With(key string, value *Node) *Node {
 	}
 	out := &Node{Kind: Map, Pos: value.At(), Overrode: n}
 	if n.Is(Map) {
-		out.Pos, out.Overrode = n.Pos, n.Overrode
+		out.Pos = n.Pos
+		out.Overrode = n.Overrode
 	}
 	old := n.Entries()
 	out.Fields = append(make([]Field, 0, len(old)+1), old[:i]...)

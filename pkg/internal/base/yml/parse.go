@@ -36,7 +36,8 @@ func (p *parser) documents(text string) []*Node {
 	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") && json.Valid([]byte(text)) {
 		own := *p.src
 		p.src = &own
-		if n := p.parseJSON(text); !p.stopped {
+		n := p.parseJSON(text)
+		if !p.stopped {
 			return []*Node{n}
 		}
 		return nil
@@ -74,7 +75,8 @@ func (p *parser) libraryDocuments(text string) []*Node {
 // ParseOne parses a file that must hold a single document, and returns nil if it does not.
 func ParseOne(src *diag.Source, d *diag.List) *Node {
 	before := len(*d)
-	switch docs := Parse(src, d); {
+	docs := Parse(src, d)
+	switch {
 	case (*d)[before:].HasErrors():
 	case len(docs) == 0:
 		d.Errorf(diag.Pos{Source: src}, "the file is empty")
@@ -169,7 +171,8 @@ func (p *parser) anchored(y *yaml.Node, pos diag.Pos, depth int) *Node {
 		p.anchors = map[*yaml.Node]anchor{}
 	}
 	p.anchors[y] = anchor{}
-	nodes, deepest := p.nodes, p.deepest
+	nodes := p.nodes
+	deepest := p.deepest
 	p.deepest = depth
 	n := p.value(y, pos, depth)
 	p.anchors[y] = anchor{n, p.nodes - nodes, p.deepest - depth}
@@ -211,12 +214,14 @@ func (p *parser) scalar(y *yaml.Node, pos diag.Pos) *Node {
 	case y.Style&yaml.TaggedStyle == 0 || y.Tag == "!!str" || y.Tag == "!!timestamp":
 	case y.Tag == "!!binary":
 		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(y.Value), ""))
-		if n.Text = string(data); err != nil || !utf8.Valid(data) {
+		n.Text = string(data)
+		if err != nil || !utf8.Valid(data) {
 			p.d.Errorf(pos, "a !!binary value must decode to UTF-8 text").WithHint("drop the tag to keep the base64 text")
 		}
 	default:
 		want, known := map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Number, "!!float": Number}[y.Tag]
-		if n.Kind = plainKind(y.Value); !known {
+		n.Kind = plainKind(y.Value)
+		if !known {
 			p.unknownTag(y, pos)
 		} else if n.Kind != want {
 			p.d.Errorf(pos, "%q is not %s, as its tag %s says", y.Value, want, y.Tag)
@@ -229,11 +234,13 @@ func (p *parser) mapping(y *yaml.Node, pos diag.Pos, depth int) *Node {
 	fields := make([]Field, 0, len(y.Content)/2)
 	var inherited []Field
 	for i := 0; i+1 < len(y.Content); i += 2 {
-		key, at := y.Content[i], p.pos(y.Content[i].Line, y.Content[i].Column)
+		key := y.Content[i]
+		at := p.pos(y.Content[i].Line, y.Content[i].Column)
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		}
-		switch value := p.convert(y.Content[i+1], depth+1); {
+		value := p.convert(y.Content[i+1], depth+1)
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			p.d.Errorf(at, "a key must be text").WithHint("a value that starts with {{ needs quotes")
 		case key.Tag == "!!merge":

@@ -38,7 +38,8 @@ func ParsePath(s string) (Path, error) {
 	var path Path
 	for rest := s; ; rest = rest[1:] {
 		var key string
-		if key, rest = cutKey(rest); key == "" {
+		key, rest = cutKey(rest)
+		if key == "" {
 			return nil, errors.New("it has an empty key")
 		}
 		if key != strings.TrimSpace(key) {
@@ -51,7 +52,8 @@ func ParsePath(s string) (Path, error) {
 			if !closed || err != nil {
 				return nil, errors.New("a list index must be a small number in brackets, as in [0]")
 			}
-			path, rest = append(path, Index(int(i))), after
+			path = append(path, Index(int(i)))
+			rest = after
 		}
 		switch {
 		case len(path) > MaxDepth:
@@ -159,13 +161,15 @@ func (n *Node) Put(path Path, value *Node) *Node {
 	if len(path) == 0 {
 		return value
 	}
-	step, child := path[0], n.Lookup(path[:1]).Put(path[1:], value)
+	step := path[0]
+	child := n.Lookup(path[:1]).Put(path[1:], value)
 	if step.Index < 0 {
 		return n.With(step.Key, child)
 	}
 	out := &Node{Kind: List, Items: slices.Clone(n.List()), Pos: value.Pos, Overrode: n}
 	if n.Is(List) {
-		out.Pos, out.Overrode = n.Pos, n.Overrode
+		out.Pos = n.Pos
+		out.Overrode = n.Overrode
 	}
 	if step.Index < len(out.Items) {
 		out.Items[step.Index] = child
@@ -180,6 +184,7 @@ func (n *Node) Delete(path Path) *Node {
 	if len(path) == 0 || n.Lookup(path) == nil {
 		return n
 	}
-	parent, last := path[:len(path)-1], path[len(path)-1]
+	parent := path[:len(path)-1]
+	last := path[len(path)-1]
 	return n.Put(parent, n.Lookup(parent).With(last.Key, nil))
 }

@@ -117,8 +117,10 @@ func TestMergeProperty(t *testing.T) {
 		var model any
 		layers := []*Node{g.tree(Map, 3), g.tree(Map, 3), g.tree(Map, 3), g.tree(Map, 3)}
 		for _, layer := range layers {
-			base, before := merged, dump(merged)+dump(layer)
-			merged, model = Merge(base, layer), modelMerge(model, layer.ForHelm())
+			base := merged
+			before := dump(merged) + dump(layer)
+			merged = Merge(base, layer)
+			model = modelMerge(model, layer.ForHelm())
 			if dump(base)+dump(layer) != before {
 				t.Fatalf("merging %s changed an input", layers)
 			}
@@ -140,7 +142,8 @@ func checkHistory(t *testing.T, merged *Node, layers []*Node) {
 		if layer.Is(Map) && i > 0 && layers[i-1].Is(Map) {
 			want[0] = layer.Pos.Line
 		} else {
-			want, run = append([]int32{layer.Pos.Line}, want...), nil
+			want = append([]int32{layer.Pos.Line}, want...)
+			run = nil
 		}
 		run = append(run, layer)
 	}

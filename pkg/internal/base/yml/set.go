@@ -34,14 +34,16 @@ func ParseSetValue(s string, pos diag.Pos) *Node {
 	list := NewList(pos)
 	for start, i := 0, 0; inner != "" && i <= len(inner); i++ {
 		if i == len(inner) || inner[i] == ',' && (i == 0 || inner[i-1] != '\\') {
-			list.Items, start = append(list.Items, typed(inner[start:i], pos)), i+1
+			list.Items = append(list.Items, typed(inner[start:i], pos))
+			start = i + 1
 		}
 	}
 	return list
 }
 
 func typed(s string, pos diag.Pos) *Node {
-	switch word := strings.ToLower(s); word {
+	word := strings.ToLower(s)
+	switch word {
 	case "true", "false":
 		return &Node{Kind: Bool, Text: word, Pos: pos}
 	case "null":

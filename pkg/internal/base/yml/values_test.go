@@ -106,7 +106,8 @@ func TestSet(t *testing.T) {
 			got = "obstacle at " + at.String()
 		} else if err == nil {
 			set := tree.Set(path, ParseSetValue(value, diag.Pos{}))
-			if got = set.String(); set.Lookup(path).Overrode != tree.Lookup(path) || !Equal(tree, parse(t, text)) {
+			got = set.String()
+			if set.Lookup(path).Overrode != tree.Lookup(path) || !Equal(tree, parse(t, text)) {
 				t.Errorf("%s lost the old value", assignment)
 			}
 		}

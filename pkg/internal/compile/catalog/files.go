@@ -168,7 +168,8 @@ func loadOnce[T any](f *Files, cache map[string]cached[*T], key string, d *diag.
 	entry, ok := cache[key]
 	f.mu.Unlock()
 	if !ok {
-		if entry.value = load(&entry.diagnostics); entry.value != nil {
+		entry.value = load(&entry.diagnostics)
+		if entry.value != nil {
 			f.mu.Lock()
 			cache[key] = entry
 			f.mu.Unlock()

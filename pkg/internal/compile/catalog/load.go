@@ -128,7 +128,8 @@ func openLayers(options Options, d *diag.List) *Files {
 func (l layer) warnMisnamed(d *diag.List) {
 	entries, _ := fs.ReadDir(l.FS, ".") // its parts may still be readable
 	for _, entry := range entries {
-		switch lower := strings.ToLower(entry.Name()); lower {
+		lower := strings.ToLower(entry.Name())
+		switch lower {
 		case "overlay", "mixin", "overlays", "mixins":
 			if want := strings.TrimSuffix(lower, "s") + "s"; lower != want || !l.has(want) {
 				d.Warnf(diag.At(l.prefix+entry.Name()), "the folder is not read").WithHint("name it %s", want)
@@ -156,7 +157,8 @@ func listDocuments(layers []layer, d *diag.List) [][]string {
 		for _, dir := range []string{"overlays", "mixins"} {
 			for _, name := range l.yamlFiles(dir, d) {
 				if !replaced[name] {
-					replaced[name], lists[i] = true, append(lists[i], name)
+					replaced[name] = true
+					lists[i] = append(lists[i], name)
 				}
 			}
 		}
@@ -171,7 +173,8 @@ func (l layer) yamlFiles(dir string, d *diag.List) []string {
 	}
 	var names []string
 	for _, entry := range entries {
-		name, mode := dir+"/"+entry.Name(), entry.Type()
+		name := dir + "/" + entry.Name()
+		mode := entry.Type()
 		if strings.HasPrefix(entry.Name(), ".") { // editors' and macOS's side files
 			continue
 		}
@@ -184,7 +187,8 @@ func (l layer) yamlFiles(dir string, d *diag.List) []string {
 			}
 			mode = info.Mode()
 		}
-		switch ext := strings.ToLower(path.Ext(name)); {
+		ext := strings.ToLower(path.Ext(name))
+		switch {
 		case mode.IsDir():
 			names = append(names, l.yamlFiles(name, d)...)
 		case mode.IsRegular() && (ext == ".yaml" || ext == ".yml"):

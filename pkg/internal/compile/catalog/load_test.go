@@ -105,7 +105,8 @@ from: b`)
 
 func TestDataGoesOverTheBuiltinCatalog(t *testing.T) {
 	testcatalog.Write(t, "-- c/overlays/mine.yaml --\nmetadata: {name: base}")
-	builtin, layered := load(t, Options{}), load(t, Options{Dirs: []string{"c"}})
+	builtin := load(t, Options{})
+	layered := load(t, Options{Dirs: []string{"c"}})
 	if !builtin.Base.Builtin || layered.Base.Builtin || len(layered.Overlays) != len(builtin.Overlays) {
 		t.Errorf("the base is %s, among %d overlays", layered.Base.At(), len(layered.Overlays))
 	}

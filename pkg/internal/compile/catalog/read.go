@@ -25,7 +25,8 @@ func (r *layerReader) read(name string) {
 		return
 	}
 	for i, doc := range yml.Parse(src, r.d) {
-		switch dir, _, _ := strings.Cut(name, "/"); dir {
+		dir, _, _ := strings.Cut(name, "/")
+		switch dir {
 		case "overlays":
 			r.overlay(doc, i == 0 && strings.TrimSuffix(name, path.Ext(name)) == "overlays/"+BaseName)
 		case "mixins":
@@ -124,7 +125,8 @@ func (r *layerReader) registry(doc *yml.Node) {
 		}
 		spec.CheckDelivery(entry.Node, r.d)
 		r.catalog.compat.complete(entry, r.d)
-		entry.Replaces, r.catalog.Components[entry.Name] = r.catalog.Components[entry.Name], entry
+		entry.Replaces = r.catalog.Components[entry.Name]
+		r.catalog.Components[entry.Name] = entry
 	}
 }
 

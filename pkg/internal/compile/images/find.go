@@ -39,7 +39,8 @@ func later(r *render.Release, d *diag.List) []string {
 	if len(r.LaterImages) == 0 {
 		return nil
 	}
-	effective, version := effectiveValues(r), ""
+	effective := effectiveValues(r)
+	version := ""
 	if r.Chart != nil {
 		version = cmp.Or(r.Chart.Found, r.Chart.Version)
 	}
@@ -120,7 +121,8 @@ func inPod(path yml.Path, n *yml.Node) (string, yml.Path) {
 	case "volumes":
 		return n.Get("image", "reference").Str(), yml.Keys("image", "reference")
 	case "env":
-		name, value := n.Get("name").Str(), n.Get("value").Str()
+		name := n.Get("name").Str()
+		value := n.Get("value").Str()
 		if strings.Contains(name, "IMAGE") && strings.Contains(value, "/") && hasVersion(value) && referencePattern.MatchString(value) {
 			return value, yml.Keys("value")
 		}
@@ -130,12 +132,17 @@ func inPod(path yml.Path, n *yml.Node) (string, yml.Path) {
 
 // inGroup returns the image that the fields of a map in a custom resource spell.
 func inGroup(path yml.Path, n *yml.Node) (string, yml.Path) {
-	image, start := "", ""
+	image := ""
+	start := ""
 	if n.Get("image").Is(yml.String) {
-		image, start = n.Get("image").Text, "image"
+		image = n.Get("image").Text
+		start = "image"
 	} else if strings.HasSuffix(strings.ToLower(keyAt(path, 1)), "image") {
-		if image, start = n.Get("repository").Str(), "repository"; image != "" && n.Get("name").Str() != "" {
-			image, start = n.Get("name").Text, "name"
+		image = n.Get("repository").Str()
+		start = "repository"
+		if image != "" && n.Get("name").Str() != "" {
+			image = n.Get("name").Text
+			start = "name"
 		}
 	}
 	if image == "" {
@@ -143,10 +150,12 @@ func inGroup(path yml.Path, n *yml.Node) (string, yml.Path) {
 	}
 	for _, key := range []string{"repository", "registry"} {
 		if prefix := n.Get(key).Str(); prefix != "" && key != start && (!strings.Contains(image, "/") || !startsWithHost(image)) {
-			image, start = strings.TrimRight(prefix, "/")+"/"+image, key
+			image = strings.TrimRight(prefix, "/") + "/" + image
+			start = key
 		}
 	}
-	switch version := cmp.Or(n.Get("tag").Str(), n.Get("version").Str()); {
+	version := cmp.Or(n.Get("tag").Str(), n.Get("version").Str())
+	switch {
 	case version == "" || hasVersion(image):
 	case strings.HasPrefix(version, "sha256:"):
 		image += "@" + version

@@ -65,7 +65,8 @@ func (m Mirrors) Apply(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 
 // move returns a text at its mirror. A prefix is a text that image names are appended to.
 func (m Mirrors) move(text string, isPrefix bool) string {
-	name, version := withHost(text), ""
+	name := withHost(text)
+	version := ""
 	if !isPrefix && strings.Contains(name, "/") {
 		name, version = cutVersion(qualify(text))
 	}

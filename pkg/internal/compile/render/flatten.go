@@ -66,9 +66,11 @@ type flattener struct {
 func (f *flattener) flatten(r *Release) {
 	namespaces := slices.Clone(r.Namespaces)
 	var crds, objects []kube.Object
-	before, after := map[int][]kube.Object{}, map[int][]kube.Object{}
+	before := map[int][]kube.Object{}
+	after := map[int][]kube.Object{}
 	for _, o := range r.Objects {
-		switch weight := o.HookWeight(); {
+		weight := o.HookWeight()
+		switch {
 		case r.drops(o):
 		case o.IsNamespace():
 			namespaces = append(namespaces, o.Object)
@@ -143,7 +145,8 @@ func (f *flattener) add(r *Release, kind plan.StepKind, name string, objects []k
 func (f *flattener) vetHooks(r *Release) {
 	runs := map[[3]string]bool{}
 	for _, o := range r.Objects {
-		name, events := fixedName(o.Object), strings.Join(o.Hooks(), ",")
+		name := fixedName(o.Object)
+		events := strings.Join(o.Hooks(), ",")
 		id := [3]string{o.Kind(), cmp.Or(o.Namespace(), r.Namespace), name}
 		switch {
 		case r.drops(o):

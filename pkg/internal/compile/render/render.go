@@ -59,7 +59,8 @@ type Release struct {
 func Plan(p *plan.Plan, cluster Cluster) []*Release { return renderAll(p, cluster, false) }
 
 func renderAll(p *plan.Plan, cluster Cluster, twice bool) []*Release {
-	releases, done := make([]*Release, len(p.Releases)), make([]chan struct{}, len(p.Releases))
+	releases := make([]*Release, len(p.Releases))
+	done := make([]chan struct{}, len(p.Releases))
 	// A release that waits keeps its place, which is safe because they start in order.
 	places := make(chan struct{}, runtime.GOMAXPROCS(0)+2)
 	var all sync.WaitGroup
@@ -95,7 +96,9 @@ func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster)
 		return out
 	}
 	c := load(r.Chart)
-	if out.Loaded, out.Err = c.Chart, c.err; out.Err != nil {
+	out.Loaded = c.Chart
+	out.Err = c.err
+	if out.Err != nil {
 		return out
 	}
 	out.Request = helm.Request{
@@ -103,7 +106,8 @@ func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster)
 	}
 	// Helm installs crds/ before it renders, so the templates see those APIs too.
 	crds := c.crds(out.Request.Values)
-	if out.Err = crds.err; out.Err != nil {
+	out.Err = crds.err
+	if out.Err != nil {
 		return out
 	}
 	if c.asksForAPIs || bytes.Contains(out.Request.Values.AppendJSON(nil), []byte("APIVersions")) {
@@ -111,11 +115,15 @@ func one(r *plan.Release, cluster Cluster, twice bool, atItsTurn func() Cluster)
 	}
 	out.Request.APIVersions = kube.Discovery(cluster.With(crds.objects).APIs)
 	first := c.templates(out.Request)
-	if out.Output, out.Err = first.output, first.err; out.Err != nil {
+	out.Output = first.output
+	out.Err = first.err
+	if out.Err != nil {
 		return out
 	}
-	out.Objects, out.Blanks = slices.Concat(crds.objects, first.objects), slices.Concat(crds.blanks, first.blanks)
-	if out.again = out.Objects; twice {
+	out.Objects = slices.Concat(crds.objects, first.objects)
+	out.Blanks = slices.Concat(crds.blanks, first.blanks)
+	out.again = out.Objects
+	if twice {
 		if second := c.again(out.Request, first.output); second.output != nil || second.err != nil {
 			out.again = slices.Concat(crds.objects, second.objects)
 		}

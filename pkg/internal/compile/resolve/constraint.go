@@ -30,9 +30,12 @@ func parseReadingPath(name string) (readingPath, bool) {
 	if end <= 0 {
 		return p, false
 	}
-	p.kind, p.subtype, p.key = kind, rest[:end], rest[end+1:]
+	p.kind = kind
+	p.subtype = rest[:end]
+	p.key = rest[end+1:]
 	if rest[end] == '[' {
-		if p.item, p.key, _ = strings.Cut(p.key, "]."); p.item == "" {
+		p.item, p.key, _ = strings.Cut(p.key, "].")
+		if p.item == "" {
 			return p, false
 		}
 	}

@@ -35,14 +35,16 @@ func (q *Query) criteria(c *catalog.Catalog, d *diag.List) spec.Criteria {
 	out := q.Snapshot.criteria()
 	visible := func(o *spec.Overlay) bool { return o.Builtin || !q.CriteriaStrict }
 	for criterion := range spec.Named {
-		field, given := out.Field(criterion), strings.TrimSpace(q.Criteria.Get(criterion))
+		field := out.Field(criterion)
+		given := strings.TrimSpace(q.Criteria.Get(criterion))
 		if given != "" {
 			*field = criterion.Canonical(given)
 		}
 		if *field == spec.Any || slices.Contains(criterion.WellKnown(), *field) {
 			continue
 		}
-		switch choices := declared(c.Overlays, criterion, visible); {
+		choices := declared(c.Overlays, criterion, visible)
+		switch {
 		case slices.Contains(choices, *field):
 		case given == "":
 			*field = spec.Any
@@ -88,9 +90,11 @@ func (q *Query) checkServed(c *catalog.Catalog, cluster *spec.Criteria, applied 
 		if value == spec.Any || slices.Contains(declared(applied, criterion, all), value) {
 			continue
 		}
-		report, cure := d.Errorf, "; --allow-partial goes on without it"
+		report := d.Errorf
+		cure := "; --allow-partial goes on without it"
 		if q.AllowPartial {
-			report, cure = d.Warnf, ""
+			report = d.Warnf
+			cure = ""
 		}
 		e := report(q.at(criterion), "no overlay serves %s=%s for %s", criterion, value, cluster)
 		choices := declared(c.Overlays, criterion, func(o *spec.Overlay) bool {
@@ -124,7 +128,8 @@ func nearestServing(c *catalog.Catalog, cluster *spec.Criteria, wanted spec.Crit
 			}
 		}
 		if misses < fewest {
-			best, fewest = o, misses
+			best = o
+			fewest = misses
 		}
 	}
 	return best

@@ -20,16 +20,19 @@ func Example(c *catalog.Catalog, o *spec.Overlay) spec.Criteria {
 
 func complete(c *catalog.Catalog, cluster spec.Criteria) (spec.Criteria, bool) {
 	s := selectOverlays(c, &cluster, &diag.List{})
-	criterion, choices := spec.OS, s.missingOS(c, &cluster)
+	criterion := spec.OS
+	choices := s.missingOS(c, &cluster)
 	for unmet := range unmetRequirements(s.applied, &cluster) {
-		criterion, choices = unmet.criterion, unmet.allowed
+		criterion = unmet.criterion
+		choices = unmet.allowed
 		break
 	}
 	if len(choices) == 0 {
 		return cluster, true
 	}
 	for _, choice := range slices.Compact(slices.Clone(choices)) {
-		if next := cluster; cluster.Get(criterion) == spec.Any && choice != spec.Any {
+		next := cluster
+		if cluster.Get(criterion) == spec.Any && choice != spec.Any {
 			*next.Field(criterion) = choice
 			if found, ok := complete(c, next); ok {
 				return found, true
@@ -44,7 +47,8 @@ func complete(c *catalog.Catalog, cluster spec.Criteria) (spec.Criteria, bool) {
 func (r *Recipe) Hydrated(componentValues func(*spec.Ref) *yml.Node) *yml.Node {
 	var components []yml.Field
 	for _, ref := range r.ComponentRefs {
-		all, shown := yml.From(ref), yml.NewMap(ref.At())
+		all := yml.From(ref)
+		shown := yml.NewMap(ref.At())
 		for _, key := range []string{"name", "type", "source", "namespace", "chart", "version", "tag", "path", "dependencyRefs"} {
 			shown = shown.With(key, all.Get(key))
 		}

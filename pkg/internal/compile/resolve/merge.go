@@ -13,7 +13,8 @@ import (
 
 // contentRule lists the fields that do not merge the way values do. Any other field needs no entry.
 func contentRule() *yml.Rule {
-	union, whole := &yml.Rule{Strategy: yml.Union}, &yml.Rule{Strategy: yml.Replace}
+	union := &yml.Rule{Strategy: yml.Union}
+	whole := &yml.Rule{Strategy: yml.Replace}
 	return &yml.Rule{Keys: map[string]*yml.Rule{
 		"constraints": {Strategy: yml.ByName, Item: whole},
 		"componentRefs": {Strategy: yml.ByName, Item: &yml.Rule{Keys: map[string]*yml.Rule{
@@ -186,7 +187,8 @@ func withDefaults(c *catalog.Catalog, tree *yml.Node) *yml.Node {
 				ref = ref.With(key, value)
 			}
 		}
-		helm, kustomize := entry.Node.Get("helm"), entry.Node.Get("kustomize")
+		helm := entry.Node.Get("helm")
+		kustomize := entry.Node.Get("kustomize")
 		fill("namespace", helm.Get("defaultNamespace"))
 		switch {
 		case typeOf(ref, entry) == spec.TypeKustomize:
@@ -207,7 +209,8 @@ func withDefaults(c *catalog.Catalog, tree *yml.Node) *yml.Node {
 
 // typeOf returns a component's type in its usual spelling, inferring it if it is absent.
 func typeOf(ref *yml.Node, entry *spec.Component) string {
-	switch given := ref.Get("type").Str(); {
+	given := ref.Get("type").Str()
+	switch {
 	case strings.EqualFold(given, spec.TypeHelm):
 		return spec.TypeHelm
 	case strings.EqualFold(given, spec.TypeKustomize):

@@ -40,7 +40,8 @@ func (m *merger) checkMixin(mixin *spec.Mixin) {
 	}
 	for i := range mixin.Spec.ComponentRefs {
 		ref := &mixin.Spec.ComponentRefs[i]
-		switch first := m.added[ref.Name]; {
+		first := m.added[ref.Name]
+		switch {
 		case first != nil:
 			m.checkMixinEntry(mixin, ref, first)
 		case !ref.Optional && ref.Namespace != "" && len(guardedFields(ref)) == 0 && m.catalog.Components[ref.Name] != nil:

@@ -10,14 +10,16 @@ import (
 
 // order returns the enabled components, always taking the smallest name whose dependencies are out.
 func (r *Recipe) order(d *diag.List) []string {
-	waiting, dependents := map[string]int{}, map[string][]string{}
+	waiting := map[string]int{}
+	dependents := map[string][]string{}
 	var ready, order []string
 	for _, ref := range r.ComponentRefs {
 		if !ref.Enabled() {
 			continue
 		}
 		for i, name := range ref.DependencyRefs {
-			switch dependency := r.Ref(name); {
+			dependency := r.Ref(name)
+			switch {
 			case dependency == nil:
 				d.Errorf(ref.ItemAt("dependencyRefs", i), "%s depends on %q, which is not in the recipe", ref.Name, name).WithChoices(name, r.Names())
 			case !dependency.Enabled():
@@ -33,9 +35,11 @@ func (r *Recipe) order(d *diag.List) []string {
 	}
 	for len(ready) > 0 {
 		next := ready[0]
-		order, ready = append(order, next), ready[1:]
+		order = append(order, next)
+		ready = ready[1:]
 		for _, name := range dependents[next] {
-			if waiting[name]--; waiting[name] == 0 {
+			waiting[name]--
+			if waiting[name] == 0 {
 				i, _ := slices.BinarySearch(ready, name)
 				ready = slices.Insert(ready, i, name)
 			}
@@ -63,11 +67,13 @@ func (r *Recipe) reportCycle(waiting map[string]int, d *diag.List) {
 	ref := r.ComponentRefs[start]
 	for !slices.Contains(names, ref.Name) {
 		i := slices.IndexFunc(ref.DependencyRefs, waits)
-		names, edges = append(names, ref.Name), append(edges, ref.ItemAt("dependencyRefs", i))
+		names = append(names, ref.Name)
+		edges = append(edges, ref.ItemAt("dependencyRefs", i))
 		ref = r.Ref(ref.DependencyRefs[i])
 	}
 	first := slices.Index(names, ref.Name)
-	names, edges = append(names[first:], ref.Name), edges[first:]
+	names = append(names[first:], ref.Name)
+	edges = edges[first:]
 	e := d.Errorf(edges[0], "dependency cycle: %s", strings.Join(names, " -> ")).WithHint("remove one of these dependencies")
 	for i := 1; i < len(edges); i++ {
 		e.WithNote(edges[i], "%s depends on %s", names[i], names[i+1])
@@ -90,7 +96,8 @@ func (r *Recipe) storedOrder(d *diag.List) []string {
 					WithHint("correct deploymentOrder, which decides")
 			}
 		}
-		placed[ref.Name], order = true, append(order, ref.Name)
+		placed[ref.Name] = true
+		order = append(order, ref.Name)
 	}
 	for _, name := range r.Node.Get("deploymentOrder").List() {
 		if ref := r.Ref(name.Text); ref != nil {

@@ -14,7 +14,8 @@ import (
 func randomGraph(random *rand.Rand) *Recipe {
 	r := &Recipe{}
 	names := []string{"a", "a-b", "a10", "a2", "b", "c", "d", "e"}[:1+random.IntN(8)]
-	rank, acyclic := random.Perm(len(names)), random.IntN(3) > 0
+	rank := random.Perm(len(names))
+	acyclic := random.IntN(3) > 0
 	for i, name := range names {
 		ref := &spec.Ref{Name: name, Overrides: yml.From(map[string]bool{"enabled": random.IntN(6) > 0})}
 		for range random.IntN(4) {

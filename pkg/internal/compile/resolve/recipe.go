@@ -87,7 +87,8 @@ func (r *Recipe) Only(order []string) *Recipe {
 		kept[name] = true
 	}
 	out := *r
-	out.DeploymentOrder, out.ComponentRefs = order, nil
+	out.DeploymentOrder = order
+	out.ComponentRefs = nil
 	for _, ref := range r.ComponentRefs {
 		if kept[ref.Name] {
 			pruned := *ref

@@ -43,7 +43,8 @@ func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 	if d.HasErrors() || !s.checkOS(c, &r.Criteria, &d) {
 		return nil, d
 	}
-	if checkRequirements(s.applied, &r.Criteria, &d); d.HasErrors() {
+	checkRequirements(s.applied, &r.Criteria, &d)
+	if d.HasErrors() {
 		return nil, d
 	}
 	q.checkServed(c, &r.Criteria, s.applied, &d)
@@ -51,7 +52,8 @@ func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 		d.Warnf(q.Snapshot.At(), "the snapshot selects no overlay: it reads as %s", &r.Criteria).
 			WithHint("add criteria flags; `aicr recipe list` shows what the catalog serves")
 	}
-	r.Overlays, r.Mixins = s.applied, mixinsOf(c, s.applied, &d)
+	r.Overlays = s.applied
+	r.Mixins = mixinsOf(c, s.applied, &d)
 	for _, o := range r.Overlays {
 		r.Metadata.AppliedOverlays = append(r.Metadata.AppliedOverlays, o.Name())
 	}

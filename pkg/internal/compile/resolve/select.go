@@ -76,7 +76,8 @@ func Chain(c *catalog.Catalog, o *spec.Overlay, d *diag.List) []*spec.Overlay {
 		if parent == c.Base {
 			break
 		}
-		chain, o = append(chain, parent), parent
+		chain = append(chain, parent)
+		o = parent
 	}
 	slices.Reverse(chain)
 	return chain
@@ -138,7 +139,8 @@ func (s selection) warnTies(merged *yml.Node, d *diag.List) {
 			if loser == nil || loser.rank != winner.rank || slices.ContainsFunc(heard, func(l *leaf) bool { return l.inherits(old.Pos.Source) }) {
 				continue
 			}
-			if heard = append(heard, loser); !yml.Equal(n, old) {
+			heard = append(heard, loser)
+			if !yml.Equal(n, old) {
 				d.Warnf(n.Pos, "overlays %q and %q rank equally and disagree; %q wins by its name", loser.Name(), winner.Name(), winner.Name()).
 					WithNote(old.Pos, "this is overridden").WithHint("make one the `base` of the other, or give one more criteria")
 				break

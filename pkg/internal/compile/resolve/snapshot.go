@@ -49,7 +49,8 @@ func ReadSnapshot(name string) (*Snapshot, diag.List) {
 	var d diag.List
 	s := &Snapshot{}
 	spec.ReadDocument(name, "snapshot", spec.KindSnapshot, spec.APIVersions(), s, &d)
-	if s.warnUnused(&d); d.HasErrors() {
+	s.warnUnused(&d)
+	if d.HasErrors() {
 		return nil, d
 	}
 	return s, d
@@ -113,7 +114,8 @@ func (s *Snapshot) criteria() spec.Criteria {
 }
 
 func serviceOf(provider string) string {
-	switch scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(provider)), "://"); {
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(provider)), "://")
+	switch {
 	case scheme == "oci", strings.HasPrefix(scheme, "ocid1."):
 		return "oke"
 	case scheme == "linode":
@@ -134,7 +136,8 @@ func osOf(id string) string {
 
 func (s *Snapshot) accelerator() string {
 	const productLabel = "nvidia.com/gpu.product"
-	labels, products := s.subtype("NodeTopology", "label").Data, 0
+	labels := s.subtype("NodeTopology", "label").Data
+	products := 0
 	for key := range labels {
 		if strings.HasPrefix(key, productLabel+".") {
 			products++

@@ -42,7 +42,8 @@ overlays/o.yaml:2:49: error: the constraint K8s.server.version >= 1.32 fails: th
 		t.Run(name, func(t *testing.T) {
 			c := load(t, s.overlays, "", file)
 			var d diag.List
-			if s.query.Snapshot, d = ReadSnapshot("s.yaml"); len(d) > 0 {
+			s.query.Snapshot, d = ReadSnapshot("s.yaml")
+			if len(d) > 0 {
 				t.Fatal(d)
 			}
 			r, d := Resolve(c, s.query)
@@ -61,7 +62,8 @@ func TestSnapshotCriteria(t *testing.T) {
 		product + "=Other;GPU.hardware.model=a100":                       "accelerator=a100",
 		product + ".a=;" + product + ".b=;GPU.hardware.model=a100":       "any cluster",
 	} {
-		s, data := &Snapshot{}, map[string]map[string]*yml.Node{}
+		s := &Snapshot{}
+		data := map[string]map[string]*yml.Node{}
 		for reading := range strings.SplitSeq(readings, ";") {
 			name, value, _ := strings.Cut(reading, "=")
 			p, _ := parseReadingPath(name)

@@ -85,7 +85,8 @@ func required(message string, v any) (any, error) {
 func nindent(width int, text string) string {
 	var b strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
-		if b.WriteByte('\n'); line != "" {
+		b.WriteByte('\n')
+		if line != "" {
 			b.WriteString(strings.Repeat(" ", max(width, 0)) + line)
 		}
 	}

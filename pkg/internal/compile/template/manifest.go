@@ -21,13 +21,15 @@ func IsTemplate(src *diag.Source) bool { return !IsRaw(src) && strings.Contains(
 
 // Render returns the objects of a manifest file. They keep the lines of the file, not of its output.
 func Render(src *diag.Source, context Context, d *diag.List) []kube.Object {
-	text, lines := src.Text, []int32(nil)
+	text := src.Text
+	lines := []int32(nil)
 	if IsTemplate(src) {
 		out := execute(src, context, d)
 		if out == nil {
 			return nil
 		}
-		text, lines = out.text.String(), out.lines
+		text = out.text.String()
+		lines = out.lines
 	}
 	objects := kube.Objects(yml.ParseRendered(src, text, lines, d), d)
 	for i, o := range objects {

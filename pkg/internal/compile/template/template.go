@@ -23,7 +23,8 @@ var errMissing = errors.New("this prints a value that is not set")
 func execute(src *diag.Source, context Context, d *diag.List) *output {
 	t, err := template.New(templateName).Funcs(functions()).Funcs(guard(src, context)).Parse(src.Text)
 	if err != nil {
-		switch e := reportTemplateError(src, err, d); {
+		e := reportTemplateError(src, err, d)
+		switch {
 		case strings.Contains(e.Message, "U+002D"):
 			e.WithHint("a key with a dash needs index, as in (index .Values %q).key", context.Component)
 		case strings.Contains(e.Message, `"include"`), strings.Contains(e.Message, `"tpl"`), strings.Contains(e.Message, `"lookup"`):
@@ -37,7 +38,8 @@ func execute(src *diag.Source, context Context, d *diag.List) *output {
 	for _, defined := range t.Templates() {
 		walk(defined.Root, true, func(node parse.Node, pipe *parse.PipeNode, atRoot bool) {
 			// A named template may be given anything, such as a dict with Values of its own.
-			if out.instrument(src, node); pipe != nil && defined.Name() == templateName {
+			out.instrument(src, node)
+			if pipe != nil && defined.Name() == templateName {
 				context.warnUnset(src, pipe, atRoot, d)
 			}
 		})
@@ -56,7 +58,8 @@ func execute(src *diag.Source, context Context, d *diag.List) *output {
 
 // reportTemplateError reads the position out of "template: NAME:LINE[:COL]: message".
 func reportTemplateError(src *diag.Source, err error, d *diag.List) *diag.Diagnostic {
-	pos, message := diag.Pos{Source: src}, err.Error()
+	pos := diag.Pos{Source: src}
+	message := err.Error()
 	if rest, ok := strings.CutPrefix(message, "template: "+templateName+":"); ok {
 		var place string
 		place, message, _ = strings.Cut(rest, ": ")
@@ -99,7 +102,8 @@ func (o *output) Write(p []byte) (int, error) {
 		if !o.started {
 			o.lines = append(o.lines, o.line)
 		}
-		if o.started = piece[len(piece)-1] != '\n'; !o.started && literal {
+		o.started = piece[len(piece)-1] != '\n'
+		if !o.started && literal {
 			o.line++
 		}
 	}

@@ -35,7 +35,8 @@ type Options struct {
 func (o Options) check(p *plan.Plan, d *diag.List) {
 	keys := []string{"namePrefix", "destinationServer", "project", "cascadeDelete"}
 	for _, key := range slices.Sorted(maps.Keys(o.Params)) {
-		at, value := diag.At("--set deployer:"+key+"="+o.Params[key]), o.Params[key]
+		at := diag.At("--set deployer:" + key + "=" + o.Params[key])
+		value := o.Params[key]
 		switch {
 		case !slices.Contains(keys, key):
 			d.Errorf(at, "unknown deployer setting %q", key).WithChoices(key, keys)
@@ -117,8 +118,10 @@ func (o Options) inGit(path string) source {
 
 func (o Options) newApplication(p *plan.Plan, name string) *application {
 	app := &application{Header: layout.NewHeader(p, "argoproj.io/v1alpha1", "Application", namespace, name)}
-	app.Spec.Project, app.Spec.Destination = "default", destination{thisCluster, namespace}
-	app.Spec.SyncPolicy.Automated.Prune, app.Spec.SyncPolicy.Automated.SelfHeal = true, true
+	app.Spec.Project = "default"
+	app.Spec.Destination = destination{thisCluster, namespace}
+	app.Spec.SyncPolicy.Automated.Prune = true
+	app.Spec.SyncPolicy.Automated.SelfHeal = true
 	if o.Params["cascadeDelete"] == "true" {
 		app.Metadata.Finalizers = []string{"resources-finalizer.argocd.argoproj.io"}
 	}
@@ -133,7 +136,8 @@ func (o Options) child(p *plan.Plan, wave int, valuesFile string) (*application,
 	spec := &app.Spec
 	spec.Project = cmp.Or(o.Params["project"], spec.Project)
 	spec.Destination = destination{cmp.Or(o.Params["destinationServer"], thisCluster), r.Namespace}
-	spec.SyncPolicy.SyncOptions, spec.SyncPolicy.Retry = []string{"ServerSideApply=true"}, &retry{r.Retries}
+	spec.SyncPolicy.SyncOptions = []string{"ServerSideApply=true"}
+	spec.SyncPolicy.Retry = &retry{r.Retries}
 	if r.CreateNamespace {
 		spec.SyncPolicy.SyncOptions = append(spec.SyncPolicy.SyncOptions, "CreateNamespace=true")
 	}
@@ -151,17 +155,20 @@ func (o Options) child(p *plan.Plan, wave int, valuesFile string) (*application,
 	spec.Sources = append(spec.Sources, main)
 	if r.Chart != nil {
 		ref := o.inGit("")
-		ref.Ref, main.Helm.ValueFiles = "values", []string{"$values/" + o.Git.Join(valuesFile)}
+		ref.Ref = "values"
+		main.Helm.ValueFiles = []string{"$values/" + o.Git.Join(valuesFile)}
 		spec.Sources = append(spec.Sources, ref)
 	}
 	if len(spec.Sources) == 1 {
-		spec.Source, spec.Sources = &main, nil
+		spec.Source = &main
+		spec.Sources = nil
 	}
 	return app, main.Helm
 }
 
 func (o Options) chartSource(r *plan.Release) source {
-	switch c := r.Chart; {
+	c := r.Chart
+	switch {
 	case c == nil:
 		return o.inGit(o.Git.Join(r.Folder))
 	case c.Path != "":

@@ -70,19 +70,23 @@ func (t Chart) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	t.check(p, d)
 	t.Git.Check("", d)
 	defaults := yml.TextMap(map[string]string{"repoURL": t.Git.URL, "targetRevision": t.Git.Revision}, diag.Pos{})
-	t.Git.URL, t.Git.Revision = repoHole, revisionHole
+	t.Git.URL = repoHole
+	t.Git.Revision = revisionHole
 
-	files, p := fileset.Set{}, layout.NamespacesOnce(p)
+	files := fileset.Set{}
+	p = layout.NamespacesOnce(p)
 	for wave, r := range p.Releases {
 		app, settings := t.child(p, wave, staticFile(r))
-		if addFolder(files, r, d); r.Chart != nil {
+		addFolder(files, r, d)
+		if r.Chart != nil {
 			files.Add(staticFile(r), yml.Encode(staticValues(r)))
 		}
 		if !r.ClusterValues.IsEmpty() {
 			if defaults.Get(valuesKey(r)) != nil {
 				d.Errorf(r.At(), "the dynamic values of %s need the key %s, which is taken", r.Name, valuesKey(r)).WithHint("give it another first alias in the registry")
 			}
-			defaults, settings.Values = defaults.With(valuesKey(r), r.ClusterValues), valuesHole
+			defaults = defaults.With(valuesKey(r), r.ClusterValues)
+			settings.Values = valuesHole
 		}
 		name := "templates/" + r.Name + ".yaml"
 		if name == parentTemplate {
@@ -113,7 +117,8 @@ func template(app *application, dynamic string) []byte {
 
 // Read implements layout.Reader.
 func (Chart) Read(s layout.Stored, r *plan.Release, d *diag.List) {
-	if s.ReadFolder(r, d); r.Chart != nil {
+	s.ReadFolder(r, d)
+	if r.Chart != nil {
 		r.Values = s.Values(staticFile(r), d)
 		if dynamic := s.Values(layout.ValuesFile, d).Get(valuesKey(r)); dynamic.Is(yml.Map) {
 			r.ClusterValues = dynamic

@@ -17,12 +17,14 @@ func (t Plain) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	t.Git.Check("Argo CD reads the Applications and their values from Git", d)
 	layout.RefuseDynamic(p, "use --deployer argocd-helm, or give the values with --set", d)
 	// Two Applications with one Namespace would take it from each other for ever.
-	files, p := fileset.Set{}, layout.NamespacesOnce(p)
+	files := fileset.Set{}
+	p = layout.NamespacesOnce(p)
 	for wave, r := range p.Releases {
 		valuesFile := r.Folder + "/" + layout.ValuesFile
 		app, _ := t.child(p, wave, valuesFile)
 		files.Add(r.Folder+"/application.yaml", yml.Marshal(app))
-		if addFolder(files, r, d); r.Chart != nil {
+		addFolder(files, r, d)
+		if r.Chart != nil {
 			files.Add(valuesFile, yml.Encode(r.Values))
 		}
 	}

@@ -47,10 +47,12 @@ func (t *tree) addRelease(r *plan.Release) {
 		Upgrade: action{CRDs: "Skip", DisableWait: !r.Wait},
 	}
 	// Remediation would uninstall between attempts, and take templated CRDs and volume claims along.
-	spec.Install.Strategy.Name, spec.Upgrade.Strategy.Name = "RetryOnFailure", "RetryOnFailure"
+	spec.Install.Strategy.Name = "RetryOnFailure"
+	spec.Upgrade.Strategy.Name = "RetryOnFailure"
 	// Nothing else would ever upgrade them: there is no script here to run by hand.
 	if r.Chart != nil {
-		spec.Install.CRDs, spec.Upgrade.CRDs = "CreateReplace", "CreateReplace"
+		spec.Install.CRDs = "CreateReplace"
+		spec.Upgrade.CRDs = "CreateReplace"
 	}
 	for _, name := range r.Needs {
 		spec.DependsOn = append(spec.DependsOn, reference{Name: name})

@@ -49,7 +49,8 @@ type layerSelector struct {
 
 func (t *tree) chartOf(r *plan.Release) (*chartSpec, *reference) {
 	var chart chartSpec
-	switch c := r.Chart; {
+	c := r.Chart
+	switch {
 	case c == nil || c.Path != "":
 		chart.Spec.Chart = "./" + t.Git.Join(r.Folder)
 		if c != nil {
@@ -64,7 +65,8 @@ func (t *tree) chartOf(r *plan.Release) (*chartSpec, *reference) {
 	case c.IsOCI():
 		return nil, new(t.ociSource(r))
 	default:
-		chart.Spec.Chart, chart.Spec.Version = c.Name, layout.EngineVersion(c)
+		chart.Spec.Chart = c.Name
+		chart.Spec.Version = layout.EngineVersion(c)
 		address := strings.TrimRight(c.Repository, "/")
 		chart.Spec.SourceRef = t.source("HelmRepository", "helmrepo", slug(address), sourceSpec{URL: address})
 	}
@@ -72,7 +74,8 @@ func (t *tree) chartOf(r *plan.Release) (*chartSpec, *reference) {
 }
 
 func (t *tree) gitSource() reference {
-	address, ref := t.Git.URL, revision{Branch: t.Git.Revision}
+	address := t.Git.URL
+	ref := revision{Branch: t.Git.Revision}
 	if host, repository, found := strings.Cut(address, ":"); found && strings.Contains(host, "@") {
 		address = "ssh://" + host + "/" + repository // Flux does not take the scp form
 	} else if address != "" && !slices.Contains([]string{"https", "http", "ssh"}, host) {
@@ -106,7 +109,8 @@ func (t *tree) source(kind, prefix, name string, spec sourceSpec) reference {
 	if taken, found := t.sources[file()]; found && taken != spec.URL {
 		name = layout.Shorten(name + "-" + layout.Fingerprint(spec.URL)[:8])
 	}
-	spec.Interval, t.sources[file()] = interval, spec.URL
+	spec.Interval = interval
+	t.sources[file()] = spec.URL
 	t.files.Add(file(), yml.Marshal(source{t.header("source.toolkit.fluxcd.io/v1", kind, name), spec}))
 	return reference{kind, name}
 }

@@ -80,7 +80,8 @@ type hook struct {
 
 // Emit implements layout.Target.
 func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
-	files, depths := fileset.Set{}, depthsOf(p)
+	files := fileset.Set{}
+	depths := depthsOf(p)
 	var levels []*state
 	for _, r := range p.Releases {
 		layout.AddFolder(files, r)
@@ -105,7 +106,8 @@ func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
 
 // depthsOf returns how many components deep the needs of each component go.
 func depthsOf(p *plan.Plan) map[string]int {
-	depths, componentOf := map[string]int{}, map[string]string{}
+	depths := map[string]int{}
+	componentOf := map[string]string{}
 	for _, r := range p.Releases {
 		componentOf[r.Name] = r.Component
 		for _, name := range r.Needs {
@@ -126,13 +128,17 @@ func (s *state) add(files fileset.Set, p *plan.Plan, r *plan.Release) {
 	// A need can be named only within one file. The order of the files covers the others.
 	for _, other := range s.Releases {
 		if slices.Contains(r.Needs, other.Name) {
-			out.Needs, out.DisableValidationOnInstall = append(out.Needs, other.Namespace+"/"+other.Name), !out.DisableValidation
+			out.Needs = append(out.Needs, other.Namespace+"/"+other.Name)
+			out.DisableValidationOnInstall = !out.DisableValidation
 		}
 	}
 	if c := r.Chart; c != nil {
 		out.Values = []string{r.Folder + "/" + layout.ValuesFile, r.Folder + "/" + layout.ClusterValuesFile}
-		if out.Chart += "/" + c.Path; c.Path == "" {
-			out.Chart, out.Version, out.SkipDeps = s.remote(c), c.Version, false
+		out.Chart += "/" + c.Path
+		if c.Path == "" {
+			out.Chart = s.remote(c)
+			out.Version = c.Version
+			out.SkipDeps = false
 		}
 	}
 	if len(r.Namespaces) > 0 {

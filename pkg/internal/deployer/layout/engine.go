@@ -158,11 +158,13 @@ func MergedNamespaces(p *plan.Plan) []kube.Object {
 // NamespacesOnce returns a plan in which only the first release to declare a Namespace holds it,
 // with what all the releases say of it.
 func NamespacesOnce(p *plan.Plan) *plan.Plan {
-	out, unheld := p.Clone(), MergedNamespaces(p)
+	out := p.Clone()
+	unheld := MergedNamespaces(p)
 	for _, r := range out.Releases {
 		r.Namespaces = nil
 		for len(unheld) > 0 && slices.Contains(r.Declares, unheld[0].Name()) {
-			r.Namespaces, unheld = append(r.Namespaces, unheld[0]), unheld[1:]
+			r.Namespaces = append(r.Namespaces, unheld[0])
+			unheld = unheld[1:]
 		}
 	}
 	return out

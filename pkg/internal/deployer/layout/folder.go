@@ -31,7 +31,8 @@ func AddFolder(files fileset.Set, r *plan.Release) {
 	if len(r.Namespaces) > 0 {
 		files.Add(dir+NamespacesFile, kube.Encode(r.Namespaces))
 	}
-	if AddChart(files, r); r.Chart == nil {
+	AddChart(files, r)
+	if r.Chart == nil {
 		return
 	}
 	files.Add(dir+ValuesFile, yml.Encode(r.Values))
@@ -78,7 +79,8 @@ func addGeneratedChart(files fileset.Set, dir string, r *plan.Release) {
 // FileNames returns a name for each manifest that Helm will not skip, and that is distinct even on
 // a file system that ignores case.
 func FileNames(manifests []plan.Manifest) []string {
-	names, taken := make([]string, len(manifests)), map[string]bool{}
+	names := make([]string, len(manifests))
+	taken := map[string]bool{}
 	for i, m := range manifests {
 		stem := strings.Map(func(r rune) rune {
 			if r == '.' || kube.IsLabelValue(string(r)) || r == '_' {
@@ -86,7 +88,8 @@ func FileNames(manifests []plan.Manifest) []string {
 			}
 			return '-'
 		}, strings.TrimSuffix(m.Name, path.Ext(m.Name)))
-		if stem = strings.TrimLeft(stem, "._-"); stem == "" {
+		stem = strings.TrimLeft(stem, "._-")
+		if stem == "" {
 			stem = "manifest"
 		}
 		names[i] = stem + ".yaml"

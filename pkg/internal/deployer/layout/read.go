@@ -38,7 +38,8 @@ func (s Stored) Record(d *diag.List) *plan.Record {
 		d.Errorf(diag.At(s.Name), "the bundle has no %s", fileset.RecordFile).WithHint("build it with `aicr bundle`")
 		return nil
 	}
-	record, before := &plan.Record{}, len(*d)
+	record := &plan.Record{}
+	before := len(*d)
 	doc := yml.ParseOne(src, d)
 	if doc == nil || !spec.DecodeDocument(doc, plan.KindRecord, []string{spec.OwnAPIVersion}, record, d) || (*d)[before:].HasErrors() {
 		return nil
@@ -55,7 +56,8 @@ func (s Stored) ReadFolder(r *plan.Release, d *diag.List) {
 		s.readGeneratedChart(r, dir+"templates/", d)
 		return
 	}
-	r.Values, r.ClusterValues = s.Values(dir+ValuesFile, d), s.Values(dir+ClusterValuesFile, d)
+	r.Values = s.Values(dir+ValuesFile, d)
+	r.ClusterValues = s.Values(dir+ClusterValuesFile, d)
 	if r.Chart.Path == "" {
 		return
 	}

@@ -46,7 +46,8 @@ func writeGraph(b *strings.Builder, p *plan.Plan) {
 }
 
 func contents(r *plan.Release) string {
-	switch c := r.Chart; {
+	c := r.Chart
+	switch {
 	case r.Rendered != nil && r.Rendered.Inlined:
 		return "from the machine config"
 	case r.Rendered != nil && c != nil:
@@ -73,9 +74,11 @@ func contents(r *plan.Release) string {
 // Code returns text as a Markdown code span, whatever it holds.
 func Code(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
-	fence, pad := "`", ""
+	fence := "`"
+	pad := ""
 	for strings.Contains(text, fence) {
-		fence, pad = fence+"`", " "
+		fence = fence + "`"
+		pad = " "
 	}
 	return fence + pad + text + pad + fence
 }

@@ -26,7 +26,8 @@ func StepOf(r *plan.Release) script.Step {
 		OwnsCRDs: r.OwnsCRDs,
 	}
 	if r.Chart != nil {
-		step.Chart, step.Values = r.Chart.Path, true
+		step.Chart = r.Chart.Path
+		step.Values = true
 	}
 	return step
 }

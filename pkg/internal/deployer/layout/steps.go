@@ -37,7 +37,8 @@ func FillSteps(r *plan.Release, d *diag.List, objectsOf func(plan.Step) []kube.O
 		d.Errorf(r.At(), "release %s has no rendered steps", r.Name).WithHint("build the bundle again")
 		return
 	}
-	r.Chart, r.OwnsCRDs = nil, true
+	r.Chart = nil
+	r.OwnsCRDs = true
 	for i, step := range r.Rendered.Steps {
 		r.Rendered.Steps[i].Objects = objectsOf(step)
 		r.Add(step.File, r.Rendered.Steps[i].Objects)
@@ -85,7 +86,8 @@ func CheckRepeats(releases []*plan.Release, d *diag.List) {
 	seen := map[[4]string]holder{}
 	for _, r := range releases {
 		for _, o := range r.Rendered.Objects() {
-			switch first, again := seen[Identity(o)]; {
+			first, again := seen[Identity(o)]
+			switch {
 			case !again:
 				seen[Identity(o)] = holder{r, o}
 			case o.IsCRD() && !yml.Equal(o.Node.Get("spec"), first.object.Node.Get("spec")):
@@ -99,10 +101,12 @@ func CheckRepeats(releases []*plan.Release, d *diag.List) {
 
 // CheckUnordered reports what goes wrong when an engine applies releases all at once, as Talos and Omni do.
 func CheckUnordered(engine string, releases []*plan.Release, d *diag.List) {
-	scopes, namespaces := kube.NewScopes(), append(kube.BuiltinNamespaces(), "")
+	scopes := kube.NewScopes()
+	namespaces := append(kube.BuiltinNamespaces(), "")
 	for _, r := range releases {
 		for _, o := range r.Rendered.Objects() {
-			if scopes.Learn(o.Defines()); o.IsNamespace() {
+			scopes.Learn(o.Defines())
+			if o.IsNamespace() {
 				namespaces = append(namespaces, o.Name())
 			}
 		}
@@ -147,7 +151,8 @@ func MachinePatch(m *spec.Machine) []byte {
 			Sysctls map[string]string `json:"sysctls,omitempty"`
 		} `json:"machine"`
 	}
-	patch.Machine.Kernel.Modules, patch.Machine.Sysctls = m.KernelModules, m.Sysctls
+	patch.Machine.Kernel.Modules = m.KernelModules
+	patch.Machine.Sysctls = m.Sysctls
 	return yml.Marshal(patch)
 }
 

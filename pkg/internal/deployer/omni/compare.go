@@ -16,7 +16,8 @@ const modeHint = "to one-time, Omni deletes the objects and creates them again; 
 
 // Compare warns about what Omni would do badly on going from the previous bundle to p.
 func Compare(p, previous *plan.Plan, stored layout.Stored, d *diag.List) {
-	now, before := oneTimeGroups(p), oneTimeGroups(previous)
+	now := oneTimeGroups(p)
+	before := oneTimeGroups(previous)
 	compareObjects(p, readObjects(previous, stored, len(now)+len(before) > 0), d)
 	for _, r := range p.Releases {
 		i := slices.IndexFunc(previous.Releases, func(old *plan.Release) bool { return old.Name == r.Name && old.Rendered != nil })
@@ -63,7 +64,8 @@ func readObjects(p *plan.Plan, stored layout.Stored, all bool) map[[4]string]hel
 func compareObjects(p *plan.Plan, before map[[4]string]held, d *diag.List) {
 	for _, r := range p.Releases {
 		for _, o := range r.Rendered.Objects() {
-			switch old, known := before[layout.Identity(o)]; {
+			old, known := before[layout.Identity(o)]
+			switch {
 			case !known:
 			case old.release.Name != r.Name && old.release.Rendered.SyncMode != r.Rendered.SyncMode:
 				d.Warnf(r.At("syncMode"), "%s %s moves from %s (%s) to %s (%s), which is not safe in Omni",
@@ -85,7 +87,8 @@ type groupID struct {
 
 // oneTimeGroups returns those of each release. They come first in the template.
 func oneTimeGroups(p *plan.Plan) map[string][]groupID {
-	groups, place := map[string][]groupID{}, 0
+	groups := map[string][]groupID{}
+	place := 0
 	for _, r := range p.Releases {
 		if r.Rendered == nil || r.Rendered.SyncMode != spec.SyncOneTime {
 			continue

@@ -29,7 +29,8 @@ func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
 		var objects []kube.Object
 		for _, o := range r.Rendered.Objects() {
 			if id := layout.Identity(o); !seen[id] {
-				seen[id], objects = true, append(objects, o)
+				seen[id] = true
+				objects = append(objects, o)
 			}
 		}
 		r.Rendered.Steps = split(r, r.Name, objects, 0, d)

@@ -75,7 +75,8 @@ type patch struct {
 func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	layout.CheckUnordered("Omni", p.Releases, d)
 	c := cluster{Kind: "Cluster", Name: cmp.Or(t.ClusterName, p.Name)}
-	c.Talos.Version, c.Kubernetes.Version = version("talos-version", t.TalosVersion, d), version("kube-version", t.KubeVersion, d)
+	c.Talos.Version = version("talos-version", t.TalosVersion, d)
+	c.Kubernetes.Version = version("kube-version", t.KubeVersion, d)
 	if !kube.IsLabel(c.Name) {
 		d.Errorf(diag.At("--cluster-name "+c.Name), "%q cannot name a cluster", c.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
 	}
@@ -111,16 +112,20 @@ func (t Target) machineSets(clusterName string, machine *spec.Machine, files fil
 	if controlPlane.Size.Kind != yml.Number || controlPlane.Size.Text == "0" {
 		d.Errorf(diag.At("--control-plane-class "+t.ControlPlaneClass), "a control plane needs a fixed size of 1 or more")
 	}
-	sets, classes, seen := []any{machineSet{Kind: "ControlPlane", MachineClass: controlPlane}}, t.WorkerClasses, map[string]bool{}
+	sets := []any{machineSet{Kind: "ControlPlane", MachineClass: controlPlane}}
+	classes := t.WorkerClasses
+	seen := map[string]bool{}
 	if len(classes) == 0 {
 		classes = []string{clusterName + "-workers"}
 	}
 	for _, argument := range classes {
 		workers := machineSet{Kind: "Workers", MachineClass: parseClass("worker-class", argument, "unlimited", d)}
-		if workers.Name = workers.MachineClass.Name; seen[workers.Name] || workers.Name == "control-planes" {
+		workers.Name = workers.MachineClass.Name
+		if seen[workers.Name] || workers.Name == "control-planes" {
 			d.Errorf(diag.At("--worker-class "+argument), "another machine set has the name %s", workers.Name)
 		}
-		if seen[workers.Name] = true; machine != nil {
+		seen[workers.Name] = true
+		if machine != nil {
 			workers.SystemExtensions = machine.Extensions
 		}
 		if text := layout.MachinePatch(machine); text != nil {

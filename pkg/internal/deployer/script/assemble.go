@@ -29,7 +29,8 @@ func assemble(name, data string, features map[string]bool) []byte {
 			}
 			continue
 		}
-		switch verb, argument, _ := strings.Cut(strings.TrimSpace(directive), " "); verb {
+		verb, argument, _ := strings.Cut(strings.TrimSpace(directive), " ")
+		switch verb {
 		case "data":
 			out = append(out, data...)
 		case "include":

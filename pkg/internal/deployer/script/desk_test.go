@@ -76,7 +76,8 @@ func newDesk(t *testing.T, env ...string) desk {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tools, calls := filepath.Join(dir, "tools"), filepath.Join(dir, "calls")
+	tools := filepath.Join(dir, "tools")
+	calls := filepath.Join(dir, "calls")
 	d := desk{t: t, dir: dir, env: append([]string{
 		"PATH=" + tools + ":" + os.Getenv("PATH"), "CALLS=" + calls, "TMPDIR=" + dir, "KUBECONFIG=" + os.DevNull,
 	}, env...)}
@@ -110,7 +111,8 @@ func (d desk) write(path, content string) {
 func (d desk) want(status int, message string, command ...string) string {
 	d.t.Helper()
 	cmd := exec.CommandContext(d.t.Context(), "bash", append([]string{"my bundle/" + command[0]}, command[1:]...)...)
-	cmd.Dir, cmd.Env = d.dir, d.env
+	cmd.Dir = d.dir
+	cmd.Env = d.env
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != status || !strings.Contains(string(output), message) {
 		d.t.Fatalf("want exit %d and %q, got %v:\n%s", status, message, err, output)

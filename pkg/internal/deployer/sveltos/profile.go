@@ -79,8 +79,12 @@ func (s *step) helmChart() helmChart {
 		out.ChartName = out.RepositoryName + "/" + c.Name
 	}
 	options := &out.Options
-	options.Wait, options.Timeout, options.Labels = s.Wait, s.Timeout.String(), map[string]string{kube.OwnerLabel: s.plan.Name}
-	options.InstallOptions.CreateNamespace, options.UpgradeOptions.ResetValues, options.UpgradeOptions.UpgradeCRDs = s.CreateNamespace, true, s.OwnsCRDs
+	options.Wait = s.Wait
+	options.Timeout = s.Timeout.String()
+	options.Labels = map[string]string{kube.OwnerLabel: s.plan.Name}
+	options.InstallOptions.CreateNamespace = s.CreateNamespace
+	options.UpgradeOptions.ResetValues = true
+	options.UpgradeOptions.UpgradeCRDs = s.OwnsCRDs
 
 	header := s.configMapHeader("values")
 	s.content = append(s.content, layout.ValuesConfigMap(header, s.Release, s.Values, s.d))
@@ -113,9 +117,11 @@ end
 func (s *step) healthChecks(objects []kube.Object) []healthCheck {
 	var checks []healthCheck
 	for _, o := range objects {
-		have, want := "readyReplicas", "obj.spec.replicas"
+		have := "readyReplicas"
+		want := "obj.spec.replicas"
 		if o.Kind() == "DaemonSet" {
-			have, want = "numberReady", "status.desiredNumberScheduled"
+			have = "numberReady"
+			want = "status.desiredNumberScheduled"
 		}
 		if s.Wait && o.APIVersion() == "apps/v1" && o.Kind() != "ControllerRevision" {
 			checks = append(checks, healthCheck{
@@ -138,7 +144,8 @@ type expression struct {
 }
 
 func parseSelector(text string, d *diag.List) selector {
-	out, at := selector{MatchLabels: map[string]string{}}, diag.At("--cluster-selector "+text)
+	out := selector{MatchLabels: map[string]string{}}
+	at := diag.At("--cluster-selector " + text)
 	requirements, err := labels.ParseToRequirements(text)
 	if err != nil {
 		d.Errorf(at, "this is not a label selector: %v", err).WithHint("write it as in site=ams,env in (prod,stage)")
@@ -151,7 +158,8 @@ func parseSelector(text string, d *diag.List) selector {
 			selection.Exists: "Exists", selection.DoesNotExist: "DoesNotExist",
 		}[r.Operator()]
 		wanted := r.Values().List()
-		if _, taken := out.MatchLabels[r.Key()]; !known {
+		_, taken := out.MatchLabels[r.Key()]
+		if !known {
 			d.Errorf(at, "a cluster selector cannot compare numbers")
 		} else if operator == "In" && len(wanted) == 1 && !taken {
 			out.MatchLabels[r.Key()] = wanted[0]

@@ -46,7 +46,9 @@ func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
 	if !kube.IsLabel(t.Namespace) {
 		d.Errorf(diag.At("--sveltos-namespace "+t.Namespace), "%q cannot name a namespace", t.Namespace)
 	}
-	files, clusters, scopes := fileset.Set{}, parseSelector(t.ClusterSelector, d), kube.NewScopes()
+	files := fileset.Set{}
+	clusters := parseSelector(t.ClusterSelector, d)
+	scopes := kube.NewScopes()
 	var resources []string
 	for _, r := range layout.NamespacesOnce(p).Releases {
 		s := &step{Target: t, Release: r, plan: p, selector: clusters, d: d}
@@ -86,7 +88,8 @@ func (s *step) profiles(scopes kube.Scopes) []any {
 		main.Spec.HelmCharts = []helmChart{s.helmChart()}
 	} else {
 		objects := s.objects(scopes)
-		main.Spec.PolicyRefs, main.Spec.ValidateHealths = s.policyRefs(s.Name+".objects", objects), s.healthChecks(objects)
+		main.Spec.PolicyRefs = s.policyRefs(s.Name+".objects", objects)
+		main.Spec.ValidateHealths = s.healthChecks(objects)
 	}
 	for _, name := range s.Declares {
 		main.Spec.DependsOn = append(main.Spec.DependsOn, s.name("namespace", name))
@@ -96,7 +99,8 @@ func (s *step) profiles(scopes kube.Scopes) []any {
 	for _, namespace := range s.Namespaces {
 		part := "namespace." + namespace.Name()
 		own := s.newProfile(s.name(part))
-		own.Spec.PolicyRefs, own.Spec.StopMatchingBehavior = s.policyRefs(part, []kube.Object{namespace}), "LeavePolicies"
+		own.Spec.PolicyRefs = s.policyRefs(part, []kube.Object{namespace})
+		own.Spec.StopMatchingBehavior = "LeavePolicies"
 		profiles = append(profiles, own)
 	}
 	return append(profiles, main)
@@ -110,7 +114,8 @@ func (s *step) objects(scopes kube.Scopes) []kube.Object {
 	}
 	kube.SortForInstall(objects)
 	for i, o := range objects {
-		if scopes.Learn(o.Defines()); len(o.Hooks()) > 0 {
+		scopes.Learn(o.Defines())
+		if len(o.Hooks()) > 0 {
 			s.d.Errorf(o.Node.At("metadata", "annotations"), "Sveltos would apply the Helm hook %s %s at once, as an ordinary object", o.Kind(), o.Name()).
 				WithHint("put it in a chart, or remove it")
 		}
@@ -129,7 +134,8 @@ func (s *step) policyRefs(part string, objects []kube.Object) []reference {
 	var chunks []string
 	for _, o := range objects {
 		text := "---\n" + string(kube.Encode([]kube.Object{o}))
-		if last := len(chunks) - 1; len(text) > layout.MaxConfigMapData {
+		last := len(chunks) - 1
+		if len(text) > layout.MaxConfigMapData {
 			s.d.Errorf(o.Node.Pos, "%s %s takes %d KiB, more than a ConfigMap holds", o.Kind(), o.Name(), len(text)>>10).WithHint("install it from a chart")
 		} else if last >= 0 && len(chunks[last])+len(text) <= layout.MaxConfigMapData {
 			chunks[last] += text

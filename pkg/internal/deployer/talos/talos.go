@@ -57,7 +57,8 @@ func inlineName(r *plan.Release, step plan.Step) string {
 
 // Emit implements layout.Target.
 func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
-	files, instructions := fileset.Set{}, "## Use\n\n"
+	files := fileset.Set{}
+	instructions := "## Use\n\n"
 	var inlined []*plan.Release
 	for _, r := range p.Releases {
 		if r.Rendered.Inlined {

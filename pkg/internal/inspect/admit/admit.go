@@ -105,7 +105,8 @@ func (j *judge) add(code string, path yml.Path, message string) *Fault {
 
 func (j *judge) unknown(path yml.Path, known []string) {
 	f := j.add(UnknownField, path, "is not a known field")
-	f.OnlyHelm, f.Hint = 4, "remove it, or check its indentation; Helm 3 drops it with a warning"
+	f.OnlyHelm = 4
+	f.Hint = "remove it, or check its indentation; Helm 3 drops it with a warning"
 	if len(path) > 0 {
 		f.suggest(path[len(path)-1].Key, known)
 	}

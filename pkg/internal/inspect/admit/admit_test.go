@@ -234,8 +234,10 @@ func TestFaults(t *testing.T) {
 			}
 			got = append(got, strings.Replace(fmt.Sprintf("%s/%d %s", f.Code, f.OnlyHelm, f.Path), "/0 ", " ", 1))
 		}
-		if got, want := strings.Join(got, "; "), strings.ReplaceAll(c.want, "$", c.path); got != want {
-			t.Errorf("%s: %.80s\n got %s\nwant %s", c.path, c.value, got, want)
+		joined := strings.Join(got, "; ")
+		want := strings.ReplaceAll(c.want, "$", c.path)
+		if joined != want {
+			t.Errorf("%s: %.80s\n got %s\nwant %s", c.path, c.value, joined, want)
 		}
 	}
 }

@@ -26,7 +26,8 @@ const (
 
 // Builtin judges an object of a kind that Kubernetes itself serves, a CustomResourceDefinition included.
 func Builtin(o kube.Object) []Fault {
-	j, root := &judge{code: InvalidObject}, &place{Node: o.Node}
+	j := &judge{code: InvalidObject}
+	root := &place{Node: o.Node}
 	t := scheme.Scheme.AllKnownTypes()[schema.FromAPIVersionAndKind(o.APIVersion(), o.Kind())]
 	if kindOf(o) == crdKind && o.APIVersion() == apiextensionsv1.SchemeGroupVersion.String() {
 		t = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
@@ -161,7 +162,8 @@ func quantity(p *place) (resource.Quantity, bool) {
 func (j *judge) role(root *place, namespaced bool) {
 	for _, rule := range root.in("rules").each() {
 		j.require(rule.in("verbs"))
-		switch urls := rule.in("nonResourceURLs"); {
+		urls := rule.in("nonResourceURLs")
+		switch {
 		case urls.IsEmpty():
 			j.require(rule.in("apiGroups"))
 			j.require(rule.in("resources"))

@@ -13,7 +13,8 @@ import (
 
 func (j *judge) crd(root *place) {
 	spec := root.in("spec")
-	group, names := spec.in("group"), spec.in("names")
+	group := spec.in("group")
+	names := spec.in("names")
 	j.requireName(group, subdomain())
 	if !group.IsEmpty() && !strings.Contains(group.Str(), ".") {
 		j.fail(group, "must be a domain with at least one dot")
@@ -25,7 +26,9 @@ func (j *judge) crd(root *place) {
 	}
 	j.require(names.in("kind"))
 	j.requireOneOf(spec.in("scope"), "Namespaced", "Cluster")
-	if name, want := root.in("metadata", "name"), names.Get("plural").Str()+"."+group.Str(); name.Str() != want {
+	name := root.in("metadata", "name")
+	want := names.Get("plural").Str() + "." + group.Str()
+	if name.Str() != want {
 		j.fail(name, "must be the plural and the group: %q", want)
 	}
 	if preserve := spec.in("preserveUnknownFields"); preserve.IsTrue() {
@@ -46,7 +49,8 @@ func (j *judge) crd(root *place) {
 
 func (j *judge) crdVersions(versions *place) {
 	j.distinct(versions.each(), "name")
-	stored, s := 0, structure{judge: j, patterns: map[string]error{}, compiled: map[ruleSite][]cel.CompilationResult{}}
+	stored := 0
+	s := structure{judge: j, patterns: map[string]error{}, compiled: map[ruleSite][]cel.CompilationResult{}}
 	for _, version := range versions.each() {
 		j.requireName(version.in("name"), letterLabel())
 		for _, column := range version.in("additionalPrinterColumns").each() {
@@ -86,7 +90,8 @@ func (s *structure) root(schema *place) {
 		}
 	}
 	s.sites = nil
-	if s.schema(schema); !slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.OnlyHelm == 0 }) {
+	s.schema(schema)
+	if !slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.OnlyHelm == 0 }) {
 		s.rules(schema, s.sites)
 	}
 }
@@ -146,7 +151,8 @@ func (s *structure) keyword(p *place) {
 			s.fail(p, "must be true or absent")
 		}
 	case "x-kubernetes-list-type":
-		if s.oneOf(p, "atomic", "set", "map"); p.Str() == "map" {
+		s.oneOf(p, "atomic", "set", "map")
+		if p.Str() == "map" {
 			s.listMap(p.parent)
 		}
 	case "pattern":
@@ -168,7 +174,8 @@ func (s *structure) keyword(p *place) {
 }
 
 func (s *structure) listMap(list *place) {
-	keys, items := list.in("x-kubernetes-list-map-keys"), list.Get("items")
+	keys := list.in("x-kubernetes-list-map-keys")
+	items := list.Get("items")
 	s.require(keys)
 	for _, key := range keys.each() {
 		property := items.Get("properties", key.Str())
@@ -181,7 +188,8 @@ func (s *structure) listMap(list *place) {
 // branch judges a schema below allOf, anyOf, oneOf or not, which may only validate.
 func (s *structure) branch(p *place, intOrString bool) {
 	for _, keyword := range p.each() {
-		switch key := keyword.step.Key; key {
+		key := keyword.step.Key
+		switch key {
 		case "type", "description", "title", "default", "nullable":
 			numberOrText := key == "type" && (keyword.Str() == "integer" || keyword.Str() == "string")
 			if !keyword.IsEmpty() && !keyword.IsFalse() && (!numberOrText || !intOrString && !isIntOrString(p.parent)) {

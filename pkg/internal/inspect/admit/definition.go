@@ -51,7 +51,8 @@ func NewDefinition(crd kube.Object) *Definition {
 
 func convert(n *yml.Node) (internal apiextensions.JSONSchemaProps, err error) {
 	var external apiextensionsv1.JSONSchemaProps
-	if err = json.Unmarshal(undescribed(n).AppendJSON(nil), &external); err == nil {
+	err = json.Unmarshal(undescribed(n).AppendJSON(nil), &external)
+	if err == nil {
 		err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil)
 	}
 	return internal, err
@@ -81,14 +82,16 @@ func compile(version *yml.Node) (*validators, error) {
 		return nil, err
 	}
 	v := &validators{dropStatus: version.Get("subresources", "status").Is(yml.Map)}
-	if v.structural, err = schema.NewStructural(&internal); err != nil {
+	v.structural, err = schema.NewStructural(&internal)
+	if err != nil {
 		return nil, err
 	}
 	// The validators assume a structural schema.
 	if errs := schema.ValidateStructural(nil, v.structural); len(errs) > 0 {
 		return nil, errs[0]
 	}
-	if v.openAPI, _, err = validation.NewSchemaValidator(&internal); err != nil {
+	v.openAPI, _, err = validation.NewSchemaValidator(&internal)
+	if err != nil {
 		return nil, err
 	}
 	v.rules = cel.NewValidator(v.structural, true, celconfig.PerCallLimit)
@@ -145,7 +148,8 @@ func (v *validators) judge(j *judge, n *yml.Node) {
 		path := locate(n, unknown)
 		if known, open := v.siblings(path); open {
 			f := j.add(UnknownField, path, "is not in its schema, so the API server drops it")
-			f.Tolerated, f.Hint = true, "remove it, or declare it in the CustomResourceDefinition"
+			f.Tolerated = true
+			f.Hint = "remove it, or declare it in the CustomResourceDefinition"
 			f.suggest(path[len(path)-1].Key, known)
 		} else {
 			j.unknown(path, known)
@@ -174,7 +178,8 @@ func (v *validators) judge(j *judge, n *yml.Node) {
 	for _, path := range nulls {
 		if !slices.ContainsFunc(j.faults, func(f *Fault) bool { return slices.Equal(f.Path, path) }) {
 			f := j.add(InvalidCustom, path, "is null, which its schema does not allow")
-			f.OnlyHelm, f.Hint = 4, "leave it out: Helm 3 drops a null, and server-side apply does not"
+			f.OnlyHelm = 4
+			f.Hint = "leave it out: Helm 3 drops a null, and server-side apply does not"
 		}
 	}
 }
@@ -245,7 +250,8 @@ func locate(n *yml.Node, text string) yml.Path {
 	for text != "" && text != "<nil>" {
 		var step yml.Step
 		if inner, rest, closed := strings.Cut(text[1:], "]"); text[0] == '[' && closed {
-			step, text = yml.Key(inner), rest
+			step = yml.Key(inner)
+			text = rest
 			if i, err := strconv.Atoi(inner); err == nil && i >= 0 && !n.Is(yml.Map) {
 				step = yml.Index(i)
 			}
@@ -256,9 +262,12 @@ func locate(n *yml.Node, text string) yml.Path {
 					end = len(f.Key)
 				}
 			}
-			step, text = yml.Key(text[:end]), text[end:]
+			step = yml.Key(text[:end])
+			text = text[end:]
 		}
-		path, n, text = append(path, step), n.Lookup(yml.Path{step}), strings.TrimPrefix(text, ".")
+		path = append(path, step)
+		n = n.Lookup(yml.Path{step})
+		text = strings.TrimPrefix(text, ".")
 	}
 	return path
 }

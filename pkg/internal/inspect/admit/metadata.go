@@ -80,7 +80,8 @@ func (j *judge) metadata(meta *place, rule nameRule) {
 	for _, key := range []string{"uid", "managedFields"} {
 		if p := meta.in(key); !p.IsEmpty() {
 			f := j.fail(p, "is for the API server to set")
-			f.OnlyHelm, f.Hint = 4, "remove it: server-side apply refuses it in a new object"
+			f.OnlyHelm = 4
+			f.Hint = "remove it: server-side apply refuses it in a new object"
 		}
 	}
 	for _, finalizer := range meta.in("finalizers").each() {
@@ -92,7 +93,8 @@ func (j *judge) labelsAndAnnotations(meta *place) {
 	j.labels(meta.in("labels"))
 	size := 0
 	for _, a := range meta.in("annotations").each() {
-		if size += len(a.step.Key) + len(a.Str()); a.step.Index < 0 && !kube.IsLabelKey(strings.ToLower(a.step.Key)) {
+		size += len(a.step.Key) + len(a.Str())
+		if a.step.Index < 0 && !kube.IsLabelKey(strings.ToLower(a.step.Key)) {
 			j.fail(a, "has an invalid key: it must be %s", labelKey().want)
 		}
 	}
@@ -123,7 +125,9 @@ func (j *judge) selector(selector *place) {
 func (j *judge) requirement(e *place, operators ...string) {
 	j.requireName(e.in("key"), labelKey())
 	j.requireOneOf(e.in("operator"), operators...)
-	switch operator, list := e.Get("operator").Str(), e.in("values"); operator {
+	operator := e.Get("operator").Str()
+	list := e.in("values")
+	switch operator {
 	case "In", "NotIn", "Gt", "Lt":
 		j.require(list)
 	case "Exists", "DoesNotExist":

@@ -15,8 +15,10 @@ func (j *judge) service(spec *place) {
 	j.oneOf(spec.in("type"), "ClusterIP", "NodePort", "LoadBalancer", "ExternalName")
 	j.oneOf(spec.in("sessionAffinity"), "None", "ClientIP")
 	j.labels(spec.in("selector"))
-	kind, ports := cmp.Or(spec.Get("type").Str(), "ClusterIP"), spec.in("ports").each()
-	switch headless := spec.Get("clusterIP").Str() == "None"; {
+	kind := cmp.Or(spec.Get("type").Str(), "ClusterIP")
+	ports := spec.in("ports").each()
+	headless := spec.Get("clusterIP").Str() == "None"
+	switch {
 	case kind == "ExternalName":
 		j.requireName(spec.in("externalName"), nameRule{func(s string) bool { return kube.IsSubdomain(strings.TrimSuffix(s, ".")) }, subdomain().want})
 	case !headless:
@@ -132,7 +134,8 @@ func (j *judge) ingress(root *place) {
 		}
 	}
 	for _, rule := range spec.in("rules").each() {
-		if j.name(rule.in("host"), host); address().valid(rule.Get("host").Str()) {
+		j.name(rule.in("host"), host)
+		if address().valid(rule.Get("host").Str()) {
 			j.fail(rule.in("host"), "must be a name, not an IP address")
 		}
 		if rule.in("http").isSet() {
@@ -155,7 +158,8 @@ func (j *judge) backend(backend *place) {
 		return
 	}
 	j.requireName(service.in("name"), dnsLabel())
-	name, number := service.in("port", "name"), service.in("port", "number")
+	name := service.in("port", "name")
+	number := service.in("port", "number")
 	if name.IsEmpty() == (number.IsEmpty() || number.Str() == "0") {
 		j.fail(service.in("port"), "needs exactly one of name, number")
 	}
@@ -184,7 +188,9 @@ func (j *judge) networkPolicy(spec *place) {
 }
 
 func (j *judge) peer(peer *place) {
-	pods, namespaces, block := peer.in("podSelector"), peer.in("namespaceSelector"), peer.in("ipBlock")
+	pods := peer.in("podSelector")
+	namespaces := peer.in("namespaceSelector")
+	block := peer.in("ipBlock")
 	j.selector(pods)
 	j.selector(namespaces)
 	if block.isSet() == (pods.isSet() || namespaces.isSet()) {

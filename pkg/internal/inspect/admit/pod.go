@@ -82,7 +82,8 @@ func (j *judge) ports(c *place, hostNetwork bool) {
 	ports := c.in("ports").each()
 	j.distinct(ports, "name")
 	for _, port := range ports {
-		inner, host := port.in("containerPort"), port.in("hostPort")
+		inner := port.in("containerPort")
+		host := port.in("hostPort")
 		j.name(port.in("name"), portName())
 		j.port(inner)
 		j.optionalPort(host)

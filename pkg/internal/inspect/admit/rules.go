@@ -25,7 +25,8 @@ const (
 
 // rules judges the CEL rules of a sound schema. sites are the schemas in it that have some.
 func (s *structure) rules(root *place, sites []*place) {
-	total, before := 0.0, len(s.faults)
+	total := 0.0
+	before := len(s.faults)
 	for _, site := range sites {
 		results := s.compileRules(site.Node, site == root)
 		if results == nil {
@@ -46,8 +47,10 @@ func (s *structure) rule(p *place, result cel.CompilationResult, runs float64, u
 	if math.IsInf(runs, 1) {
 		runs = float64(result.MaxCardinality)
 	}
-	rule, message := p.in("rule"), p.in("messageExpression")
-	ruleCost, messageCost := float64(result.MaxCost)*runs, float64(result.MessageExpressionMaxCost)
+	rule := p.in("rule")
+	message := p.in("messageExpression")
+	ruleCost := float64(result.MaxCost) * runs
+	messageCost := float64(result.MessageExpressionMaxCost)
 	firstLine := func(detail string) string { return strings.SplitN(detail, "\n", 2)[0] }
 	switch {
 	case !s.require(rule):
@@ -82,7 +85,8 @@ func surroundings(root, site *place) (runs float64, unmatched bool) {
 		var limit *place
 		switch {
 		case p.parent.Get("type").Str() == "array":
-			limit, unmatched = p.parent.in("maxItems"), unmatched || p.parent.Get("x-kubernetes-list-type").Str() != "map"
+			limit = p.parent.in("maxItems")
+			unmatched = unmatched || p.parent.Get("x-kubernetes-list-type").Str() != "map"
 		case p.parent.Get("type").Str() == "object" && p.step.Key == "additionalProperties":
 			limit = p.parent.in("maxProperties")
 		default:

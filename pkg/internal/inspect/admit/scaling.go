@@ -30,20 +30,25 @@ func (j *judge) amount(p *place, maxPercent uint64, fallback float64) float64 {
 }
 
 func (j *judge) strategy(kind string, spec *place) {
-	strategy, other := spec.in("updateStrategy"), "OnDelete"
+	strategy := spec.in("updateStrategy")
+	other := "OnDelete"
 	if kind == "Deployment" {
-		strategy, other = spec.in("strategy"), "Recreate"
+		strategy = spec.in("strategy")
+		other = "Recreate"
 	}
 	j.oneOf(strategy.in("type"), "RollingUpdate", other)
 	rolling := strategy.in("rollingUpdate")
-	surge, unavailable := rolling.in("maxSurge"), rolling.in("maxUnavailable")
+	surge := rolling.in("maxSurge")
+	unavailable := rolling.in("maxUnavailable")
 	switch {
 	case strategy.Get("type").Str() == other:
 		if rolling.isSet() && kind != "DaemonSet" {
 			j.fail(rolling, "cannot be set with the type %s", other)
 		}
 	case kind == "Deployment":
-		if more, fewer := j.amount(surge, maxInt32, 25), j.amount(unavailable, 100, 25); more == 0 && fewer == 0 {
+		more := j.amount(surge, maxInt32, 25)
+		fewer := j.amount(unavailable, 100, 25)
+		if more == 0 && fewer == 0 {
 			j.fail(unavailable, "cannot be 0 when maxSurge is 0")
 		}
 	case kind == "DaemonSet":
@@ -55,7 +60,8 @@ func (j *judge) strategy(kind string, spec *place) {
 
 func (j *judge) disruptionBudget(spec *place) {
 	j.selector(spec.in("selector"))
-	available, unavailable := spec.in("minAvailable"), spec.in("maxUnavailable")
+	available := spec.in("minAvailable")
+	unavailable := spec.in("maxUnavailable")
 	j.amount(available, 100, 0)
 	j.amount(unavailable, 100, 0)
 	if available.isSet() && unavailable.isSet() {

@@ -9,7 +9,8 @@ func (j *judge) scheduling(spec *place) {
 		j.name(t.in("key"), labelKey())
 		j.oneOf(operator, "Equal", "Exists")
 		j.oneOf(t.in("effect"), "NoSchedule", "PreferNoSchedule", "NoExecute")
-		switch exists := operator.Str() == "Exists"; {
+		exists := operator.Str() == "Exists"
+		switch {
 		case exists && !t.Get("value").IsEmpty():
 			j.fail(t.in("value"), "must be empty with the operator Exists")
 		case !exists && t.Get("key").IsEmpty():
@@ -64,7 +65,8 @@ func (j *judge) nodeTerm(term *place) {
 func (j *judge) spread(constraints []*place) {
 	seen := map[[2]string]bool{}
 	for _, c := range constraints {
-		key, action := c.in("topologyKey"), c.in("whenUnsatisfiable")
+		key := c.in("topologyKey")
+		action := c.in("whenUnsatisfiable")
 		j.requireBetween(c.in("maxSkew"), 1, maxInt32)
 		j.require(key)
 		j.requireOneOf(action, "DoNotSchedule", "ScheduleAnyway")

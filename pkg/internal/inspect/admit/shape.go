@@ -107,7 +107,8 @@ func (s shape) custom(n *yml.Node, t reflect.Type, path yml.Path) bool {
 	case schema:
 		return false
 	case reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray](), reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]():
-		if s.opaque = true; n.Kind == yml.Map {
+		s.opaque = true
+		if n.Kind == yml.Map {
 			s.object(n, schema, path)
 		}
 		return true
@@ -160,7 +161,8 @@ func jsonFields(t reflect.Type) map[string]reflect.StructField {
 // listKeys reports the repeats that only server-side apply refuses. Other rules have those that
 // validation refuses too.
 func (s shape) listKeys(list *yml.Node, tag reflect.StructTag, path yml.Path) {
-	name, key := path[len(path)-1].Key, tag.Get("patchMergeKey")
+	name := path[len(path)-1].Key
+	key := tag.Get("patchMergeKey")
 	if !slices.Contains([]string{"env", "ports", "imagePullSecrets", "hostAliases", "secrets", "finalizers", "ownerReferences"}, name) ||
 		tag.Get("patchStrategy") != "merge" || key == "port" ||
 		slices.Contains(path, yml.Key("volumeClaimTemplates")) { // an atomic list
@@ -178,7 +180,8 @@ func (s shape) listKeys(list *yml.Node, tag reflect.StructTag, path yml.Path) {
 		}
 		if id != "" && seen[id] {
 			f := s.add(code, append(slices.Clone(path), yml.Index(i)), "repeats "+yml.Text(id, item.Pos).String())
-			f.OnlyHelm, f.Hint = 4, "keep one: server-side apply refuses duplicate entries"
+			f.OnlyHelm = 4
+			f.Hint = "keep one: server-side apply refuses duplicate entries"
 		}
 		seen[id] = true
 	}

@@ -13,7 +13,8 @@ func (j *judge) volume(volume *place) {
 		{"csi", "driver"}, {"nfs", "server"}, {"emptyDir"}, {"projected"}, {"downwardAPI"}, {"ephemeral"},
 	} {
 		if p := volume.in(source[0]); p.isSet() {
-			if sources = append(sources, source[0]); source[1] != "" {
+			sources = append(sources, source[0])
+			if source[1] != "" {
 				j.require(p.in(source[1]))
 			}
 		}

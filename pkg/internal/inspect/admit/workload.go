@@ -22,7 +22,8 @@ func PodSpec(o kube.Object) yml.Path {
 }
 
 func (j *judge) workload(o kube.Object, root *place) {
-	spec, pod := root.in("spec"), root
+	spec := root.in("spec")
+	pod := root
 	for _, step := range PodSpec(o) {
 		pod = pod.in(step.Key)
 	}
@@ -85,7 +86,8 @@ func (j *judge) generatedSelector(job *place) {
 }
 
 func (j *judge) templateSelector(spec *place) {
-	selector, labels := spec.in("selector"), spec.Get("template", "metadata", "labels")
+	selector := spec.in("selector")
+	labels := spec.Get("template", "metadata", "labels")
 	if selector.Get("matchLabels").IsEmpty() && selector.Get("matchExpressions").IsEmpty() {
 		j.fail(selector, "is required, with matchLabels or matchExpressions")
 		return

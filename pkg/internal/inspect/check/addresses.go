@@ -70,7 +70,8 @@ func (b *addressBook) each(root *yml.Node, visit func(path yml.Path, n *yml.Node
 				continue
 			}
 			for _, match := range b.pattern.FindAllStringSubmatch(line, -1) {
-				name, namespace := match[1]+match[3], match[2]+match[4]
+				name := match[1] + match[3]
+				namespace := match[2] + match[4]
 				if now, stale := b.moved(name, namespace); stale {
 					visit(path, n, name, namespace, now)
 				}

@@ -58,7 +58,8 @@ enabled: true
 gone: null
 forManifests: {a: 1}
 `)
-	r.SchedulingPaths, r.ManifestValues = []yml.Path{yml.Keys("nodeSelector")}, []yml.Path{yml.Keys("forManifests")}
+	r.SchedulingPaths = []yml.Path{yml.Keys("nodeSelector")}
+	r.ManifestValues = []yml.Path{yml.Keys("forManifests")}
 	expectAdvice(t, true, `1 dead-value driver.parallel: did you mean driver.policy.parallel?
 2 dead-value replicsa: did you mean replicas?
 3 dead-value unread: remove it
@@ -126,7 +127,8 @@ func TestUnstableOutputHidesNoValue(t *testing.T) {
 
 func TestStaleAddresses(t *testing.T) {
 	operator := advisedRelease("operator", "", "  a: b\n---\n{apiVersion: v1, kind: Service, metadata: {name: api}}", "")
-	operator.Namespace, operator.MovedFrom = "privileged", "gpu"
+	operator.Namespace = "privileged"
+	operator.MovedFrom = "gpu"
 	client := advisedRelease("client", "metrics: later.gpu.svc", "  a: {{ .Values.metrics }}", `wrong: http://api.nowhere:80/x
 right: api.privileged.svc.cluster.local
 foreign: db.elsewhere.svc

@@ -56,7 +56,8 @@ func Charts(releases []*render.Release, target Target, searchValues bool) diag.L
 		if r.Output == nil {
 			continue
 		}
-		if m.checkDemands(r); searchValues {
+		m.checkDemands(r)
+		if searchValues {
 			scopes := newScopes(r)
 			checkValues(r, scopes, checkStability(r, scopes, &diag.List{}), &m.findings) // the build has reported what is unstable
 		}

@@ -25,13 +25,16 @@ func checkValues(r *render.Release, scopes []scope, base baseline, d *diag.List)
 	named := slices.DeleteFunc(slices.Clone(dead), func(v suspect) bool { return !isNamed(v) })
 	dead = slices.Concat(slices.DeleteFunc(dead, isNamed), base.idle(r, named, nulled), base.deadInItems(r, inItems))
 	for _, v := range dead {
-		code, message, hint := DeadValue, "this value has no effect on chart %s", "remove it; the chart reads no such key"
+		code := DeadValue
+		message := "this value has no effect on chart %s"
+		hint := "remove it; the chart reads no such key"
 		pos := r.Request.Values.Lookup(v.path[:len(v.path)-1]).KeyAt(v.path[len(v.path)-1].Key)
 		if v.value.IsScalar() {
 			pos = v.value.Pos
 		}
 		if v.scheduling {
-			code, message = DeadPath, "this scheduling path has no effect on chart %s, so it places no Pod"
+			code = DeadPath
+			message = "this scheduling path has no effect on chart %s, so it places no Pod"
 			hint = "correct the path in the component's registry entry, or remove it"
 		}
 		if key := nearestKey(scopes, v.path); key != "" && v.scheduling {

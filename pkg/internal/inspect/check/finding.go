@@ -13,7 +13,10 @@ import (
 // newFinding adds a finding about a release. subject is an object or a value's path, or empty.
 func newFinding(d *diag.List, severity diag.Severity, code string, r *render.Release, subject string, pos diag.Pos, message string) *diag.Diagnostic {
 	e := d.Errorf(pos, "%s: %s", strings.TrimSuffix(r.Name+", "+subject, ", "), message)
-	e.Severity, e.Code, e.Release, e.Subject = severity, code, r.Name, subject
+	e.Severity = severity
+	e.Code = code
+	e.Release = r.Name
+	e.Subject = subject
 	return e
 }
 
@@ -32,7 +35,8 @@ func (m *model) about(code string, r *render.Release, o render.Object, path yml.
 		e.WithNote(at, "as the chart renders it").Pos = cause(r, o.Node, path)
 	}
 	if hooks := o.Hooks(); len(hooks) > 0 && !runsAt(o, "pre-install") && !runsAt(o, "post-install") {
-		e.Severity, e.Message = diag.Warning, e.Message+"; the install passes, but its "+hooks[0]+" hook will not"
+		e.Severity = diag.Warning
+		e.Message = e.Message + "; the install passes, but its " + hooks[0] + " hook will not"
 	}
 	return e
 }
@@ -74,7 +78,8 @@ func cause(r *render.Release, object *yml.Node, path yml.Path) diag.Pos {
 // under limits an error to one major of Helm. Under the other it is a warning.
 func (m *model) under(helm int, e *diag.Diagnostic) *diag.Diagnostic {
 	if helm != 0 {
-		if e.Message += fmt.Sprintf(" (fails under Helm %d only)", helm); m.Helm != 0 && m.Helm != helm {
+		e.Message += fmt.Sprintf(" (fails under Helm %d only)", helm)
+		if m.Helm != 0 && m.Helm != helm {
 			e.Severity = diag.Warning
 		}
 	}
@@ -84,7 +89,8 @@ func (m *model) under(helm int, e *diag.Diagnostic) *diag.Diagnostic {
 // unlessBlind makes an error about something absent a warning if an unchecked release may provide it.
 func (m *model) unlessBlind(e *diag.Diagnostic) *diag.Diagnostic {
 	if m.blind != nil {
-		e.Severity, e.Message = diag.Warning, e.Message+", unless "+m.blind.Name+", which could not be checked, makes it"
+		e.Severity = diag.Warning
+		e.Message = e.Message + ", unless " + m.blind.Name + ", which could not be checked, makes it"
 	}
 	return e
 }
@@ -92,7 +98,8 @@ func (m *model) unlessBlind(e *diag.Diagnostic) *diag.Diagnostic {
 func (m *model) report(r *render.Release, o render.Object, faults []admit.Fault) {
 	for _, f := range faults {
 		e := m.under(f.OnlyHelm, m.about(f.Code, r, o, f.Path, "%s", f.Message))
-		if e.Hint = f.Hint; f.Tolerated {
+		e.Hint = f.Hint
+		if f.Tolerated {
 			e.Severity = diag.Warning
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func dropUncalled(scopes []helm.Scope) {
 	// Any helper may be meant by a name that is computed, unless that is the name of a file.
 	computed := regexp.MustCompile(`\binclude +([^"( ]|\( *\w+ +("|[^ ]*Values))`)
-	bodies, parts := map[string][]string{}, make([][]codePart, len(scopes))
+	bodies := map[string][]string{}
+	parts := make([][]codePart, len(scopes))
 	for i, s := range scopes {
 		parts[i] = splitHelpers(s.Code)
 		for _, part := range parts[i] {
@@ -27,7 +28,8 @@ func dropUncalled(scopes []helm.Scope) {
 		}
 		for name := range strings.FieldsFuncSeq(queue[0], isQuote) {
 			if bodies[name] != nil && !called[name] {
-				called[name], queue = true, append(queue, bodies[name]...)
+				called[name] = true
+				queue = append(queue, bodies[name]...)
 			}
 		}
 	}
@@ -53,12 +55,16 @@ type codePart struct {
 
 // splitHelpers names a part only once its end is found, so code that it misreads counts as called.
 func splitHelpers(code string) []codePart {
-	parts, name, depth := []codePart{{}}, "", 0
+	parts := []codePart{{}}
+	name := ""
+	depth := 0
 	for action := range strings.SplitSeq(code, "\n") {
 		keyword := action[:strings.IndexFunc(action+" ", func(r rune) bool { return !isNamePart(r) })]
 		last := &parts[len(parts)-1]
 		if words := strings.FieldsFunc(action, isQuote); keyword == "define" && len(words) > 1 {
-			parts, name, depth = append(parts, codePart{}), words[1], 1
+			parts = append(parts, codePart{})
+			name = words[1]
+			depth = 1
 			continue
 		}
 		last.actions = append(last.actions, action)
@@ -67,7 +73,8 @@ func splitHelpers(code string) []codePart {
 		case slices.Contains([]string{"if", "range", "with", "block"}, keyword):
 			depth++
 		case keyword == "end":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				last.helper = name
 				parts = append(parts, codePart{})
 			}

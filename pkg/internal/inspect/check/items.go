@@ -59,7 +59,8 @@ func (b baseline) deadInItems(r *render.Release, suspects []suspect) []suspect {
 
 // nearestItemKey returns the path with its last key respelled as a field that a template reads, or "".
 func nearestItemKey(scopes []scope, dead yml.Path) string {
-	parent, last := dead[:len(dead)-1], dead[len(dead)-1]
+	parent := dead[:len(dead)-1]
+	last := dead[len(dead)-1]
 	for _, s := range slices.Backward(scopes) {
 		if _, visible := s.within(dead); !visible {
 			continue

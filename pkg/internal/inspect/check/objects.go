@@ -104,7 +104,8 @@ func (m *model) reportKind(r *render.Release, o render.Object) {
 			return
 		}
 	}
-	builtinGroup, reason := false, fmt.Sprintf("Kubernetes 1.%d does not serve %s %s", m.Minor, o.APIVersion(), o.Kind())
+	builtinGroup := false
+	reason := fmt.Sprintf("Kubernetes 1.%d does not serve %s %s", m.Minor, o.APIVersion(), o.Kind())
 	for _, api := range kube.BuiltinAPIs() {
 		builtinGroup = builtinGroup || kube.Group(api.APIVersion) == kube.Group(o.APIVersion())
 		if api.APIVersion == o.APIVersion() && api.Kind == o.Kind() && api.Since > m.Minor {
@@ -151,7 +152,8 @@ func (m *model) checkOwners(r *render.Release, manifest []render.Object) {
 		id := m.idOf(r, o)
 		old := m.objects[id]
 		first, twice := seen[id]
-		switch seen[id] = o; {
+		seen[id] = o
+		switch {
 		case twice:
 			m.under(3, m.about(DuplicateObject, r, o, namePath(), "the release holds it twice")).
 				WithNote(first.Node.Pos, "the first is here").WithHint("remove one of the two")
@@ -167,9 +169,11 @@ func (m *model) checkOwners(r *render.Release, manifest []render.Object) {
 }
 
 func (m *model) reportTaken(r *render.Release, o render.Object, old *stored) {
-	code, hint := DuplicateObject, "keep it in one place"
+	code := DuplicateObject
+	hint := "keep it in one place"
 	if o.IsNamespace() {
-		code, hint = ChartNamespace, "switch it off in the chart's values, or bundle with --vendor-charts, which prepares it"
+		code = ChartNamespace
+		hint = "switch it off in the chart's values, or bundle with --vendor-charts, which prepares it"
 	}
 	reason := "it is already in the cluster, and not this release's"
 	if old.by != nil && old.fromCRDs {
@@ -188,7 +192,8 @@ func (m *model) create(r *render.Release, manifest []render.Object) {
 	for _, o := range manifest {
 		id := m.idOf(r, o)
 		if old := m.objects[id]; old != nil && o.IsNamespace() {
-			old.Object, old.owner = kube.Object{Node: yml.Merge(old.Node, o.Node)}, ownerOf(r)
+			old.Object = kube.Object{Node: yml.Merge(old.Node, o.Node)}
+			old.owner = ownerOf(r)
 		} else {
 			if old != nil && old.by == r && old.Annotation(kube.HookAnnotation) != "" {
 				m.under(3, m.about(DuplicateObject, r, o, namePath(), "a pre-install hook of the release has just made it")).

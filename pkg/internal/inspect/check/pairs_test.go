@@ -45,7 +45,8 @@ func TestFaultsAndTheirTwins(t *testing.T) {
 // build bundles a catalog, and returns the arguments that check the bundle.
 func build(t *testing.T, catalog testcluster.Files) []string {
 	t.Helper()
-	data, out := t.TempDir(), filepath.Join(t.TempDir(), "out")
+	data := t.TempDir()
+	out := filepath.Join(t.TempDir(), "out")
 	catalog.Write(t, data)
 	if status, output := aicr(t, "bundle", "--external-only", "--data", data, "--service", "lab", "-o", out); status != 0 {
 		t.Fatalf("bundle exited %d:\n%s", status, output)

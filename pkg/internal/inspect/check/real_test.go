@@ -34,9 +34,11 @@ func realErrors(t *testing.T, charts []testcharts.Release, labelled bool) string
 			if err != nil {
 				t.Fatal(err)
 			}
-			r.Namespaces, declared[c.Namespace] = append(r.Namespaces, namespace[0].Object), true
+			r.Namespaces = append(r.Namespaces, namespace[0].Object)
+			declared[c.Namespace] = true
 		}
-		releases, earlier = append(releases, &render.Release{Release: r, Objects: objects}), append(earlier, c.Name)
+		releases = append(releases, &render.Release{Release: r, Objects: objects})
+		earlier = append(earlier, c.Name)
 	}
 	cluster := render.NewCluster(&plan.Plan{}, testcharts.KubeVersion, &diag.List{})
 	lines := map[string]bool{}

@@ -116,11 +116,13 @@ func oversize(r *render.Release) (int, error) {
 		return r.Loaded.Oversize(r.Request.Values, r.Output.Files), nil
 	}
 	// A generated chart is stored twice: as templates and as their output.
-	files, total := helm.Files{"Chart.yaml": []byte("{apiVersion: v2, name: generated, version: 0.1.0}")}, 0
+	files := helm.Files{"Chart.yaml": []byte("{apiVersion: v2, name: generated, version: 0.1.0}")}
+	total := 0
 	var output []helm.File
 	for i, manifest := range r.Manifests {
 		text := kube.Encode(manifest.Objects)
-		files["templates/"+strconv.Itoa(i)+"-"+manifest.Name], total = text, total+len(text)
+		files["templates/"+strconv.Itoa(i)+"-"+manifest.Name] = text
+		total = total + len(text)
 		output = append(output, helm.File{Name: manifest.Name, Text: string(text)})
 	}
 	if total < helm.MaxReleaseSize/4 {

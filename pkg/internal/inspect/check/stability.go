@@ -22,7 +22,9 @@ func (b baseline) matches(files []helm.File) bool {
 		if f == b.first[i] {
 			continue
 		}
-		got, first, second := strings.Split(f.Text, "\n"), strings.Split(b.first[i].Text, "\n"), strings.Split(b.second[i].Text, "\n")
+		got := strings.Split(f.Text, "\n")
+		first := strings.Split(b.first[i].Text, "\n")
+		second := strings.Split(b.second[i].Text, "\n")
 		if len(got) != len(first) || len(got) != len(second) {
 			return false
 		}
@@ -76,7 +78,8 @@ func reportUnstable(r *render.Release, first, second helm.File, d *diag.List) {
 		if i < len(after) && yml.Equal(o.Node, after[i].Node) || runsAt(o, "test") {
 			continue
 		}
-		subject, where := subjectOf(o), "it"
+		subject := subjectOf(o)
+		where := "it"
 		if i < len(after) && o.Name() != after[i].Name() {
 			subject = o.Kind() // a waiver needs a subject that stays
 		}

@@ -152,10 +152,12 @@ func nearestKey(scopes []scope, dead yml.Path) string {
 	if slices.ContainsFunc(dead, func(step yml.Step) bool { return step.Index >= 0 }) {
 		return nearestItemKey(scopes, dead)
 	}
-	best, bestCost := "", 0
+	best := ""
+	bestCost := 0
 	offer := func(path yml.Path, cost int) {
 		if text := path.String(); !slices.Equal(path, dead) && (best == "" || cost < bestCost || cost == bestCost && text < best) {
-			best, bestCost = text, cost
+			best = text
+			bestCost = cost
 		}
 	}
 	last := dead[len(dead)-1]

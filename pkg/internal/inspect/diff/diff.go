@@ -132,7 +132,8 @@ func (c comparison) release(before, after *render.Release) *Release {
 	}
 	for _, r := range []*render.Release{before, after} {
 		if r != nil && r.Err != nil && !sameChart {
-			if out.NotCompared = "its chart does not render"; errors.Is(r.Err, render.ErrNoChart) {
+			out.NotCompared = "its chart does not render"
+			if errors.Is(r.Err, render.ErrNoChart) {
 				out.NotCompared = r.Err.Error()
 			}
 		}
@@ -186,9 +187,12 @@ func changes(path yml.Path, before, after *yml.Node) []Change {
 			descend(yml.Key(key), before.Get(key), after.Get(key))
 		}
 	case before.Is(yml.List) && after.Is(yml.List):
-		a, b, start := before.Items, after.Items, 0
+		a := before.Items
+		b := after.Items
+		start := 0
 		for len(a) > 0 && len(b) > 0 && yml.Equal(a[len(a)-1], b[len(b)-1]) { // so that an insertion is one change
-			a, b = a[:len(a)-1], b[:len(b)-1]
+			a = a[:len(a)-1]
+			b = b[:len(b)-1]
 		}
 		for ; start < max(len(a), len(b)); start++ {
 			descend(yml.Index(start), itemAt(a, start), itemAt(b, start))

@@ -118,7 +118,8 @@ func (r *Result) Markdown() string {
 		if b.Len()+len(section) > maxMarkdown {
 			section = "\n" + title + ", too long to show here\n"
 		}
-		if b.WriteString(section); b.Len() > maxMarkdown {
+		b.WriteString(section)
+		if b.Len() > maxMarkdown {
 			fmt.Fprintf(&b, "\nAnd %d more; `aicr diff` prints them all.\n", len(r.Releases)-i-1)
 			break
 		}

@@ -155,7 +155,8 @@ func hidden(root *yml.Node, r *render.Release) bool {
 // maskValues returns the changes to a release's values. A chart can escape or encode a value on its
 // way into a Secret, so when one changes, a value that shows nowhere else is taken to be in it.
 func (s secrets) maskValues(before, after *render.Release) []Change {
-	old, current := valuesOf(before), valuesOf(after)
+	old := valuesOf(before)
+	current := valuesOf(after)
 	secretChanged := !slices.EqualFunc(secretData(before), secretData(after), yml.Equal)
 	return mask(changes(nil, old, current), func(c Change) bool {
 		return soundsSecret(c.path) && !isSwitch(c) || declaredSecret(old, c.path) || declaredSecret(current, c.path) ||

@@ -33,7 +33,8 @@ func objectsOf(r *render.Release) map[objectID]render.Object {
 	add := func(o render.Object) {
 		id := objectID{o.Kind(), o.Name(), o.Namespace(), kube.Group(o.APIVersion())}
 		if id.namespace == r.Namespace {
-			id.namespace, o.Node = "", o.Node.Delete(yml.Keys("metadata", "namespace"))
+			id.namespace = ""
+			o.Node = o.Node.Delete(yml.Keys("metadata", "namespace"))
 		}
 		objects[id] = o
 	}
@@ -50,7 +51,8 @@ func objectsOf(r *render.Release) map[objectID]render.Object {
 // only those of their Namespaces. With sameChart, the chart's objects count only if they come or go
 // with the APIs that earlier releases bring.
 func (c comparison) objects(out *Release, before, after *render.Release, sameChart bool) {
-	old, current := objectsOf(before), objectsOf(after)
+	old := objectsOf(before)
+	current := objectsOf(after)
 	skipChart := before != nil && before.Err != nil || after != nil && after.Err != nil ||
 		sameChart && slices.Equal(before.Request.APIVersions, after.Request.APIVersions)
 	known := sync.OnceValue(func() secrets { return c.secrets.withNamed(before, after) })
@@ -59,9 +61,11 @@ func (c comparison) objects(out *Release, before, after *render.Release, sameCha
 	for _, id := range slices.SortedFunc(maps.Keys(all), func(a, b objectID) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.group, b.group))
 	}) {
-		a, b := old[id], current[id]
+		a := old[id]
+		b := current[id]
 		o := Object{Kind: id.kind, Name: id.name, Namespace: id.namespace, Change: Changed}
-		switch inBoth := a.Node != nil && b.Node != nil; {
+		inBoth := a.Node != nil && b.Node != nil
+		switch {
 		case all[id].File != "" && (skipChart || sameChart && inBoth), yml.Equal(a.Node, b.Node):
 			continue
 		case a.Node == nil:

@@ -32,7 +32,8 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string, pin
 	ref := r.Ref(name)
 	c := &Component{Name: name, Enabled: p.Recipe.Ref(name) != nil}
 	for _, entry := range entriesOf(r, name) {
-		if place := placeOf(entry.At("name")); c.AddedBy.File == "" && !entry.Optional {
+		place := placeOf(entry.At("name"))
+		if c.AddedBy.File == "" && !entry.Optional {
 			c.AddedBy = place
 		} else {
 			c.ChangedBy = append(c.ChangedBy, place)

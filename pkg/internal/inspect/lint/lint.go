@@ -31,11 +31,13 @@ const (
 func Catalog(options catalog.Options) ([]*resolve.Recipe, diag.List) {
 	var d diag.List
 	c, found := catalog.Load(options)
-	if add(&d, found, DoesNotLoad); c == nil {
+	add(&d, found, DoesNotLoad)
+	if c == nil {
 		return nil, d
 	}
 	var recipes []*resolve.Recipe
-	reached, tried := map[*spec.Overlay]bool{c.Base: true}, map[string]bool{}
+	reached := map[*spec.Overlay]bool{c.Base: true}
+	tried := map[string]bool{}
 	try := func(cluster spec.Criteria, o *spec.Overlay) {
 		if !tried[cluster.String()] {
 			tried[cluster.String()] = true
@@ -71,7 +73,8 @@ func add(d *diag.List, found diag.List, code string) {
 	for _, f := range found {
 		if f.Severity != diag.Info {
 			coded := *f
-			if coded.Code = cmp.Or(f.Code, RecipeWarning); f.Severity == diag.Error {
+			coded.Code = cmp.Or(f.Code, RecipeWarning)
+			if f.Severity == diag.Error {
 				coded.Code = cmp.Or(f.Code, code)
 			}
 			*d = append(*d, &coded)

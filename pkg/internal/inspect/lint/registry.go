@@ -46,7 +46,8 @@ func alwaysOverridden(recipes []*resolve.Recipe, name, field string, setting *ym
 	var winner *yml.Node
 	for _, r := range recipes {
 		if ref := r.Ref(name); ref != nil {
-			if winner = ref.Node.Get(field); winner.Str() == setting.Text {
+			winner = ref.Node.Get(field)
+			if winner.Str() == setting.Text {
 				return nil
 			}
 		}

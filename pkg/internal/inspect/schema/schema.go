@@ -63,8 +63,11 @@ type schema struct {
 // JSON returns the kind's schema, in the draft that yaml-language-server knows best.
 func (k Kind) JSON() []byte {
 	s := of(k.shape)
-	s.Schema, s.Title, s.Type = "http://json-schema.org/draft-07/schema#", "aicr "+k.Name, []string{"object"}
-	s.Properties["kind"].Enum, s.Properties["apiVersion"].Enum = []string{k.Kind}, k.versions
+	s.Schema = "http://json-schema.org/draft-07/schema#"
+	s.Title = "aicr " + k.Name
+	s.Type = []string{"object"}
+	s.Properties["kind"].Enum = []string{k.Kind}
+	s.Properties["apiVersion"].Enum = k.versions
 	return yml.MarshalJSON(s)
 }
 

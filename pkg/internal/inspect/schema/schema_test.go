@@ -50,7 +50,8 @@ func TestSchemasAcceptCatalogs(t *testing.T) {
 			if _, err := os.Stat(dir); err != nil && os.Getenv("CI") != "true" {
 				t.Skip(err)
 			}
-			files, seen := os.DirFS(dir), 0
+			files := os.DirFS(dir)
+			seen := 0
 			for root, kind := range map[string]string{"registry.yaml": "registry", "overlays": "overlay", "mixins": "mixin"} {
 				validate := validator(t, kind)
 				_ = fs.WalkDir(files, root, func(name string, _ fs.DirEntry, err error) error { // a catalog need not have mixins

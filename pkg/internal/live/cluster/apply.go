@@ -29,17 +29,21 @@ func (s *session) observe(ctx context.Context, o desired) (Object, *unstructured
 			found.Phase = Missing
 		}
 	case live.GetDeletionTimestamp() != nil && !o.isOneTime() && !o.isTask() && !cleansUpItself(o) && s.stranger(live) == "":
-		found.Phase, found.Reason = Missing, "it is being deleted"
+		found.Phase = Missing
+		found.Reason = "it is being deleted"
 	case o.isOneTime() && (!o.isTask() || found.Hash != ""), o.isImplied():
 	case !o.IsNamespace() && !s.mayClaim(live):
-		found.Phase, found.Reason = Foreign, s.stranger(live)
+		found.Phase = Foreign
+		found.Reason = s.stranger(live)
 	case o.isTask():
 		if !done {
 			found.Phase = Drifted
 		}
 	default:
-		if err = s.compare(ctx, o, live, &found); len(handEditors(o, live)) > 0 {
-			found.Phase, found.Reason = Drifted, "fields that were added by hand are removed"
+		err = s.compare(ctx, o, live, &found)
+		if len(handEditors(o, live)) > 0 {
+			found.Phase = Drifted
+			found.Reason = "fields that were added by hand are removed"
 		}
 	}
 	return found, live, err
@@ -79,11 +83,14 @@ func (s *session) compare(ctx context.Context, o desired, live *unstructured.Uns
 	}
 	change, before, after, err := s.manager.Diff(ctx, wanted, ssa.DiffOptions{Force: o.isJob()})
 	if err == nil && o.isJob() && change.Action == ssa.CreatedAction {
-		found.replace, err = true, s.vetReplacement(ctx, wanted)
+		found.replace = true
+		err = s.vetReplacement(ctx, wanted)
 	}
 	if err == nil && change.Action != ssa.UnchangedAction {
-		if found.Phase = Drifted; before != nil && after != nil {
-			found.Live, found.Wanted = withoutNoise(before), withoutNoise(after)
+		found.Phase = Drifted
+		if before != nil && after != nil {
+			found.Live = withoutNoise(before)
+			found.Wanted = withoutNoise(after)
 		}
 		if s.isShared(o, live) {
 			return s.applyShared(ctx, wanted, client.DryRunAll)
@@ -132,7 +139,8 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 		if err := s.awaitGone(ctx, o.id, live); err != nil {
 			return found, err
 		}
-		live, found.Reason = nil, ""
+		live = nil
+		found.Reason = ""
 	}
 	wanted, err := s.manifest(o, live)
 	if err != nil {
@@ -140,7 +148,8 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 	}
 	if o.isTask() && live != nil {
 		if _, failure := outcome(live); failure == nil && live.GetAnnotations()[hashAnnotation] == o.hash && live.GetDeletionTimestamp() == nil {
-			found.Phase, found.unsettled = InSync, true // an earlier run started it
+			found.Phase = InSync
+			found.unsettled = true // an earlier run started it
 			return found, nil
 		}
 		if err := s.vetReplacement(ctx, wanted); err != nil {
@@ -153,7 +162,8 @@ func (s *session) apply(ctx context.Context, o desired) (Object, error) {
 			return found, err
 		}
 	}
-	if found.Phase = Updated; live == nil {
+	found.Phase = Updated
+	if live == nil {
 		found.Phase = Created
 	}
 	if s.isShared(o, live) {

@@ -61,10 +61,13 @@ func connect(ctx context.Context, p *plan.Plan, options Options, d *diag.List) *
 		d.Errorf(diag.At(options.Kubeconfig), "cannot use the kubeconfig: %v", err).WithHint("name it with --kubeconfig or KUBECONFIG")
 		return nil
 	}
-	config.QPS, config.Timeout, config.WarningHandler = -1, time.Minute, rest.NoWarnings{}
+	config.QPS = -1
+	config.Timeout = time.Minute
+	config.WarningHandler = rest.NoWarnings{}
 	log.SetLogger(logr.Discard())
 	s := &session{Options: options, plan: p, d: d}
-	if s.client, err = client.New(config, client.Options{}); err == nil {
+	s.client, err = client.New(config, client.Options{})
+	if err == nil {
 		poller := polling.NewStatusPoller(s.client, s.client.RESTMapper(), polling.Options{
 			ClusterReaderFactory: engine.ClusterReaderFactoryFunc(clusterreader.NewDirectClusterReader),
 		})

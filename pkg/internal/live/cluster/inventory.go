@@ -60,7 +60,9 @@ func (s *session) loadInventory(ctx context.Context) (*inventory, error) {
 		stored := &corev1.ConfigMap{}
 		inv.stored[generated] = stored
 		if err := s.client.Get(ctx, key, stored); apierrors.IsNotFound(err) {
-			stored.Name, stored.Namespace, stored.Labels = key.Name, key.Namespace, map[string]string{kube.OwnerLabel: s.plan.Name}
+			stored.Name = key.Name
+			stored.Namespace = key.Namespace
+			stored.Labels = map[string]string{kube.OwnerLabel: s.plan.Name}
 			continue
 		} else if err != nil {
 			return nil, err
@@ -108,7 +110,9 @@ func (inv *inventory) intend(o desired) *Entry {
 		e = &Entry{ID: o.id}
 		inv.byID[o.id], inv.entries = e, append(inv.entries, e)
 	}
-	e.Release, e.Mode, e.generated = o.release.Name, o.release.Rendered.SyncMode, o.isGenerated()
+	e.Release = o.release.Name
+	e.Mode = o.release.Rendered.SyncMode
+	e.generated = o.isGenerated()
 	return e
 }
 
@@ -123,12 +127,15 @@ func (s *session) saveInventory(ctx context.Context) error {
 		entries := slices.DeleteFunc(slices.Clone(s.inventory.entries), func(e *Entry) bool { return e.generated != generated })
 		text, _ := json.Marshal(inventoryFile{spec.OwnAPIVersion, entries}) // it holds only text
 		next := stored.DeepCopy()
-		if next.Data, next.BinaryData = map[string]string{plainKey: string(text)}, nil; len(text) > packFrom {
+		next.Data = map[string]string{plainKey: string(text)}
+		next.BinaryData = nil
+		if len(text) > packFrom {
 			var packed bytes.Buffer
 			w := gzip.NewWriter(&packed)
 			_, _ = w.Write(text) // a buffer does not fail
 			_ = w.Close()
-			next.Data, next.BinaryData = nil, map[string][]byte{packedKey: packed.Bytes()}
+			next.Data = nil
+			next.BinaryData = map[string][]byte{packedKey: packed.Bytes()}
 		}
 		var err error
 		if stored.ResourceVersion == "" {

@@ -56,7 +56,8 @@ func (s *session) lock(ctx context.Context) (held context.Context, unlock func()
 func (s *session) acquire(ctx context.Context) (*coordinationv1.Lease, error) {
 	key := client.ObjectKey{Namespace: s.InventoryNamespace, Name: "aicr." + s.plan.Name}
 	host, _ := os.Hostname() // it only helps a person to find the holder
-	seen, since := "", time.Now()
+	seen := ""
+	since := time.Now()
 	for {
 		lease := &coordinationv1.Lease{}
 		err := s.client.Get(ctx, key, lease)
@@ -64,7 +65,9 @@ func (s *session) acquire(ctx context.Context) (*coordinationv1.Lease, error) {
 		if lease.Spec.HolderIdentity != nil {
 			holder = *lease.Spec.HolderIdentity
 		}
-		lease.Name, lease.Namespace, lease.Labels = key.Name, key.Namespace, map[string]string{kube.OwnerLabel: s.plan.Name}
+		lease.Name = key.Name
+		lease.Namespace = key.Namespace
+		lease.Labels = map[string]string{kube.OwnerLabel: s.plan.Name}
 		lease.Spec = coordinationv1.LeaseSpec{HolderIdentity: new(host + "/" + rand.Text()[:8]), LeaseDurationSeconds: new(int32(leaseSeconds)), RenewTime: new(metav1.NowMicro())}
 		switch {
 		case apierrors.IsNotFound(err):
@@ -78,7 +81,9 @@ func (s *session) acquire(ctx context.Context) (*coordinationv1.Lease, error) {
 			if seen == "" {
 				s.Progress("The Lease is held by " + holder + "; waiting to see whether that sync is alive")
 			}
-			if seen, err = lease.ResourceVersion, sleep(ctx, renewEvery/4); err == nil {
+			seen = lease.ResourceVersion
+			err = sleep(ctx, renewEvery/4)
+			if err == nil {
 				continue
 			}
 		}

@@ -97,7 +97,8 @@ func (o desired) unstructured() (*unstructured.Unstructured, error) {
 	if typed == nil || o.id.Group != "" {
 		return u, nil
 	}
-	switch err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(u.Object, typed, true); {
+	err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(u.Object, typed, true)
+	switch {
 	case err == nil:
 		return u, normalize.Unstructured(u)
 	case o.id.Kind == "Secret": // the server's refusal would quote the value
@@ -140,7 +141,8 @@ func (s *session) live(ctx context.Context, id ID) (*unstructured.Unstructured, 
 
 // stranger says whose a live object is if it is not ours, and otherwise returns "".
 func (s *session) stranger(live *unstructured.Unstructured) string {
-	switch owner := live.GetLabels()[kube.OwnerLabel]; owner {
+	owner := live.GetLabels()[kube.OwnerLabel]
+	switch owner {
 	case s.plan.Name:
 		return ""
 	case "":

@@ -44,10 +44,12 @@ func (inv *inventory) pruneOrder() []*Entry {
 // prune deals with the leftovers.
 func (s *session) prune(ctx context.Context, steps []step) {
 	// Offline, a cluster-wide object of an unknown kind gets a namespace, which does not identify it.
-	wanted, anywhere := map[ID]bool{}, map[ID]bool{}
+	wanted := map[ID]bool{}
+	anywhere := map[ID]bool{}
 	for _, step := range steps {
 		for _, o := range step.objects {
-			wanted[o.id], anywhere[ID{o.id.Group, o.id.Kind, "", o.id.Name}] = true, true
+			wanted[o.id] = true
+			anywhere[ID{o.id.Group, o.id.Kind, "", o.id.Name}] = true
 		}
 	}
 	var finalizing []leftover
@@ -57,7 +59,8 @@ func (s *session) prune(ctx context.Context, steps []step) {
 			continue
 		}
 		if len(finalizing) > 0 && (!entry.isCustom() || entry.Release != finalizing[0].entry.Release) {
-			deletes, finalizing = s.finalize(ctx, finalizing) && deletes, nil
+			deletes = s.finalize(ctx, finalizing) && deletes
+			finalizing = nil
 		}
 		if slices.ContainsFunc(s.plan.Releases, func(r *plan.Release) bool {
 			return r.Name == entry.Release && r.Rendered.SyncMode == spec.SyncOneTime
@@ -70,7 +73,8 @@ func (s *session) prune(ctx context.Context, steps []step) {
 			s.inventory.forget(entry)
 			continue
 		} else if err == nil {
-			if found.Reason = s.reasonToKeep(entry, live); found.Reason == "" {
+			found.Reason = s.reasonToKeep(entry, live)
+			if found.Reason == "" {
 				found.Reason, err = s.claimsAtStake(ctx, entry.ID, live)
 			}
 		}
@@ -78,7 +82,9 @@ func (s *session) prune(ctx context.Context, steps []step) {
 		case found.Reason != "":
 			found.Phase = Kept
 		case err == nil && deletes:
-			if found.Phase, err = Pruned, s.remove(ctx, live); err == nil && entry.isCustom() && len(live.GetFinalizers()) > 0 {
+			found.Phase = Pruned
+			err = s.remove(ctx, live)
+			if err == nil && entry.isCustom() && len(live.GetFinalizers()) > 0 {
 				finalizing = append(finalizing, leftover{entry, live})
 				continue
 			}
@@ -107,10 +113,12 @@ func (s *session) finalize(ctx context.Context, deleted []leftover) bool {
 // conclude records what became of a leftover.
 func (s *session) conclude(entry *Entry, found Object, err error) {
 	if err != nil {
-		found.Phase, entry.LastError = Failed, err.Error()
+		found.Phase = Failed
+		entry.LastError = err.Error()
 		s.fail(diag.Pos{}, "cannot prune "+entry.String(), err).WithHint("it stays in the inventory, for the next sync")
 	} else if found.Phase != Stale {
-		if entry.LastError = ""; s.Prune {
+		entry.LastError = ""
+		if s.Prune {
 			s.inventory.forget(entry)
 		}
 	}

@@ -35,7 +35,8 @@ func stepsOf(p *plan.Plan, d *diag.List) []step {
 				switch {
 				case r.Rendered.Inlined:
 				case !twice:
-					seen[o.id], next.objects = o, append(next.objects, o)
+					seen[o.id] = o
+					next.objects = append(next.objects, o)
 				case o.IsNamespace():
 					mergeInto(steps, o)
 				case !o.IsCRD() && !layout.Alike(first.Object, o.Object):
@@ -86,7 +87,8 @@ func Status(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.
 		for _, o := range step.objects {
 			found, _, err := s.observe(ctx, o)
 			if err != nil {
-				found.Phase, found.LastError = Failed, err.Error()
+				found.Phase = Failed
+				found.LastError = err.Error()
 			}
 			s.objects = append(s.objects, found)
 		}
@@ -105,14 +107,16 @@ func Sync(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.Li
 	}
 	held, unlock, err := s.lock(ctx)
 	if err != nil {
-		if e := s.fail(diag.Pos{}, "cannot start", err); errors.Is(err, errBusy) {
+		e := s.fail(diag.Pos{}, "cannot start", err)
+		if errors.Is(err, errBusy) {
 			e.WithClass(diag.Unavailable).WithHint("try again when it has finished")
 		}
 		return nil, d
 	}
 	defer unlock()
 	// The record comes first, so that a run which is killed leaves nothing unaccounted for.
-	if s.inventory, err = s.loadInventory(held); err == nil {
+	s.inventory, err = s.loadInventory(held)
+	if err == nil {
 		for _, step := range steps {
 			for _, o := range step.objects {
 				s.inventory.intend(o)
@@ -145,15 +149,20 @@ func (s *session) run(ctx context.Context, step step) {
 		found, err := s.applyPatiently(ctx, o)
 		switch {
 		case err != nil:
-			found.Phase, entry.LastError = Failed, err.Error()
+			found.Phase = Failed
+			entry.LastError = err.Error()
 			s.fail(o.Node.Pos, "cannot apply "+o.id.String(), err)
 		case found.Phase == Foreign:
 			entry.LastError = found.Reason
 			s.d.Errorf(o.Node.Pos, "%s is left alone: %s", o.id, found.Reason).WithHint("--adopt takes over an object that has no bundle label")
 		case (found.Phase != InSync || found.unsettled) && o.isTask(): // it counts as done only once it has succeeded
-			entry.LastError, entry.Hash, awaited = "", "", append(awaited, o)
+			entry.LastError = ""
+			entry.Hash = ""
+			awaited = append(awaited, o)
 		default:
-			if entry.LastError, entry.Hash = "", o.hash; !o.isTask() && (found.Phase != InSync || found.unsettled || !o.isOneTime()) {
+			entry.LastError = ""
+			entry.Hash = o.hash
+			if !o.isTask() && (found.Phase != InSync || found.unsettled || !o.isOneTime()) {
 				awaited = append(awaited, o)
 			}
 		}
@@ -161,7 +170,8 @@ func (s *session) run(ctx context.Context, step step) {
 			entry.LastChange = time.Now().UTC().Format(time.RFC3339)
 		}
 		found.Entry = *entry
-		if s.objects = append(s.objects, found); err != nil && ctx.Err() != nil {
+		s.objects = append(s.objects, found)
+		if err != nil && ctx.Err() != nil {
 			return // the rest would fail in the same way
 		}
 	}

@@ -86,10 +86,12 @@ func (s *session) awaitTask(ctx context.Context, o desired) error {
 // outcome reports whether a Job or a Pod has ended, and how.
 func outcome(live *unstructured.Unstructured) (over bool, failure error) {
 	status := yml.From(live.Object["status"])
-	state, reason := status.Get("phase").Str(), status.Get("message").Str()
+	state := status.Get("phase").Str()
+	reason := status.Get("message").Str()
 	for _, condition := range status.Get("conditions").List() {
 		if kind := condition.Get("type").Str(); (kind == "Complete" || kind == "Failed") && condition.Get("status").Str() == "True" {
-			state, reason = kind, condition.Get("message").Str()
+			state = kind
+			reason = condition.Get("message").Str()
 		}
 	}
 	if state == "Failed" {

@@ -28,7 +28,9 @@ func (f *File) Keep(old *File) {
 func (f *File) Changes(old *File) []string {
 	var lines []string
 	for key := range f.Keys() {
-		switch was, now := old.describe(key), f.describe(key); {
+		was := old.describe(key)
+		now := f.describe(key)
+		switch {
 		case was == "":
 			lines = append(lines, fmt.Sprintf("added %s: %s", key, now))
 		case was != now:

@@ -122,7 +122,8 @@ func (f *File) Keys() map[Key]diag.Pos {
 
 // Read returns the lock in a file, or nil.
 func Read(name string, d *diag.List) *File {
-	before, f := len(*d), &File{}
+	before := len(*d)
+	f := &File{}
 	if src := yml.ReadFile(name, "lock", d); src != nil {
 		if doc := yml.ParseOne(src, d); doc != nil {
 			spec.DecodeDocument(doc, Kind, []string{spec.OwnAPIVersion}, f, d)

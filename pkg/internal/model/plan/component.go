@@ -46,8 +46,10 @@ func (c *component) releases() []*Release {
 		releases = append(releases, pre)
 	}
 	main := c.release(Main)
-	main.LaterImages, main.MovedFrom = c.entry.LaterImages, c.movedFrom()
-	main.PodSecurity, main.Creates = c.entry.PodSecurity, c.entry.Creates
+	main.LaterImages = c.entry.LaterImages
+	main.MovedFrom = c.movedFrom()
+	main.PodSecurity = c.entry.PodSecurity
+	main.Creates = c.entry.Creates
 	if len(c.entry.ValueOverrideKeys) > 0 {
 		main.Alias = c.entry.ValueOverrideKeys[0]
 	}
@@ -58,9 +60,11 @@ func (c *component) releases() []*Release {
 	case c.ref.Source == "":
 		c.addManifests(main, "manifestFiles")
 	default:
-		main.Chart, main.OwnsCRDs = c.chart(), c.entry.OwnsCRDs
+		main.Chart = c.chart()
+		main.OwnsCRDs = c.entry.OwnsCRDs
 		main.Values, main.ClusterValues = c.splitDynamic()
-		main.SchedulingPaths, main.ManifestValues = c.schedulingPaths(), c.manifestValues()
+		main.SchedulingPaths = c.schedulingPaths()
+		main.ManifestValues = c.manifestValues()
 		if len(c.ref.ManifestFiles) > 0 {
 			post := c.release(Post)
 			c.addManifests(post, "manifestFiles")
@@ -107,7 +111,8 @@ func (c *component) addManifests(r *Release, field string) {
 		}
 		rendered := c.render(src, context)
 		objects := slices.Clone(rendered.objects)
-		if c.d.Add(rendered.diagnostics); !rendered.diagnostics.HasErrors() {
+		c.d.Add(rendered.diagnostics)
+		if !rendered.diagnostics.HasErrors() {
 			c.refuseRenderedDynamic(src, context, objects)
 		}
 		if !template.IsRaw(src) && strings.Contains(src.Text, referenceStart) {
@@ -116,7 +121,8 @@ func (c *component) addManifests(r *Release, field string) {
 			}
 		}
 		before := len(r.Manifests)
-		if r.Add(path.Base(file.Text), objects); len(r.Manifests) > before {
+		r.Add(path.Base(file.Text), objects)
+		if len(r.Manifests) > before {
 			r.Manifests[before].origin = rendered
 		}
 	}

@@ -99,7 +99,8 @@ func (c *component) fires(when *spec.When) (string, bool) {
 // meets reports whether the recipe has one of the listed values for each criterion. Any meets all.
 func (c *component) meets(conditions map[string][]string) bool {
 	for criterion := range spec.Named {
-		have, wanted := c.recipe.Criteria.Get(criterion), conditions[criterion.String()]
+		have := c.recipe.Criteria.Get(criterion)
+		wanted := conditions[criterion.String()]
 		if len(wanted) > 0 && have != spec.Any && !slices.ContainsFunc(wanted, func(v string) bool { return criterion.Canonical(v) == have }) {
 			return false
 		}

@@ -166,7 +166,8 @@ func FindComponent(r *resolve.Recipe, name string, pos diag.Pos, d *diag.List) (
 			d.Errorf(pos, "%q is an alias of both %s and %s", name, component, ref.Name).WithHint("use the component's name")
 			return "", 0
 		} else if i >= 0 {
-			component, alias = ref.Name, i+1
+			component = ref.Name
+			alias = i + 1
 		}
 	}
 	if component == "" {
@@ -180,7 +181,8 @@ func FindComponent(r *resolve.Recipe, name string, pos diag.Pos, d *diag.List) (
 
 // toggle takes a --set of `enabled`, and reports whether a was one.
 func (f *flags) toggle(r *resolve.Recipe, a assignment, d *diag.List) bool {
-	switch ref := r.Ref(a.component); {
+	ref := r.Ref(a.component)
+	switch {
 	case !isEnabledPath(a.path):
 		return false
 	case a.value.IsFalse():
@@ -202,7 +204,8 @@ func (f *flags) bind(r *resolve.Recipe, assignments []assignment, d *diag.List) 
 	for _, a := range assignments {
 		at, disabled := f.disabled[a.component]
 		if ref := r.Ref(a.component); !ref.Enabled() {
-			at, disabled = ref.Overrides.At("enabled"), true
+			at = ref.Overrides.At("enabled")
+			disabled = true
 		}
 		if disabled {
 			d.Errorf(a.pos, "%s is disabled, so this would have no effect", a.component).WithNote(at, "disabled here").WithHint("remove the flag")

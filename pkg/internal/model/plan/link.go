@@ -62,7 +62,8 @@ func (p *Plan) Link(d *diag.List) {
 		}
 		r.Namespaces, r.Declares = MergeNamespaces(r.Namespaces)
 		owner := declaredBy[r.Namespace]
-		if r.CreateNamespace = owner == nil; owner != nil && owner.Component != r.Component {
+		r.CreateNamespace = owner == nil
+		if owner != nil && owner.Component != r.Component {
 			r.need(owner.Name)
 		}
 	}
@@ -92,7 +93,8 @@ func MergeNamespaces(namespaces []kube.Object) (merged []kube.Object, names []st
 		if i := slices.Index(names, namespace.Name()); i >= 0 {
 			merged[i].Node = yml.Merge(merged[i].Node, namespace.Node)
 		} else {
-			merged, names = append(merged, namespace), append(names, namespace.Name())
+			merged = append(merged, namespace)
+			names = append(names, namespace.Name())
 		}
 	}
 	return merged, names

@@ -148,7 +148,8 @@ func (p *Plan) Clone() *Plan {
 	out := *p
 	out.Releases = make([]*Release, len(p.Releases))
 	for i, r := range p.Releases {
-		if out.Releases[i] = new(*r); r.Chart != nil {
+		out.Releases[i] = new(*r)
+		if r.Chart != nil {
 			out.Releases[i].Chart = new(*r.Chart)
 		}
 	}

@@ -74,7 +74,8 @@ func run(t *testing.T, show func(*Release) string, fixtures []fixture) {
 					got += show(r) + "\n"
 				}
 			}
-			if got = strings.TrimSpace(got); got != f.want {
+			got = strings.TrimSpace(got)
+			if got != f.want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, f.want)
 			}
 		})

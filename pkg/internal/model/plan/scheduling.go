@@ -40,14 +40,16 @@ func parseScheduling(s *Settings, d *diag.List) map[string]*yml.Node {
 		parseTaint(s.WorkloadGate, pos, d)
 		given[workloadGate] = yml.Text(s.WorkloadGate, pos)
 	}
-	if pos := s.at(nodeCount, strconv.Itoa(s.Nodes)); s.Nodes < 0 {
+	pos := s.at(nodeCount, strconv.Itoa(s.Nodes))
+	if s.Nodes < 0 {
 		d.Errorf(pos, "the number of nodes cannot be negative")
 	} else if s.Nodes > 0 {
 		given[nodeCount] = yml.Int(s.Nodes, pos)
 	}
 	if s.StorageClass != "" {
 		pos := s.at(storageClass, s.StorageClass)
-		if given[storageClass] = yml.Text(s.StorageClass, pos); !kube.IsSubdomain(s.StorageClass) {
+		given[storageClass] = yml.Text(s.StorageClass, pos)
+		if !kube.IsSubdomain(s.StorageClass) {
 			d.Errorf(pos, "%q cannot name a StorageClass", s.StorageClass).WithHint("use lower-case letters, digits, dashes and dots")
 		}
 	}
@@ -78,7 +80,8 @@ func parseTolerations(s *Settings, flag string, arguments []string, d *diag.List
 	var items []*yml.Node
 	for _, argument := range arguments {
 		for text := range strings.SplitSeq(argument, ",") {
-			if text = strings.TrimSpace(text); text == "*" {
+			text = strings.TrimSpace(text)
+			if text == "*" {
 				items = append(items, tolerateAll(s.at(flag, argument)))
 			} else {
 				items = append(items, parseTaint(text, s.at(flag, argument), d))
@@ -150,7 +153,8 @@ func (c *component) setBelow(path yml.Path) []assignment {
 // optedOut reports whether the user has emptied a scheduling path, has --set it to a scalar that
 // nothing can be added to, or has left it to the cluster's operator.
 func (c *component) optedOut(path yml.Path) bool {
-	override, value := c.ref.Overrides.Lookup(path), c.values.Lookup(path)
+	override := c.ref.Overrides.Lookup(path)
+	value := c.values.Lookup(path)
 	return override != nil && override.IsEmpty() || c.setAbove(path) && (value.IsEmpty() || value.IsScalar()) ||
 		slices.ContainsFunc(c.flags.dynamic[c.ref.Name], func(a assignment) bool { return slices.Equal(a.path, path) })
 }
@@ -166,7 +170,8 @@ func (c *component) selectNodes(flag string, paths []yml.Path) {
 				selector = selector.Put(a.path[len(path):], set)
 			}
 		}
-		c.values, c.flags.used[flag] = c.values.Set(path, selector), true
+		c.values = c.values.Set(path, selector)
+		c.flags.used[flag] = true
 	}
 }
 
@@ -187,7 +192,8 @@ func (c *component) tolerate(flag string, paths []yml.Path) {
 		if c.ref.Overrides.Lookup(path) != nil || len(c.setBelow(path)) > 0 {
 			written = yml.NewList(list.Pos, slices.Concat(c.values.Lookup(path).List(), list.Items)...)
 		}
-		c.values, c.flags.used[flag] = c.values.Set(path, written), true
+		c.values = c.values.Set(path, written)
+		c.flags.used[flag] = true
 	}
 }
 
@@ -202,7 +208,8 @@ func (c *component) fillTolerations(flag string, list *yml.Node, paths []yml.Pat
 func (c *component) writeScalar(flag string, paths []yml.Path) {
 	for _, path := range paths {
 		if value := c.flags.scheduling[flag]; value != nil && !c.setAbove(path) {
-			c.values, c.flags.used[flag] = c.values.Set(path, value), true
+			c.values = c.values.Set(path, value)
+			c.flags.used[flag] = true
 		}
 	}
 }

@@ -31,7 +31,8 @@ func (c *Chart) FilesDigest() string {
 
 // Hold makes an archive part of the bundle.
 func (c *Chart) Hold(archive []byte) {
-	c.Archive, c.Digest = archive, Digest(archive)
+	c.Archive = archive
+	c.Digest = Digest(archive)
 	name, _, _ := strings.Cut(c.Name, "@") // a manifest's digest has a colon, which not every file system takes
 	c.Path = strings.ReplaceAll(path.Base(name)+"-"+c.Version, " ", "_") + ".tgz"
 }
@@ -79,7 +80,8 @@ func (c *component) localChart(name string) (*Chart, error) {
 	}
 	held := &Chart{Name: metadata.Name, Version: metadata.Version}
 	if info.IsDir() {
-		held.Path, held.Files = "chart", files
+		held.Path = "chart"
+		held.Files = files
 	} else {
 		held.Hold(archive)
 	}
@@ -99,16 +101,19 @@ func bundleAmong(files helm.Files) string {
 func (c *component) kustomize() []kube.Object {
 	files := c.recipe.Catalog.Files
 	var tree kustomize.Tree = files
-	dir, ok := path.Clean(strings.TrimPrefix(c.ref.Path, "/")), false
+	dir := path.Clean(strings.TrimPrefix(c.ref.Path, "/"))
+	ok := false
 	if local, isLocal := c.ref.LocalSource(); isLocal || c.ref.Source == "" {
 		dir, ok = files.Find(path.Join(local, c.ref.Path), c.ref.At("path"), c.d)
 	} else if fetched := c.base(c.ref, c.d); fetched != nil {
-		tree, ok = remoteTree{fetched, c.ref.Source}, true
+		tree = remoteTree{fetched, c.ref.Source}
+		ok = true
 	}
 	var patches []kustomize.Patch
 	for _, file := range c.ref.Node.Get("patches").List() {
 		src := files.Text(file.Text, file.Pos, c.d)
-		patches, ok = append(patches, kustomize.Patch{Pos: file.Pos, Source: src}), ok && src != nil
+		patches = append(patches, kustomize.Patch{Pos: file.Pos, Source: src})
+		ok = ok && src != nil
 	}
 	if !ok {
 		return nil

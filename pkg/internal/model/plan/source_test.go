@@ -4,7 +4,8 @@ import "testing"
 
 func TestAHeldArchiveIsNamedWithoutItsManifestDigest(t *testing.T) {
 	c := Chart{Name: "team/app@sha256:0123", Version: "1.0.0"}
-	if c.Hold(nil); c.Path != "app-1.0.0.tgz" {
+	c.Hold(nil)
+	if c.Path != "app-1.0.0.tgz" {
 		t.Errorf("got %s", c.Path)
 	}
 }

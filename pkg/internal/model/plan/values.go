@@ -88,7 +88,8 @@ func (c *component) reachable(a assignment) bool {
 
 // splitDynamic moves the --dynamic values out of the component's values.
 func (c *component) splitDynamic() (static, dynamic *yml.Node) {
-	static, dynamic = c.values, yml.NewMap(diag.Pos{})
+	static = c.values
+	dynamic = yml.NewMap(diag.Pos{})
 	for _, a := range c.flags.dynamic[c.ref.Name] {
 		if slices.ContainsFunc(a.path, func(step yml.Step) bool { return step.Index >= 0 }) {
 			c.d.Errorf(a.pos, "a list item cannot be dynamic, since Helm replaces lists whole").WithHint("name the list")
@@ -97,7 +98,8 @@ func (c *component) splitDynamic() (static, dynamic *yml.Node) {
 			if value == nil {
 				value = yml.Text("", a.pos)
 			}
-			static, dynamic = static.Delete(a.path), dynamic.Put(a.path, value)
+			static = static.Delete(a.path)
+			dynamic = dynamic.Put(a.path, value)
 		}
 	}
 	return static, dynamic

@@ -6,7 +6,9 @@ import "github.com/aicr/aicr/pkg/diag"
 func (r *Release) Waive(e *diag.Diagnostic, code, subject string) {
 	for _, waiver := range r.Waivers {
 		if e.Severity == diag.Warning && waiver.Code == code && (waiver.Subject == "" || waiver.Subject == subject) {
-			e.Severity, e.Hint, e.Notes = diag.Info, "waived: "+waiver.Reason, nil
+			e.Severity = diag.Info
+			e.Hint = "waived: " + waiver.Reason
+			e.Notes = nil
 		}
 	}
 }

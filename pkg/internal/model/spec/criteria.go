@@ -53,7 +53,8 @@ func (c Criterion) WellKnown() []string {
 
 // Canonical returns a value in lower case with its alias resolved. An empty value is Any.
 func (c Criterion) Canonical(value string) string {
-	switch value = strings.ToLower(strings.TrimSpace(value)); {
+	value = strings.ToLower(strings.TrimSpace(value))
+	switch {
 	case value == "", c == Service && (value == "self-managed" || value == "self" || value == "vanilla"):
 		return Any
 	case c == Service && value == "openshift":

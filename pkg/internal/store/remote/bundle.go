@@ -130,7 +130,8 @@ func (c *Client) bundleRepository(reference string, d *diag.List) *orasremote.Re
 
 func reportTransfer(reference, verb string, err error, d *diag.List) {
 	failed := d.Errorf(diag.At(reference), "cannot %s the bundle: %s", verb, withoutSecrets(err.Error())).WithClass(classOf(err))
-	if failed.Hint = hintFor(err, true); errors.Is(err, content.ErrMismatchedDigest) {
+	failed.Hint = hintFor(err, true)
+	if errors.Is(err, content.ErrMismatchedDigest) {
 		failed.WithClass(diag.Checksum)
 	}
 }

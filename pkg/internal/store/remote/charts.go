@@ -94,7 +94,8 @@ func (c *Client) AtHand(requests []Request) ([]*Chart, diag.List) {
 func (c *Client) gather(requests []Request, offline bool, supply func(missing []*job)) ([]*Chart, diag.List) {
 	charts := make([]*Chart, len(requests))
 	local, d := c.folders()
-	if d = slices.Clone(d); d.HasErrors() {
+	d = slices.Clone(d)
+	if d.HasErrors() {
 		return charts, d
 	}
 	byWant := map[want]*job{}
@@ -106,7 +107,8 @@ func (c *Client) gather(requests []Request, offline bool, supply func(missing []
 		}
 	}
 	eachJob(jobs, func(j *job) {
-		if j.chart, j.err = fromFolders(local, j.want); j.chart == nil && j.err == nil {
+		j.chart, j.err = fromFolders(local, j.want)
+		if j.chart == nil && j.err == nil {
 			j.chart, j.err = c.fromCache(j.want, offline)
 		}
 	})
@@ -114,7 +116,8 @@ func (c *Client) gather(requests []Request, offline bool, supply func(missing []
 	supply(jobs)
 	for i, r := range requests {
 		j := byWant[wantOf(r)]
-		if charts[i] = j.chart; j.err != nil {
+		charts[i] = j.chart
+		if j.err != nil {
 			j.report(r, &d)
 		}
 	}
@@ -138,7 +141,8 @@ func eachJob(jobs []*job, do func(*job)) {
 }
 
 func (c *Client) fromCache(w want, offline bool) (*Chart, error) {
-	cache, digest := chartCache(c.config.CacheDir), w.digest
+	cache := chartCache(c.config.CacheDir)
+	digest := w.digest
 	if digest == "" && (offline || !w.refresh) {
 		digest = cache.lookup(w)
 	}
@@ -152,7 +156,8 @@ func (c *Client) fromCache(w want, offline bool) (*Chart, error) {
 }
 
 func (c *Client) downloadAll(ctx context.Context, jobs []*job) {
-	names, repos := map[string]map[string]bool{}, map[string]func() (*chartRepo, error){}
+	names := map[string]map[string]bool{}
+	repos := map[string]func() (*chartRepo, error){}
 	for _, j := range jobs {
 		if names[j.source] == nil {
 			names[j.source] = map[string]bool{}
@@ -162,12 +167,14 @@ func (c *Client) downloadAll(ctx context.Context, jobs []*job) {
 	}
 	done := 0
 	eachJob(jobs, func(j *job) {
-		if j.chart, j.err = c.download(ctx, j.want, repos[j.source]); j.err == nil {
+		j.chart, j.err = c.download(ctx, j.want, repos[j.source])
+		if j.err == nil {
 			j.cacheErr = chartCache(c.config.CacheDir).store(j.want, j.chart)
 		}
 		c.progress.Lock()
 		defer c.progress.Unlock()
-		if done++; c.config.Progress != nil {
+		done++
+		if c.config.Progress != nil {
 			c.config.Progress(done, len(jobs), j.name)
 		}
 	})

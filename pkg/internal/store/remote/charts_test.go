@@ -95,7 +95,8 @@ func TestRangesResolveAndEqualRequestsDownloadOnce(t *testing.T) {
 	for _, version := range []string{"1.2.0", "1.10.0", "1.11.0-rc.1", "2.0.0"} {
 		published = append(published, testcluster.Chart{Name: "app", Version: version})
 	}
-	source, downloads := testcluster.ServeCharts(t, published...), 0
+	source := testcluster.ServeCharts(t, published...)
+	downloads := 0
 	c := New(Config{Progress: func(int, int, string) { downloads++ }})
 	for _, pair := range [][2]string{{"^1", "1.10.0"}, {"", "2.0.0"}, {"v1.2.0", "1.2.0"}, {"1.2", "1.2.0"}} {
 		r := Request{Source: source + "/", Name: "app", Version: pair[0]}
@@ -110,11 +111,13 @@ func TestRangesResolveAndEqualRequestsDownloadOnce(t *testing.T) {
 }
 
 func TestRepublishedChartBreaksItsPinEverywhere(t *testing.T) {
-	old, fresh := appArchive(t, "1.0.0", "old"), appArchive(t, "1.0.0", "new")
+	old := appArchive(t, "1.0.0", "old")
+	fresh := appArchive(t, "1.0.0", "new")
 	var served atomic.Value
 	served.Store(old)
 	r := appFrom(listen(t, appRepo("", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(served.Load().([]byte)) })))
-	cache, folder := t.TempDir(), t.TempDir()
+	cache := t.TempDir()
+	folder := t.TempDir()
 	c := New(Config{CacheDir: cache})
 	expectChart(t, c, r, old)
 	served.Store(fresh)
@@ -122,7 +125,8 @@ func TestRepublishedChartBreaksItsPinEverywhere(t *testing.T) {
 	r.Refresh = true
 	expectChart(t, c, r, fresh)
 
-	r.Digest, r.DigestPos = digestOf(old), diag.At("aicr.lock")
+	r.Digest = digestOf(old)
+	r.DigestPos = diag.At("aicr.lock")
 	expectChart(t, c, r, old)
 	putFile(t, chartCache(cache).path("sha256", r.Digest), []byte("damaged"))
 	putFile(t, filepath.Join(folder, "any-name"), fresh)
@@ -144,8 +148,11 @@ func TestRepositoriesThatDifferByQueryShareNoCacheEntry(t *testing.T) {
 }
 
 func TestChartFoldersAndOffline(t *testing.T) {
-	a, b, folder := appArchive(t, "v1.0.0", "a"), appArchive(t, "v1.0.0", "b"), t.TempDir()
-	config, r := Config{ChartDirs: []string{folder}, Offline: true}, appFrom(listen(t, http.NotFound))
+	a := appArchive(t, "v1.0.0", "a")
+	b := appArchive(t, "v1.0.0", "b")
+	folder := t.TempDir()
+	config := Config{ChartDirs: []string{folder}, Offline: true}
+	r := appFrom(listen(t, http.NotFound))
 	other := Request{Source: r.Source, Name: "other"}
 	if _, d := New(config).Charts(t.Context(), []Request{r, other}); len(d) != 2 || d[1].Class != diag.Unavailable {
 		t.Errorf("want both charts listed, got:\n%s", d)
@@ -231,7 +238,8 @@ func TestDownloadOutlastsBusyServerCutAndUnwritableCache(t *testing.T) {
 func TestProcessesShareACache(t *testing.T) {
 	good := appArchive(t, "1.0.0", "")
 	if source := os.Getenv("SHARED_SOURCE"); source != "" {
-		r, cache := appFrom(source), os.Getenv("SHARED_CACHE")
+		r := appFrom(source)
+		cache := os.Getenv("SHARED_CACHE")
 		r.Refresh = true
 		for range 20 {
 			if d := expectChart(t, New(Config{CacheDir: cache}), r, good); d != nil {
@@ -241,7 +249,8 @@ func TestProcessesShareACache(t *testing.T) {
 		}
 		return
 	}
-	source, cache := listen(t, appRepo("", sending(good))), t.TempDir()
+	source := listen(t, appRepo("", sending(good)))
+	cache := t.TempDir()
 	var group sync.WaitGroup
 	for range 2 {
 		group.Go(func() {
@@ -257,7 +266,8 @@ func TestProcessesShareACache(t *testing.T) {
 }
 
 func TestBigIndexIsDownloadedOnce(t *testing.T) {
-	good, filler := appArchive(t, "1.0.0", ""), strings.Repeat("  - version: 1.0.0\n    description: some other chart\n", 1000)
+	good := appArchive(t, "1.0.0", "")
+	filler := strings.Repeat("  - version: 1.0.0\n    description: some other chart\n", 1000)
 	var reads atomic.Int32
 	source := listen(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/index.yaml" {

@@ -102,7 +102,8 @@ func classOf(err error) diag.Class {
 func hintFor(err error, inRegistry bool) string {
 	known, isKnown := errors.AsType[*failure](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	switch status := registryStatus(err); {
+	status := registryStatus(err)
+	switch {
 	case isKnown:
 		return known.hint
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:

@@ -85,7 +85,8 @@ func (repo helmRepo) tlsConfig() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the repository's caFile: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, failf(diag.Invalid, "the repository's caFile %s holds no certificate", repo.CAFile)
 		}
 	}

@@ -109,7 +109,8 @@ func TestUnknownCertificates(t *testing.T) {
 	files, _ := listenTLS(t, sending(good))
 	repository, _ := listenTLS(t, appRepo("", http.RedirectHandler(files, http.StatusFound).ServeHTTP))
 	registry, ca := listenTLS(t, newRegistry())
-	insecure, host := New(Config{InsecureTLS: true}), hostOf(registry)
+	insecure := New(Config{InsecureTLS: true})
+	host := hostOf(registry)
 	publishApp(t, insecure, host+"/app", "1.0.0", good)
 	for _, source := range []string{repository, "oci://" + host} {
 		expectNoChart(t, New(Config{}), appFrom(source), diag.Unavailable, "certificate", "--insecure-tls")
@@ -129,7 +130,8 @@ func TestUnknownCertificates(t *testing.T) {
 }
 
 func TestCredentialHelpers(t *testing.T) {
-	good, bin := appArchive(t, "1.0.0", ""), t.TempDir()
+	good := appArchive(t, "1.0.0", "")
+	bin := t.TempDir()
 	host := hostOf(listen(t, behindLogin(newRegistry())))
 	publishApp(t, dockerClient(t, host, `{"auths":{"HOST":{"username":"me","password":"secret"}}}`), host+"/app", "1.0.0", good)
 	for name, script := range map[string]string{

@@ -105,7 +105,8 @@ func fromFolders(charts []localChart, w want) (*Chart, error) {
 		case digestOf(archive) == w.digest:
 			return w.accept(archive, version, local.path)
 		case firstPath == "":
-			first, firstPath = archive, local.path
+			first = archive
+			firstPath = local.path
 		case w.digest == "" && digestOf(archive) != digestOf(first):
 			err := failf(diag.Invalid, "%s and %s both hold it, with different bytes", firstPath, local.path)
 			err.hint = "remove one of them"

@@ -45,9 +45,11 @@ func (c *Client) Base(ctx context.Context, r BaseRequest) (fs.FS, string, diag.L
 	}
 	what := r.Source + " at " + cmp.Or(r.Commit, r.Tag, "HEAD")
 	if c.config.Offline {
-		state, class := "is not in the cache", diag.Unavailable
+		state := "is not in the cache"
+		class := diag.Unavailable
 		if !errors.Is(cacheErr, fs.ErrNotExist) {
-			state, class = "is damaged in the cache", diag.Checksum
+			state = "is damaged in the cache"
+			class = diag.Checksum
 		}
 		d.Errorf(r.Pos, "%s %s, and this run may not use the network", what, state).WithClass(class).
 			WithHint("run `aicr lock` where the repository is in reach")
@@ -137,7 +139,8 @@ func gitClass(err error) diag.Class {
 }
 
 func gitHint(err error) string {
-	switch text := err.Error(); {
+	text := err.Error()
+	switch {
 	case strings.Contains(text, "terminal prompts disabled"), strings.Contains(text, "Authentication failed"):
 		return "check the address, and store the login in a Git credential helper"
 	case strings.Contains(text, "certificate"):

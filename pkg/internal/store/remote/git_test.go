@@ -20,7 +20,8 @@ func twoCommits(t *testing.T, format string) (source, first string) {
 		mkdir d; printf first >d/f; ln -s d in; ln -s ../d out; ln -s "$PWD/d" absolute; ln -s loop loop
 		git add .; git commit -qm one; git tag -am one v1; git rev-parse HEAD
 		printf second >d/f; git commit -qam two`)
-	cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}
+	cmd.Dir = t.TempDir()
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
@@ -55,8 +56,10 @@ func TestBaseRevisionsAndLinks(t *testing.T) {
 
 func TestEditedBaseInTheCacheIsNotUsed(t *testing.T) {
 	source, first := twoCommits(t, "sha1")
-	request, cache := BaseRequest{Source: source, Tag: "main", Commit: first}, t.TempDir()
-	online, offline := New(Config{CacheDir: cache}), New(Config{CacheDir: cache, Offline: true})
+	request := BaseRequest{Source: source, Tag: "main", Commit: first}
+	cache := t.TempDir()
+	online := New(Config{CacheDir: cache})
+	offline := New(Config{CacheDir: cache, Offline: true})
 	_, _, d := online.Base(t.Context(), request)
 	kept, err := os.ReadFile(online.basePath(first))
 	if err == nil {

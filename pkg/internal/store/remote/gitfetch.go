@@ -98,13 +98,15 @@ func (g gitRepo) fetch(ctx context.Context, address, revision string) (string, e
 		_, err := g.run(ctx, nil, slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}, args)...)
 		return err
 	}
-	name, err := "FETCH_HEAD", fetch("--depth=1", "--", address, revision)
+	name := "FETCH_HEAD"
+	err := fetch("--depth=1", "--", address, revision)
 	if err != nil && strings.Contains(err.Error(), "support shallow") {
 		err = fetch("--", address, revision)
 	}
 	// A short commit ID cannot be asked for, and some servers refuse a whole one too.
 	if err != nil && len(revision) >= 4 && onlyHexDigits(revision) {
-		name, err = revision, fetch("--", address, "+refs/heads/*:refs/remotes/source/*", "+refs/tags/*:refs/remotes/tags/*")
+		name = revision
+		err = fetch("--", address, "+refs/heads/*:refs/remotes/source/*", "+refs/tags/*:refs/remotes/tags/*")
 	}
 	if err != nil {
 		if strings.Contains(err.Error(), "couldn't find remote ref") {
@@ -123,7 +125,10 @@ func (g gitRepo) run(ctx context.Context, input []byte, args ...string) ([]byte,
 	options := []string{"--git-dir=" + g.dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var stderr strings.Builder
-	cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = g.env, bytes.NewReader(input), &stderr, time.Second
+	cmd.Env = g.env
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that git can clean up
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -138,7 +143,8 @@ func (g gitRepo) run(ctx context.Context, input []byte, args ...string) ([]byte,
 		_ = cmd.Cancel() // it may have ended already
 	}
 	// A shared ssh connection outlives git, and keeps its stderr open.
-	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
+	err = cmd.Wait()
+	if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil
 	}
 	if said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n\n"); err != nil && said != "" {

@@ -66,7 +66,8 @@ func TestBaseOverHTTPSWithLogin(t *testing.T) {
 	t.Parallel()
 	backend, _ := gitBackend(t)
 	server, ca := listenTLS(t, behindLogin(backend))
-	request, home := BaseRequest{Source: server + "/.git", Tag: "v1"}, gitHome(t, server, "secret")
+	request := BaseRequest{Source: server + "/.git", Tag: "v1"}
+	home := gitHome(t, server, "secret")
 	expectBase(t, gitClient("HOME", home, "GIT_SSL_CAINFO", ca), request, "first")
 	expectBase(t, New(Config{InsecureTLS: true, Getenv: gitClient("HOME", home).config.Getenv}), request, "first")
 	expectNoBase(t, gitClient("HOME", home), request, diag.Unavailable, "certificate", "GIT_SSL_CAINFO")
@@ -94,7 +95,8 @@ func TestGitLoginGoesOnlyToItsOwnHost(t *testing.T) {
 func TestGitTakesTheSameProxyVariables(t *testing.T) {
 	t.Parallel()
 	backend, _ := gitBackend(t)
-	p, request := newProxy(t), BaseRequest{Source: listen(t, stranger(t, backend)) + "/.git"}
+	p := newProxy(t)
+	request := BaseRequest{Source: listen(t, stranger(t, backend)) + "/.git"}
 	for exempt, want := range map[string]bool{"": true, "127.0.0.1": false} {
 		expectBase(t, gitClient("HTTP_PROXY", p.address, "NO_PROXY", exempt), request, "second")
 		if used := p.uses.Swap(0) > 0; used != want {

@@ -31,7 +31,8 @@ type gitObjects map[string][]byte
 // parseObjects reads the output of `git cat-file --batch`. It computes each ID afresh, so whatever
 // can be reached from a commit's ID is what was committed.
 func parseObjects(batch []byte, idLen int) (gitObjects, error) {
-	objects, hash := gitObjects{}, sha1.New() //nolint:gosec // as above
+	objects := gitObjects{}
+	hash := sha1.New() //nolint:gosec // as above
 	if idLen == sha256.Size {
 		hash = sha256.New()
 	}
@@ -48,7 +49,8 @@ func parseObjects(batch []byte, idLen int) (gitObjects, error) {
 		hash.Reset()
 		hash.Write(fmt.Appendf(nil, "%s %d\x00", fields[1], size))
 		hash.Write(rest[:size])
-		objects[fields[1]+" "+hex.EncodeToString(hash.Sum(nil))], batch = rest[:size], rest[size+1:]
+		objects[fields[1]+" "+hex.EncodeToString(hash.Sum(nil))] = rest[:size]
+		batch = rest[size+1:]
 	}
 	return objects, nil
 }
@@ -88,7 +90,8 @@ func (t gitTree) add(objects gitObjects, dir, treeID string) error {
 		if len(rest) < idLen || name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
 			return errDamagedObjects
 		}
-		id, p := hex.EncodeToString(rest[:idLen]), path.Join(dir, name)
+		id := hex.EncodeToString(rest[:idLen])
+		p := path.Join(dir, name)
 		if len(t.files) >= maxBaseEntries || len(p) > maxBasePath {
 			return errBaseTooLarge
 		}
@@ -107,7 +110,8 @@ func (t gitTree) add(objects gitObjects, dir, treeID string) error {
 		case !isBlob:
 			return errDamagedObjects
 		case mode == "120000":
-			t.files[p], t.links[p] = &fstest.MapFile{Mode: fs.ModeSymlink}, string(data)
+			t.files[p] = &fstest.MapFile{Mode: fs.ModeSymlink}
+			t.links[p] = string(data)
 		default:
 			t.files[p] = &fstest.MapFile{Data: data, Mode: 0o644}
 		}
@@ -120,7 +124,8 @@ func (t gitTree) Open(name string) (fs.File, error) {
 	if !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	}
-	at, hops := ".", 0
+	at := "."
+	hops := 0
 	for todo := strings.Split(name, "/"); len(todo) > 0; {
 		next := path.Join(at, todo[0])
 		todo = todo[1:]
@@ -129,7 +134,8 @@ func (t gitTree) Open(name string) (fs.File, error) {
 		case next == ".." || path.IsAbs(target) || hops > maxLinkHops:
 			return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("a link leads out of the repository, or in a circle")}
 		case isLink:
-			todo, hops = append(strings.Split(target, "/"), todo...), hops+1
+			todo = append(strings.Split(target, "/"), todo...)
+			hops = hops + 1
 		default:
 			at = next
 		}

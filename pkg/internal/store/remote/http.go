@@ -39,8 +39,10 @@ func (c *Client) openRepo(ctx context.Context, source string, names map[string]b
 	}
 	// The repository's own exemption and client certificate are not for another host.
 	foreign := config.Clone()
-	foreign.Certificates, foreign.InsecureSkipVerify = nil, false
-	own, other := c.newTransport(config), c.newTransport(foreign)
+	foreign.Certificates = nil
+	foreign.InsecureSkipVerify = false
+	own := c.newTransport(config)
+	other := c.newTransport(foreign)
 	repo := &chartRepo{base: base.JoinPath("/"), login: cmp.Or(base.User, settings.login())}
 	repo.base.User = nil
 	repo.client = c.newHTTPClient(func(u *url.URL) http.RoundTripper {
@@ -62,7 +64,8 @@ func settingsFor(base *url.URL, known []helmRepo) (best helmRepo) {
 			continue
 		}
 		if path := strings.TrimRight(u.Path, "/") + "/"; len(path) > longest && strings.HasPrefix(base.Path+"/", path) {
-			best, longest = repo, len(path)
+			best = repo
+			longest = len(path)
 		}
 	}
 	return best
@@ -103,7 +106,8 @@ func (k *errorKeeper) Read(p []byte) (n int, err error) {
 	if k.err != nil {
 		return 0, k.err
 	}
-	if n, err = k.Reader.Read(p); err != io.EOF {
+	n, err = k.Reader.Read(p)
+	if err != io.EOF {
 		k.err = err
 	}
 	return n, err
@@ -119,7 +123,8 @@ func (r *chartRepo) readIndex(ctx context.Context, names map[string]bool) (index
 	body := &errorKeeper{Reader: response.Body}
 	text := &io.LimitedReader{R: body, N: maxIndexSize}
 	if response.Header.Get("Content-Encoding") == "gzip" {
-		if text.R, err = gzip.NewReader(body); err != nil {
+		text.R, err = gzip.NewReader(body)
+		if err != nil {
 			return nil, cmp.Or(body.err, err)
 		}
 	}

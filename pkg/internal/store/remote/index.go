@@ -76,10 +76,12 @@ func (y *yamlIndex) read(line []byte) (err error) {
 	case y.top < 0 || depth <= y.top:
 		err = y.flush()
 		key, value := splitKey(text)
-		y.top, y.inEntries = depth, key == "entries"
+		y.top = depth
+		y.inEntries = key == "entries"
 		y.hasEntries = y.hasEntries || y.inEntries
 		// Flow style has no indentation to go by.
-		if y.whole = text[0] == '{' || y.inEntries && strings.HasPrefix(value, "{"); y.whole {
+		y.whole = text[0] == '{' || y.inEntries && strings.HasPrefix(value, "{")
+		if y.whole {
 			y.piece = []byte{}
 		}
 	case y.inEntries && !y.whole && (y.chart < 0 || depth <= y.chart):
@@ -90,7 +92,8 @@ func (y *yamlIndex) read(line []byte) (err error) {
 		}
 	}
 	if y.piece != nil {
-		if y.piece = append(append(y.piece, line...), '\n'); len(y.piece) > maxEntrySize {
+		y.piece = append(append(y.piece, line...), '\n')
+		if len(y.piece) > maxEntrySize {
 			return fmt.Errorf("one chart's entries are larger than %d MiB", maxEntrySize>>20)
 		}
 	}
@@ -108,7 +111,8 @@ func (y *yamlIndex) flush() error {
 	}
 	err := yaml.Unmarshal(y.piece, &parsed)
 	for name, entries := range parsed.Entries {
-		if y.hasEntries = true; y.wanted[name] {
+		y.hasEntries = true
+		if y.wanted[name] {
 			y.found[name] = entries
 		}
 	}
@@ -155,7 +159,8 @@ func eachMember(in *json.Decoder, read func(key string) error) error {
 	for in.More() {
 		var token json.Token
 		if open == json.Delim('{') {
-			if token, err = in.Token(); err != nil {
+			token, err = in.Token()
+			if err != nil {
 				return err
 			}
 		}

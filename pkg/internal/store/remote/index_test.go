@@ -33,7 +33,8 @@ func FuzzReadIndex(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, _ := readIndex(strings.NewReader(text), map[string]bool{"app": true})
-		if delete(got, "app"); len(got) > 0 {
+		delete(got, "app")
+		if len(got) > 0 {
 			t.Errorf("kept charts that were not wanted: %v", got)
 		}
 	})

@@ -34,7 +34,8 @@ func (c *Client) repository(reference string) (*orasremote.Repository, error) {
 	if err != nil {
 		return nil, failf(diag.Invalid, "%v", err)
 	}
-	repo.Client, repo.PlainHTTP = c.registries(), c.config.PlainHTTP
+	repo.Client = c.registries()
+	repo.PlainHTTP = c.config.PlainHTTP
 	return repo, nil
 }
 
@@ -76,7 +77,8 @@ func (c *registryClient) Do(r *http.Request) (*http.Response, error) {
 		}
 		c.plain.Store(r.URL.Host, true)
 		if r.GetBody != nil {
-			if r.Body, err = r.GetBody(); err != nil {
+			r.Body, err = r.GetBody()
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -92,10 +94,12 @@ func (c *Client) pullChart(ctx context.Context, w want) ([]byte, string, error) 
 	if err != nil {
 		return nil, "", err
 	}
-	version, reference := w.version, w.manifest
+	version := w.version
+	reference := w.manifest
 	if reference == "" {
 		if !isExact(version) {
-			if version, err = pickTag(ctx, repo, w); err != nil {
+			version, err = pickTag(ctx, repo, w)
+			if err != nil {
 				return nil, "", err
 			}
 		}
@@ -104,7 +108,8 @@ func (c *Client) pullChart(ctx context.Context, w want) ([]byte, string, error) 
 	archive, err := untilWhole(func() ([]byte, error) { return pullArchive(ctx, repo, reference) })
 	if err != nil && classOf(err) == diag.NotFound && w.manifest == "" && isExact(w.version) {
 		// The tag may differ by a leading v, and if not, the tags make a better message.
-		if version, err = pickTag(ctx, repo, w); err == nil {
+		version, err = pickTag(ctx, repo, w)
+		if err == nil {
 			archive, err = untilWhole(func() ([]byte, error) { return pullArchive(ctx, repo, strings.ReplaceAll(version, "+", "_")) })
 		}
 	}
@@ -140,7 +145,8 @@ func pullArchive(ctx context.Context, repo *orasremote.Repository, reference str
 	}
 	for _, layer := range manifest.Layers {
 		if (layer.MediaType == chartLayer || layer.MediaType == olderChartLayer) && isDigest(layer.Digest.String()) {
-			if body, err = repo.Fetch(ctx, layer); err != nil {
+			body, err = repo.Fetch(ctx, layer)
+			if err != nil {
 				return nil, err
 			}
 			return readBody(body, layer.Size, maxArchiveSize, layer.Digest.String())

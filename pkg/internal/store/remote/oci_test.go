@@ -41,8 +41,10 @@ func publishApp(t *testing.T, c *Client, reference, tag string, archive []byte) 
 func TestChartsFromRegistryWithLogin(t *testing.T) {
 	host := hostOf(listen(t, behindLogin(newRegistry())))
 	config := putFile(t, filepath.Join(t.TempDir(), "config.json"), fmt.Appendf(nil, `{"auths":{%q:{"username":"me","password":"secret"}}}`, host))
-	c, source := clientWithEnv("DOCKER_CONFIG", filepath.Dir(config)), "oci://"+host+"/charts/"
-	first, build := appArchive(t, "1.0.0", ""), appArchive(t, "1.2.0+b7", "")
+	c := clientWithEnv("DOCKER_CONFIG", filepath.Dir(config))
+	source := "oci://" + host + "/charts/"
+	first := appArchive(t, "1.0.0", "")
+	build := appArchive(t, "1.2.0+b7", "")
 	manifest := publishApp(t, c, host+"/charts/app", "1.0.0", first)
 	publishApp(t, c, host+"/charts/app", "1.2.0_b7", build)
 

@@ -34,7 +34,8 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusProxyAuthRequired)
 		return
 	}
-	if p.uses.Add(1); r.Method != http.MethodConnect {
+	p.uses.Add(1)
+	if r.Method != http.MethodConnect {
 		(&httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: &http.Transport{DisableKeepAlives: true}}).ServeHTTP(w, r)
 		return
 	}
@@ -55,13 +56,16 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestProxyVariables(t *testing.T) {
-	good, p := appArchive(t, "1.0.0", ""), newProxy(t)
-	repository, store := stranger(t, appRepo("", sending(good))), stranger(t, newRegistry())
+	good := appArchive(t, "1.0.0", "")
+	p := newProxy(t)
+	repository := stranger(t, appRepo("", sending(good)))
+	store := stranger(t, newRegistry())
 	plain := proxied(listen(t, repository))
 	secure, _ := listenTLS(t, repository)
 	registry, _ := listenTLS(t, store)
 	publishApp(t, New(Config{InsecureTLS: true}), hostOf(registry)+"/app", "1.0.0", good)
-	secure, registry = proxied(secure), "oci://"+proxied(hostOf(registry))
+	secure = proxied(secure)
+	registry = "oci://" + proxied(hostOf(registry))
 	tlsProxy, _ := listenTLS(t, p)
 	for _, test := range []struct {
 		source string
@@ -91,7 +95,8 @@ func TestProxyVariables(t *testing.T) {
 }
 
 func TestProxyMistakesAreNamedWithoutThePassword(t *testing.T) {
-	p, repository := newProxy(t), appRepo("", sending(appArchive(t, "1.0.0", "")))
+	p := newProxy(t)
+	repository := appRepo("", sending(appArchive(t, "1.0.0", "")))
 	secure, _ := listenTLS(t, repository)
 	for _, source := range []string{listen(t, repository), secure} {
 		for address, words := range map[string]string{

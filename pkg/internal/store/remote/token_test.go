@@ -88,11 +88,13 @@ func expectPushAndPull(t *testing.T, c *Client, reference string) {
 }
 
 func TestTokenLoginPullsAndPushes(t *testing.T) {
-	good, store := appArchive(t, "1.0.0", ""), newRegistry()
+	good := appArchive(t, "1.0.0", "")
+	store := newRegistry()
 	storage := listen(t, stranger(t, store))
 	host := hostOf(listen(t, behindToken(t, listen(t, issueToken), blobsFrom(signedLinksTo(storage), store))))
 	for i, login := range []string{passwordLogin, identityLogin} {
-		c, private := dockerClient(t, host, login), fmt.Sprintf("%s/team%d", host, i)
+		c := dockerClient(t, host, login)
+		private := fmt.Sprintf("%s/team%d", host, i)
 		publishApp(t, c, private+"/app", "1.0.0", good)
 		expectChart(t, dockerClient(t, host, login), Request{Source: "oci://" + private, Name: "app", Version: "^1"}, good)
 		expectPushAndPull(t, dockerClient(t, host, login), "oci://"+private+"/bundle:v1")
@@ -130,7 +132,8 @@ func TestStorageHostCannotAskForTheLogin(t *testing.T) {
 	for _, demanding := range []http.Handler{behindLogin(http.NotFoundHandler()), behindToken(t, realm, http.NotFoundHandler())} {
 		storage := listen(t, stranger(t, demanding))
 		host := hostOf(listen(t, behindToken(t, listen(t, issueToken), blobsFrom(signedLinksTo(storage), newRegistry()))))
-		c, reference := dockerClient(t, host, passwordLogin), "oci://"+host+"/team/bundle"
+		c := dockerClient(t, host, passwordLogin)
+		reference := "oci://" + host + "/team/bundle"
 		if _, d := c.Push(t.Context(), reference, smallBundle()); d != nil {
 			t.Fatal(d)
 		}
@@ -140,7 +143,8 @@ func TestStorageHostCannotAskForTheLogin(t *testing.T) {
 }
 
 func TestPullOutlastsACut(t *testing.T) {
-	store, cut := newRegistry(), atomic.Bool{}
+	store := newRegistry()
+	cut := atomic.Bool{}
 	host := hostOf(listen(t, blobsFrom(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if cut.Swap(true) {
 			store.ServeHTTP(w, r)

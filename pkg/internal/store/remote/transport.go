@@ -100,7 +100,8 @@ func (t retrier) RoundTrip(r *http.Request) (*http.Response, error) {
 		try := r.Clone(ctx)
 		if attempt > 1 && r.GetBody != nil {
 			var err error
-			if try.Body, err = r.GetBody(); err != nil {
+			try.Body, err = r.GetBody()
+			if err != nil {
 				cancel(nil)
 				return nil, err
 			}
@@ -108,7 +109,8 @@ func (t retrier) RoundTrip(r *http.Request) (*http.Response, error) {
 		response, err := t.pick(r.URL).RoundTrip(try)
 		pause, again := pauseAfter(response, err, attempt)
 		if err == nil {
-			response.Request, response.Body = r, &watchedBody{response.Body, cancel, t.patience}
+			response.Request = r
+			response.Body = &watchedBody{response.Body, cancel, t.patience}
 		} else {
 			cancel(nil)
 		}
@@ -174,7 +176,8 @@ type watchedBody struct {
 func (b *watchedBody) Read(p []byte) (int, error) {
 	timer := time.AfterFunc(b.patience, func() { b.cancel(nil) })
 	n, err := b.body.Read(p)
-	switch stalled := !timer.Stop(); {
+	stalled := !timer.Stop()
+	switch {
 	case stalled:
 		err = failf(diag.Timeout, "the server sent nothing for %s", b.patience)
 	case !errors.Is(err, io.EOF) && wasCut(err):

@@ -87,7 +87,8 @@ func execute(command []string) (stdout string, c cost, err error) {
 	cmd.Stderr = &stderr
 	start := time.Now()
 	output, err := cmd.Output()
-	if c.wall = time.Since(start); err != nil {
+	c.wall = time.Since(start)
+	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &stderr)
 	}
 	if cmd.ProcessState == nil {

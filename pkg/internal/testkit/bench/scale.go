@@ -12,7 +12,8 @@ import (
 
 // reportScale times the largest bundle and a catalog of very many overlays, both made by generator.
 func reportScale(aicr, helm, generator, dir string, runs int) error {
-	wide, deep := filepath.Join(dir, "components"), filepath.Join(dir, "overlays")
+	wide := filepath.Join(dir, "components")
+	deep := filepath.Join(dir, "overlays")
 	if _, err := inTurn([]string{generator, wide, "999", "1"}, []string{generator, deep, "10", "10000"}); err != nil {
 		return err
 	}
@@ -59,8 +60,10 @@ func reportFleet(aicr, catalog, dir string) error {
 		return run(aicr, "fleet", "build", name+".yaml", "--external-only", "--data", catalog, "-o", name)
 	}
 	// The copy goes after the rebuild, whose files it would push out of a small page cache.
-	fresh, again := build(1000), build(1000)
-	copied, large := run("cp", "-r", filepath.Join(dir, "fleet-1000"), filepath.Join(dir, "copy")), build(10000)
+	fresh := build(1000)
+	again := build(1000)
+	copied := run("cp", "-r", filepath.Join(dir, "fleet-1000"), filepath.Join(dir, "copy"))
+	large := build(10000)
 	if failure != nil {
 		return failure
 	}
@@ -83,7 +86,8 @@ func reportLarge(aicr, helm, catalog, generator string, runs int) error {
 	if err != nil {
 		return err
 	}
-	if err = reportScale(aicr, helm, generator, dir, runs); err == nil {
+	err = reportScale(aicr, helm, generator, dir, runs)
+	if err == nil {
 		err = reportFleet(aicr, catalog, dir)
 	}
 	return errors.Join(err, os.RemoveAll(dir))

@@ -78,7 +78,8 @@ func ScriptData(path string, data []byte) []byte {
 
 func read(t *testing.T, dir string) fileset.Set {
 	t.Helper()
-	files, fsys := fileset.Set{}, os.DirFS(dir)
+	files := fileset.Set{}
+	fsys := os.DirFS(dir)
 	err := fs.WalkDir(fsys, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -49,7 +49,9 @@ func (p Pair) FailsUnder(helm int) bool { return p.Only == 0 || helm == 0 || p.O
 // holds the namespace.
 func (p Pair) Catalog(faulty bool, namespace string) map[string]string {
 	const header = "apiVersion: aicr.run/v1alpha2\n"
-	files, refs, entries := map[string]string{}, map[string]string{}, map[string]string{}
+	files := map[string]string{}
+	refs := map[string]string{}
+	entries := map[string]string{}
 	for _, section := range strings.Split("\n-- a --\n"+p.expand(faulty, namespace), "\n-- ")[1:] {
 		name, text, _ := strings.Cut(section, " --")
 		text = strings.TrimSpace(text) + "\n"
@@ -57,7 +59,8 @@ func (p Pair) Catalog(faulty bool, namespace string) map[string]string {
 			files[Existing] = text
 			continue
 		}
-		component, part := name[:1], name[1:]
+		component := name[:1]
+		part := name[1:]
 		entries[component] += ""
 		switch part {
 		case "":
@@ -81,7 +84,8 @@ func (p Pair) Catalog(faulty bool, namespace string) map[string]string {
 		registry += fmt.Sprintf("  - {name: %s, helm: {defaultNamespace: %s}%s}\n", name, namespace, entries[name])
 		recipe += fmt.Sprintf("    - {name: %[1]s, source: \"file://charts/%[1]s\"%[2]s}\n", name, refs[name])
 	}
-	files["registry.yaml"], files["overlays/lab.yaml"] = registry, recipe
+	files["registry.yaml"] = registry
+	files["overlays/lab.yaml"] = recipe
 	files["overlays/base.yaml"] = header + "kind: RecipeMetadata\nmetadata: {name: base}\nspec: {componentRefs: []}\n"
 	return files
 }

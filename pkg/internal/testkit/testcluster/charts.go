@@ -53,7 +53,8 @@ func (c Chart) Archive(t testing.TB) []byte {
 // ServeCharts serves a chart repository until the test ends, and returns its URL.
 func ServeCharts(t testing.TB, charts ...Chart) string {
 	t.Helper()
-	files, versions := Files{}, map[string]string{}
+	files := Files{}
+	versions := map[string]string{}
 	for _, c := range charts {
 		files[c.fileName()] = string(c.Archive(t))
 		versions[c.Name] += fmt.Sprintf("    - {apiVersion: v2, name: %q, version: %q, urls: [%q]}\n", c.Name, c.Version, c.fileName())

@@ -50,7 +50,8 @@ func (c *Cluster) boot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	etcd, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
+	etcd := "http://127.0.0.1:" + ports[0]
+	peer := "http://127.0.0.1:" + ports[1]
 	c.url = "https://127.0.0.1:" + ports[2]
 	if err := c.writeConfig(); err != nil {
 		return err
@@ -149,7 +150,8 @@ func runLogged(ctx context.Context, logPath, program string, args []string) erro
 	if err != nil {
 		return err
 	}
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	return cmd.Run()
 }
 

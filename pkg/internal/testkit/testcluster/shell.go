@@ -78,7 +78,8 @@ type Result struct {
 // Shell returns a shell with a home of its own and this cluster as its default.
 func (c *Cluster) Shell(t testing.TB, helm Helm) Shell {
 	t.Helper()
-	home, bin := t.TempDir(), t.TempDir()
+	home := t.TempDir()
+	bin := t.TempDir()
 	for name, path := range map[string]string{"helm": helm.path(t), "kubectl": Tool(t, "kubectl")} {
 		if err := os.Symlink(path, filepath.Join(bin, name)); err != nil {
 			t.Fatal(err)
@@ -111,7 +112,10 @@ func (s Shell) Try(program string, args ...string) Result {
 		s.t.Fatal(err)
 	}
 	var stdout, stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.Dir, s.env, &stdout, &stderr
+	cmd.Dir = s.Dir
+	cmd.Env = s.env
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err = cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || ctx.Err() != nil {
 		s.t.Fatalf("%s %q: %v\n%s%s", program, args, errors.Join(err, ctx.Err()), &stdout, &stderr)
