@@ -18,47 +18,16 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
 // Settings are a bundle's name and value flags. Each field takes what its flag takes.
-type Settings struct {
-	// Name labels the releases as this bundle's. The default is "default".
-	Name string
-	// Set, SetJSON and SetFile hold COMPONENT:PATH=VALUE.
-	Set     []string
-	SetJSON []string
-	SetFile []string
-	// Dynamic holds COMPONENT:PATH, for values that move to cluster-values.yaml.
-	Dynamic []string
-	// The selectors hold KEY=VALUE, and the tolerations KEY[=VALUE]:EFFECT or *.
-	SystemNodeSelector         []string
-	SystemNodeTolerations      []string
-	AcceleratedNodeSelector    []string
-	AcceleratedNodeTolerations []string
-	WorkloadSelector           []string
-	// WorkloadGate is a taint, KEY[=VALUE]:EFFECT.
-	WorkloadGate string
-	Nodes        int
-	StorageClass string
-}
+type Settings = settings.Settings
 
 // Options say how a recipe is compiled. The zero value gives a Helm bundle.
-type Options struct {
-	Settings
-	// Deployer is one of Deployers. The default is "helm".
-	Deployer string
-	DeployerSettings
-	Sources
-	// VendorCharts puts each chart's archive into the bundle.
-	VendorCharts bool
-	// ImageMirrors hold FROM=TO, and rewrite each image that starts with FROM. The charts are fetched for it.
-	ImageMirrors []string
-	// KubeVersion is what charts are rendered for. The default is the oldest that the recipe allows.
-	KubeVersion string
-	// APIVersions hold GROUP/VERSION, for built-in APIs that charts are to see and that are off by default.
-	APIVersions []string
-}
+type Options = settings.Options
 
 // Bundle is a compiled bundle, in memory.
 type Bundle struct {
@@ -75,14 +44,14 @@ type Bundle struct {
 func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
 	var d diag.List
 	options.Deployer = cmp.Or(options.Deployer, "helm")
-	format := options.target(&d)
-	p := options.plan(ctx, r, &d)
+	format := targetOf(&options, &d)
+	p := planOf(ctx, &options, r, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	var charted *plan.Plan
 	if flattener, ok := format.(layout.Flattener); ok {
-		options.flatten(ctx, flattener, p, &d)
+		flatten(ctx, &options, flattener, p, &d)
 		if d.HasErrors() {
 			return nil, d
 		}
@@ -115,8 +84,8 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 }
 
 // plan returns the plan with its charts pinned and, if so asked, fetched. It is nil after an error.
-func (o *Options) plan(ctx context.Context, r *recipe.Recipe, d *diag.List) *plan.Plan {
-	s := o.open(d)
+func planOf(ctx context.Context, o *Options, r *recipe.Recipe, d *diag.List) *plan.Plan {
+	s := open(o.Sources, d)
 	p, more := plan.Make(resolve.Handle(*r).Open(), plan.Settings(o.Settings), s.base(ctx))
 	d.Add(more)
 	if d.HasErrors() {
@@ -190,7 +159,7 @@ func (b *Bundle) warnOfKept(dir, kept string, d *diag.List) {
 	var found diag.List
 	var edited *yml.Node
 	name := filepath.Join(dir, kept)
-	if src := yml.ReadFile(name, "values", &found); src != nil {
+	if src := textfile.Read(name, "values", &found); src != nil {
 		edited = yml.ParseValues(src, &found)
 	}
 	if i := slices.IndexFunc(found, func(e *diag.Diagnostic) bool { return e.Severity == diag.Error }); i >= 0 {

@@ -15,24 +15,12 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // CheckOptions describe the cluster that a bundle is checked against.
-type CheckOptions struct {
-	Sources
-	// KubeVersion defaults to the oldest that the recipe allows.
-	KubeVersion string
-	// APIVersions hold GROUP/VERSION, for built-in APIs that are off by default.
-	APIVersions []string
-	// PodSecurity is the level of namespaces without their own. The default follows the recipe's OS.
-	PodSecurity string
-	// Helm is 3 or 4. With 0 the bundle must install under both.
-	Helm int
-	// Existing are files or folders of objects that the cluster already has.
-	Existing []string
-	// SkipValues leaves out the search for values that have no effect.
-	SkipValues bool
-}
+type CheckOptions = settings.CheckOptions
 
 // Checked is the outcome of a check. The bundle installs if Findings hold no error.
 type Checked struct {
@@ -48,9 +36,9 @@ type Checked struct {
 // check itself, such as a chart that could not be fetched; the result is nil only if it could not start.
 func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, diag.List) {
 	var d diag.List
-	target := options.target(b.plan, &d)
+	target := checkTarget(&options, b.plan, &d)
 	p := b.plan.Clone()
-	supply := options.open(&d)
+	supply := open(options.Sources, &d)
 	supply.pin(p, &d)
 	if d.HasErrors() {
 		return nil, d
@@ -82,7 +70,7 @@ func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, dia
 	return result, d
 }
 
-func (o *CheckOptions) target(p *plan.Plan, d *diag.List) check.Target {
+func checkTarget(o *CheckOptions, p *plan.Plan, d *diag.List) check.Target {
 	t := check.Target{Cluster: render.NewCluster(p, o.KubeVersion, d), PodSecurity: cmp.Or(o.PodSecurity, check.DefaultPodSecurity(p)), Helm: o.Helm}
 	if levels := []string{"privileged", "baseline", "restricted"}; !slices.Contains(levels, t.PodSecurity) {
 		d.Errorf(diag.At("--pod-security "+t.PodSecurity), "unknown level %q", t.PodSecurity).WithChoices(t.PodSecurity, levels)
@@ -119,7 +107,7 @@ func readObjects(root string, d *diag.List) []kube.Object {
 	}
 	var objects []kube.Object
 	for _, name := range names {
-		if src := yml.ReadFile(name, "existing objects", d); src != nil {
+		if src := textfile.Read(name, "existing objects", d); src != nil {
 			objects = append(objects, kube.Objects(yml.Parse(src, d), d)...)
 		}
 	}

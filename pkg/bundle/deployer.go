@@ -21,27 +21,11 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer/sveltos"
 	"github.com/aicr/aicr/pkg/internal/deployer/talos"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // DeployerSettings belong to single deployers. One that the chosen deployer does not read is an error.
-type DeployerSettings struct {
-	// Repo is the Git repository that the bundle will be committed to, at RepoRevision ("main") and
-	// in the folder RepoPath (its top).
-	Repo, RepoRevision, RepoPath string
-	// AppName names Argo CD's parent Application. The default is "nvidia-stack".
-	AppName string
-	// FluxNamespace ("flux-system") and SveltosNamespace ("projectsveltos") hold the engine's objects.
-	FluxNamespace, SveltosNamespace string
-	// ClusterSelector picks the clusters that Sveltos installs to.
-	ClusterSelector string
-	// MaxInlineBytes is the most that goes into a Talos machine config. The default is 1 MiB.
-	MaxInlineBytes int
-	// ClusterName (the bundle's name), TalosVersion and the machine classes, as NAME[:SIZE], describe Omni's cluster.
-	ClusterName, TalosVersion, ControlPlaneClass string
-	WorkerClasses                                []string
-	// Previous is the folder or archive of the bundle before, if any, against which Omni's groups are compared.
-	Previous string
-}
+type DeployerSettings = settings.DeployerSettings
 
 // Deployers returns the names of the output formats.
 func Deployers() []string {
@@ -49,7 +33,7 @@ func Deployers() []string {
 }
 
 // format returns a deployer's target and the flags that it reads, or nil.
-func (o *Options) format(deployer string, params map[string]string) (format layout.Target, reads string) {
+func formatOf(o *Options, deployer string, params map[string]string) (format layout.Target, reads string) {
 	git := layout.Git{URL: o.Repo, Revision: cmp.Or(o.RepoRevision, "main"), Path: o.RepoPath}
 	gitFlags := "repo repo-revision repo-path "
 	argo := argocd.Options{Git: git, AppName: cmp.Or(o.AppName, "nvidia-stack"), Params: params}
@@ -79,7 +63,7 @@ func (o *Options) format(deployer string, params map[string]string) (format layo
 	return nil, ""
 }
 
-func (s DeployerSettings) byFlag() map[string]string {
+func byFlag(s DeployerSettings) map[string]string {
 	return map[string]string{
 		"repo": s.Repo, "repo-revision": s.RepoRevision, "repo-path": s.RepoPath, "app-name": s.AppName,
 		"flux-namespace": s.FluxNamespace, "sveltos-namespace": s.SveltosNamespace, "cluster-selector": s.ClusterSelector,
@@ -89,11 +73,11 @@ func (s DeployerSettings) byFlag() map[string]string {
 }
 
 // flatten renders the plan for a deployer that does without Helm.
-func (o *Options) flatten(ctx context.Context, format layout.Flattener, p *plan.Plan, d *diag.List) {
+func flatten(ctx context.Context, o *Options, format layout.Flattener, p *plan.Plan, d *diag.List) {
 	if o.VendorCharts {
 		d.Errorf(diag.At("--vendor-charts"), "this has no effect on the %s deployer, whose output needs no chart", o.Deployer).WithHint("leave it out")
 	}
-	(&Sources{Access: o.Access}).open(d).fetch(ctx, p, false, d)
+	open(Sources{Access: o.Access}, d).fetch(ctx, p, false, d)
 	if d.HasErrors() {
 		return
 	}
@@ -115,7 +99,7 @@ func (o *Options) flatten(ctx context.Context, format layout.Flattener, p *plan.
 }
 
 // takeParams removes the --set deployer:KEY=VALUE flags from the settings, and returns them.
-func (o *Options) takeParams() map[string]string {
+func takeParams(o *Options) map[string]string {
 	params := map[string]string{}
 	o.Set = slices.DeleteFunc(slices.Clone(o.Set), func(argument string) bool {
 		assignment, isParam := strings.CutPrefix(argument, "deployer:")
@@ -128,10 +112,10 @@ func (o *Options) takeParams() map[string]string {
 	return params
 }
 
-func (o *Options) target(d *diag.List) layout.Target {
-	params := o.takeParams()
-	given := o.byFlag()
-	format, reads := o.format(o.Deployer, params)
+func targetOf(o *Options, d *diag.List) layout.Target {
+	params := takeParams(o)
+	given := byFlag(o.DeployerSettings)
+	format, reads := formatOf(o, o.Deployer, params)
 	if format == nil {
 		d.Errorf(diag.At("--deployer "+o.Deployer), "unknown deployer %q", o.Deployer).WithChoices(o.Deployer, Deployers())
 		return nil
@@ -144,7 +128,7 @@ func (o *Options) target(d *diag.List) layout.Target {
 			continue
 		}
 		readers := slices.DeleteFunc(Deployers(), func(other string) bool {
-			_, reads := o.format(other, nil)
+			_, reads := formatOf(o, other, nil)
 			return !slices.Contains(strings.Fields(reads), flag)
 		})
 		if strings.Contains(value, "@") { // it may hold a password

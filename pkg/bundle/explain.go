@@ -30,13 +30,13 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 	r := resolve.Handle(*wrapped).Open()
 	options.Offline = true
 	options.VendorCharts = false
-	options.takeParams()
-	s := options.open(&d)
+	takeParams(&options)
+	s := open(options.Sources, &d)
 	if subject == "" {
 		// The overlays are worth explaining also when they give no plan, so one is made only to check flags.
 		options.Nodes = 0
 		if !reflect.ValueOf(options.Settings).IsZero() {
-			options.plan(ctx, wrapped, &d)
+			planOf(ctx, &options, wrapped, &d)
 		}
 		if d.HasErrors() {
 			return nil, d
@@ -50,7 +50,7 @@ func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subje
 	if err := path.UnmarshalText([]byte(pathText)); err != nil && pathText != "" {
 		d.Errorf(pos, "%v", err).WithHint(`write keys as a.b, a key with a dot as a\.b, and a list item as l[0]`)
 	}
-	p := options.plan(ctx, wrapped, &d)
+	p := planOf(ctx, &options, wrapped, &d)
 	if d.HasErrors() {
 		return nil, d
 	}

@@ -48,7 +48,7 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 	if _, err := os.Stat(options.LockFile); os.IsNotExist(err) {
 		options.LockFile = ""
 	}
-	s := options.open(&d)
+	s := open(options.Sources, &d)
 	needs := options.needs(recipes, &d)
 	if d.HasErrors() {
 		return nil, d
@@ -67,7 +67,7 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 // CheckLock reports, without the network, each way in which the lock is not the one for the recipes.
 func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 	var d diag.List
-	s := options.open(&d)
+	s := open(options.Sources, &d)
 	needs := options.needs(recipes, &d)
 	if d.HasErrors() || s.lock == nil {
 		return d

@@ -9,36 +9,17 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/memo"
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/remote"
 )
 
 // Access says where charts are looked for, and how registries and repositories are reached.
 // The zero value has no cache and reads no credentials.
-type Access struct {
-	// ChartDirs hold chart archives, which are matched by the name and version inside them.
-	ChartDirs []string
-	// CacheDir is where downloads are kept.
-	CacheDir string
-	// Offline forbids the network.
-	Offline bool
-	// PlainHTTP reaches OCI registries without TLS, and InsecureTLS without checking certificates.
-	PlainHTTP   bool
-	InsecureTLS bool
-	// Getenv leads to Helm's and Docker's credentials, and to proxies.
-	Getenv func(string) string
-	// Progress is told of each finished download.
-	Progress func(done, total int, name string)
-}
+type Access = settings.Access
 
 // Sources are an Access, and the lock and mirrors that apply to the charts.
-type Sources struct {
-	Access
-	// LockFile, if set, must pin every chart and remote Kustomize base that is used.
-	LockFile string
-	// ChartMirrors hold FROM=TO, and rewrite each chart repository that starts with FROM.
-	ChartMirrors []string
-}
+type Sources = settings.Sources
 
 // supply is Sources, opened.
 type supply struct {
@@ -47,7 +28,7 @@ type supply struct {
 	mirrors *plan.Mirrors
 }
 
-func (s *Sources) open(d *diag.List) *supply {
+func open(s Sources, d *diag.List) *supply {
 	out := &supply{client: remote.New(remote.Config(s.Access)), mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
 	out.client.CheckFolders(d)
 	if s.LockFile != "" {

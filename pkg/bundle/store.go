@@ -71,7 +71,7 @@ func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
 	if record == nil {
 		return nil
 	}
-	format, _ := (&Options{}).format(record.Deployer, nil)
+	format, _ := formatOf(&Options{}, record.Deployer, nil)
 	if format == nil {
 		d.Errorf(diag.At(path), "the bundle is for the deployer %q, which this aicr does not know", record.Deployer).WithHint("use a newer aicr")
 	}
@@ -91,7 +91,7 @@ func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
 // withCharts returns a copy of the plan in which each chart that could be had has its archive.
 func (b *Bundle) withCharts(ctx context.Context, sources Sources, onlyAtHand bool, d *diag.List) *plan.Plan {
 	p := b.plan.Clone()
-	s := sources.open(d)
+	s := open(sources, d)
 	s.pin(p, d)
 	if !d.HasErrors() {
 		s.fetch(ctx, p, onlyAtHand, d)

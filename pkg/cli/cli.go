@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 )
 
 // Process is what a run knows of its surroundings.
@@ -113,7 +111,7 @@ func (a *app) check(d diag.List) error {
 // gate is called before a command has any effect. Under --strict it turns the warnings so far into errors.
 func (a *app) gate() error {
 	if a.locked || hasDefaultLock() {
-		a.diagnostics = slices.DeleteFunc(a.diagnostics, resolve.CuredByLock)
+		a.diagnostics = a.diagnostics.Without(diag.UnpinnedRange)
 	}
 	if a.strict {
 		a.diagnostics = a.diagnostics.Strict()

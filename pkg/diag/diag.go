@@ -43,6 +43,17 @@ const (
 	Internal
 )
 
+// ID names one kind of diagnostic, whatever its words.
+type ID string
+
+// The diagnostics that a later stage may find to be beside the point.
+const (
+	// UnpinnedRange is a chart version that is a range, which a lock settles.
+	UnpinnedRange ID = "unpinned-range"
+	// UnknownLabel is a reference to a label that the cluster was not given.
+	UnknownLabel ID = "unknown-label"
+)
+
 // Note is a second place that explains a diagnostic.
 type Note struct {
 	Pos     Pos
@@ -60,6 +71,8 @@ type Diagnostic struct {
 	// Code is the stable name of a finding of a check. Release and Subject, an object or the path of
 	// a value, say what it is about.
 	Code, Release, Subject string
+	// ID lets a program recognise a diagnostic that has no Code. It is never printed.
+	ID ID
 }
 
 // WithHint sets what the user can do about it.
@@ -77,6 +90,12 @@ func (d *Diagnostic) WithNote(pos Pos, format string, args ...any) *Diagnostic {
 // WithClass sets the kind of failure.
 func (d *Diagnostic) WithClass(class Class) *Diagnostic {
 	d.Class = class
+	return d
+}
+
+// WithID makes the diagnostic one that programs can recognise.
+func (d *Diagnostic) WithID(id ID) *Diagnostic {
+	d.ID = id
 	return d
 }
 
@@ -120,6 +139,11 @@ func (l List) Strict() List {
 		}
 	}
 	return out
+}
+
+// Without returns the diagnostics that do not have the ID, and leaves l as it is.
+func (l List) Without(id ID) List {
+	return slices.DeleteFunc(slices.Clone(l), func(d *Diagnostic) bool { return d.ID == id })
 }
 
 // Count returns how many diagnostics have the given severity.

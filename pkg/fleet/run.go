@@ -13,7 +13,6 @@ import (
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/memo"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -144,7 +143,7 @@ func (c *cluster) compile(ctx context.Context, catalog *recipe.Catalog, options 
 		return nil, d
 	}
 	if options.Sources.LockFile != "" {
-		d = slices.DeleteFunc(d, resolve.CuredByLock)
+		d = d.Without(diag.UnpinnedRange)
 	}
 	settings := c.options(options.Sources)
 	settings.Previous = previous

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -23,10 +22,11 @@ func ReadFS(fsys fs.FS, name string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readAll(f, limit)
+	return ReadAll(f, limit)
 }
 
-func readAll(f fs.File, limit int64) ([]byte, error) {
+// ReadAll reads and closes a file, refusing one over limit bytes.
+func ReadAll(f fs.File, limit int64) ([]byte, error) {
 	defer f.Close()
 	var buf bytes.Buffer
 	if info, err := f.Stat(); err == nil {
@@ -50,28 +50,6 @@ func Reason(err error) error {
 		}
 		err = inner.Err
 	}
-}
-
-// ReadFile reads a text file that the user named. what says what it should hold, as in "recipe".
-func ReadFile(name, what string, d *diag.List) *diag.Source {
-	if scheme, _, ok := strings.Cut(name, "://"); ok {
-		d.Errorf(diag.At(name), "a %s cannot be read from a %s:// address", what, scheme).
-			WithHint("save it to a file and give its path")
-		return nil
-	}
-	var data []byte
-	f, err := os.Open(name)
-	if err == nil {
-		data, err = readAll(f, MaxFileSize)
-	}
-	if err != nil {
-		e := d.Errorf(diag.At(name), "cannot read the %s: %v", what, Reason(err))
-		if os.IsNotExist(err) {
-			e.WithClass(diag.NotFound)
-		}
-		return nil
-	}
-	return NewSource(name, data, d)
 }
 
 // NewSource decodes a file as editors save it: UTF-8 or UTF-16, with any byte order mark and

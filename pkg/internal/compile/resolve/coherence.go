@@ -128,13 +128,9 @@ func checkVersion(ref *spec.Ref, d *diag.List) {
 		d.Errorf(ref.At("version"), "%q is not a chart version", ref.Version).WithHint("write a semantic version, such as 1.2.3")
 		return
 	}
-	d.Warnf(ref.At("version"), "the version of %s"+isRange, ref.Name).WithHint("write an exact version, or pin one with `aicr lock`")
+	d.Warnf(ref.At("version"), "the version of %s is a range, so two installs of one bundle can differ", ref.Name).
+		WithID(diag.UnpinnedRange).WithHint("write an exact version, or pin one with `aicr lock`")
 }
-
-const isRange = " is a range, so two installs of one bundle can differ"
-
-// CuredByLock reports whether a diagnostic no longer holds once a lock pins the charts.
-func CuredByLock(d *diag.Diagnostic) bool { return strings.HasSuffix(d.Message, isRange) }
 
 func checkKustomize(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 	forbid(ref, d, "chart", "version", "manifestFiles")

@@ -10,6 +10,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Recipe is the components of one cluster, with their order. It does not change once resolved.
@@ -102,7 +103,7 @@ func (r *Recipe) Only(order []string) *Recipe {
 // Read returns the recipe in a file, or nil. Registry defaults are not applied again.
 func Read(c *catalog.Catalog, name string) (*Recipe, diag.List) {
 	var d diag.List
-	src := yml.ReadFile(name, "recipe", &d)
+	src := textfile.Read(name, "recipe", &d)
 	if src == nil {
 		return nil, d
 	}

@@ -89,7 +89,7 @@ func build(c *catalog.Catalog, cluster spec.Criteria, o *spec.Overlay, d *diag.L
 	if r != nil && len(r.DeploymentOrder) > 0 {
 		// A remote base is out of reach here; the rest of its component is still planned.
 		_, found = plan.Make(r, plan.Settings{}, func(*spec.Ref, *diag.List) fs.FS { return nil })
-		add(d, slices.DeleteFunc(found, plan.CuredByLabel), DoesNotBundle)
+		add(d, found.Without(diag.UnknownLabel), DoesNotBundle)
 	}
 	for _, f := range (*d)[start:] {
 		if f.Pos.Line == 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Kind is the kind of a lock file.
@@ -124,7 +125,7 @@ func (f *File) Keys() map[Key]diag.Pos {
 func Read(name string, d *diag.List) *File {
 	before := len(*d)
 	f := &File{}
-	if src := yml.ReadFile(name, "lock", d); src != nil {
+	if src := textfile.Read(name, "lock", d); src != nil {
 		if doc := yml.ParseOne(src, d); doc != nil {
 			spec.DecodeDocument(doc, Kind, []string{spec.OwnAPIVersion}, f, d)
 		}

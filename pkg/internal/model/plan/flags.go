@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 const maxSetFileSize = 1 << 20
@@ -127,7 +128,7 @@ func parseAssignment(r *resolve.Recipe, flag, argument string, pos diag.Pos, d *
 func isEnabledPath(path yml.Path) bool { return len(path) == 1 && path[0].Key == "enabled" }
 
 func readSetFile(name string, d *diag.List) *yml.Node {
-	src := yml.ReadFile(name, "--set-file value", d)
+	src := textfile.Read(name, "--set-file value", d)
 	if src == nil {
 		return nil
 	}

@@ -14,11 +14,6 @@ import (
 
 const referenceStart = "${aicr:"
 
-const unknownLabel = "the cluster has no label "
-
-// CuredByLabel reports whether a diagnostic is only about a label that was not given.
-func CuredByLabel(d *diag.Diagnostic) bool { return strings.HasPrefix(d.Message, unknownLabel) }
-
 // References holds what each ${aicr:NAME} stands for.
 type References map[string]string
 
@@ -79,7 +74,7 @@ func (r References) expandText(text string, pos diag.Pos, d *diag.List) string {
 		if !closed {
 			d.Errorf(pos, "the reference %s%s is not closed", referenceStart, name).WithHint("end it with }, or write $%s for the text itself", referenceStart)
 		} else if key, isLabel := strings.CutPrefix(name, "labels."); isLabel && !known {
-			d.Errorf(pos, unknownLabel+"%s", key).WithHint("give it with --label %s=VALUE", key)
+			d.Errorf(pos, "the cluster has no label %s", key).WithID(diag.UnknownLabel).WithHint("give it with --label %s=VALUE", key)
 		} else if !known {
 			d.Errorf(pos, "unknown reference %s%s}", referenceStart, name).WithChoices(name, slices.Collect(maps.Keys(r)))
 		}

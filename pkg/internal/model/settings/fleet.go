@@ -14,8 +14,8 @@ type Fleet struct {
 	spec.Header
 	Metadata *spec.Metadata `json:"metadata,omitempty" doc:"Names the fleet's own objects. The default is fleet."`
 	Spec     struct {
-		Defaults *Settings `json:"defaults,omitempty" doc:"What each cluster's settings are laid over."`
-		Clusters []Cluster `json:"clusters" required:"true" doc:"The clusters."`
+		Defaults *ClusterSettings `json:"defaults,omitempty" doc:"What each cluster's settings are laid over."`
+		Clusters []Cluster        `json:"clusters" required:"true" doc:"The clusters."`
 	} `json:"spec" required:"true" doc:"The fleet."`
 }
 
@@ -23,12 +23,12 @@ type Fleet struct {
 type Cluster struct {
 	yml.Origin
 	Name string `json:"name" required:"true" doc:"Names the cluster's folder and its bundle."`
-	Settings
+	ClusterSettings
 }
 
-// Settings are the flags of aicr bundle. Maps merge with the defaults, the lists set, setJSON, setFile
+// ClusterSettings are the flags of aicr bundle. Maps merge with the defaults, the lists set, setJSON, setFile
 // and dynamic add to them, and anything else replaces.
-type Settings struct {
+type ClusterSettings struct {
 	Criteria     spec.Criteria     `json:"criteria,omitempty" doc:"The cluster's criteria."`
 	Labels       map[string]string `json:"labels,omitempty" doc:"As --label. --selector picks clusters by them too."`
 	Snapshot     string            `json:"snapshot,omitempty" doc:"As --snapshot, from the fleet file's folder."`

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // The API versions that are written.
@@ -44,7 +45,7 @@ type Metadata struct {
 // ReadDocument decodes the one document of a file that the user named. what says what the file should
 // hold, as in "fleet".
 func ReadDocument(name, what, kind string, versions []string, out any, d *diag.List) {
-	if src := yml.ReadFile(name, what, d); src != nil {
+	if src := textfile.Read(name, what, d); src != nil {
 		src.Role = what
 		if doc := yml.ParseOne(src, d); doc != nil {
 			DecodeDocument(doc, kind, versions, out, d)
