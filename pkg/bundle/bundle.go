@@ -19,6 +19,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -144,7 +145,7 @@ type Written struct {
 // WriteDir writes the bundle to a folder, in place of any earlier bundle there. Other files stay,
 // and a failed write changes nothing.
 func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
-	written, d := fileset.WriteDir(dir, b.files)
+	written, d := bundledir.WriteDir(dir, b.files)
 	if d.HasErrors() {
 		return nil, d
 	}

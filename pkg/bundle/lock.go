@@ -12,7 +12,8 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
-	"github.com/aicr/aicr/pkg/internal/store/remote"
+	"github.com/aicr/aicr/pkg/internal/store/charts"
+	"github.com/aicr/aicr/pkg/internal/store/git"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -117,10 +118,10 @@ func (o *LockOptions) needs(recipes []*recipe.Recipe, d *diag.List) []need {
 
 func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []lockfile.Chart {
 	needs = slices.DeleteFunc(slices.Clone(needs), func(n need) bool { return n.key.Name == "" })
-	requests := make([]remote.Request, len(needs))
+	requests := make([]charts.Request, len(needs))
 	for i, n := range needs {
 		// A new pin must be of what the repository has now, not of an older download.
-		requests[i] = remote.Request{Source: s.mirrors.Rewrite(n.key.Source), Name: n.key.Name, Version: n.key.Version, Refresh: true, Pos: n.ref.At("version")}
+		requests[i] = charts.Request{Source: s.mirrors.Rewrite(n.key.Source), Name: n.key.Name, Version: n.key.Version, Refresh: true, Pos: n.ref.At("version")}
 		if pin := s.lock.Chart(n.key); pin != nil && !n.refresh {
 			requests[i].Version = pin.Version
 			requests[i].Digest = pin.Digest
@@ -133,14 +134,14 @@ func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []l
 	if more.HasErrors() {
 		return nil
 	}
-	charts := make([]lockfile.Chart, len(needs))
+	pins := make([]lockfile.Chart, len(needs))
 	for i, n := range needs {
-		charts[i] = lockfile.Chart{Name: n.key.Name, Source: n.key.Source, Version: found[i].Version, Digest: found[i].Digest}
+		pins[i] = lockfile.Chart{Name: n.key.Name, Source: n.key.Source, Version: found[i].Version, Digest: found[i].Digest}
 		if n.key.Version != found[i].Version {
-			charts[i].Wanted = n.key.Version
+			pins[i].Wanted = n.key.Version
 		}
 	}
-	return charts
+	return pins
 }
 
 func (s *supply) lockBases(ctx context.Context, needs []need, d *diag.List) []lockfile.Base {
@@ -149,11 +150,11 @@ func (s *supply) lockBases(ctx context.Context, needs []need, d *diag.List) []lo
 		if n.key.Name != "" {
 			continue
 		}
-		request := remote.BaseRequest{Source: n.key.Source, Tag: n.key.Version, Pos: n.ref.At("source")}
+		request := git.Request{Source: n.key.Source, Tag: n.key.Version, Pos: n.ref.At("source")}
 		if pin := s.lock.Base(n.key); pin != nil && !n.refresh {
 			request.Commit = pin.Commit
 		}
-		_, commit, more := s.client.Base(ctx, request)
+		_, commit, more := git.Fetch(ctx, s.access, request)
 		d.Add(more)
 		bases = append(bases, lockfile.Base{Source: n.key.Source, Tag: n.key.Version, Commit: commit})
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // memory is the cache file for the findings of one check, named after all that they depend on.
@@ -72,7 +72,7 @@ func (m memory) keep(findings diag.List) {
 	}
 	// The quoted lines may hold users' values, and a cache that cannot be written only costs time.
 	if data, err := json.Marshal(slim); err == nil && os.MkdirAll(filepath.Dir(string(m)), 0o700) == nil {
-		_ = fileset.WriteFile(string(m), data)
+		_ = textfile.Write(string(m), data)
 	}
 }
 

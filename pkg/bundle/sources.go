@@ -11,7 +11,8 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
-	"github.com/aicr/aicr/pkg/internal/store/remote"
+	"github.com/aicr/aicr/pkg/internal/store/charts"
+	"github.com/aicr/aicr/pkg/internal/store/git"
 )
 
 // Access says where charts are looked for, and how registries and repositories are reached.
@@ -23,13 +24,14 @@ type Sources = settings.Sources
 
 // supply is Sources, opened.
 type supply struct {
-	client  *remote.Client
+	access  settings.Access
+	client  *charts.Client
 	lock    *lockfile.File
 	mirrors *plan.Mirrors
 }
 
 func open(s Sources, d *diag.List) *supply {
-	out := &supply{client: remote.New(remote.Config(s.Access)), mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
+	out := &supply{client: charts.New(s.Access), access: s.Access, mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
 	out.client.CheckFolders(d)
 	if s.LockFile != "" {
 		out.lock = lockfile.Read(s.LockFile, d)
@@ -51,7 +53,7 @@ func (s *supply) base(ctx context.Context) plan.BaseFunc {
 				WithHint("pin and fetch it with `aicr lock`, or copy it into the catalog and remove `source`")
 			return nil
 		}
-		files, _, more := s.client.Base(ctx, remote.BaseRequest{Source: ref.Source, Tag: ref.Tag, Commit: pin.Commit, Pos: ref.At("source")})
+		files, _, more := git.Fetch(ctx, s.access, git.Request{Source: ref.Source, Tag: ref.Tag, Commit: pin.Commit, Pos: ref.At("source")})
 		d.Add(more)
 		return files
 	}
@@ -98,20 +100,20 @@ func (s *supply) enforce(r *plan.Release, d *diag.List) {
 // fetch gives each chart of the plan its archive. With onlyAtHand it leaves out those that would
 // need the network.
 func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *diag.List) {
-	var charts []*plan.Chart
-	var requests []remote.Request
+	var wanted []*plan.Chart
+	var requests []charts.Request
 	for _, r := range p.Releases {
 		if r.Chart != nil {
 			r.Chart.Shared = memo.From(ctx)
 		}
 		if c := r.Chart; c != nil && c.Archive == nil && c.Files == nil {
-			charts = append(charts, c)
-			requests = append(requests, remote.Request{
+			wanted = append(wanted, c)
+			requests = append(requests, charts.Request{
 				Source: c.Repository, Name: c.Name, Version: c.Version, Digest: c.Digest, Pos: r.At("version"), DigestPos: c.DigestPos,
 			})
 		}
 	}
-	var found []*remote.Chart
+	var found []*charts.Chart
 	var more diag.List
 	if onlyAtHand {
 		found, more = s.client.AtHand(requests)
@@ -121,16 +123,16 @@ func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *di
 	d.Add(more)
 	for i, got := range found {
 		if got != nil {
-			charts[i].Archive = got.Archive
-			charts[i].Found = got.Version
+			wanted[i].Archive = got.Archive
+			wanted[i].Found = got.Version
 		}
 	}
 }
 
 // charts fetches and inspects a set of charts once for all the bundles of a run that ask for it.
-func (s *supply) charts(ctx context.Context, requests []remote.Request) ([]*remote.Chart, diag.List) {
+func (s *supply) charts(ctx context.Context, requests []charts.Request) ([]*charts.Chart, diag.List) {
 	type fetched struct {
-		charts []*remote.Chart
+		charts []*charts.Chart
 		d      diag.List
 	}
 	type key string

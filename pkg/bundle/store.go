@@ -9,17 +9,19 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
-	"github.com/aicr/aicr/pkg/internal/store/remote"
+	"github.com/aicr/aicr/pkg/internal/store/archive"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
+	"github.com/aicr/aicr/pkg/internal/store/oci"
 )
 
 // WriteArchive writes the bundle as a .tar.gz file, whose bytes depend on the bundle alone.
 func (b *Bundle) WriteArchive(path string) diag.List {
-	return fileset.WriteArchive(path, b.files)
+	return archive.Write(path, b.files)
 }
 
 // Push stores the bundle at an oci:// reference, and returns its reference by digest.
 func (b *Bundle) Push(ctx context.Context, reference string, access Access) (string, diag.List) {
-	return remote.New(remote.Config(access)).Push(ctx, reference, b.files)
+	return oci.New(access).Push(ctx, reference, b.files)
 }
 
 // read returns the verified files of a bundle in any of its forms.
@@ -28,14 +30,14 @@ func read(ctx context.Context, path string, access Access, d *diag.List) (filese
 	var more diag.List
 	info, err := os.Stat(path)
 	if strings.HasPrefix(path, "oci://") {
-		files, more = remote.New(remote.Config(access)).Pull(ctx, path)
+		files, more = oci.New(access).Pull(ctx, path)
 	} else if scheme, _, isURL := strings.Cut(path, "://"); isURL && err != nil {
 		// The rest may hold a password.
 		more.Errorf(diag.Pos{}, "a bundle is read from a folder, a .tar.gz file or an oci:// reference, not from %s://", scheme)
 	} else if err == nil && !info.IsDir() {
-		files, more = fileset.ReadArchive(path)
+		files, more = archive.Read(path)
 	} else {
-		files, more = fileset.ReadDir(path)
+		files, more = bundledir.ReadDir(path)
 	}
 	d.Add(more)
 	if more.HasErrors() {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // jsonDiagnostic is a diagnostic, or one of its notes, for programs.
@@ -94,7 +94,7 @@ func (a *app) printJSON(result any) error {
 
 // writeFile writes a command's result to a file, whole or not at all.
 func (a *app) writeFile(name string, data []byte) error {
-	if err := fileset.WriteFile(name, data); err != nil {
+	if err := textfile.Write(name, data); err != nil {
 		return a.fail(diag.At(name), "cannot write the file: %v", yml.Reason(err))
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -86,7 +87,7 @@ func (f *Fleet) Build(ctx context.Context, catalog *recipe.Catalog, dir string, 
 			d.Infof(diag.At(filepath.Join(dir, name)), "cluster %s is not pruned until the errors are fixed", name)
 		} else if !options.Prune {
 			d.Infof(diag.At(filepath.Join(dir, name)), "cluster %s is no longer in the fleet", name).WithHint("--prune removes its bundle, and leaves the cluster as it is")
-		} else if more := fileset.RemoveDir(filepath.Join(dir, name)); more.HasErrors() {
+		} else if more := bundledir.RemoveDir(filepath.Join(dir, name)); more.HasErrors() {
 			d.Add(more)
 		} else {
 			built.Pruned = append(built.Pruned, name)

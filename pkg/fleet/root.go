@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -55,13 +56,13 @@ func (f *Fleet) writeRoot(c *recipe.Catalog, dir string, strict bool, d *diag.Li
 
 	if len(files) == 0 {
 		if _, err := os.Stat(path.Join(dir, fileset.ChecksumsFile)); err == nil {
-			d.Add(fileset.RemoveDir(dir))
+			d.Add(bundledir.RemoveDir(dir))
 		}
 		return !d.HasErrors()
 	}
 	files.Add(fileset.RecordFile, yml.Marshal(spec.Header{APIVersion: spec.OwnAPIVersion, Kind: "FleetRoot"}))
 	files.Seal()
-	_, more := fileset.WriteDir(dir, files)
+	_, more := bundledir.WriteDir(dir, files)
 	d.Add(more)
 	return !d.HasErrors()
 }
