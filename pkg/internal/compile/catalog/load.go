@@ -29,16 +29,9 @@ type Options struct {
 	ExternalOnly bool
 }
 
-// Use records which layers a catalog has, so that a recipe is bundled with the same ones.
-type Use struct {
-	yml.Origin
-	Builtin    bool `json:"builtin" doc:"Whether the built-in catalog was used."`
-	DataLayers int  `json:"dataLayers" doc:"How many --data folders were used."`
-}
-
 // Catalog is all layers, merged. It does not change once loaded.
 type Catalog struct {
-	Use                Use
+	Use                spec.CatalogUse
 	Files              *Files
 	Components         map[string]*spec.Component
 	DefaultTolerations *spec.DefaultTolerations
@@ -72,7 +65,7 @@ func (c *Catalog) Entry(name string) *spec.Component {
 func Load(options Options) (*Catalog, diag.List) {
 	var d diag.List
 	c := &Catalog{
-		Use:        Use{Builtin: !options.ExternalOnly, DataLayers: len(options.Dirs)},
+		Use:        spec.CatalogUse{Builtin: !options.ExternalOnly, DataLayers: len(options.Dirs)},
 		Files:      openLayers(options, &d),
 		Components: map[string]*spec.Component{},
 		Mixins:     map[string]*spec.Mixin{},

@@ -9,9 +9,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
-// KubeVersionConstraint names the constraint on the cluster's Kubernetes version.
-const KubeVersionConstraint = "K8s.server.version"
-
 // Constraint returns the constraint of that name, or nil.
 func (r *Recipe) Constraint(name string) *spec.Constraint {
 	if i := slices.IndexFunc(r.Constraints, func(c spec.Constraint) bool { return c.Name == name }); i >= 0 {
@@ -50,7 +47,7 @@ func measurementTypes() []string {
 func checkConstraint(c *spec.Constraint, d *diag.List) {
 	kinds := measurementTypes()
 	if path, ok := parseReadingPath(c.Name); !ok {
-		d.Warnf(c.At("name"), "no snapshot has a reading %q", c.Name).WithHint("write Type.subtype.key, such as %s", KubeVersionConstraint)
+		d.Warnf(c.At("name"), "no snapshot has a reading %q", c.Name).WithHint("write Type.subtype.key, such as %s", spec.KubeVersionConstraint)
 	} else if !slices.Contains(kinds, path.kind) {
 		d.Warnf(c.At("name"), "no snapshot has readings of type %q", path.kind).WithChoices(path.kind, kinds)
 	}
@@ -58,7 +55,7 @@ func checkConstraint(c *spec.Constraint, d *diag.List) {
 		d.Warnf(c.At("severity"), "severity %q counts as error", c.Severity).WithHint(`did you mean "warning"?`)
 	}
 	operator, operand := CutOperator(c.Value)
-	if _, isVersion := parseVersion(operand); !isVersion && (strings.ContainsAny(operator, "<>") || c.Name == KubeVersionConstraint) {
+	if _, isVersion := parseVersion(operand); !isVersion && (strings.ContainsAny(operator, "<>") || c.Name == spec.KubeVersionConstraint) {
 		d.Errorf(c.At("value"), "%q is not a version to compare with", operand).WithHint(`write one operator and up to three numbers, as in ">= 1.32"`)
 	} else if operand == "" || strings.ContainsAny(operand[:1], "=~^") {
 		d.Warnf(c.At("value"), "the reading is compared with the text %q", operand).WithHint("the operators are >= <= > < == and !=, each before an operand")

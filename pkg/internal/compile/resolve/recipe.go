@@ -15,43 +15,12 @@ import (
 
 // Recipe is the components of one cluster, with their order. It does not change once resolved.
 type Recipe struct {
-	yml.Origin
-	spec.Header
-	Metadata Metadata      `json:"metadata" doc:"How the recipe came about."`
-	Criteria spec.Criteria `json:"criteria" doc:"The cluster that the recipe is for."`
-	Content
-	DeploymentOrder []string `json:"deploymentOrder,omitempty" doc:"The enabled components, in install order."`
+	spec.Recipe
 
 	Catalog *catalog.Catalog `json:"-"`
 	// Overlays and Mixins are those that applied, in order. A recipe read from a file has none.
 	Overlays []*spec.Overlay `json:"-"`
 	Mixins   []*spec.Mixin   `json:"-"`
-}
-
-// Content is what overlays and mixins contribute.
-type Content struct {
-	Constraints   []spec.Constraint `json:"constraints,omitempty" doc:"What must be true of the cluster."`
-	ComponentRefs []*spec.Ref       `json:"componentRefs" doc:"The components, by name."`
-	Machine       *spec.Machine     `json:"machine,omitempty" doc:"What the GPU nodes must be built with. The talos and omni deployers write it."`
-	Validation    *spec.Validation  `json:"validation,omitempty" doc:"Checks for other tools."`
-}
-
-// Metadata says how a recipe came about.
-type Metadata struct {
-	Version            string              `json:"version,omitempty" doc:"The version of the tool that wrote the recipe."`
-	AppliedOverlays    []string            `json:"appliedOverlays,omitempty" doc:"The overlays that were merged, in order."`
-	ExcludedOverlays   []*yml.Node         `json:"excludedOverlays,omitempty" doc:"Written by NVIDIA AICR. It is only carried."`
-	ConstraintWarnings []ConstraintWarning `json:"constraintWarnings,omitempty" doc:"Constraints that the snapshot failed without stopping the run."`
-	Catalog            *catalog.Use        `json:"catalog,omitempty" doc:"The layers that the recipe must be bundled with."`
-}
-
-// ConstraintWarning records a failed constraint.
-type ConstraintWarning struct {
-	Overlay    string `json:"overlay,omitempty" doc:"Where the constraint was set."`
-	Constraint string `json:"constraint" doc:"The constraint's name."`
-	Expected   string `json:"expected" doc:"The constraint's value."`
-	Actual     string `json:"actual,omitempty" doc:"The snapshot's reading."`
-	Reason     string `json:"reason,omitempty" doc:"Why it failed."`
 }
 
 // Handle carries a recipe through a public package without exposing its fields.
@@ -110,7 +79,7 @@ func Read(c *catalog.Catalog, name string) (*Recipe, diag.List) {
 	src.Role = "recipe"
 	doc := yml.ParseOne(src, &d)
 	r := &Recipe{Catalog: c}
-	if doc == nil || !spec.DecodeDocument(doc, spec.KindRecipe, spec.APIVersions(), r, &d) {
+	if doc == nil || !spec.DecodeDocument(doc, spec.KindRecipe, spec.APIVersions(), &r.Recipe, &d) {
 		return nil, d
 	}
 	catalog.CheckLists(doc, &d)
@@ -128,11 +97,11 @@ func Read(c *catalog.Catalog, name string) (*Recipe, diag.List) {
 	return r, d
 }
 
-func checkUse(recorded *catalog.Use, given catalog.Use, d *diag.List) {
+func checkUse(recorded *spec.CatalogUse, given spec.CatalogUse, d *diag.List) {
 	if recorded == nil || recorded.Builtin == given.Builtin && recorded.DataLayers == given.DataLayers {
 		return
 	}
-	describe := func(use catalog.Use) string {
+	describe := func(use spec.CatalogUse) string {
 		builtin := "with the built-in catalog"
 		if !use.Builtin {
 			builtin = "--external-only"

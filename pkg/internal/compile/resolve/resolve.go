@@ -31,10 +31,12 @@ type Query struct {
 func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 	var d diag.List
 	r := &Recipe{
-		Header:   spec.Header{APIVersion: spec.RecipeAPIVersion, Kind: spec.KindRecipe},
-		Metadata: Metadata{Version: q.Version, Catalog: &c.Use},
-		Criteria: q.criteria(c, &d),
-		Catalog:  c,
+		Recipe: spec.Recipe{
+			Header:   spec.Header{APIVersion: spec.RecipeAPIVersion, Kind: spec.KindRecipe},
+			Metadata: spec.Provenance{Version: q.Version, Catalog: &c.Use},
+			Criteria: q.criteria(c, &d),
+		},
+		Catalog: c,
 	}
 	if d.HasErrors() {
 		return nil, d

@@ -11,44 +11,13 @@ import (
 )
 
 // Snapshot is readings taken from a cluster.
-type Snapshot struct {
-	yml.Origin
-	spec.Header
-	Metadata     map[string]string `json:"metadata,omitempty" doc:"Where and when the readings were taken."`
-	Measurements []Measurement     `json:"measurements" required:"true" doc:"The readings, by type."`
-}
-
-// Measurement is the readings of one type.
-type Measurement struct {
-	Type     string    `json:"type" required:"true" doc:"K8s, GPU, OS, SystemD, NodeTopology or NetworkTopology."`
-	Subtypes []Subtype `json:"subtypes" doc:"Groups of readings."`
-}
-
-// Subtype is one group of readings.
-type Subtype struct {
-	Subtype string `json:"subtype" required:"true" doc:"The group's name."`
-	Readings
-	Items []Readings `json:"items,omitempty" doc:"Readings that repeat, such as one set per device."`
-}
-
-// Readings map keys to scalars.
-type Readings struct {
-	Data    map[string]*yml.Node `json:"data,omitempty" doc:"The readings."`
-	Context map[string]*yml.Node `json:"context,omitempty" doc:"What the readings are about."`
-}
-
-func (r Readings) get(key string) *yml.Node {
-	if n := r.Data[key]; n != nil {
-		return n
-	}
-	return r.Context[key]
-}
+type Snapshot struct{ spec.Snapshot }
 
 // ReadSnapshot returns the snapshot in a file, or nil.
 func ReadSnapshot(name string) (*Snapshot, diag.List) {
 	var d diag.List
 	s := &Snapshot{}
-	spec.ReadDocument(name, "snapshot", spec.KindSnapshot, spec.APIVersions(), s, &d)
+	spec.ReadDocument(name, "snapshot", spec.KindSnapshot, spec.APIVersions(), &s.Snapshot, &d)
 	s.warnUnused(&d)
 	if d.HasErrors() {
 		return nil, d
@@ -89,7 +58,7 @@ func (s *Snapshot) nodeCount() (reading *yml.Node, count int, ok bool) {
 	return reading, int(n), true
 }
 
-func (s *Snapshot) subtype(kind, name string) Subtype {
+func (s *Snapshot) subtype(kind, name string) spec.Subtype {
 	for _, m := range s.Measurements {
 		for _, subtype := range m.Subtypes {
 			if m.Type == kind && subtype.Subtype == name {
@@ -97,7 +66,7 @@ func (s *Snapshot) subtype(kind, name string) Subtype {
 			}
 		}
 	}
-	return Subtype{}
+	return spec.Subtype{}
 }
 
 // criteria returns what the readings say of the cluster. The caller drops unknown values.
@@ -156,8 +125,8 @@ func (s *Snapshot) accelerator() string {
 }
 
 // test reports each constraint that the readings fail, and returns those that are only warnings.
-func (s *Snapshot) test(constraints []spec.Constraint, d *diag.List) []ConstraintWarning {
-	var warnings []ConstraintWarning
+func (s *Snapshot) test(constraints []spec.Constraint, d *diag.List) []spec.ConstraintWarning {
+	var warnings []spec.ConstraintWarning
 	for _, c := range constraints {
 		reading := s.reading(c.Name)
 		reason := "the snapshot has " + reading.Str()
@@ -170,7 +139,7 @@ func (s *Snapshot) test(constraints []spec.Constraint, d *diag.List) []Constrain
 		if c.IsWarning() {
 			report = d.Warnf
 			_, overlay, _ := strings.Cut(c.At().Source.Role, " ")
-			warnings = append(warnings, ConstraintWarning{overlay, c.Name, c.Value, reading.Str(), reason})
+			warnings = append(warnings, spec.ConstraintWarning{Overlay: overlay, Constraint: c.Name, Expected: c.Value, Actual: reading.Str(), Reason: reason})
 		}
 		e := report(c.At("value"), "the constraint %s %s fails: %s", c.Name, c.Value, reason).
 			WithHint("change the cluster, or override the constraint in an overlay with `severity: warning`")
@@ -193,15 +162,15 @@ func (s *Snapshot) reading(name string) *yml.Node {
 	if path.item == "" {
 		return subtype.Data[path.key]
 	}
-	var picked []Readings
+	var picked []spec.Readings
 	key, value, byValue := strings.Cut(path.item, "=")
 	for i, item := range subtype.Items {
-		if byValue && item.get(key).Str() == value || path.item == strconv.Itoa(i) {
+		if byValue && item.Get(key).Str() == value || path.item == strconv.Itoa(i) {
 			picked = append(picked, item)
 		}
 	}
 	if len(picked) != 1 {
 		return nil
 	}
-	return picked[0].get(path.key)
+	return picked[0].Get(path.key)
 }

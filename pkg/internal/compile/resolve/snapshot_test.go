@@ -69,7 +69,7 @@ func TestSnapshotCriteria(t *testing.T) {
 			p, _ := parseReadingPath(name)
 			if data[p.subtype] == nil {
 				data[p.subtype] = map[string]*yml.Node{}
-				s.Measurements = append(s.Measurements, Measurement{p.kind, []Subtype{{Subtype: p.subtype, Readings: Readings{Data: data[p.subtype]}}}})
+				s.Measurements = append(s.Measurements, spec.Measurement{p.kind, []spec.Subtype{{Subtype: p.subtype, Readings: spec.Readings{Data: data[p.subtype]}}}})
 			}
 			data[p.subtype][p.key] = yml.Text(value, diag.Pos{})
 		}

@@ -24,26 +24,36 @@ const mend = "restore the file, or remove the entry and run `aicr lock`"
 type File struct {
 	yml.Origin
 	spec.Header
-	Charts []Chart `json:"charts,omitempty" doc:"The pinned charts."`
-	Bases  []Base  `json:"kustomizeBases,omitempty" doc:"The pinned remote Kustomize bases."`
+	// The pinned charts.
+	Charts []Chart `json:"charts,omitempty"`
+	// The pinned remote Kustomize bases.
+	Bases []Base `json:"kustomizeBases,omitempty"`
 }
 
 // Chart pins one chart. Recipes that ask for the same chart share it, whatever they call the component.
 type Chart struct {
 	yml.Origin
-	Name    string `json:"name" required:"true" doc:"The chart's name."`
-	Source  string `json:"source" required:"true" doc:"The repository that the recipe names, never a mirror."`
-	Wanted  string `json:"wanted,omitempty" doc:"The recipe's version or range, where it differs from version."`
-	Version string `json:"version" required:"true" doc:"The exact version."`
-	Digest  string `json:"digest" required:"true" doc:"The archive's SHA-256, as sha256:HEX."`
+	// The chart's name.
+	Name string `json:"name" required:"true"`
+	// The repository that the recipe names, never a mirror.
+	Source string `json:"source" required:"true"`
+	// The recipe's version or range, where it differs from version.
+	Wanted string `json:"wanted,omitempty"`
+	// The exact version.
+	Version string `json:"version" required:"true"`
+	// The archive's SHA-256, as sha256:HEX.
+	Digest string `json:"digest" required:"true"`
 }
 
 // Base pins one revision of a Git repository.
 type Base struct {
 	yml.Origin
-	Source string `json:"source" required:"true" doc:"The repository."`
-	Tag    string `json:"tag,omitempty" doc:"The revision that the recipe names."`
-	Commit string `json:"commit" required:"true" doc:"The commit that it stood for."`
+	// The repository.
+	Source string `json:"source" required:"true"`
+	// The revision that the recipe names.
+	Tag string `json:"tag,omitempty"`
+	// The commit that it stood for.
+	Commit string `json:"commit" required:"true"`
 }
 
 // Key identifies what a recipe asks for. A Kustomize base has no Name.

@@ -165,7 +165,7 @@ func (c *Chart) Reference() string { return strings.TrimRight(c.Repository, "/")
 // KubeVersion returns the condition that the cluster's version must meet, or "".
 func (p *Plan) KubeVersion() string {
 	for _, c := range p.Constraints {
-		if c.Name == resolve.KubeVersionConstraint && !c.IsWarning() {
+		if c.Name == spec.KubeVersionConstraint && !c.IsWarning() {
 			return c.Value
 		}
 	}

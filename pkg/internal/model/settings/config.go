@@ -17,61 +17,100 @@ const Kind = "AICRConfig"
 type File struct {
 	yml.Origin
 	spec.Header
-	Metadata *spec.Metadata `json:"metadata,omitempty" doc:"Names the config, for people."`
-	Spec     struct {
-		Recipe   *Recipe   `json:"recipe,omitempty" doc:"Flags of aicr recipe. aicr bundle takes its data, and without a recipe file its criteria."`
-		Bundle   *Bundle   `json:"bundle,omitempty" doc:"Flags of aicr bundle."`
-		Validate *yml.Node `json:"validate,omitempty" doc:"For NVIDIA AICR's command of that name."`
-		Snapshot *yml.Node `json:"snapshot,omitempty" doc:"For NVIDIA AICR's command of that name."`
-	} `json:"spec" required:"true" doc:"One section for each command."`
+	// Names the config, for people.
+	Metadata *spec.Metadata `json:"metadata,omitempty"`
+	// One section for each command.
+	Spec struct {
+		// Flags of aicr recipe. aicr bundle takes its data, and without a recipe file its criteria.
+		Recipe *Recipe `json:"recipe,omitempty"`
+		// Flags of aicr bundle.
+		Bundle *Bundle `json:"bundle,omitempty"`
+		// For NVIDIA AICR's command of that name.
+		Validate *yml.Node `json:"validate,omitempty"`
+		// For NVIDIA AICR's command of that name.
+		Snapshot *yml.Node `json:"snapshot,omitempty"`
+	} `json:"spec" required:"true"`
 }
 
 // Recipe holds the flags of aicr recipe.
 type Recipe struct {
-	Criteria *spec.Criteria `json:"criteria,omitempty" doc:"The cluster. It excludes input.snapshot."`
-	Input    struct {
-		Snapshot string `json:"snapshot,omitempty" doc:"As --snapshot."`
-	} `json:"input,omitempty" doc:"What to read."`
+	// The cluster. It excludes input.snapshot.
+	Criteria *spec.Criteria `json:"criteria,omitempty"`
+	// What to read.
+	Input struct {
+		// As --snapshot.
+		Snapshot string `json:"snapshot,omitempty"`
+	} `json:"input,omitempty"`
+	// What to write.
 	Output struct {
-		Path   string `json:"path,omitempty" doc:"As --output."`
-		Format string `json:"format,omitempty" doc:"As --format."`
-	} `json:"output,omitempty" doc:"What to write."`
-	Data           string `json:"data,omitempty" doc:"As --data."`
-	CriteriaStrict bool   `json:"criteriaStrict,omitempty" doc:"As --criteria-strict."`
+		// As --output.
+		Path string `json:"path,omitempty"`
+		// As --format.
+		Format string `json:"format,omitempty"`
+	} `json:"output,omitempty"`
+	// As --data.
+	Data string `json:"data,omitempty"`
+	// As --criteria-strict.
+	CriteriaStrict bool `json:"criteriaStrict,omitempty"`
 }
 
 // Bundle holds the flags of aicr bundle.
 type Bundle struct {
+	// What to read.
 	Input struct {
-		Recipe string `json:"recipe,omitempty" doc:"As --recipe."`
-	} `json:"input,omitempty" doc:"What to read."`
+		// As --recipe.
+		Recipe string `json:"recipe,omitempty"`
+	} `json:"input,omitempty"`
+	// What to write.
 	Output struct {
-		Target    string `json:"target,omitempty" doc:"As --output."`
-		ImageRefs string `json:"imageRefs,omitempty" doc:"As --image-refs."`
-	} `json:"output,omitempty" doc:"What to write."`
+		// As --output.
+		Target string `json:"target,omitempty"`
+		// As --image-refs.
+		ImageRefs string `json:"imageRefs,omitempty"`
+	} `json:"output,omitempty"`
+	// The format and the values.
 	Deployment struct {
-		Deployer     string   `json:"deployer,omitempty" doc:"As --deployer."`
-		Repo         string   `json:"repo,omitempty" doc:"As --repo."`
-		Set          []string `json:"set,omitempty" doc:"As --set."`
-		Dynamic      []string `json:"dynamic,omitempty" doc:"As --dynamic."`
-		VendorCharts bool     `json:"vendorCharts,omitempty" doc:"As --vendor-charts."`
-		AppName      string   `json:"appName,omitempty" doc:"As --app-name."`
-	} `json:"deployment,omitempty" doc:"The format and the values."`
+		// As --deployer.
+		Deployer string `json:"deployer,omitempty"`
+		// As --repo.
+		Repo string `json:"repo,omitempty"`
+		// As --set.
+		Set []string `json:"set,omitempty"`
+		// As --dynamic.
+		Dynamic []string `json:"dynamic,omitempty"`
+		// As --vendor-charts.
+		VendorCharts bool `json:"vendorCharts,omitempty"`
+		// As --app-name.
+		AppName string `json:"appName,omitempty"`
+	} `json:"deployment,omitempty"`
+	// Where Pods and volumes go.
 	Scheduling struct {
-		SystemNodeSelector         map[string]string `json:"systemNodeSelector,omitempty" doc:"As --system-node-selector."`
-		SystemNodeTolerations      []string          `json:"systemNodeTolerations,omitempty" doc:"As --system-node-toleration."`
-		AcceleratedNodeSelector    map[string]string `json:"acceleratedNodeSelector,omitempty" doc:"As --accelerated-node-selector."`
-		AcceleratedNodeTolerations []string          `json:"acceleratedNodeTolerations,omitempty" doc:"As --accelerated-node-toleration."`
-		WorkloadGate               string            `json:"workloadGate,omitempty" doc:"As --workload-gate."`
-		WorkloadSelector           map[string]string `json:"workloadSelector,omitempty" doc:"As --workload-selector."`
-		Nodes                      int               `json:"nodes,omitempty" doc:"As --nodes."`
-		StorageClass               string            `json:"storageClass,omitempty" doc:"As --storage-class."`
-	} `json:"scheduling,omitempty" doc:"Where Pods and volumes go."`
-	Attestation *yml.Node `json:"attestation,omitempty" doc:"aicr does not sign, so nothing here may be switched on."`
-	Registry    struct {
-		InsecureTLS bool `json:"insecureTLS,omitempty" doc:"As --insecure-tls."`
-		PlainHTTP   bool `json:"plainHTTP,omitempty" doc:"As --plain-http."`
-	} `json:"registry,omitempty" doc:"How OCI registries are reached."`
+		// As --system-node-selector.
+		SystemNodeSelector map[string]string `json:"systemNodeSelector,omitempty"`
+		// As --system-node-toleration.
+		SystemNodeTolerations []string `json:"systemNodeTolerations,omitempty"`
+		// As --accelerated-node-selector.
+		AcceleratedNodeSelector map[string]string `json:"acceleratedNodeSelector,omitempty"`
+		// As --accelerated-node-toleration.
+		AcceleratedNodeTolerations []string `json:"acceleratedNodeTolerations,omitempty"`
+		// As --workload-gate.
+		WorkloadGate string `json:"workloadGate,omitempty"`
+		// As --workload-selector.
+		WorkloadSelector map[string]string `json:"workloadSelector,omitempty"`
+		// As --nodes.
+		Nodes int `json:"nodes,omitempty"`
+		// As --storage-class.
+		StorageClass string `json:"storageClass,omitempty"`
+	} `json:"scheduling,omitempty"`
+	// aicr does not sign, so nothing here may be switched on.
+	Attestation *yml.Node `json:"attestation,omitempty"`
+	// How OCI registries are reached.
+	Registry struct {
+		// As --insecure-tls.
+		InsecureTLS bool `json:"insecureTLS,omitempty"`
+		// As --plain-http.
+		PlainHTTP bool `json:"plainHTTP,omitempty"`
+	} `json:"registry,omitempty"`
 }
 
 // Read returns the config in a file, or nil.

@@ -12,13 +12,20 @@ const Any = "any"
 
 // Criteria describe a cluster, or the clusters that an overlay applies to.
 type Criteria struct {
-	Service     string            `json:"service" doc:"Where Kubernetes runs, such as eks."`
-	Accelerator string            `json:"accelerator" doc:"The GPU, such as h100."`
-	OS          string            `json:"os" doc:"The nodes' operating system, such as talos."`
-	Intent      string            `json:"intent" doc:"The workload, such as training."`
-	Platform    string            `json:"platform" doc:"The workload platform, such as kubeflow."`
-	Nodes       int               `json:"nodes,omitempty" doc:"The number of GPU nodes. 0 is any."`
-	Labels      map[string]string `json:"labels,omitempty" doc:"Facts of your own, such as site: ams. Each must match exactly."`
+	// Where Kubernetes runs, such as eks.
+	Service string `json:"service"`
+	// The GPU, such as h100.
+	Accelerator string `json:"accelerator"`
+	// The nodes' operating system, such as talos.
+	OS string `json:"os"`
+	// The workload, such as training.
+	Intent string `json:"intent"`
+	// The workload platform, such as kubeflow.
+	Platform string `json:"platform"`
+	// The number of GPU nodes. 0 is any.
+	Nodes int `json:"nodes,omitempty"`
+	// Facts of your own, such as site: ams. Each must match exactly.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // Criterion is one of the named fields of Criteria.

@@ -33,13 +33,16 @@ func APIVersions() []string {
 
 // Header starts every document. Both fields may be left out.
 type Header struct {
-	APIVersion string `json:"apiVersion" doc:"Version of the file format."`
-	Kind       string `json:"kind" doc:"What the document is."`
+	// Version of the file format.
+	APIVersion string `json:"apiVersion"`
+	// What the document is.
+	Kind string `json:"kind"`
 }
 
 // Metadata names a document.
 type Metadata struct {
-	Name string `json:"name" required:"true" doc:"The name by which other documents refer to this one."`
+	// The name by which other documents refer to this one.
+	Name string `json:"name" required:"true"`
 }
 
 // ReadDocument decodes the one document of a file that the user named. what says what the file should

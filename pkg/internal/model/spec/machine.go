@@ -13,9 +13,12 @@ const (
 
 // Delivery says how a component's rendered manifests reach a cluster that has no Helm.
 type Delivery struct {
-	SyncMode  string `json:"syncMode,omitempty" doc:"full (the default) repairs drift and prunes; one-time only creates what is absent."`
-	Bootstrap *bool  `json:"bootstrap,omitempty" doc:"The talos deployer puts the component into the machine config."`
-	Hooks     string `json:"hooks,omitempty" doc:"What becomes of install and upgrade hooks where nothing keeps an order: keep or drop."`
+	// full (the default) repairs drift and prunes; one-time only creates what is absent.
+	SyncMode string `json:"syncMode,omitempty"`
+	// The talos deployer puts the component into the machine config.
+	Bootstrap *bool `json:"bootstrap,omitempty"`
+	// What becomes of install and upgrade hooks where nothing keeps an order: keep or drop.
+	Hooks string `json:"hooks,omitempty"`
 }
 
 func CheckDelivery(n *yml.Node, d *diag.List) {
@@ -25,13 +28,18 @@ func CheckDelivery(n *yml.Node, d *diag.List) {
 
 // Machine is what the GPU nodes of an immutable OS must be built and configured with.
 type Machine struct {
-	Extensions    []string          `json:"extensions,omitempty" doc:"Talos system extensions. An empty list clears the inherited ones."`
-	KernelModules []KernelModule    `json:"kernelModules,omitempty" doc:"Kernel modules to load, in order. An empty list clears the inherited ones."`
-	Sysctls       map[string]string `json:"sysctls,omitempty" doc:"Kernel settings."`
+	// Talos system extensions. An empty list clears the inherited ones.
+	Extensions []string `json:"extensions,omitempty"`
+	// Kernel modules to load, in order. An empty list clears the inherited ones.
+	KernelModules []KernelModule `json:"kernelModules,omitempty"`
+	// Kernel settings.
+	Sysctls map[string]string `json:"sysctls,omitempty"`
 }
 
 // KernelModule is one module to load.
 type KernelModule struct {
-	Name       string   `json:"name" required:"true" doc:"The module."`
-	Parameters []string `json:"parameters,omitempty" doc:"Its parameters, as KEY=VALUE."`
+	// The module.
+	Name string `json:"name" required:"true"`
+	// Its parameters, as KEY=VALUE.
+	Parameters []string `json:"parameters,omitempty"`
 }

@@ -13,49 +13,80 @@ import (
 type Registry struct {
 	yml.Origin
 	Header
-	Metadata           *Metadata           `json:"metadata,omitempty" doc:"Names the registry, for people."`
-	DefaultTolerations *DefaultTolerations `json:"defaultTolerations,omitempty" doc:"Tolerations for the paths that nothing else sets. Without this field every toleration path tolerates all taints."`
-	Components         []*Component        `json:"components" doc:"The components. An entry replaces one of the same name in an earlier layer, whole."`
+	// Names the registry, for people.
+	Metadata *Metadata `json:"metadata,omitempty"`
+	// Tolerations for the paths that nothing else sets. Without this field every toleration path tolerates all
+	// taints.
+	DefaultTolerations *DefaultTolerations `json:"defaultTolerations,omitempty"`
+	// The components. An entry replaces one of the same name in an earlier layer, whole.
+	Components []*Component `json:"components"`
 }
 
 // DefaultTolerations apply when no toleration flag is given.
 type DefaultTolerations struct {
 	yml.Origin
-	System      []Toleration `json:"system,omitempty" doc:"For controllers and other system Pods."`
-	Accelerated []Toleration `json:"accelerated,omitempty" doc:"For Pods on GPU nodes."`
+	// For controllers and other system Pods.
+	System []Toleration `json:"system,omitempty"`
+	// For Pods on GPU nodes.
+	Accelerated []Toleration `json:"accelerated,omitempty"`
 }
 
 // Toleration is a Kubernetes toleration.
 type Toleration struct {
-	Key               string `json:"key,omitempty" doc:"The taint's key."`
-	Operator          string `json:"operator,omitempty" doc:"Exists or Equal."`
-	Value             string `json:"value,omitempty" doc:"The taint's value."`
-	Effect            string `json:"effect,omitempty" doc:"NoSchedule, PreferNoSchedule or NoExecute."`
-	TolerationSeconds *int   `json:"tolerationSeconds,omitempty" doc:"How long a NoExecute taint is tolerated."`
+	// The taint's key.
+	Key string `json:"key,omitempty"`
+	// Exists or Equal.
+	Operator string `json:"operator,omitempty"`
+	// The taint's value.
+	Value string `json:"value,omitempty"`
+	// NoSchedule, PreferNoSchedule or NoExecute.
+	Effect string `json:"effect,omitempty"`
+	// How long a NoExecute taint is tolerated.
+	TolerationSeconds *int `json:"tolerationSeconds,omitempty"`
 }
 
 // Component is a registry entry.
 type Component struct {
 	yml.Origin
-	Name                   string            `json:"name" required:"true" doc:"The name that recipes use."`
-	DisplayName            string            `json:"displayName,omitempty" doc:"A name for people."`
-	ValueOverrideKeys      []string          `json:"valueOverrideKeys,omitempty" doc:"Other names for the component in --set and related flags."`
-	Helm                   HelmDefaults      `json:"helm,omitempty" doc:"Defaults for a Helm component."`
-	Kustomize              KustomizeDefaults `json:"kustomize,omitempty" doc:"Defaults for a Kustomize component."`
-	DependencyRefs         []string          `json:"dependencyRefs,omitempty" doc:"Components that must be in the recipe, and are installed first."`
-	After                  []string          `json:"after,omitempty" doc:"Components that are installed first if they are in the recipe."`
-	NodeScheduling         NodeScheduling    `json:"nodeScheduling,omitempty" doc:"Where the scheduling flags write."`
-	PodScheduling          PodScheduling     `json:"podScheduling,omitempty" doc:"Where --workload-selector writes."`
-	StorageClassPaths      []yml.Path        `json:"storageClassPaths,omitempty" doc:"Where --storage-class writes."`
-	ImagePaths             []yml.Path        `json:"imagePaths,omitempty" doc:"Values that --image-mirror rewrites. Each holds an image, a repository or a registry, from the host on."`
-	LaterImages            []ImageText       `json:"laterImages,omitempty" doc:"Images that the component pulls once it runs. {a.b} is the chart's value there, {$version} is the chart's version, and {a|b} is the first that is set."`
-	MixinSafeOverridePaths []yml.Path        `json:"mixinSafeOverridePaths,omitempty" doc:"Values that a mixin may override on a component that is already in the recipe."`
-	Validations            []Rule            `json:"validations,omitempty" doc:"Advice or errors about how the component is bundled."`
-	HealthCheck            HealthCheck       `json:"healthCheck,omitempty" doc:"For other tools. It is not read."`
-	GKECriticalPriority    bool              `json:"gkeCriticalPriority,omitempty" doc:"The component runs critical-priority Pods, which need a ResourceQuota on GKE."`
-	HasSelfRefCRDs         bool              `json:"hasSelfRefCRDs,omitempty" doc:"The chart creates resources of its own CRDs."`
-	ManifestsUseChartCRDs  bool              `json:"manifestsUseChartCRDs,omitempty" doc:"The component's manifests create resources of its chart's CRDs."`
-	OwnsCRDs               bool              `json:"ownsCRDs,omitempty" doc:"The CRDs in the chart's crds/ folder are this component's to upgrade."`
+	// The name that recipes use.
+	Name string `json:"name" required:"true"`
+	// A name for people.
+	DisplayName string `json:"displayName,omitempty"`
+	// Other names for the component in --set and related flags.
+	ValueOverrideKeys []string `json:"valueOverrideKeys,omitempty"`
+	// Defaults for a Helm component.
+	Helm HelmDefaults `json:"helm,omitempty"`
+	// Defaults for a Kustomize component.
+	Kustomize KustomizeDefaults `json:"kustomize,omitempty"`
+	// Components that must be in the recipe, and are installed first.
+	DependencyRefs []string `json:"dependencyRefs,omitempty"`
+	// Components that are installed first if they are in the recipe.
+	After []string `json:"after,omitempty"`
+	// Where the scheduling flags write.
+	NodeScheduling NodeScheduling `json:"nodeScheduling,omitempty"`
+	// Where --workload-selector writes.
+	PodScheduling PodScheduling `json:"podScheduling,omitempty"`
+	// Where --storage-class writes.
+	StorageClassPaths []yml.Path `json:"storageClassPaths,omitempty"`
+	// Values that --image-mirror rewrites. Each holds an image, a repository or a registry, from the host on.
+	ImagePaths []yml.Path `json:"imagePaths,omitempty"`
+	// Images that the component pulls once it runs. {a.b} is the chart's value there, {$version} is the chart's
+	// version, and {a|b} is the first that is set.
+	LaterImages []ImageText `json:"laterImages,omitempty"`
+	// Values that a mixin may override on a component that is already in the recipe.
+	MixinSafeOverridePaths []yml.Path `json:"mixinSafeOverridePaths,omitempty"`
+	// Advice or errors about how the component is bundled.
+	Validations []Rule `json:"validations,omitempty"`
+	// For other tools. It is not read.
+	HealthCheck HealthCheck `json:"healthCheck,omitempty"`
+	// The component runs critical-priority Pods, which need a ResourceQuota on GKE.
+	GKECriticalPriority bool `json:"gkeCriticalPriority,omitempty"`
+	// The chart creates resources of its own CRDs.
+	HasSelfRefCRDs bool `json:"hasSelfRefCRDs,omitempty"`
+	// The component's manifests create resources of its chart's CRDs.
+	ManifestsUseChartCRDs bool `json:"manifestsUseChartCRDs,omitempty"`
+	// The CRDs in the chart's crds/ folder are this component's to upgrade.
+	OwnsCRDs bool `json:"ownsCRDs,omitempty"`
 	Delivery
 	Features
 	// Replaces is the entry of an earlier layer that this one hides.
@@ -64,99 +95,139 @@ type Component struct {
 
 // Features are the settings that recipes/compat.yaml supplies to a registry entry that lacks them.
 type Features struct {
-	PodSecurity        string              `json:"podSecurity,omitempty" doc:"The Pod Security level, privileged or baseline, of the Pods that the component's operator creates later."`
-	Creates            []string            `json:"creates,omitempty" doc:"Objects that the operator creates later and other Pods need, such as RuntimeClass/nvidia."`
-	Install            *Install            `json:"install,omitempty" doc:"How the component's chart is installed."`
-	VersionAnnotations []VersionAnnotation `json:"versionAnnotations,omitempty" doc:"Annotations that hold another component's version, so that Pods restart when it is upgraded."`
-	CIDRLists          []CIDRList          `json:"cidrLists,omitempty" doc:"Values that must be lists of address ranges."`
+	// The Pod Security level, privileged or baseline, of the Pods that the component's operator creates later.
+	PodSecurity string `json:"podSecurity,omitempty"`
+	// Objects that the operator creates later and other Pods need, such as RuntimeClass/nvidia.
+	Creates []string `json:"creates,omitempty"`
+	// How the component's chart is installed.
+	Install *Install `json:"install,omitempty"`
+	// Annotations that hold another component's version, so that Pods restart when it is upgraded.
+	VersionAnnotations []VersionAnnotation `json:"versionAnnotations,omitempty"`
+	// Values that must be lists of address ranges.
+	CIDRLists []CIDRList `json:"cidrLists,omitempty"`
 }
 
 // HelmDefaults fill the fields that a recipe leaves empty.
 type HelmDefaults struct {
-	DefaultRepository string `json:"defaultRepository,omitempty" doc:"The default source."`
-	DefaultChart      string `json:"defaultChart,omitempty" doc:"The default chart. Anything up to its last slash is dropped."`
-	DefaultVersion    string `json:"defaultVersion,omitempty" doc:"The default version."`
-	DefaultNamespace  string `json:"defaultNamespace,omitempty" doc:"The default namespace."`
+	// The default source.
+	DefaultRepository string `json:"defaultRepository,omitempty"`
+	// The default chart. Anything up to its last slash is dropped.
+	DefaultChart string `json:"defaultChart,omitempty"`
+	// The default version.
+	DefaultVersion string `json:"defaultVersion,omitempty"`
+	// The default namespace.
+	DefaultNamespace string `json:"defaultNamespace,omitempty"`
 }
 
 // KustomizeDefaults fill the fields that a recipe leaves empty.
 type KustomizeDefaults struct {
-	DefaultSource string `json:"defaultSource,omitempty" doc:"The default source."`
-	DefaultPath   string `json:"defaultPath,omitempty" doc:"The default path."`
-	DefaultTag    string `json:"defaultTag,omitempty" doc:"The default tag."`
+	// The default source.
+	DefaultSource string `json:"defaultSource,omitempty"`
+	// The default path.
+	DefaultPath string `json:"defaultPath,omitempty"`
+	// The default tag.
+	DefaultTag string `json:"defaultTag,omitempty"`
 }
 
 // NodeScheduling lists a chart's scheduling values.
 type NodeScheduling struct {
-	System         SchedulingPaths `json:"system,omitempty" doc:"For controllers and other system Pods."`
-	Accelerated    SchedulingPaths `json:"accelerated,omitempty" doc:"For Pods on GPU nodes."`
-	NodeCountPaths []yml.Path      `json:"nodeCountPaths,omitempty" doc:"Where --nodes writes."`
+	// For controllers and other system Pods.
+	System SchedulingPaths `json:"system,omitempty"`
+	// For Pods on GPU nodes.
+	Accelerated SchedulingPaths `json:"accelerated,omitempty"`
+	// Where --nodes writes.
+	NodeCountPaths []yml.Path `json:"nodeCountPaths,omitempty"`
 }
 
 // SchedulingPaths are the scheduling values for one class of node.
 type SchedulingPaths struct {
-	NodeSelectorPaths []yml.Path `json:"nodeSelectorPaths,omitempty" doc:"Where the node selector flag writes."`
-	TolerationPaths   []yml.Path `json:"tolerationPaths,omitempty" doc:"Where the toleration flag writes."`
-	TaintStrPaths     []yml.Path `json:"taintStrPaths,omitempty" doc:"Where --workload-gate writes."`
-	TaintPaths        []yml.Path `json:"taintPaths,omitempty" doc:"Accepted for compatibility. No flag writes there."`
+	// Where the node selector flag writes.
+	NodeSelectorPaths []yml.Path `json:"nodeSelectorPaths,omitempty"`
+	// Where the toleration flag writes.
+	TolerationPaths []yml.Path `json:"tolerationPaths,omitempty"`
+	// Where --workload-gate writes.
+	TaintStrPaths []yml.Path `json:"taintStrPaths,omitempty"`
+	// Accepted for compatibility. No flag writes there.
+	TaintPaths []yml.Path `json:"taintPaths,omitempty"`
 }
 
 // PodScheduling lists a chart's values that select Pods.
 type PodScheduling struct {
+	// For the users' workloads.
 	Workload struct {
-		WorkloadSelectorPaths []yml.Path `json:"workloadSelectorPaths,omitempty" doc:"Where --workload-selector writes."`
-	} `json:"workload,omitempty" doc:"For the users' workloads."`
+		// Where --workload-selector writes.
+		WorkloadSelectorPaths []yml.Path `json:"workloadSelectorPaths,omitempty"`
+	} `json:"workload,omitempty"`
 }
 
 // HealthCheck points at a file that other tools run.
 type HealthCheck struct {
-	AssertFile string `json:"assertFile,omitempty" doc:"A file in the catalog."`
+	// A file in the catalog.
+	AssertFile string `json:"assertFile,omitempty"`
 }
 
 // Install says how a release is installed.
 type Install struct {
-	Wait    *bool    `json:"wait,omitempty" doc:"Wait until the release is ready. The default is true."`
-	Timeout Duration `json:"timeout,omitempty" doc:"How long one attempt may take, such as 20m. The default is 10m."`
-	Retries *int     `json:"retries,omitempty" doc:"How often a failed attempt is repeated. The default is 5."`
+	// Wait until the release is ready. The default is true.
+	Wait *bool `json:"wait,omitempty"`
+	// How long one attempt may take, such as 20m. The default is 10m.
+	Timeout Duration `json:"timeout,omitempty"`
+	// How often a failed attempt is repeated. The default is 5.
+	Retries *int `json:"retries,omitempty"`
 }
 
 // VersionAnnotation writes the version of another bundled component into annotation maps.
 type VersionAnnotation struct {
 	yml.Origin
-	Component string     `json:"component" required:"true" doc:"The component whose version is written."`
-	Key       string     `json:"key" required:"true" doc:"The annotation."`
-	Paths     []yml.Path `json:"paths" required:"true" doc:"The annotation maps in this component's values."`
+	// The component whose version is written.
+	Component string `json:"component" required:"true"`
+	// The annotation.
+	Key string `json:"key" required:"true"`
+	// The annotation maps in this component's values.
+	Paths []yml.Path `json:"paths" required:"true"`
 }
 
 // CIDRList is a value that limits who can reach a service.
 type CIDRList struct {
 	yml.Origin
-	Path    yml.Path `json:"path" required:"true" doc:"The value."`
-	Default []string `json:"default,omitempty" doc:"The ranges to use when the value is absent or empty."`
+	// The value.
+	Path yml.Path `json:"path" required:"true"`
+	// The ranges to use when the value is absent or empty.
+	Default []string `json:"default,omitempty"`
 }
 
 // Rule is advice or an error about how a component is bundled.
 type Rule struct {
 	yml.Origin
-	Function   string              `json:"function,omitempty" doc:"A predefined condition, in place of when."`
-	When       *When               `json:"when,omitempty" doc:"The rule fires when all of this holds."`
-	Conditions map[string][]string `json:"conditions,omitempty" doc:"Criteria that the recipe must have one of the listed values for."`
-	Severity   string              `json:"severity,omitempty" doc:"error fails the run, info only informs, and anything else warns."`
-	Message    string              `json:"message,omitempty" doc:"What to tell the user."`
+	// A predefined condition, in place of when.
+	Function string `json:"function,omitempty"`
+	// The rule fires when all of this holds.
+	When *When `json:"when,omitempty"`
+	// Criteria that the recipe must have one of the listed values for.
+	Conditions map[string][]string `json:"conditions,omitempty"`
+	// error fails the run, info only informs, and anything else warns.
+	Severity string `json:"severity,omitempty"`
+	// What to tell the user.
+	Message string `json:"message,omitempty"`
 }
 
 // When is the condition of a Rule.
 type When struct {
 	yml.Origin
-	FlagAbsent        string   `json:"flagAbsent,omitempty" doc:"A value flag, without its dashes, that was not given."`
-	ComponentDisabled string   `json:"componentDisabled,omitempty" doc:"A component that --set switches off."`
-	UnlessSet         *Setting `json:"unlessSet,omitempty" doc:"A --set on this component that silences the rule."`
+	// A value flag, without its dashes, that was not given.
+	FlagAbsent string `json:"flagAbsent,omitempty"`
+	// A component that --set switches off.
+	ComponentDisabled string `json:"componentDisabled,omitempty"`
+	// A --set on this component that silences the rule.
+	UnlessSet *Setting `json:"unlessSet,omitempty"`
 }
 
 // Setting is one value at one path.
 type Setting struct {
-	Path  yml.Path  `json:"path" required:"true" doc:"The value's path."`
-	Value *yml.Node `json:"value" doc:"The value."`
+	// The value's path.
+	Path yml.Path `json:"path" required:"true"`
+	// The value.
+	Value *yml.Node `json:"value"`
 }
 
 // ImageText is an image reference with placeholders for values.

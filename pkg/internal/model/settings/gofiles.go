@@ -1,0 +1,13 @@
+package settings
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed config.go fleet.go
+var goFiles embed.FS
+
+// GoFiles returns the Go files that declare the documents. The comments on their fields are the
+// descriptions in the JSON Schemas.
+func GoFiles() fs.FS { return goFiles }

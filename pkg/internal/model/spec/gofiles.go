@@ -1,0 +1,13 @@
+package spec
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed criteria.go header.go machine.go overlay.go recipe.go registry.go snapshot.go
+var goFiles embed.FS
+
+// GoFiles returns the Go files that declare the documents. The comments on their fields are the
+// descriptions in the JSON Schemas.
+func GoFiles() fs.FS { return goFiles }

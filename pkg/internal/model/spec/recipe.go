@@ -1,0 +1,68 @@
+package spec
+
+import "github.com/aicr/aicr/pkg/internal/base/yml"
+
+// KubeVersionConstraint is the name of the constraint on the Kubernetes version.
+const KubeVersionConstraint = "K8s.server.version"
+
+// Recipe is a recipe file: the components of one cluster, with their order.
+type Recipe struct {
+	yml.Origin
+	Header
+	// How the recipe came about.
+	Metadata Provenance `json:"metadata"`
+	// The cluster that the recipe is for.
+	Criteria Criteria `json:"criteria"`
+	Content
+	// The enabled components, in install order.
+	DeploymentOrder []string `json:"deploymentOrder,omitempty"`
+}
+
+// Content is what overlays and mixins contribute.
+type Content struct {
+	// What must be true of the cluster.
+	Constraints []Constraint `json:"constraints,omitempty"`
+	// The components, by name.
+	ComponentRefs []*Ref `json:"componentRefs"`
+	// What the GPU nodes must be built with. The talos and omni deployers write it.
+	Machine *Machine `json:"machine,omitempty"`
+	// Checks for other tools.
+	Validation *Validation `json:"validation,omitempty"`
+}
+
+// Provenance says how a recipe came about.
+type Provenance struct {
+	// The version of the tool that wrote the recipe.
+	Version string `json:"version,omitempty"`
+	// The overlays that were merged, in order.
+	AppliedOverlays []string `json:"appliedOverlays,omitempty"`
+	// Written by NVIDIA AICR. It is only carried.
+	ExcludedOverlays []*yml.Node `json:"excludedOverlays,omitempty"`
+	// Constraints that the snapshot failed without stopping the run.
+	ConstraintWarnings []ConstraintWarning `json:"constraintWarnings,omitempty"`
+	// The layers that the recipe must be bundled with.
+	Catalog *CatalogUse `json:"catalog,omitempty"`
+}
+
+// ConstraintWarning records a failed constraint.
+type ConstraintWarning struct {
+	// Where the constraint was set.
+	Overlay string `json:"overlay,omitempty"`
+	// The constraint's name.
+	Constraint string `json:"constraint"`
+	// The constraint's value.
+	Expected string `json:"expected"`
+	// The snapshot's reading.
+	Actual string `json:"actual,omitempty"`
+	// Why it failed.
+	Reason string `json:"reason,omitempty"`
+}
+
+// CatalogUse records which layers a catalog has, so that a recipe is bundled with the same ones.
+type CatalogUse struct {
+	yml.Origin
+	// Whether the built-in catalog was used.
+	Builtin bool `json:"builtin"`
+	// How many --data folders were used.
+	DataLayers int `json:"dataLayers"`
+}
