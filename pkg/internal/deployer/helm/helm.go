@@ -34,6 +34,7 @@ func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
 		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle.Steps[i]))
 		layout.AddScriptInputs(files, r)
 	}
+	script.AddLibrary(files)
 	files.AddScript("deploy.sh", script.Deploy(bundle))
 	files.AddScript("undeploy.sh", script.Undeploy(bundle))
 	files.Add("recipe.yaml", yml.Encode(yml.From(p.Recipe)))

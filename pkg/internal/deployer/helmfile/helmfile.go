@@ -151,6 +151,7 @@ func (s *state) add(files fileset.Set, p *plan.Plan, r *plan.Release) {
 		out.Hooks = append(out.Hooks, scriptHook(r.Folder+"/apply-crds.sh", "presync"))
 	}
 	if len(out.Hooks) > 0 {
+		script.AddHookLibrary(files)
 		files.AddScript(guardFile, script.OneCluster())
 		out.Hooks = slices.Insert(out.Hooks, 0, hook{[]string{"preapply", "presync"}, "bash", []string{guardFile}})
 	}
