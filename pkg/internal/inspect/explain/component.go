@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
@@ -31,41 +29,17 @@ type Component struct {
 func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string, pins *lockfile.File) *Component {
 	ref := r.Ref(name)
 	c := &Component{Name: name, Enabled: p.Recipe.Ref(name) != nil}
-	for _, entry := range entriesOf(r, name) {
-		place := placeOf(entry.At("name"))
-		if c.AddedBy.File == "" && !entry.Optional {
-			c.AddedBy = place
-		} else {
-			c.ChangedBy = append(c.ChangedBy, place)
-		}
-	}
-	if c.AddedBy.File == "" {
-		c.AddedBy = placeOf(ref.At("name"))
-	}
-	helm := r.Catalog.Entry(name).Node.Get("helm")
-	for _, key := range []string{"source", "chart", "version", "tag", "path", "namespace", "valuesFile", "overrides.enabled"} {
-		nodes := history(ref.Node, yml.Keys(strings.Split(key, ".")...))
-		fallback := helm.Get(map[string]string{"source": "defaultRepository", "version": "defaultVersion", "namespace": "defaultNamespace"}[key])
-		if len(nodes) > 0 && !fallback.IsEmpty() && nodes[len(nodes)-1].Pos != fallback.Pos {
-			nodes = append(nodes, fallback)
-		}
-		if len(nodes) > 0 && !nodes[0].IsEmpty() {
-			if final := settled(key, ref, p, pins); final != nil && final.Text != nodes[0].Text {
-				nodes = slices.Insert(nodes, 0, final)
-			}
-			c.Fields = append(c.Fields, newValue(key, nodes))
-		}
-	}
-	if main := slices.IndexFunc(p.Releases, func(r *plan.Release) bool { return r.Component == name }); main >= 0 && ref.Namespace == "" {
-		rule := Place{File: "no namespace", Layer: "default rule"}
-		c.Fields = append(c.Fields, Value{Path: "namespace", Origin: Origin{yml.Text(p.Releases[main].Namespace, diag.Pos{}), rule}})
+	c.AddedBy, c.ChangedBy = placesOf(r, ref)
+	c.Fields = fieldsOf(r, ref, p, pins)
+	if ref.Namespace == "" {
+		c.Fields = append(c.Fields, defaultNamespace(p, name)...)
 	}
 	if !c.Enabled && ref.Enabled() {
-		c.Fields = append(c.Fields, switchedOff(r, name, set)...)
+		c.Fields = append(c.Fields, disablingFlag(r, name, set)...)
 	}
 	for _, dependency := range ref.Node.Get("dependencyRefs").List() {
 		if p.Recipe.Ref(dependency.Text) != nil {
-			c.WaitsFor = append(c.WaitsFor, Origin{dependency, placeOf(dependency.Pos)})
+			c.WaitsFor = append(c.WaitsFor, originOf(dependency))
 		}
 	}
 	for _, release := range p.Releases {
@@ -78,30 +52,20 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string, pin
 	return c
 }
 
-// settled returns what the lock or a mirror makes of a component's field, or nil.
-func settled(field string, ref *spec.Ref, p *plan.Plan, pins *lockfile.File) *yml.Node {
-	key, _ := lockfile.KeyOf(ref)
-	if pin := pins.Chart(key); pin != nil && field == "version" {
-		return yml.Text(pin.Version, pin.At("version"))
-	}
-	for _, r := range p.Releases {
-		if r.Name == ref.Name && r.Chart != nil && r.Chart.MirrorOf != "" && field == "source" {
-			return yml.Text(r.Chart.Repository, diag.Pos{Source: &diag.Source{Name: "--chart-mirror", Role: "flag"}})
+// placesOf returns the entry that brings a component into the recipe, and the others that name it.
+func placesOf(r *resolve.Recipe, ref *spec.Ref) (addedBy Place, changedBy []Place) {
+	for _, entry := range entriesOf(r, ref.Name) {
+		place := placeOf(entry.At("name"))
+		if addedBy.File == "" && !entry.Optional {
+			addedBy = place
+		} else {
+			changedBy = append(changedBy, place)
 		}
 	}
-	return nil
-}
-
-// switchedOff returns the --set that disables a component, under its name or an alias.
-func switchedOff(r *resolve.Recipe, name string, set []string) []Value {
-	for _, argument := range slices.Backward(set) {
-		alias, text, found := strings.Cut(argument, ":enabled=")
-		value := yml.ParseSetValue(text, diag.Pos{})
-		if component, _ := plan.FindComponent(r, alias, diag.Pos{}, &diag.List{}); found && component == name && value.IsFalse() {
-			return []Value{{Path: "enabled", Origin: Origin{value, Place{File: "--set " + argument, Layer: "flag"}}}}
-		}
+	if addedBy.File == "" {
+		addedBy = placeOf(ref.At("name"))
 	}
-	return nil
+	return addedBy, changedBy
 }
 
 // entriesOf returns the entries of the applied overlays and mixins for one component, in order.

@@ -15,6 +15,8 @@ type Origin struct {
 	Place
 }
 
+func originOf(n *yml.Node) Origin { return Origin{Value: n, Place: placeOf(n.Pos)} }
+
 // Place is a line of a file, a flag or a default rule.
 type Place struct {
 	// File is the flag or rule where there is no Line.
@@ -29,10 +31,12 @@ func placeOf(pos diag.Pos) Place {
 	if pos.Source == nil {
 		return Place{}
 	}
-	if pos.Line == 0 {
-		pos.Col = 0
+	place := Place{File: pos.File(), Layer: pos.Source.Role}
+	if pos.Line != 0 {
+		place.Line = pos.Line
+		place.Column = pos.Col
 	}
-	return Place{pos.File(), pos.Line, pos.Col, pos.Source.Role}
+	return place
 }
 
 // String returns file:line and the layer.
@@ -61,20 +65,21 @@ type Value struct {
 func history(root *yml.Node, path yml.Path) []*yml.Node {
 	var found []*yml.Node
 	for n := root; n != nil; n = n.Overrode {
-		switch {
-		case len(path) == 0, n.Kind == yml.Null: // a null above has removed the value
+		// A null above the path has removed the value.
+		if len(path) == 0 || n.Kind == yml.Null {
 			found = append(found, n)
-		default:
-			found = append(found, history(n.Lookup(path[:1]), path[1:])...)
+			continue
 		}
+		found = append(found, history(n.Lookup(path[:1]), path[1:])...)
 	}
 	return found
 }
 
-func newValue(name string, nodes []*yml.Node) Value {
-	v := Value{Path: name, Origin: Origin{nodes[0], placeOf(nodes[0].Pos)}}
+// newValue takes the nodes that were given for a value, the latest first.
+func newValue(path string, nodes []*yml.Node) Value {
+	v := Value{Path: path, Origin: originOf(nodes[0])}
 	for _, n := range nodes[1:] {
-		v.Overrode = append(v.Overrode, Origin{n, placeOf(n.Pos)})
+		v.Overrode = append(v.Overrode, originOf(n))
 	}
 	return v
 }

@@ -31,77 +31,120 @@ func OfRecipe(r *resolve.Recipe) *Recipe {
 	out := &Recipe{Criteria: r.Criteria}
 	var applied []*spec.Overlay
 	for _, name := range r.Metadata.AppliedOverlays {
-		if o := r.Catalog.Overlay(name); o != nil {
-			applied = append(applied, o)
-		} else {
-			out.Overlays = append(out.Overlays, Reason{Name: name, Reason: "the recipe file lists it, and this catalog does not have it"})
+		overlay := r.Catalog.Overlay(name)
+		if overlay == nil {
+			const unknown = "the recipe file lists it, and this catalog does not have it"
+			out.Overlays = append(out.Overlays, Reason{Name: name, Reason: unknown})
+			continue
 		}
+		applied = append(applied, overlay)
 	}
-	for _, o := range applied {
-		out.Overlays = append(out.Overlays, Reason{o.Name(), whyApplied(r, applied, o), placeOf(o.At("metadata", "name"))})
-		for _, name := range o.Spec.Mixins {
-			known := slices.ContainsFunc(out.Mixins, func(r Reason) bool { return r.Name == name })
-			if mixin := r.Catalog.Mixins[name]; mixin != nil && !known && o != r.Catalog.Base {
-				out.Mixins = append(out.Mixins, Reason{name, "overlay " + o.Name() + " lists it", placeOf(mixin.At("metadata", "name"))})
-			}
-		}
+	for _, overlay := range applied {
+		out.Overlays = append(out.Overlays, Reason{
+			Name:   overlay.Name(),
+			Reason: whyApplied(r, applied, overlay),
+			Place:  placeOf(overlay.At("metadata", "name")),
+		})
 	}
-	for _, o := range r.Catalog.Overlays {
-		if misses := missesOf(o.Spec.Criteria, &r.Criteria); len(misses) == 1 && !slices.Contains(applied, o) {
-			out.NearMisses = append(out.NearMisses, Reason{o.Name(), "it needs " + misses[0], placeOf(o.At("spec", "criteria"))})
-		}
-	}
+	out.Mixins = mixinsOf(r, applied)
+	out.NearMisses = nearMisses(r, applied)
 	return out
 }
 
-func whyApplied(r *resolve.Recipe, applied []*spec.Overlay, o *spec.Overlay) string {
-	if o == r.Catalog.Base {
+func whyApplied(r *resolve.Recipe, applied []*spec.Overlay, overlay *spec.Overlay) string {
+	if overlay == r.Catalog.Base {
 		return "it always applies"
 	}
-	if child := slices.IndexFunc(applied, func(c *spec.Overlay) bool { return c.Spec.Base == o.Name() }); child >= 0 && !o.Spec.Criteria.Matches(&r.Criteria) {
-		return applied[child].Name() + " inherits from it"
-	} else if o.Spec.Criteria == nil {
+	for _, child := range applied {
+		if child.Spec.Base == overlay.Name() && !overlay.Spec.Criteria.Matches(&r.Criteria) {
+			return child.Name() + " inherits from it"
+		}
+	}
+	if overlay.Spec.Criteria == nil {
 		return "the recipe file lists it"
 	}
-	return "it matches " + o.Spec.Criteria.String()
+	return "it matches " + overlay.Spec.Criteria.String()
 }
 
-func missesOf(want, have *spec.Criteria) []string {
+// mixinsOf names each mixin once, with the first overlay that lists it.
+func mixinsOf(r *resolve.Recipe, applied []*spec.Overlay) []Reason {
+	var reasons []Reason
+	seen := map[string]bool{}
+	for _, overlay := range applied {
+		if overlay == r.Catalog.Base {
+			continue
+		}
+		for _, name := range overlay.Spec.Mixins {
+			mixin := r.Catalog.Mixins[name]
+			if mixin == nil || seen[name] {
+				continue
+			}
+			seen[name] = true
+			reasons = append(reasons, Reason{
+				Name:   name,
+				Reason: "overlay " + overlay.Name() + " lists it",
+				Place:  placeOf(mixin.At("metadata", "name")),
+			})
+		}
+	}
+	return reasons
+}
+
+func nearMisses(r *resolve.Recipe, applied []*spec.Overlay) []Reason {
+	var reasons []Reason
+	for _, overlay := range r.Catalog.Overlays {
+		unmet := unmetCriteria(overlay.Spec.Criteria, &r.Criteria)
+		if len(unmet) != 1 || slices.Contains(applied, overlay) {
+			continue
+		}
+		reasons = append(reasons, Reason{
+			Name:   overlay.Name(),
+			Reason: "it needs " + unmet[0],
+			Place:  placeOf(overlay.At("spec", "criteria")),
+		})
+	}
+	return reasons
+}
+
+func unmetCriteria(want, have *spec.Criteria) []string {
 	if want == nil {
 		return nil
 	}
-	var misses []string
+	var unmet []string
 	for criterion := range spec.Named {
 		if value := want.Get(criterion); value != spec.Any && value != have.Get(criterion) {
-			misses = append(misses, fmt.Sprintf("%s=%s, not %s", criterion, value, have.Get(criterion)))
+			unmet = append(unmet, fmt.Sprintf("%s=%s, not %s", criterion, value, have.Get(criterion)))
 		}
 	}
 	for key, value := range want.Labels {
 		if got, labelled := have.Labels[key]; !labelled || got != value {
-			misses = append(misses, "the label "+key+"="+value)
+			unmet = append(unmet, "the label "+key+"="+value)
 		}
 	}
 	if want.Nodes != 0 && want.Nodes != have.Nodes {
-		misses = append(misses, "nodes="+strconv.Itoa(want.Nodes))
+		unmet = append(unmet, "nodes="+strconv.Itoa(want.Nodes))
 	}
-	return misses
+	return unmet
 }
 
 // Text returns the explanation for people.
 func (r *Recipe) Text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Recipe for %s\n", &r.Criteria)
-	section := func(title string, reasons []Reason) {
-		if len(reasons) > 0 {
-			b.WriteString("\n" + title + "\n")
-		}
-		for _, reason := range reasons {
-			reason.Layer = ""
-			fmt.Fprintf(&b, "  %s: %s  %s\n", reason.Name, reason.Reason, reason.Place)
-		}
-	}
-	section("Overlays, in merge order:", r.Overlays)
-	section("Mixins, applied last:", r.Mixins)
-	section("Near misses:", r.NearMisses)
+	writeSection(&b, "Overlays, in merge order:", r.Overlays)
+	writeSection(&b, "Mixins, applied last:", r.Mixins)
+	writeSection(&b, "Near misses:", r.NearMisses)
 	return b.String()
+}
+
+func writeSection(b *strings.Builder, title string, reasons []Reason) {
+	if len(reasons) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "\n%s\n", title)
+	for _, reason := range reasons {
+		place := reason.Place
+		place.Layer = "" // the line begins with the layer's name
+		fmt.Fprintf(b, "  %s: %s  %s\n", reason.Name, reason.Reason, place)
+	}
 }

@@ -1,15 +1,12 @@
 package explain
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/helm"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
-	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -23,66 +20,90 @@ type Values struct {
 
 // OfValues explains each leaf at or below path in a component's main release. It returns nil if there is none.
 func OfValues(files *catalog.Files, r *plan.Release, path yml.Path, pos diag.Pos, d *diag.List) *Values {
-	defaults := chartDefaults(files, r)
-	out := &Values{Component: r.Component, Values: []Value{}, ChartUnknown: r.Chart != nil && defaults == nil}
-	ours := r.Inputs
-	if r.Chart != nil {
-		ours = yml.Merge(r.Values, r.ClusterValues)
+	layers := layersOf(files, r)
+	out := &Values{Component: r.Component, ChartUnknown: r.Chart != nil && layers.defaults == nil}
+
+	top := layers.ours.Lookup(path)
+	if top == nil {
+		top = layers.merged.Lookup(path)
 	}
-	// Ours lie over the chart's just as one layer lies over another.
-	root := yml.Merge(defaults, ours)
-	shown := ours.Lookup(path)
-	if shown == nil {
-		shown = root.Lookup(path)
-	}
-	var list func(top *yml.Node, at yml.Path)
-	list = func(top *yml.Node, at yml.Path) {
-		top.Walk(func(below yml.Path, n *yml.Node) bool {
-			full := slices.Concat(at, below)
-			if len(n.Fields) > 0 || isMixed(n) || len(full) == 0 {
-				return true
-			}
-			if merged := root.Lookup(full); n.Is(yml.Map) && len(merged.Entries()) > 0 {
-				list(merged, full) // an empty map leaves the chart's keys in place
-				return false
-			}
-			v := newValue(full.String(), chain(ours, defaults, full))
-			v.Dynamic = r.ClusterValues.Lookup(full) != nil
-			out.Values = append(out.Values, v)
-			return false
-		})
-	}
-	list(shown, path)
-	if shown == nil && removed(ours, path) {
-		out.Values = []Value{newValue(path.String(), chain(ours, defaults, path))}
-	} else if shown == nil {
-		reportUnset(out, root, path, pos, d)
+	switch {
+	case top != nil:
+		out.Values = layers.leaves(top, path)
+	case hasNullParent(layers.ours, path):
+		out.Values = []Value{newValue(path.String(), layers.history(path))}
+	default:
+		out.reportUnset(layers.merged, path, pos, d)
 		return nil
 	}
 	return out
 }
 
-// isMixed reports whether a list has parts from elsewhere, as after --set l[1]=x, so that no one place holds it.
-func isMixed(list *yml.Node) bool {
+// valueLayers are the values of one release.
+type valueLayers struct {
+	// defaults are the chart's, and nil if it is not at hand.
+	defaults *yml.Node
+	// ours come from the recipe and the flags. dynamic is their part in cluster-values.yaml.
+	ours, dynamic *yml.Node
+	// merged has ours over the defaults, just as one layer lies over another.
+	merged *yml.Node
+}
+
+func layersOf(files *catalog.Files, r *plan.Release) valueLayers {
+	layers := valueLayers{ours: r.Inputs, dynamic: r.ClusterValues}
+	if r.Chart != nil {
+		layers.defaults = chartDefaults(files, r)
+		layers.ours = yml.Merge(r.Values, r.ClusterValues)
+	}
+	layers.merged = yml.Merge(layers.defaults, layers.ours)
+	return layers
+}
+
+// leaves explains each leaf of top, which is the value at topPath.
+func (l valueLayers) leaves(top *yml.Node, topPath yml.Path) []Value {
+	values := []Value{}
+	top.Walk(func(below yml.Path, n *yml.Node) bool {
+		path := slices.Concat(topPath, below)
+		if len(path) == 0 || len(n.Fields) > 0 || hasMixedSources(n) {
+			return true
+		}
+		merged := l.merged.Lookup(path)
+		if n.Is(yml.Map) && len(merged.Entries()) > 0 { // an empty map leaves the chart's keys in place
+			values = append(values, l.leaves(merged, path)...)
+			return false
+		}
+		value := newValue(path.String(), l.history(path))
+		value.Dynamic = l.dynamic.Lookup(path) != nil
+		values = append(values, value)
+		return false
+	})
+	return values
+}
+
+// history returns the value at path and all that it overrode. The chart's defaults come last, since
+// Helm sees only the outcome of our layers.
+func (l valueLayers) history(path yml.Path) []*yml.Node {
+	if l.ours.Lookup(path) == nil && !hasNullParent(l.ours, path) {
+		return history(l.defaults, path)
+	}
+	return slices.Concat(history(l.ours, path), history(l.defaults, path))
+}
+
+// hasMixedSources reports whether a list has parts from elsewhere, as after --set l[1]=x, so that no
+// one place holds it.
+func hasMixedSources(list *yml.Node) bool {
 	mixed := false
 	list.Walk(func(_ yml.Path, n *yml.Node) bool {
-		mixed = mixed || n.Pos.File() != list.Pos.File()
+		if n.Pos.File() != list.Pos.File() {
+			mixed = true
+		}
 		return !mixed
 	})
 	return mixed
 }
 
-// chain returns the value at path and all that it overrode. The chart's defaults come last, since
-// Helm sees only the outcome of our layers.
-func chain(ours, defaults *yml.Node, path yml.Path) []*yml.Node {
-	if ours.Lookup(path) == nil && !removed(ours, path) {
-		return history(defaults, path)
-	}
-	return slices.Concat(history(ours, path), history(defaults, path))
-}
-
-// removed reports whether a parent of path is null.
-func removed(root *yml.Node, path yml.Path) bool {
+// hasNullParent reports whether a null above path removes the value.
+func hasNullParent(root *yml.Node, path yml.Path) bool {
 	for i := range path {
 		if root.Lookup(path[:i]).Is(yml.Null) {
 			return true
@@ -91,52 +112,25 @@ func removed(root *yml.Node, path yml.Path) bool {
 	return false
 }
 
-func reportUnset(v *Values, root *yml.Node, path yml.Path, pos diag.Pos, d *diag.List) {
+// reportUnset offers the keys at the deepest part of path that is set.
+func (v *Values) reportUnset(root *yml.Node, path yml.Path, pos diag.Pos, d *diag.List) {
 	known := path
 	for len(known) > 0 && root.Lookup(known) == nil {
 		known = known[:len(known)-1]
 	}
-	e := d.Errorf(pos, "nothing sets %s for %s", path, v.Component).WithClass(diag.NotFound).
-		WithChoices(path[len(known)].Key, root.Lookup(known).Keys())
-	if v.ChartUnknown {
-		const hint = "the chart may have a default, which shows once `aicr lock` or --chart-dir brings it"
-		if len(root.Lookup(known).Keys()) == 0 {
-			e.Hint = hint
-		} else {
-			e.Hint += "; " + hint
-		}
+	choices := root.Lookup(known).Keys()
+	e := d.Errorf(pos, "nothing sets %s for %s", path, v.Component).
+		WithClass(diag.NotFound).
+		WithChoices(path[len(known)].Key, choices)
+	if !v.ChartUnknown {
+		return
 	}
-}
-
-// chartDefaults returns the chart's own values with their lines, or nil if it is not at hand.
-func chartDefaults(files *catalog.Files, r *plan.Release) *yml.Node {
-	if r.Chart == nil {
-		return nil
+	const hint = "the chart may have a default, which shows once `aicr lock` or --chart-dir brings it"
+	if len(choices) == 0 {
+		e.Hint = hint
+	} else {
+		e.Hint += "; " + hint
 	}
-	loaded, err := render.Load(r.Chart)
-	if err != nil {
-		return nil
-	}
-	defaults := loaded.DefaultsFiles()
-	if folder, local := strings.CutPrefix(r.Ref.Source, "file://"); local {
-		for i, f := range defaults { // name the file that can be edited
-			if _, rest, _ := strings.Cut(f.Name, "/"); files.Has(path.Join(folder, rest)) {
-				defaults[i].Name = files.Name(path.Join(folder, rest))
-			}
-		}
-	}
-	return defaultsOf(defaults)
-}
-
-func defaultsOf(files []helm.DefaultsFile) *yml.Node {
-	merged := yml.NewMap(diag.Pos{})
-	for _, f := range files {
-		src := &diag.Source{Name: f.Name, Role: "chart default", Text: f.Text}
-		for _, doc := range yml.ParseHelmOutput(src, &diag.List{}) {
-			merged = yml.Merge(merged, (*yml.Node)(nil).Put(yml.Keys(f.Keys...), doc))
-		}
-	}
-	return merged
 }
 
 // Text returns the explanation for people.
@@ -149,7 +143,8 @@ func (v *Values) Text() string {
 		b.WriteString("The recipe gives " + v.Component + " no values.\n")
 	}
 	if v.ChartUnknown {
-		b.WriteString("The chart is not at hand, so its defaults are not shown; `aicr lock` or --chart-dir brings it.\n")
+		b.WriteString("The chart is not at hand, so its defaults are not shown; " +
+			"`aicr lock` or --chart-dir brings it.\n")
 	}
 	return b.String()
 }

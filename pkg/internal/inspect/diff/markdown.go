@@ -1,0 +1,61 @@
+package diff
+
+import (
+	"fmt"
+	"html"
+	"strings"
+)
+
+const (
+	// maxMarkdown leaves room under GitHub's limit of 65,536 characters a comment.
+	maxMarkdown        = 60_000
+	maxMarkdownDangers = 100
+)
+
+// Markdown returns the differences as a pull-request comment. All that users wrote is in code blocks.
+func (r *Result) Markdown() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "### Bundle changes\n\n%s\n", r.summary())
+	b.WriteString(r.markdownDangers())
+	for i, release := range r.Releases {
+		b.WriteString(release.markdown(maxMarkdown - b.Len()))
+		if b.Len() > maxMarkdown {
+			fmt.Fprintf(&b, "\nAnd %d more; `aicr diff` prints them all.\n", len(r.Releases)-i-1)
+			break
+		}
+	}
+	return b.String()
+}
+
+func (r *Result) markdownDangers() string {
+	dangers := r.allDangers()
+	if len(dangers) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	writeChanges(&b, "", r.Settings)
+	for _, danger := range dangers[:min(len(dangers), maxMarkdownDangers)] {
+		writeLine(&b, "! %s", danger)
+	}
+	return fmt.Sprintf("\n**Dangerous: %d**\n\n%s", len(dangers), codeBlock(b.String()))
+}
+
+// markdown returns the release's folded section, or only its title if that needs more bytes than room.
+func (r *Release) markdown(room int) string {
+	title := fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(r.Name), r.Change)
+	body := codeBlock("namespace " + r.Namespace + "\n" + r.details(""))
+	section := fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n</details>\n", title, body)
+	if len(section) > room {
+		return "\n" + title + ", too long to show here\n"
+	}
+	return section
+}
+
+// codeBlock fences a text with more backticks than it has in a row itself.
+func codeBlock(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + "diff\n" + text + fence + "\n"
+}

@@ -1,0 +1,132 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// releasePair is one release in both bundles. A side is nil if its bundle lacks the release.
+type releasePair struct {
+	before, after *render.Release
+	// sameInput is true for the same chart with the same values. Its objects can then differ only
+	// by chance, as in a generated password.
+	sameInput bool
+}
+
+// release returns how a release differs, or nil if it does not.
+func (c comparison) release(before, after *render.Release) *Release {
+	out := c.compareInputs(before, after)
+	pair := releasePair{before: before, after: after}
+	inputsEqual := out.Change == Changed && len(out.Settings)+len(out.Values) == 0
+	pair.sameInput = inputsEqual && before.Chart != nil && after.Chart != nil
+
+	c.compareObjects(out, pair)
+	if inputsEqual && len(out.Objects) == 0 {
+		return nil
+	}
+	if !pair.sameInput {
+		out.NotCompared = whyNotCompared(pair.renderError())
+	}
+	return out
+}
+
+// compareInputs compares all of a release but its objects.
+func (c comparison) compareInputs(before, after *render.Release) *Release {
+	if before == nil {
+		return &Release{Name: after.Name, Namespace: after.Namespace, Change: Added}
+	}
+	if after == nil {
+		return &Release{Name: before.Name, Namespace: before.Namespace, Change: Removed}
+	}
+	out := &Release{
+		Name:      after.Name,
+		Namespace: after.Namespace,
+		Change:    Changed,
+		Settings:  changes(nil, settingsOf(before, after), settingsOf(after, before)),
+	}
+	// A rendered release has no chart and no values left, which is no change to the cluster.
+	if isRendered(before) == isRendered(after) {
+		out.Values = c.secrets.maskValues(before, after)
+	}
+	if before.Namespace != after.Namespace {
+		const danger = "it moves from namespace %s to %s, " +
+			"so it is removed and installed anew, and its volumes stay behind"
+		out.Change = Moved
+		out.Dangers = []string{fmt.Sprintf(danger, before.Namespace, after.Namespace)}
+	}
+	return out
+}
+
+// renderError returns why the chart of one side has not rendered, the new side's reason first.
+func (p releasePair) renderError() error {
+	if p.after != nil && p.after.Err != nil {
+		return p.after.Err
+	}
+	if p.before != nil {
+		return p.before.Err
+	}
+	return nil
+}
+
+func whyNotCompared(renderError error) string {
+	switch {
+	case renderError == nil:
+		return ""
+	case errors.Is(renderError, render.ErrNoChart):
+		return renderError.Error()
+	default:
+		return "its chart does not render"
+	}
+}
+
+func isRendered(r *render.Release) bool { return r.Rendered != nil }
+
+// valuesOf returns all the values that Helm is given for a release.
+func valuesOf(r *render.Release) *yml.Node {
+	return yml.Merge(yml.NewMap(r.At()), yml.Merge(r.Values, r.ClusterValues))
+}
+
+// releaseSettings is what is compared of a release, besides its values and objects.
+type releaseSettings struct {
+	Namespace string      `json:"namespace"`
+	Chart     *plan.Chart `json:"chart,omitempty"`
+	Wait      bool        `json:"wait"`
+	Timeout   string      `json:"timeout"`
+	Retries   int         `json:"retries"`
+	OwnsCRDs  bool        `json:"ownsCRDs"`
+}
+
+// settingsOf returns the settings of r, as far as the other side has them too.
+func settingsOf(r, other *render.Release) *yml.Node {
+	settings := releaseSettings{
+		Namespace: r.Namespace,
+		Wait:      r.Wait,
+		Timeout:   r.Timeout.String(),
+		Retries:   r.Retries,
+		OwnsCRDs:  r.OwnsCRDs || isRendered(other),
+	}
+	if r.Chart != nil && !isRendered(other) {
+		settings.Chart = comparableChart(r.Chart, other.Chart)
+	}
+	return yml.From(settings)
+}
+
+// comparableChart names a chart. Its digest counts only if the other side knows one for the same version.
+func comparableChart(chart, other *plan.Chart) *plan.Chart {
+	named := &plan.Chart{Repository: chart.Repository, Name: chart.Name, Version: chart.Version}
+	if other != nil && other.Version == chart.Version && digestOf(other) != "" {
+		named.Digest = digestOf(chart)
+	}
+	return named
+}
+
+func digestOf(chart *plan.Chart) string {
+	if chart.Files == nil {
+		return chart.Digest
+	}
+	return chart.FilesDigest()
+}

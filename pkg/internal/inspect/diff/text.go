@@ -1,0 +1,119 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+)
+
+// maxFields keeps one rewritten CRD from burying the rest. JSON has them all.
+const maxFields = 20
+
+// Text returns the differences for a terminal.
+func (r *Result) Text() string {
+	var b strings.Builder
+	writeChanges(&b, "", r.Settings)
+	for _, release := range r.Releases {
+		writeLine(&b, "%s %s (%s, namespace %s)", sign(release.Change), release.Name, release.Change, release.Namespace)
+		b.WriteString(release.details("    "))
+	}
+	for _, danger := range r.allDangers() {
+		writeLine(&b, "DANGER %s", danger)
+	}
+	return b.String() + r.summary() + "\n"
+}
+
+// Fields returns a line for each field in which two objects differ.
+func Fields(before, after *yml.Node) string {
+	var b strings.Builder
+	writeFields(&b, "    ", changes(nil, before, after))
+	return b.String()
+}
+
+func (r *Result) summary() string {
+	if r.Empty() {
+		return "No changes."
+	}
+	counts := map[string]int{}
+	for _, release := range r.Releases {
+		counts[release.Change]++
+	}
+	return fmt.Sprintf("Releases: %d added, %d removed, %d moved, %d changed.",
+		counts[Added], counts[Removed], counts[Moved], counts[Changed])
+}
+
+// allDangers returns those of the bundle, then those of each release under its name.
+func (r *Result) allDangers() []string {
+	dangers := slices.Clone(r.Dangers)
+	for _, release := range r.Releases {
+		for _, danger := range release.Dangers {
+			dangers = append(dangers, release.Name+": "+danger)
+		}
+	}
+	return dangers
+}
+
+func (r *Release) details(indent string) string {
+	var b strings.Builder
+	writeChanges(&b, indent, r.Settings)
+	if len(r.Values) > 0 {
+		writeLine(&b, "%svalues:", indent)
+		writeChanges(&b, indent+"  ", r.Values)
+	}
+	if len(r.Objects) > 0 {
+		writeLine(&b, "%sobjects:", indent)
+	}
+	for _, o := range r.Objects {
+		name := strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
+		writeLine(&b, "%s  %s %s %s", indent, sign(o.Change), o.Kind, name)
+		writeFields(&b, indent+"      ", o.Fields)
+	}
+	if r.NotCompared != "" {
+		writeLine(&b, "%sobjects not compared: %s", indent, r.NotCompared)
+	}
+	return b.String()
+}
+
+// writeFields writes the first of an object's changed fields, and counts the rest.
+func writeFields(b *strings.Builder, indent string, fields []Change) {
+	writeChanges(b, indent, fields[:min(len(fields), maxFields)])
+	if len(fields) > maxFields {
+		writeLine(b, "%s  and %d more", indent, len(fields)-maxFields)
+	}
+}
+
+func writeChanges(b *strings.Builder, indent string, changes []Change) {
+	for _, c := range changes {
+		switch {
+		case c.Old == nil:
+			writeLine(b, "%s+ %s: %s", indent, c.Path, c.New)
+		case c.New == nil:
+			writeLine(b, "%s- %s: %s", indent, c.Path, c.Old)
+		default:
+			writeLine(b, "%s~ %s: %s -> %s", indent, c.Path, c.Old, c.New)
+		}
+	}
+}
+
+// writeLine keeps a key or name from breaking out of its line.
+func writeLine(b *strings.Builder, format string, args ...any) {
+	b.WriteString(strings.Map(controlToSpace, fmt.Sprintf(format, args...)))
+	b.WriteByte('\n')
+}
+
+func controlToSpace(r rune) rune { return max(r, ' ') }
+
+func sign(change string) string {
+	switch change {
+	case Added:
+		return "+"
+	case Removed:
+		return "-"
+	case Moved:
+		return ">"
+	default:
+		return "~"
+	}
+}
