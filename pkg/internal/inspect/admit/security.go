@@ -68,3 +68,10 @@ func (j *judge) podSecurityLabels(labels *place) {
 		}
 	}
 }
+
+// The levels of the Pod Security Standards.
+const (
+	Privileged = "privileged"
+	Baseline   = "baseline"
+	Restricted = "restricted"
+)

@@ -1,12 +1,14 @@
-// Package check plays the install of a plan against a model of the cluster, and says what would fail.
 package check
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -23,73 +25,71 @@ type Target struct {
 
 // DefaultPodSecurity returns the level that a plan's kind of cluster enforces.
 func DefaultPodSecurity(p *plan.Plan) string {
-	talos := p.Criteria.OS == "talos"
+	if p.Criteria.OS == "talos" {
+		return admit.Baseline
+	}
 	for _, c := range p.Constraints {
-		talos = talos || c.Name == "OS.release.ID" && c.Value == "talos"
+		if c.Name == "OS.release.ID" && c.Value == "talos" {
+			return admit.Baseline
+		}
 	}
-	if talos {
-		return "baseline"
-	}
-	return "privileged"
+	return admit.Privileged
 }
 
 // Install returns what would go wrong if the releases were installed in order.
 func Install(name string, releases []*render.Release, target Target) diag.List {
-	m := play(name, releases, target)
-	if target.Helm == 0 && m.forked {
-		target.Helm = 4
-		for _, f := range play(name, releases, target).findings {
-			same := func(g *diag.Diagnostic) bool { return g.Pos == f.Pos && g.Message == f.Message }
-			if f.Severity == diag.Error && !slices.ContainsFunc(m.findings, same) {
-				m.findings = append(m.findings, m.under(4, f))
-			}
+	c := simulate(name, releases, target)
+	if target.Helm != 0 || !c.differsUnderHelm4 {
+		return c.findings
+	}
+
+	// Where the two majors leave different clusters, the first run has followed Helm 3.
+	target.Helm = 4
+	for _, f := range simulate(name, releases, target).findings {
+		if f.Severity == diag.Error && !containsFinding(c.findings, f) {
+			c.findings = append(c.findings, c.onlyUnderHelm(4, f))
 		}
 	}
-	return m.findings
+	return c.findings
+}
+
+// Advise returns the warnings about what installs but is not what its author meant. searchValues
+// turns on the search for dead values and paths, which renders each chart several times.
+func Advise(releases []*render.Release, searchValues bool) diag.List {
+	services := newServiceIndex(releases)
+	findings := make([]diag.List, len(releases))
+	parallel.Each(len(releases), runtime.GOMAXPROCS(0), func(i int) {
+		r := releases[i]
+		d := &findings[i]
+		checkAddresses(r, services, d)
+		if r.Err != nil || r.Output == nil {
+			return
+		}
+		scopes := newScopes(r)
+		base := newBaseline(r, scopes)
+		checkStability(r, base, d)
+		if searchValues {
+			checkValues(r, scopes, base, d)
+		}
+	})
+	return slices.Concat(findings...)
 }
 
 // Charts returns what is wrong with the charts and values behind a plan of rendered manifests,
-// whose objects no longer show it. searchValues is as for Advise.
+// whose objects no longer show it. searchValues is as for Advise. Unstable output is left out, since
+// the build has reported it.
 func Charts(releases []*render.Release, target Target, searchValues bool) diag.List {
-	m := newModel("", releases, target)
+	c := newCluster("", releases, target)
 	for _, r := range releases {
 		if r.Output == nil {
 			continue
 		}
-		m.checkDemands(r)
+		c.checkKubeVersion(r)
+		c.checkValuesSchema(r)
 		if searchValues {
 			scopes := newScopes(r)
-			checkValues(r, scopes, checkStability(r, scopes, &diag.List{}), &m.findings) // the build has reported what is unstable
+			checkValues(r, scopes, newBaseline(r, scopes), &c.findings)
 		}
 	}
-	return m.findings
-}
-
-func play(name string, releases []*render.Release, target Target) *model {
-	m := newModel(name, releases, target)
-	for _, r := range releases {
-		m.install(r)
-	}
-	m.settle()
-	return m
-}
-
-// Waive turns each warning that its component waives into a remark with the reason.
-func Waive(p *plan.Plan, findings diag.List) diag.List {
-	byName := map[string]*plan.Release{}
-	for _, r := range p.Releases {
-		byName[r.Name] = r
-		for _, waiver := range r.Waivers {
-			if !slices.Contains(warningCodes(), waiver.Code) {
-				e := findings.Errorf(waiver.At("code"), "%q is not the code of a warning, so it cannot be waived", waiver.Code)
-				e.WithChoices(waiver.Code, warningCodes()).Code = InvalidWaiver
-			}
-		}
-	}
-	for _, f := range findings {
-		if r := byName[f.Release]; r != nil {
-			r.Waive(f, f.Code, f.Subject)
-		}
-	}
-	return findings
+	return c.findings
 }

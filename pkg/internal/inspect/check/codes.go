@@ -5,7 +5,10 @@ import (
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
 
-// The codes of findings, besides those of package admit. Users' waivers and pipelines hold them.
+// Users' waivers and pipelines hold the codes of findings, so a released code never changes. Package admit has the
+// codes for faults of a single object.
+
+// The codes of errors. A milder case of one may be a warning.
 const (
 	MissingNamespace  = "missing-namespace"
 	ChartNamespace    = "chart-namespace"
@@ -21,7 +24,10 @@ const (
 	TemplateFails     = "template"
 	Unchecked         = "unchecked"
 	InvalidWaiver     = "invalid-waiver"
+)
 
+// The codes of warnings.
+const (
 	DeadValue        = "dead-value"
 	DeadPath         = "dead-scheduling-path"
 	LuckyOrder       = "lucky-order"
@@ -30,11 +36,12 @@ const (
 	DependsOnCluster = render.LookupCode
 )
 
-// warningCodes are those that can be warnings, some of them only in a milder case.
+// warningCodes returns the codes that a component can waive: all that can be warnings.
 func warningCodes() []string {
 	return []string{
 		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, render.PlainSecretCode,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
-		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom, admit.PodSecurity,
+		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
+		admit.PodSecurity,
 	}
 }

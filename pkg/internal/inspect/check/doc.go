@@ -1,0 +1,27 @@
+// Package check predicts what would go wrong in the install of a plan, without a cluster.
+//
+// [Install] simulates the install against a model of the cluster (cluster.go). install.go lists the steps of one
+// release in Helm's order, and each step calls the rules that apply at that moment. [Advise] warns of what installs,
+// but is not what its author meant.
+//
+// # Adding a rule
+//
+// Choose its place by what it has to look at:
+//
+//	one object alone, as the API server does     package admit
+//	a release's chart, values or size            install_chart.go
+//	the kinds that are served by then            install_kinds.go
+//	namespaces                                   install_namespaces.go
+//	the objects that exist by then               install_objects.go
+//	Helm hooks                                   install_hooks.go
+//	what Pods need in order to start             install_pods.go
+//	something that does not fail the install     a new advice_*.go, called from Advise
+//
+// Give it a code in codes.go, unless one there fits. If it can be a warning, add the code to warningCodes too, so that
+// components can waive it. Describe the code in the manual.
+//
+// Report with objectError or releaseError, or newWarning in advice (finding.go), and add a hint.
+//
+// Test a rule for an error with a pair in testkit/testcases: a faulty catalog and its corrected twin, which the
+// end-to-end tests also install on a real API server.
+package check

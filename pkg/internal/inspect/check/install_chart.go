@@ -1,0 +1,135 @@
+package check
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/internal/base/helm"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+)
+
+// checkChart reports what keeps Helm from getting as far as the first object.
+func (c *cluster) checkChart(r *render.Release) {
+	if r.Err != nil && c.firstUnchecked == nil {
+		c.firstUnchecked = r
+	}
+	if errors.Is(r.Err, render.ErrNoChart) {
+		c.releaseError(Unchecked, r, r.At("version"), "not checked, because %v", r.Err).
+			WithHint("fetch it with `aicr lock`, or name a folder that has it with --chart-dir")
+		return
+	}
+	c.checkRendering(r)
+	if r.Loaded != nil {
+		c.checkKubeVersion(r)
+		c.checkValuesSchema(r)
+	}
+	c.checkReleaseSize(r)
+}
+
+func (c *cluster) checkRendering(r *render.Release) {
+	if r.Err != nil {
+		oneLine := strings.Join(strings.Fields(r.Err.Error()), " ")
+		c.releaseError(TemplateFails, r, r.At(), "%s", oneLine).
+			WithHint("Helm will stop at the same place on Kubernetes %s; "+
+				"look at the values that it reads there, and at --kube-version", c.KubeVersion)
+	}
+	for _, pos := range r.Blanks {
+		c.releaseError(TemplateFails, r, r.At(), "%s holds no object where Helm demands one", pos.Source.Name).
+			WithNote(pos, renderedNote).
+			WithHint("Helm refuses a document that is {}, a List without items, and a file of crds/ without objects")
+	}
+}
+
+func (c *cluster) checkKubeVersion(r *render.Release) {
+	if want := r.Loaded.RefusesKube(c.KubeVersion); want != "" {
+		c.releaseError(KubeVersion, r, r.At("version"), "the chart needs Kubernetes %s, not %s", want, c.KubeVersion).
+			WithHint("choose another chart version, or raise the recipe's K8s.server.version constraint")
+	}
+}
+
+// checkValuesSchema validates the values against the chart's values.schema.json.
+func (c *cluster) checkValuesSchema(r *render.Release) {
+	violations, err := r.Loaded.Violations(r.Request)
+	if errors.Is(err, helm.ErrRemoteSchema) {
+		text := helm.ErrRemoteSchema.Error() + ", so the values were not checked against it"
+		newWarning(&c.findings, ValuesSchema, r, "", r.At(), text).
+			WithHint("Helm will fetch that document during the install, which fails behind an air gap")
+	} else if err != nil && r.Err == nil {
+		c.releaseError(ValuesSchema, r, r.At(), "%v", err).
+			WithHint("Helm will refuse the chart; choose another version")
+	}
+	values := r.Request.Values
+	for _, v := range violations {
+		path := pathIn(values, v.Keys)
+		pos := r.At()
+		if len(path) > 0 && values.Lookup(path[:1]) != nil {
+			pos = closestPos(values, path)
+		}
+		newError(&c.findings, ValuesSchema, r, path.String(), pos, "the chart's values.schema.json says: "+v.Message).
+			WithHint("see the chart's values.yaml for what it takes")
+	}
+}
+
+// pathIn turns the keys of a JSON pointer into a path. Only the values tell whether a number is an index.
+func pathIn(values *yml.Node, keys []string) yml.Path {
+	var path yml.Path
+	for _, key := range keys {
+		index, err := strconv.Atoi(key)
+		if err == nil && values.Lookup(path).Is(yml.List) {
+			path = append(path, yml.Index(index))
+		} else {
+			path = append(path, yml.Key(key))
+		}
+	}
+	return path
+}
+
+func (c *cluster) checkReleaseSize(r *render.Release) {
+	size, err := sizeOverLimit(r)
+	if err != nil {
+		c.releaseError(ReleaseSize, r, r.At(), "%v", err).WithHint("split the manifest")
+		return
+	}
+	if size > 0 {
+		const kib = 1024
+		c.releaseError(ReleaseSize, r, r.At(),
+			"Helm would store %d KiB for the release, and a Secret holds %d", size/kib, helm.MaxReleaseSize/kib).
+			WithHint("split it into two components, or move large CRDs to a subchart's crds/, which is not stored")
+	}
+}
+
+// sizeOverLimit returns the size of the Secret in which Helm stores a release, or 0 if it fits.
+func sizeOverLimit(r *render.Release) (int, error) {
+	if r.Rendered != nil { // no Helm stores it
+		return 0, nil
+	}
+	if r.Output != nil {
+		return r.Loaded.Oversize(r.Request.Values, r.Output.Files), nil
+	}
+	return generatedSizeOverLimit(r)
+}
+
+// generatedSizeOverLimit is sizeOverLimit for a release of manifests. The chart that is generated for them is
+// stored twice: as templates and as their output.
+func generatedSizeOverLimit(r *render.Release) (int, error) {
+	files := helm.Files{"Chart.yaml": []byte("{apiVersion: v2, name: generated, version: 0.1.0}")}
+	total := 0
+	var output []helm.File
+	for i, manifest := range r.Manifests {
+		text := kube.Encode(manifest.Objects)
+		files["templates/"+strconv.Itoa(i)+"-"+manifest.Name] = text
+		total += len(text)
+		output = append(output, helm.File{Name: manifest.Name, Text: string(text)})
+	}
+	if total < helm.MaxReleaseSize/4 { // fits even without compression
+		return 0, nil
+	}
+	generated, err := helm.Load(files)
+	if err != nil {
+		return 0, err
+	}
+	return generated.Oversize(nil, output), nil
+}

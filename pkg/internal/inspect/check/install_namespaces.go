@@ -1,0 +1,68 @@
+package check
+
+import (
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/admit"
+)
+
+// applyNamespace applies a Namespace of namespaces.yaml, server-side.
+func (c *cluster) applyNamespace(r *render.Release, namespace kube.Object) {
+	o := render.Object{Object: namespace}
+	for _, f := range admit.Builtin(namespace) {
+		// kubectl applies it, and is strict under either Helm.
+		c.objectError(f.Code, r, o, f.Path, "%s", f.Message).WithHint("%s", f.Hint)
+	}
+	existing := c.namespace(o.Name())
+	if existing == nil {
+		stored := &storedObject{Object: namespace, createdBy: r, owner: annotatedOwner(namespace)}
+		c.objects[kube.NamespaceID(o.Name())] = stored
+		return
+	}
+	fromEarlierInstall := existing.createdBy == nil && existing.Annotation("bundle.aicr/made-by") == c.bundle
+	if !fromEarlierInstall {
+		c.checkNamespaceConflicts(r, o, existing, "labels")
+		c.checkNamespaceConflicts(r, o, existing, "annotations")
+	}
+	existing.merge(namespace)
+	existing.owner = annotatedOwner(existing.Object)
+}
+
+// checkNamespaceConflicts reports the entries of one field of metadata that another manager has set differently.
+func (c *cluster) checkNamespaceConflicts(r *render.Release, o render.Object, existing *storedObject, field string) {
+	for _, entry := range o.Node.Get("metadata", field).Entries() {
+		other := existing.Node.Get("metadata", field, entry.Key)
+		if other == nil || other.Str() == entry.Value.Str() {
+			continue
+		}
+		c.objectError(NamespaceConflict, r, o, yml.Keys("metadata", field, entry.Key),
+			"the namespace already has %s=%s, which is someone else's to change", entry.Key, other.Str()).
+			WithNote(other.Pos, "set here").
+			WithHint("make the two agree; deploy.sh --adopt overrides it")
+	}
+}
+
+// createReleaseNamespace does what Helm's --create-namespace does.
+func (c *cluster) createReleaseNamespace(r *render.Release) {
+	if c.namespace(r.Namespace) == nil {
+		namespace := kube.New("v1", "Namespace", r.Namespace, r.At("namespace"))
+		c.objects[namespace.ID()] = &storedObject{Object: namespace, createdBy: r}
+	}
+}
+
+// checkNamespaceExists looks at an object that goes into another namespace than its release's.
+func (c *cluster) checkNamespaceExists(r *render.Release, o render.Object) {
+	name := c.idOf(r, o).Namespace
+	if name == "" || name == r.Namespace {
+		return
+	}
+	if namespace := c.namespace(name); namespace != nil {
+		c.checkDependsOn(r, o, namespace.createdBy, "namespace "+name)
+		return
+	}
+	e := c.objectError(MissingNamespace, r, o, yml.Keys("metadata", "namespace"),
+		"namespace %s does not exist yet", name)
+	e.WithHint("depend on the component that makes it, or describe the cluster with --existing")
+	c.allowForUnchecked(e)
+}
