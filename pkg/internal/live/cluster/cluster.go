@@ -1,25 +1,16 @@
 // Package cluster keeps a cluster in step with a bundle of rendered manifests.
+//
+// What to do is decided by plain functions of what is wanted, what is live, the inventory and the
+// options. Those are in steps.go, desired.go and the files named *_rules.go, and need no cluster.
+// The methods of session ask the server, and carry the decisions out.
 package cluster
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"net"
-	"path/filepath"
 	"time"
 
-	"github.com/fluxcd/cli-utils/pkg/kstatus/polling"
-	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/clusterreader"
-	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/engine"
-	"github.com/fluxcd/pkg/ssa"
-	"github.com/go-logr/logr"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -36,60 +27,56 @@ type Options struct {
 	Progress           func(message string)
 }
 
-// session is one run against one cluster.
-type session struct {
-	Options
-	plan      *plan.Plan
-	client    client.Client
-	manager   *ssa.ResourceManager
-	inventory *inventory
-	objects   []Object
-	d         *diag.List
+// The phases in which a run finds an object.
+const (
+	InSync  = "in-sync"
+	Missing = "missing"
+	Drifted = "drifted"
+	// Foreign is another bundle's, or has no label.
+	Foreign = "foreign"
+	// Stale has left the bundle and is still there.
+	Stale = "stale"
+	// Kept has left the bundle and is never pruned.
+	Kept   = "kept"
+	Failed = "failed"
+)
+
+// The phases that say what a sync did to an object.
+const (
+	Created = "created"
+	Updated = "updated"
+	Pruned  = "pruned"
+)
+
+// Object is what a run found or did.
+type Object struct {
+	Entry
+	Phase string
+	// Reason explains Foreign, Kept, an object that is being deleted, and drift that a diff does not show.
+	Reason string
+	// Live and Wanted are set for Drifted, with Secrets' values masked.
+	Live, Wanted *yml.Node
 }
 
-func connect(ctx context.Context, p *plan.Plan, options Options, d *diag.List) *session {
-	options.InventoryNamespace = cmp.Or(options.InventoryNamespace, "kube-system")
-	if options.Progress == nil {
-		options.Progress = func(string) {}
+// Status compares the cluster with the plan, and changes nothing. The result is nil if it could not.
+func Status(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.List) {
+	var d diag.List
+	options.DryRun = true
+	s := newSession(ctx, bundleOf(p), options, &d)
+	if s == nil {
+		return nil, d
 	}
-	rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(options.Kubeconfig)}
-	if len(rules.Precedence) == 1 {
-		rules.ExplicitPath = options.Kubeconfig // so that a missing file is an error
-	}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: options.Context}).ClientConfig()
-	if err != nil {
-		d.Errorf(diag.At(options.Kubeconfig), "cannot use the kubeconfig: %v", err).WithHint("name it with --kubeconfig or KUBECONFIG")
-		return nil
-	}
-	config.QPS = -1
-	config.Timeout = time.Minute
-	config.WarningHandler = rest.NoWarnings{}
-	log.SetLogger(logr.Discard())
-	s := &session{Options: options, plan: p, d: d}
-	s.client, err = client.New(config, client.Options{})
-	if err == nil {
-		poller := polling.NewStatusPoller(s.client, s.client.RESTMapper(), polling.Options{
-			ClusterReaderFactory: engine.ClusterReaderFactoryFunc(clusterreader.NewDirectClusterReader),
-		})
-		s.manager = ssa.NewResourceManager(s.client, poller, ssa.Owner{Field: s.fieldManager(), Group: "bundle.aicr"})
-		s.Progress("Bundle " + p.Name + ", server " + config.Host)
-		s.inventory, err = s.loadInventory(ctx)
-	}
-	if err != nil {
-		s.fail(diag.Pos{}, "cannot read the inventory from "+config.Host, err)
-		return nil
-	}
-	return s
+	s.status(ctx)
+	return s.results, d
 }
 
-func (s *session) fieldManager() string { return "aicr/" + s.plan.Name }
-
-func (s *session) fail(pos diag.Pos, what string, err error) *diag.Diagnostic {
-	e := s.d.Errorf(pos, "%s: %v", what, err)
-	if errors.Is(err, context.DeadlineExceeded) {
-		e.Class = diag.Timeout
-	} else if _, network := errors.AsType[net.Error](err); network {
-		e.Class = diag.Unavailable
+// Sync applies the plan step by step. It returns what it did, also when it then failed.
+func Sync(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.List) {
+	var d diag.List
+	s := newSession(ctx, bundleOf(p), options, &d)
+	if s == nil {
+		return nil, d
 	}
-	return e
+	s.sync(ctx)
+	return s.results, d
 }

@@ -11,94 +11,113 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/parallel"
 )
 
 const (
-	leaseSeconds = 10
-	renewEvery   = 2 * time.Second
+	leaseDuration      = 10 * time.Second
+	leaseRenewInterval = 2 * time.Second
+	leaseRenewTimeout  = 2 * leaseRenewInterval
+	leasePollInterval  = leaseRenewInterval / 4
 )
 
 var errBusy = errors.New("another sync of this bundle is running")
 
-// lock takes the bundle's Lease and keeps renewing it. The returned context ends if that fails.
-func (s *session) lock(ctx context.Context) (held context.Context, unlock func(), err error) {
-	lease, err := s.acquire(ctx)
+// acquireLease takes the bundle's Lease, waiting to see whether a sync that holds it is alive.
+func (s *session) acquireLease(ctx context.Context) (*coordinationv1.Lease, error) {
+	watch := &leaseWatch{since: time.Now()}
+	var lease *coordinationv1.Lease
+	var err error
+	interrupted := poll(ctx, leasePollInterval, func() bool {
+		lease, err = s.tryLease(ctx, watch)
+		return lease != nil || err != nil
+	})
+	if interrupted != nil {
+		return nil, interrupted
+	}
+	if apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) { // another sync was quicker
+		return nil, errBusy
+	}
+	return lease, err
+}
+
+// tryLease returns neither a Lease nor an error while it is too early to say whether the holder is alive.
+func (s *session) tryLease(ctx context.Context, watch *leaseWatch) (*coordinationv1.Lease, error) {
+	key := client.ObjectKey{Namespace: s.InventoryNamespace, Name: "aicr." + s.bundle.name}
+	lease := &coordinationv1.Lease{}
+	err := s.client.Get(ctx, key, lease)
+	if apierrors.IsNotFound(err) {
+		s.claimLease(lease, key)
+		return lease, s.client.Create(ctx, lease)
+	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	held, cancel := context.WithCancelCause(ctx)
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for last := time.Now(); sleep(held, renewEvery) == nil; {
-			lease.Spec.RenewTime = new(metav1.NowMicro())
-			attempt, done := context.WithTimeout(context.WithoutCancel(held), 2*renewEvery)
-			if err := s.client.Update(attempt, lease); err == nil {
-				last = time.Now()
-			} else if apierrors.IsConflict(err) || time.Since(last) > leaseSeconds*time.Second-renewEvery {
-				cancel(fmt.Errorf("the Lease was lost: %w", err))
-			}
-			done()
-		}
-	}()
-	return held, func() {
-		cancel(nil)
-		<-stopped
-		// If this fails the Lease expires by itself.
-		_ = s.client.Delete(context.WithoutCancel(ctx), lease, client.Preconditions{ResourceVersion: &lease.ResourceVersion})
-	}, nil
+	switch watch.stateOf(lease, time.Now()) {
+	case leaseHeld:
+		return nil, fmt.Errorf("%w: %s holds the Lease %s", errBusy, holderOf(lease), key)
+	case leaseFree:
+		s.claimLease(lease, key)
+		return lease, s.client.Update(ctx, lease)
+	}
+	if watch.version == "" {
+		s.Progress("The Lease is held by " + holderOf(lease) + "; waiting to see whether that sync is alive")
+		watch.version = lease.ResourceVersion
+	}
+	return nil, nil
 }
 
-// acquire takes over a Lease only after watching it go unrenewed, which needs no common clock.
-func (s *session) acquire(ctx context.Context) (*coordinationv1.Lease, error) {
-	key := client.ObjectKey{Namespace: s.InventoryNamespace, Name: "aicr." + s.plan.Name}
+// claimLease writes this run into a Lease as its holder.
+func (s *session) claimLease(lease *coordinationv1.Lease, key client.ObjectKey) {
 	host, _ := os.Hostname() // it only helps a person to find the holder
-	seen := ""
-	since := time.Now()
-	for {
-		lease := &coordinationv1.Lease{}
-		err := s.client.Get(ctx, key, lease)
-		holder := ""
-		if lease.Spec.HolderIdentity != nil {
-			holder = *lease.Spec.HolderIdentity
-		}
-		lease.Name = key.Name
-		lease.Namespace = key.Namespace
-		lease.Labels = map[string]string{kube.OwnerLabel: s.plan.Name}
-		lease.Spec = coordinationv1.LeaseSpec{HolderIdentity: new(host + "/" + rand.Text()[:8]), LeaseDurationSeconds: new(int32(leaseSeconds)), RenewTime: new(metav1.NowMicro())}
-		switch {
-		case apierrors.IsNotFound(err):
-			err = s.client.Create(ctx, lease)
-		case err != nil:
-		case seen != "" && seen != lease.ResourceVersion:
-			return nil, fmt.Errorf("%w: %s holds the Lease %s", errBusy, holder, key)
-		case holder == "" || time.Since(since) > leaseSeconds*time.Second:
-			err = s.client.Update(ctx, lease)
-		default:
-			if seen == "" {
-				s.Progress("The Lease is held by " + holder + "; waiting to see whether that sync is alive")
-			}
-			seen = lease.ResourceVersion
-			err = sleep(ctx, renewEvery/4)
-			if err == nil {
-				continue
-			}
-		}
-		if apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) {
-			err = errBusy
-		}
-		return lease, err
+	lease.Name = key.Name
+	lease.Namespace = key.Namespace
+	lease.Labels = map[string]string{kube.OwnerLabel: s.bundle.name}
+	lease.Spec = coordinationv1.LeaseSpec{
+		HolderIdentity:       new(host + "/" + rand.Text()[:8]),
+		LeaseDurationSeconds: new(int32(leaseDuration.Seconds())),
+		RenewTime:            new(metav1.NowMicro()),
 	}
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
+// holdLease renews the Lease while work runs, and then gives it up. The context of work ends if the Lease is lost.
+func (s *session) holdLease(ctx context.Context, lease *coordinationv1.Lease, work func(context.Context)) {
+	defer s.releaseLease(context.WithoutCancel(ctx), lease)
+	held, cancel := context.WithCancelCause(ctx)
+	jobs := []func(){
+		func() { work(held) },
+		func() { cancel(s.renewLease(held, lease)) },
 	}
+	parallel.Each(len(jobs), len(jobs), func(i int) {
+		defer cancel(nil) // however one job ends, it stops the other
+		jobs[i]()
+	})
+}
+
+// renewLease goes on until the context ends or the Lease is lost, and says which.
+func (s *session) renewLease(ctx context.Context, lease *coordinationv1.Lease) error {
+	renewed := time.Now()
+	return wait.PollUntilContextCancel(ctx, leaseRenewInterval, false, func(ctx context.Context) (bool, error) {
+		// A renewal that is cut short would leave us without the version that the release needs.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewTimeout)
+		defer cancel()
+		lease.Spec.RenewTime = new(metav1.NowMicro())
+		err := s.client.Update(ctx, lease)
+		if isLeaseLost(err, time.Since(renewed)) {
+			return false, fmt.Errorf("the Lease was lost: %w", err)
+		}
+		if err == nil {
+			renewed = time.Now()
+		}
+		return false, nil
+	})
+}
+
+func (s *session) releaseLease(ctx context.Context, lease *coordinationv1.Lease) {
+	stillOurs := client.Preconditions{ResourceVersion: &lease.ResourceVersion}
+	_ = s.client.Delete(ctx, lease, stillOurs) // if this fails, the Lease expires by itself
 }
