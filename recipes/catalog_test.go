@@ -57,7 +57,7 @@ func combinations(t *testing.T) iter.Seq[recipe.Criteria] {
 	return slices.Values(all)
 }
 
-// makesSense restates the table in docs/catalog.md.
+// makesSense restates the table in docs/reference/catalog.md.
 func makesSense(c recipe.Criteria) bool {
 	services := map[string][]string{"ubuntu": {c.Service}, "talos": {"eks", "metal"}, "cos": {"gke"}, "amazonlinux": {"eks"}}
 	return slices.Contains(services[c.OS], c.Service) && (c.Intent != "inference" || c.Platform == "" || c.Platform == "ray")

@@ -27,7 +27,8 @@ type registryEntry struct {
 }
 
 func TestComponentTable(t *testing.T) {
-	const page, header = "../docs/catalog.md", "| Component | Chart | Version | Namespace | Needs | Aliases in `--set` |\n"
+	const page = "../docs/reference/catalog.md"
+	const header = "| Component | Chart | Version | Namespace | Needs | Aliases in `--set` |\n"
 	source, err := fs.ReadFile(recipes.Catalog(), "registry.yaml")
 	if err != nil {
 		t.Fatal(err)

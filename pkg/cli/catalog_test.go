@@ -36,7 +36,7 @@ func TestRecipeList(t *testing.T) {
 }
 
 func TestValidateFindings(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/authoring.md")
+	manual, err := os.ReadFile("../../docs/reference/diagnostics.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +58,7 @@ func TestValidateFindings(t *testing.T) {
 	} {
 		t.Run(c.code, func(t *testing.T) {
 			if !strings.Contains(string(manual), "`"+c.code+"`") {
-				t.Error("docs/authoring.md lacks the code")
+				t.Error("docs/reference/diagnostics.md lacks the code")
 			}
 			testcatalog.Write(t, sound+"-- c/"+c.file+" --\n"+c.text)
 			says(t, "recipe validate CATALOG", map[string]string{"error": "exit 2", "warning": "exit 0"}[c.severity], c.severity+"["+c.code+"]")

@@ -189,7 +189,7 @@ func TestTheManualListsEveryCode(t *testing.T) {
 		}
 		return string(text)
 	}
-	page := read("../../docs/check.md")
+	page := read("../../docs/reference/diagnostics.md")
 	for _, name := range []string{"../internal/inspect/check/codes.go", "../internal/inspect/admit/admit.go"} {
 		codes := regexp.MustCompile(`(?m)^\t[A-Z]\w+ += "([a-z-]+)"`).FindAllStringSubmatch(read(name), -1)
 		if codes == nil {
@@ -197,7 +197,7 @@ func TestTheManualListsEveryCode(t *testing.T) {
 		}
 		for _, code := range codes {
 			if !strings.Contains(page, "\n| `"+code[1]+"` |") {
-				t.Errorf("docs/check.md has no row for %s", code[1])
+				t.Errorf("docs/reference/diagnostics.md has no row for %s", code[1])
 			}
 		}
 	}
