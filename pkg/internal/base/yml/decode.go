@@ -3,6 +3,7 @@ package yml
 import (
 	"encoding"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,7 @@ func Decode(n *Node, out any, d *diag.List) {
 	decode(n, reflect.ValueOf(out).Elem(), "the document", d)
 }
 
+// decode fills out from n. name is what messages call the value.
 func decode(n *Node, out reflect.Value, name string, d *diag.List) {
 	if n == nil || n.Kind == Null {
 		return
@@ -30,33 +32,28 @@ func decode(n *Node, out reflect.Value, name string, d *diag.List) {
 	switch target := out.Addr().Interface().(type) {
 	case **Node:
 		*target = n
-		return
 	case encoding.TextUnmarshaler:
-		if expect(n, String, name, d) {
-			if err := target.UnmarshalText([]byte(n.Text)); err != nil {
-				d.Errorf(n.Pos, "%v", err)
-			}
-		}
-		return
+		decodeText(n, target, name, d)
+	default:
+		decodeByKind(n, out, name, d)
 	}
+}
+
+func decodeByKind(n *Node, out reflect.Value, name string, d *diag.List) {
 	switch out.Kind() {
 	case reflect.Pointer:
 		out.Set(reflect.New(out.Type().Elem()))
 		decode(n, out.Elem(), name, d)
 	case reflect.String:
-		if expect(n, String, name, d) {
+		if expectKind(n, String, name, d) {
 			out.SetString(n.Text)
 		}
 	case reflect.Bool:
-		if expect(n, Bool, name, d) {
+		if expectKind(n, Bool, name, d) {
 			out.SetBool(n.IsTrue())
 		}
 	case reflect.Int:
-		if i, err := strconv.Atoi(n.Str()); err == nil && i >= 0 {
-			out.SetInt(int64(i))
-		} else {
-			d.Errorf(n.Pos, "%s must be a whole number, 0 or more, not %s", name, n)
-		}
+		decodeInt(n, out, name, d)
 	case reflect.Slice:
 		decodeList(n, out, name, d)
 	case reflect.Map:
@@ -66,27 +63,47 @@ func decode(n *Node, out reflect.Value, name string, d *diag.List) {
 	}
 }
 
-// expect reports a node of another kind. Any scalar can be text, so `version: 1.10` stays 1.10.
-func expect(n *Node, kind Kind, name string, d *diag.List) bool {
-	if n.Kind == kind || kind == String && n.IsScalar() {
+// expectKind reports a node of another kind. Any scalar can be text, so `version: 1.10` stays 1.10.
+func expectKind(n *Node, want Kind, name string, d *diag.List) bool {
+	if n.Kind == want || (want == String && n.IsScalar()) {
 		return true
 	}
-	e := d.Errorf(n.Pos, "%s must be %s, not %s", name, kind, n.Kind)
-	switch kind {
-	case List:
-		e.WithHint("put `- ` before each item, or write [a, b]")
-	case Map:
-		e.WithHint("write `key: value`, with a space after the colon")
-	case Bool:
-		e.WithHint("write true or false, without quotes")
-	default:
-		e.WithHint("write one value, in quotes if it holds `: ` or starts with a bracket")
-	}
+	d.Errorf(n.Pos, "%s must be %s, not %s", name, want, n.Kind).WithHint("%s", howToWrite(want))
 	return false
 }
 
+func howToWrite(kind Kind) string {
+	switch kind {
+	case List:
+		return "put `- ` before each item, or write [a, b]"
+	case Map:
+		return "write `key: value`, with a space after the colon"
+	case Bool:
+		return "write true or false, without quotes"
+	}
+	return "write one value, in quotes if it holds `: ` or starts with a bracket"
+}
+
+func decodeText(n *Node, out encoding.TextUnmarshaler, name string, d *diag.List) {
+	if !expectKind(n, String, name, d) {
+		return
+	}
+	if err := out.UnmarshalText([]byte(n.Text)); err != nil {
+		d.Errorf(n.Pos, "%v", err)
+	}
+}
+
+func decodeInt(n *Node, out reflect.Value, name string, d *diag.List) {
+	i, err := strconv.Atoi(n.Str())
+	if err != nil || i < 0 {
+		d.Errorf(n.Pos, "%s must be a whole number, 0 or more, not %s", name, n)
+		return
+	}
+	out.SetInt(int64(i))
+}
+
 func decodeList(n *Node, out reflect.Value, name string, d *diag.List) {
-	if !expect(n, List, name, d) {
+	if !expectKind(n, List, name, d) {
 		return
 	}
 	out.Set(reflect.MakeSlice(out.Type(), len(n.Items), len(n.Items)))
@@ -100,24 +117,24 @@ func decodeList(n *Node, out reflect.Value, name string, d *diag.List) {
 }
 
 func decodeMap(n *Node, out reflect.Value, name string, d *diag.List) {
-	if !expect(n, Map, name, d) {
+	if !expectKind(n, Map, name, d) {
 		return
 	}
 	out.Set(reflect.MakeMapWithSize(out.Type(), len(n.Fields)))
-	for _, f := range n.Fields {
+	for _, field := range n.Fields {
 		value := reflect.New(out.Type().Elem()).Elem()
-		decode(f.Value, value, f.Key, d)
-		out.SetMapIndex(reflect.ValueOf(f.Key), value)
+		decode(field.Value, value, field.Key, d)
+		out.SetMapIndex(reflect.ValueOf(field.Key), value)
 	}
 }
 
 func decodeStruct(n *Node, out reflect.Value, name string, d *diag.List) {
-	if !expect(n, Map, name, d) {
+	if !expectKind(n, Map, name, d) {
 		return
 	}
-	var missing []string
-	if used := decodeFields(n, out, &missing, d); used < len(n.Fields) {
-		reportUnknown(n, out.Type(), name, d)
+	decoded, missing := decodeFields(n, out, d)
+	if decoded < len(n.Fields) {
+		reportUnknownKeys(n, out.Type(), name, d)
 		return // a missing field is most likely the misspelt one
 	}
 	for _, key := range missing {
@@ -125,29 +142,40 @@ func decodeStruct(n *Node, out reflect.Value, name string, d *diag.List) {
 	}
 }
 
-// decodeFields returns how many of n's keys the struct has, those of embedded structs included.
-func decodeFields(n *Node, out reflect.Value, missing *[]string, d *diag.List) int {
-	used := 0
-	for i, t := 0, out.Type(); i < t.NumField(); i++ {
-		field := t.Field(i)
+// decodeFields fills a struct and those that it embeds. It returns how many of n's keys they have,
+// and the required keys that have no value.
+func decodeFields(n *Node, out reflect.Value, d *diag.List) (decoded int, missing []string) {
+	structType := out.Type()
+	for i := range structType.NumField() {
+		field := structType.Field(i)
+		if field.Type == reflect.TypeFor[Origin]() {
+			out.Field(i).Set(reflect.ValueOf(Origin{Node: n}))
+			continue
+		}
+		if field.Anonymous {
+			innerDecoded, innerMissing := decodeFields(n, out.Field(i), d)
+			decoded += innerDecoded
+			missing = append(missing, innerMissing...)
+			continue
+		}
 		key := FieldName(field)
-		switch {
-		case field.Type == reflect.TypeFor[Origin]():
-			out.Field(i).Set(reflect.ValueOf(Origin{n}))
-		case field.Anonymous:
-			used += decodeFields(n, out.Field(i), missing, d)
-		case key != "":
-			value := n.Get(key)
-			if value != nil {
-				used++
-				decode(value, out.Field(i), key, d)
-			}
-			if value.IsEmpty() && strings.Contains(string(field.Tag), `required:"true"`) {
-				*missing = append(*missing, key)
-			}
+		if key == "" {
+			continue
+		}
+		value := n.Get(key)
+		if value != nil {
+			decoded++
+			decode(value, out.Field(i), key, d)
+		}
+		if value.IsEmpty() && isRequired(field) {
+			missing = append(missing, key)
 		}
 	}
-	return used
+	return decoded, missing
+}
+
+func isRequired(field reflect.StructField) bool {
+	return strings.Contains(string(field.Tag), `required:"true"`)
 }
 
 // FieldName returns the key of a struct field, or "" if it has none.
@@ -160,18 +188,16 @@ func FieldName(field reflect.StructField) string {
 	return key[:strings.IndexAny(key, `,"`)]
 }
 
-func reportUnknown(n *Node, t reflect.Type, name string, d *diag.List) {
-	var keys []string
-	known := map[string]bool{}
-	for _, field := range reflect.VisibleFields(t) {
+func reportUnknownKeys(n *Node, structType reflect.Type, name string, d *diag.List) {
+	var known []string
+	for _, field := range reflect.VisibleFields(structType) {
 		if key := FieldName(field); key != "" {
-			keys = append(keys, key)
-			known[key] = true
+			known = append(known, key)
 		}
 	}
-	for _, f := range n.Fields {
-		if !known[f.Key] {
-			d.Errorf(f.Pos, "unknown field %q in %s", f.Key, name).WithChoices(f.Key, keys)
+	for _, field := range n.Fields {
+		if !slices.Contains(known, field.Key) {
+			d.Errorf(field.Pos, "unknown field %q in %s", field.Key, name).WithChoices(field.Key, known)
 		}
 	}
 }

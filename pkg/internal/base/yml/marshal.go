@@ -23,87 +23,109 @@ func Marshal(documents ...any) []byte {
 		if i > 0 {
 			out = append(out, "---\n"...)
 		}
-		out = append(out, Encode(builder{declaredOrder: true}.node(reflect.ValueOf(v)))...)
+		out = append(out, Encode(inDeclaredOrder(v))...)
 	}
 	return out
 }
 
-// builder makes trees from Go values. With declaredOrder its maps are unsorted, fit only to be encoded.
+// MarshalJSON returns a Go value as indented JSON, with struct fields in their declared order.
+func MarshalJSON(v any) []byte {
+	return EncodeJSON(inDeclaredOrder(v))
+}
+
+// inDeclaredOrder returns a tree whose maps are unsorted, and so fit only to be encoded.
+func inDeclaredOrder(v any) *Node {
+	return builder{declaredOrder: true}.node(reflect.ValueOf(v))
+}
+
+// builder makes trees from Go values.
 type builder struct{ declaredOrder bool }
 
 func (b builder) node(v reflect.Value) *Node {
-	if !v.IsValid() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface) && v.IsNil() {
+	isReference := v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface
+	if !v.IsValid() || (isReference && v.IsNil()) {
 		return &Node{}
 	}
-	switch x := v.Interface().(type) {
+	switch value := v.Interface().(type) {
 	case *Node:
-		return x
+		return value
 	case json.Number, zeroFloat:
-		return &Node{Kind: Number, Text: fmt.Sprint(x)}
+		return &Node{Kind: Number, Text: fmt.Sprint(value)}
 	case encoding.TextMarshaler:
-		text, _ := x.MarshalText() // ours cannot fail
+		text, _ := value.MarshalText() // ours cannot fail
 		return &Node{Kind: String, Text: string(text)}
 	}
-	switch {
-	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
 		return b.node(v.Elem())
-	case v.Kind() == reflect.Bool:
-		return &Node{Kind: Bool, Text: strconv.FormatBool(v.Bool())}
-	case v.CanInt() || v.CanUint():
-		return &Node{Kind: Number, Text: fmt.Sprintf("%d", v.Interface())}
-	case v.CanFloat():
-		return &Node{Kind: Number, Text: formatFloat(v.Float())}
-	case v.Kind() == reflect.String:
-		return &Node{Kind: String, Text: v.String()}
+	case reflect.Slice, reflect.Array:
+		return b.fromSlice(v)
+	case reflect.Map:
+		return b.fromMap(v)
+	case reflect.Struct:
+		return b.fromStruct(v)
 	}
-	return b.collection(v)
+	return fromScalar(v)
 }
 
-func (b builder) collection(v reflect.Value) *Node {
+func fromScalar(v reflect.Value) *Node {
+	switch {
+	case v.Kind() == reflect.String:
+		return &Node{Kind: String, Text: v.String()}
+	case v.Kind() == reflect.Bool:
+		return &Node{Kind: Bool, Text: strconv.FormatBool(v.Bool())}
+	case v.CanInt():
+		return &Node{Kind: Number, Text: strconv.FormatInt(v.Int(), 10)}
+	case v.CanUint():
+		return &Node{Kind: Number, Text: strconv.FormatUint(v.Uint(), 10)}
+	case v.CanFloat():
+		return &Node{Kind: Number, Text: formatFloat(v.Float())}
+	}
+	return &Node{}
+}
+
+func (b builder) fromSlice(v reflect.Value) *Node {
+	items := make([]*Node, v.Len())
+	for i := range items {
+		items[i] = b.node(v.Index(i))
+	}
+	return NewList(diag.Pos{}, items...)
+}
+
+func (b builder) fromMap(v reflect.Value) *Node {
 	var fields []Field
-	switch v.Kind() {
-	case reflect.Slice, reflect.Array:
-		items := make([]*Node, v.Len())
-		for i := range items {
-			items[i] = b.node(v.Index(i))
-		}
-		return NewList(diag.Pos{}, items...)
-	case reflect.Map:
-		for key, value := range v.Seq2() {
-			fields = append(fields, Field{Key: fmt.Sprint(key.Interface()), Value: b.node(value)})
-		}
-	case reflect.Struct:
-		fields = b.fields(nil, v)
-		if b.declaredOrder {
-			return &Node{Kind: Map, Fields: fields}
-		}
-	default:
-		return &Node{}
+	for key, value := range v.Seq2() {
+		fields = append(fields, Field{Key: fmt.Sprint(key.Interface()), Value: b.node(value)})
 	}
 	return NewMap(diag.Pos{}, fields...)
 }
 
-func (b builder) fields(fields []Field, v reflect.Value) []Field {
-	for i, t := 0, v.Type(); i < t.NumField(); i++ {
-		field := t.Field(i)
+func (b builder) fromStruct(v reflect.Value) *Node {
+	fields := b.appendStructFields(nil, v)
+	if b.declaredOrder {
+		return &Node{Kind: Map, Fields: fields}
+	}
+	return NewMap(diag.Pos{}, fields...)
+}
+
+// appendStructFields appends the fields of a struct and of the structs that it embeds.
+func (b builder) appendStructFields(fields []Field, v reflect.Value) []Field {
+	for i := range v.NumField() {
+		field := v.Type().Field(i)
 		value := v.Field(i)
 		key := FieldName(field)
-		switch {
-		case field.Anonymous && key == "":
-			fields = b.fields(fields, value)
-		case key == "", isZero(value) && strings.Contains(field.Tag.Get("json"), ",omit"):
-		default:
+		if field.Anonymous && key == "" {
+			fields = b.appendStructFields(fields, value)
+		} else if key != "" && !isOmitted(field, value) {
 			fields = append(fields, Field{Key: key, Value: b.node(value)})
 		}
 	}
 	return fields
 }
 
-func isZero(v reflect.Value) bool {
-	return v.IsZero() || (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.Len() == 0
-}
-
-// MarshalJSON returns a Go value as indented JSON, with struct fields in their declared order.
-func MarshalJSON(v any) []byte {
-	return EncodeJSON(builder{declaredOrder: true}.node(reflect.ValueOf(v)))
+// isOmitted treats omitempty and omitzero alike.
+func isOmitted(field reflect.StructField, value reflect.Value) bool {
+	hasLength := value.Kind() == reflect.Slice || value.Kind() == reflect.Map
+	isEmpty := value.IsZero() || (hasLength && value.Len() == 0)
+	return isEmpty && strings.Contains(field.Tag.Get("json"), ",omit")
 }

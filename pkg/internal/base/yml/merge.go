@@ -30,7 +30,8 @@ type Rule struct {
 // Merge lays over on base: maps recurse, and all else replaces. A null stays in the result, where
 // it makes Helm drop the chart's default.
 func Merge(base, over *Node) *Node {
-	return (*Rule)(nil).Merge(base, over)
+	var deep *Rule
+	return deep.Merge(base, over)
 }
 
 // Merge lays over on base under the rule.
@@ -41,19 +42,26 @@ func (r *Rule) Merge(base, over *Node) *Node {
 	if over == nil {
 		return base
 	}
-	strategy := Deep
-	if r != nil {
-		strategy = r.Strategy
-	}
-	switch {
-	case strategy == Deep && base.Kind == Map && over.Kind == Map:
+	if base.Kind == Map && over.Kind == Map && r.mergesMaps() {
 		return r.mergeMaps(base, over)
-	case (strategy == Union || strategy == ByName) && base.Kind == List && over.Kind == List:
-		if len(over.Items) > 0 || !r.EmptyClears {
-			return r.mergeLists(base, over)
-		}
+	}
+	if base.Kind == List && over.Kind == List && r.mergesList(over) {
+		return r.mergeLists(base, over)
 	}
 	return over.Overriding(base)
+}
+
+func (r *Rule) mergesMaps() bool { return r == nil || r.Strategy == Deep }
+
+// mergesList reports whether a later list adds to the earlier one, rather than replacing it.
+func (r *Rule) mergesList(over *Node) bool {
+	if r == nil {
+		return false
+	}
+	if r.EmptyClears && len(over.Items) == 0 {
+		return false
+	}
+	return r.Strategy == Union || r.Strategy == ByName
 }
 
 // Overriding returns n with old recorded as the earliest value that it overrode.
@@ -79,50 +87,58 @@ func (r *Rule) forKey(key string) *Rule {
 	return r.Item
 }
 
+// mergeMaps goes through both maps at once, since their fields are sorted.
 func (r *Rule) mergeMaps(base, over *Node) *Node {
-	a := base.Fields
-	b := over.Fields
-	fields := make([]Field, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
+	earlier := base.Fields
+	later := over.Fields
+	fields := make([]Field, 0, len(earlier)+len(later))
+	for len(earlier) > 0 && len(later) > 0 {
 		switch {
-		case a[0].Key < b[0].Key:
-			fields = append(fields, a[0])
-			a = a[1:]
-		case a[0].Key > b[0].Key:
-			fields = append(fields, b[0])
-			b = b[1:]
+		case earlier[0].Key < later[0].Key:
+			fields = append(fields, earlier[0])
+			earlier = earlier[1:]
+		case earlier[0].Key > later[0].Key:
+			fields = append(fields, later[0])
+			later = later[1:]
 		default:
-			fields = append(fields, Field{b[0].Key, b[0].Pos, r.forKey(b[0].Key).Merge(a[0].Value, b[0].Value)})
-			a = a[1:]
-			b = b[1:]
+			field := later[0]
+			field.Value = r.forKey(field.Key).Merge(earlier[0].Value, field.Value)
+			fields = append(fields, field)
+			earlier = earlier[1:]
+			later = later[1:]
 		}
 	}
-	fields = append(append(fields, a...), b...)
+	fields = append(fields, earlier...)
+	fields = append(fields, later...)
 	return &Node{Kind: Map, Fields: fields, Pos: over.Pos, Overrode: over.Overrode.Overriding(base.Overrode)}
 }
 
 func (r *Rule) mergeLists(base, over *Node) *Node {
-	identity := func(n *Node) string {
-		if n.IsScalar() {
-			return n.Text
-		}
-		return string(n.AppendJSON(nil))
-	}
-	if r.Strategy == ByName {
-		identity = func(n *Node) string { return n.Get("name").Str() }
-	}
 	items := slices.Clone(base.Items)
-	index := make(map[string]int, len(items))
+	indexOf := make(map[string]int, len(items))
 	for i, item := range items {
-		index[identity(item)] = i
+		indexOf[r.itemKey(item)] = i
 	}
 	for _, item := range over.Items {
-		if i, seen := index[identity(item)]; !seen {
-			index[identity(item)] = len(items)
+		key := r.itemKey(item)
+		i, found := indexOf[key]
+		if !found {
+			indexOf[key] = len(items)
 			items = append(items, item)
 		} else if r.Strategy == ByName {
 			items[i] = r.Item.Merge(items[i], item)
 		}
 	}
 	return NewList(over.Pos, items...)
+}
+
+// itemKey returns what tells a list item from the others.
+func (r *Rule) itemKey(item *Node) string {
+	if r.Strategy == ByName {
+		return item.Get("name").Str()
+	}
+	if item.IsScalar() {
+		return item.Text
+	}
+	return string(item.AppendJSON(nil))
 }

@@ -1,6 +1,9 @@
 // Package yml is YAML as immutable trees whose nodes know where they came from.
 //
 // Scalars mean what they mean to `helm -f`, keys are always text, and numbers keep their digits.
+//
+// A file goes from bytes to text (NewSource), to trees (Parse), through layers (Merge) and into
+// structs (Decode). Marshal and Encode lead back to YAML.
 package yml
 
 import (
@@ -50,6 +53,8 @@ type Field struct {
 	Value *Node
 }
 
+func compareKeys(a, b Field) int { return strings.Compare(a.Key, b.Key) }
+
 // Text returns a text node.
 func Text(s string, pos diag.Pos) *Node { return &Node{Kind: String, Text: s, Pos: pos} }
 
@@ -61,15 +66,15 @@ func NewList(pos diag.Pos, items ...*Node) *Node { return &Node{Kind: List, Item
 
 // NewMap returns a map node. The keys must be distinct; fields is sorted in place and kept.
 func NewMap(pos diag.Pos, fields ...Field) *Node {
-	slices.SortFunc(fields, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(fields, compareKeys)
 	return &Node{Kind: Map, Fields: fields, Pos: pos}
 }
 
 // TextMap returns a map node of texts.
 func TextMap(m map[string]string, pos diag.Pos) *Node {
 	fields := make([]Field, 0, len(m))
-	for k, v := range m {
-		fields = append(fields, Field{k, pos, Text(v, pos)})
+	for key, text := range m {
+		fields = append(fields, Field{Key: key, Pos: pos, Value: Text(text, pos)})
 	}
 	return NewMap(pos, fields...)
 }
@@ -82,8 +87,13 @@ func (n *Node) IsScalar() bool { return n.Is(Bool) || n.Is(Number) || n.Is(Strin
 
 // IsEmpty reports whether n is absent, null, "", [] or {}.
 func (n *Node) IsEmpty() bool {
-	return n == nil || n.Kind == Null || n.Text == "" && len(n.Fields) == 0 && len(n.Items) == 0
+	if n == nil || n.Kind == Null {
+		return true
+	}
+	return n.Text == "" && !n.hasChildren()
 }
+
+func (n *Node) hasChildren() bool { return len(n.Fields) > 0 || len(n.Items) > 0 }
 
 // IsTrue reports whether n is the boolean true, in any of its spellings.
 func (n *Node) IsTrue() bool { return n.Is(Bool) && isTrueWord(n.Text) }
@@ -118,14 +128,17 @@ func (n *Node) Entries() []Field {
 // Keys returns the keys of a map, sorted.
 func (n *Node) Keys() []string {
 	keys := make([]string, len(n.Entries()))
-	for i, f := range n.Entries() {
-		keys[i] = f.Key
+	for i, field := range n.Entries() {
+		keys[i] = field.Key
 	}
 	return keys
 }
 
-func (n *Node) find(key string) (int, bool) {
-	return slices.BinarySearchFunc(n.Entries(), key, func(f Field, key string) int { return strings.Compare(f.Key, key) })
+// find returns the index that a key has, or would have, in the fields.
+func (n *Node) find(key string) (index int, found bool) {
+	return slices.BinarySearchFunc(n.Entries(), key, func(field Field, key string) int {
+		return strings.Compare(field.Key, key)
+	})
 }
 
 // Get follows keys through maps.
@@ -165,42 +178,55 @@ func (n *Node) KeyAt(key string) diag.Pos {
 
 // With returns the map n with key set to value, or removed if value is nil.
 func (n *Node) With(key string, value *Node) *Node {
-	i, found := n.find(key)
+	index, found := n.find(key)
 	if !found && value == nil {
 		return n
 	}
-	out := &Node{Kind: Map, Pos: value.At(), Overrode: n}
-	if n.Is(Map) {
-		out.Pos = n.Pos
-		out.Overrode = n.Overrode
-	}
-	old := n.Entries()
-	out.Fields = append(make([]Field, 0, len(old)+1), old[:i]...)
-	if value != nil {
-		out.Fields = append(out.Fields, Field{key, value.Pos, value})
-	}
+	before := n.Entries()[:index]
+	after := n.Entries()[index:]
 	if found {
-		i++
+		after = after[1:]
 	}
-	out.Fields = append(out.Fields, old[i:]...)
+	var added []Field
+	if value != nil {
+		added = []Field{{Key: key, Pos: value.Pos, Value: value}}
+	}
+	out := n.successor(Map, value.At())
+	out.Fields = slices.Concat(before, added, after)
 	return out
+}
+
+// successor returns an empty map or list to take the place of n. If n is of that kind, it keeps
+// n's position and history. Otherwise it is a new value at pos, which overrides n.
+func (n *Node) successor(kind Kind, pos diag.Pos) *Node {
+	if n.Is(kind) {
+		return &Node{Kind: kind, Pos: n.Pos, Overrode: n.Overrode}
+	}
+	return &Node{Kind: kind, Pos: pos, Overrode: n}
 }
 
 // Equal reports whether two trees mean the same, wherever they came from.
 func Equal(a, b *Node) bool {
-	switch {
-	case a == b:
+	if a == b {
 		return true
-	case a == nil || b == nil || a.Kind != b.Kind:
-		return false
-	case a.Kind == Null:
-		return true
-	case a.Kind == Bool:
-		return a.IsTrue() == b.IsTrue()
 	}
-	return a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, Equal) &&
-		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Key == y.Key && Equal(x.Value, y.Value) })
+	if a == nil || b == nil || a.Kind != b.Kind {
+		return false
+	}
+	switch a.Kind {
+	case Null:
+		return true
+	case Bool:
+		return a.IsTrue() == b.IsTrue()
+	case List:
+		return slices.EqualFunc(a.Items, b.Items, Equal)
+	case Map:
+		return slices.EqualFunc(a.Fields, b.Fields, equalFields)
+	}
+	return a.Text == b.Text
 }
+
+func equalFields(a, b Field) bool { return a.Key == b.Key && Equal(a.Value, b.Value) }
 
 // Walk calls visit for n and all below it, parents first, and descends where visit returns true.
 // The path is reused between calls.
@@ -212,8 +238,8 @@ func (n *Node) walk(path Path, visit func(Path, *Node) bool) {
 	if n == nil || !visit(path, n) {
 		return
 	}
-	for _, f := range n.Fields {
-		f.Value.walk(append(path, Key(f.Key)), visit)
+	for _, field := range n.Fields {
+		field.Value.walk(append(path, Key(field.Key)), visit)
 	}
 	for i, item := range n.Items {
 		item.walk(append(path, Index(i)), visit)

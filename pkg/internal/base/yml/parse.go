@@ -1,13 +1,11 @@
 package yml
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"io"
-	"slices"
+	"iter"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -29,63 +27,27 @@ func Parse(src *diag.Source, d *diag.List) []*Node {
 // ParseRendered parses text that was made from src. lines gives, for each line of text, the line of
 // src that it came from; nil means the same line.
 func ParseRendered(src *diag.Source, text string, lines []int32, d *diag.List) []*Node {
-	return (&parser{src: src, lines: lines, d: d}).documents(text)
-}
-
-func (p *parser) documents(text string) []*Node {
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") && json.Valid([]byte(text)) {
-		own := *p.src
-		p.src = &own
-		n := p.parseJSON(text)
-		if !p.stopped {
-			return []*Node{n}
-		}
-		return nil
-	}
-	if docs, ok := p.fastDocuments(text); ok {
-		return docs
-	}
-	return p.libraryDocuments(text)
-}
-
-// libraryDocuments reads all of YAML, and reports what is wrong with it.
-func (p *parser) libraryDocuments(text string) []*Node {
-	src := p.src
-	var docs []*Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-			return docs
-		} else if err != nil {
-			p.syntaxError(text, err)
-			return nil
-		}
-		own := *src
-		p.src = &own
-		n := p.convert(doc.Content[0], 1)
-		if p.stopped {
-			return nil
-		}
-		if n.Kind != Null {
-			docs = append(docs, n)
-		}
-	}
+	p := &parser{src: src, sourceLines: lines, diagnostics: d}
+	return p.documents(text)
 }
 
 // ParseOne parses a file that must hold a single document, and returns nil if it does not.
 func ParseOne(src *diag.Source, d *diag.List) *Node {
-	before := len(*d)
-	docs := Parse(src, d)
-	switch {
-	case (*d)[before:].HasErrors():
-	case len(docs) == 0:
-		d.Errorf(diag.Pos{Source: src}, "the file is empty")
-	case len(docs) > 1:
-		d.Errorf(docs[1].Pos, "the file must hold one document, and this is a second")
-	default:
-		return docs[0]
+	var problems diag.List
+	docs := Parse(src, &problems)
+	d.Add(problems)
+	if problems.HasErrors() {
+		return nil
 	}
-	return nil
+	if len(docs) == 0 {
+		d.Errorf(diag.Pos{Source: src}, "the file is empty")
+		return nil
+	}
+	if len(docs) > 1 {
+		d.Errorf(docs[1].Pos, "the file must hold one document, and this is a second")
+		return nil
+	}
+	return docs[0]
 }
 
 // ParseValues reads a Helm values file: a map, or several documents that are merged in order.
@@ -101,188 +63,102 @@ func ParseValues(src *diag.Source, d *diag.List) *Node {
 	return merged
 }
 
+// ParseHelmOutput reads what a chart rendered as Helm does: any line that starts with --- ends a
+// document, white space around a document is dropped, and the last of two equal keys wins.
+func ParseHelmOutput(src *diag.Source, d *diag.List) []*Node {
+	var docs []*Node
+	line := 0 // where the part starts; the newline put in front lets the first line be a separator
+	for part := range strings.SplitSeq("\n"+src.Text, "\n---") {
+		if body := strings.TrimSpace(part); body != "" {
+			leadingSpace := strings.TrimSuffix(part, strings.TrimLeftFunc(part, unicode.IsSpace))
+			firstLine := line + strings.Count(leadingSpace, "\n")
+			p := &parser{src: src, diagnostics: d, lineOffset: firstLine - 1, lastKeyWins: true}
+			docs = append(docs, p.documents(body+"\n")...)
+		}
+		line += strings.Count(part, "\n") + 1
+	}
+	return docs
+}
+
+// parser turns what the YAML and JSON libraries read from one text into nodes.
 type parser struct {
-	src     *diag.Source
-	lines   []int32
-	d       *diag.List
+	src         *diag.Source
+	diagnostics *diag.List
+	// sourceLines gives the line of src behind each line of the text. lineOffset is added to that.
+	sourceLines []int32
+	lineOffset  int
+	// lastKeyWins accepts duplicate keys.
+	lastKeyWins bool
+
 	anchors map[*yaml.Node]anchor
-	nodes   int
-	deepest int
-	stopped bool
-	// firstLine is added to every line number, and lenient lets the last of two equal keys win.
-	firstLine int
-	lenient   bool
+	// nodeCount and deepest are held against the limits. They count an alias as what it stands for.
+	nodeCount int
+	deepest   int
+	aborted   bool
 }
 
-// anchor is a converted subtree, which its aliases share. Its node is nil while it is being converted.
-type anchor struct {
-	node          *Node
-	nodes, height int
+// documents returns the documents of text that are not empty, or nil if it cannot be read to its end.
+func (p *parser) documents(text string) []*Node {
+	if isJSONObject(text) {
+		return p.jsonDocument(text)
+	}
+	var docs []*Node
+	for root, err := range yamlDocuments(text) {
+		if err != nil {
+			p.reportSyntaxError(text, err)
+			return nil
+		}
+		p.startDocument()
+		doc := p.convert(root, 1)
+		if p.aborted {
+			return nil
+		}
+		if doc.Kind != Null {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
 }
 
+// yamlDocuments yields the root of each document, and ends with the first error.
+func yamlDocuments(text string) iter.Seq2[*yaml.Node, error] {
+	return func(yield func(*yaml.Node, error) bool) {
+		decoder := yaml.NewDecoder(strings.NewReader(text))
+		for {
+			var doc yaml.Node
+			err := decoder.Decode(&doc)
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(doc.Content[0], nil) {
+				return
+			}
+		}
+	}
+}
+
+// startDocument gives the nodes that follow a Source of their own.
+func (p *parser) startDocument() {
+	p.src = new(*p.src)
+}
+
+// pos returns the place in the source for a place in the parsed text.
 func (p *parser) pos(line, col int) diag.Pos {
-	if len(p.lines) > 0 && line > 0 {
-		line = int(p.lines[min(line, len(p.lines))-1])
+	if len(p.sourceLines) > 0 && line > 0 {
+		line = int(p.sourceLines[min(line, len(p.sourceLines))-1])
 	}
-	return diag.Pos{Source: p.src, Line: int32(line + p.firstLine), Col: int32(col)}
+	return diag.Pos{Source: p.src, Line: int32(line + p.lineOffset), Col: int32(col)}
 }
 
-func (p *parser) stop(pos diag.Pos, format string, args ...any) *Node {
-	if !p.stopped {
-		p.d.Errorf(pos, format, args...)
+// abort reports the first reason to give up on the text, and returns a null to stand in for the node.
+func (p *parser) abort(pos diag.Pos, format string, args ...any) *Node {
+	if !p.aborted {
+		p.diagnostics.Errorf(pos, format, args...)
 	}
-	p.stopped = true
+	p.aborted = true
 	return &Node{Pos: pos}
-}
-
-func (p *parser) convert(y *yaml.Node, depth int) *Node {
-	pos := p.pos(y.Line, y.Column)
-	var n *Node
-	switch {
-	case p.stopped:
-		return &Node{Pos: pos}
-	case y.Kind == yaml.AliasNode:
-		a, known := p.anchors[y.Alias]
-		if !known { // an anchor on a key
-			return p.convert(y.Alias, depth)
-		}
-		if a.node == nil {
-			return p.stop(pos, "the anchor &%s contains itself", y.Value)
-		}
-		n, p.nodes, p.deepest = a.node, p.nodes+a.nodes, max(p.deepest, depth+a.height)
-	case depth > MaxDepth:
-		p.deepest = depth
-	case y.Anchor != "":
-		n = p.anchored(y, pos, depth)
-	default:
-		n = p.value(y, pos, depth)
-	}
-	if p.deepest > MaxDepth {
-		return p.stop(pos, "nested deeper than the limit of %d levels", MaxDepth)
-	}
-	if p.nodes > MaxNodes {
-		return p.stop(pos, "over the limit of a million nodes, with aliases expanded")
-	}
-	return n
-}
-
-func (p *parser) anchored(y *yaml.Node, pos diag.Pos, depth int) *Node {
-	if p.anchors == nil {
-		p.anchors = map[*yaml.Node]anchor{}
-	}
-	p.anchors[y] = anchor{}
-	nodes := p.nodes
-	deepest := p.deepest
-	p.deepest = depth
-	n := p.value(y, pos, depth)
-	p.anchors[y] = anchor{n, p.nodes - nodes, p.deepest - depth}
-	p.deepest = max(p.deepest, deepest)
-	return n
-}
-
-func (p *parser) value(y *yaml.Node, pos diag.Pos, depth int) *Node {
-	p.nodes++
-	p.deepest = max(p.deepest, depth)
-	if y.Kind == yaml.ScalarNode {
-		return p.scalar(y, pos)
-	}
-	if y.Tag != "!!map" && y.Tag != "!!seq" {
-		p.unknownTag(y, pos)
-	}
-	if y.Kind == yaml.MappingNode {
-		return p.mapping(y, pos, depth)
-	}
-	items := make([]*Node, len(y.Content))
-	for i, item := range y.Content {
-		items[i] = p.convert(item, depth+1)
-	}
-	return NewList(pos, items...)
-}
-
-func (p *parser) unknownTag(y *yaml.Node, pos diag.Pos) {
-	p.d.Errorf(pos, "the YAML tag %s is not supported", y.Tag).WithHint("remove it, or quote the value if it is text")
-}
-
-func (p *parser) scalar(y *yaml.Node, pos diag.Pos) *Node {
-	n := Text(y.Value, pos)
-	switch {
-	case y.Style == 0:
-		n.Kind = plainKind(y.Value)
-		if isNotFinite(y.Value) {
-			p.d.Errorf(pos, "Helm and Kubernetes cannot read the number %s", y.Value).WithHint("quote it if it is text")
-		}
-	case y.Style&yaml.TaggedStyle == 0 || y.Tag == "!!str" || y.Tag == "!!timestamp":
-	case y.Tag == "!!binary":
-		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(y.Value), ""))
-		n.Text = string(data)
-		if err != nil || !utf8.Valid(data) {
-			p.d.Errorf(pos, "a !!binary value must decode to UTF-8 text").WithHint("drop the tag to keep the base64 text")
-		}
-	default:
-		want, known := map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Number, "!!float": Number}[y.Tag]
-		n.Kind = plainKind(y.Value)
-		if !known {
-			p.unknownTag(y, pos)
-		} else if n.Kind != want {
-			p.d.Errorf(pos, "%q is not %s, as its tag %s says", y.Value, want, y.Tag)
-		}
-	}
-	return n
-}
-
-func (p *parser) mapping(y *yaml.Node, pos diag.Pos, depth int) *Node {
-	fields := make([]Field, 0, len(y.Content)/2)
-	var inherited []Field
-	for i := 0; i+1 < len(y.Content); i += 2 {
-		key := y.Content[i]
-		at := p.pos(y.Content[i].Line, y.Content[i].Column)
-		if key.Kind == yaml.AliasNode {
-			key = key.Alias
-		}
-		value := p.convert(y.Content[i+1], depth+1)
-		switch {
-		case key.Kind != yaml.ScalarNode:
-			p.d.Errorf(at, "a key must be text").WithHint("a value that starts with {{ needs quotes")
-		case key.Tag == "!!merge":
-			inherited = append(inherited, p.mergeKey(value, at)...)
-		default:
-			fields = append(fields, Field{key.Value, at, value})
-		}
-	}
-	fields = p.distinct(fields, true)
-	if inherited != nil {
-		fields = p.distinct(append(fields, inherited...), false)
-	}
-	return &Node{Kind: Map, Fields: fields, Pos: pos}
-}
-
-func (p *parser) mergeKey(value *Node, at diag.Pos) []Field {
-	maps := value.Items
-	if value.Kind != List {
-		maps = []*Node{value}
-	}
-	var fields []Field
-	for _, m := range maps {
-		if m.Kind != Map && !p.stopped {
-			p.d.Errorf(at, "<< needs a map or a list of maps, not %s", m.Kind)
-		}
-		fields = append(fields, m.Fields...)
-	}
-	return fields
-}
-
-// distinct sorts fields and keeps the first of each key.
-func (p *parser) distinct(fields []Field, report bool) []Field {
-	slices.SortStableFunc(fields, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
-	out := fields[:0]
-	for _, f := range fields {
-		if last := len(out) - 1; last < 0 || out[last].Key != f.Key {
-			out = append(out, f)
-		} else if report && p.lenient {
-			out[last] = f
-		} else if report {
-			p.d.Errorf(f.Pos, "duplicate key %q", f.Key).WithNote(out[last].Pos, "first set here").WithHint("keep one of the two")
-		}
-	}
-	return out
 }

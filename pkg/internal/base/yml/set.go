@@ -23,25 +23,44 @@ func CutAssignment(s string) (path, value string, found bool) {
 // ParseSetValue types the value of a --set as Helm does: true, false, null, an integer without a
 // leading zero, a list in braces, or else text.
 func ParseSetValue(s string, pos diag.Pos) *Node {
-	inner, open := strings.CutPrefix(s, "{")
-	inner, closed := strings.CutSuffix(inner, "}")
-	if !open || !closed || strings.ContainsAny(inner, `{}"`) {
+	inner, isList := cutBraces(s)
+	if !isList {
 		if strings.HasPrefix(s, `\{`) {
 			s = s[1:]
 		}
-		return typed(s, pos)
+		return setScalar(s, pos)
 	}
 	list := NewList(pos)
-	for start, i := 0, 0; inner != "" && i <= len(inner); i++ {
-		if i == len(inner) || inner[i] == ',' && (i == 0 || inner[i-1] != '\\') {
-			list.Items = append(list.Items, typed(inner[start:i], pos))
-			start = i + 1
-		}
+	for _, item := range splitAtCommas(inner) {
+		list.Items = append(list.Items, setScalar(item, pos))
 	}
 	return list
 }
 
-func typed(s string, pos diag.Pos) *Node {
+// cutBraces returns the inside of a list such as {a,b}. JSON and templates are not lists.
+func cutBraces(s string) (inner string, isList bool) {
+	inner, opened := strings.CutPrefix(s, "{")
+	inner, closed := strings.CutSuffix(inner, "}")
+	return inner, opened && closed && !strings.ContainsAny(inner, `{}"`)
+}
+
+// splitAtCommas splits at each comma that does not follow a backslash.
+func splitAtCommas(s string) []string {
+	if s == "" {
+		return nil
+	}
+	var items []string
+	start := 0
+	for i := range len(s) {
+		if s[i] == ',' && !strings.HasSuffix(s[:i], `\`) {
+			items = append(items, s[start:i])
+			start = i + 1
+		}
+	}
+	return append(items, s[start:])
+}
+
+func setScalar(s string, pos diag.Pos) *Node {
 	word := strings.ToLower(s)
 	switch word {
 	case "true", "false":
@@ -49,7 +68,8 @@ func typed(s string, pos diag.Pos) *Node {
 	case "null":
 		return &Node{Pos: pos}
 	}
-	if i, err := strconv.ParseInt(s, 10, 64); err == nil && (s == "0" || s[0] != '0') {
+	hasLeadingZero := len(s) > 1 && s[0] == '0'
+	if i, err := strconv.ParseInt(s, 10, 64); err == nil && !hasLeadingZero {
 		return &Node{Kind: Number, Text: strconv.FormatInt(i, 10), Pos: pos}
 	}
 	return Text(strings.ReplaceAll(s, `\,`, ","), pos)
