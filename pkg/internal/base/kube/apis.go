@@ -20,29 +20,48 @@ type API struct {
 }
 
 // ServedBy reports whether Kubernetes 1.minor serves the API by default.
-func (a API) ServedBy(minor int) bool { return a.Since <= minor && (a.Until == 0 || minor < a.Until) }
+func (a API) ServedBy(minor int) bool {
+	isRemoved := a.Until != 0 && minor >= a.Until
+	return minor >= a.Since && !isRemoved
+}
 
 // BuiltinAPIs returns every kind that some version of Kubernetes serves by default.
 func BuiltinAPIs() []API {
 	var apis []API
 	for line := range strings.Lines(apiTable) {
-		if line[0] == '#' {
-			continue
+		if !strings.HasPrefix(line, "#") {
+			apis = append(apis, parseTableRow(line)...)
 		}
-		words := strings.Fields(line)
-		since, _ := strconv.Atoi(words[1])
-		until, _ := strconv.Atoi(words[2]) // - is 0
-		for _, word := range words[3:] {
-			kind, clusterScoped := strings.CutSuffix(word, "*")
-			apis = append(apis, API{words[0], kind, !clusterScoped, since, until})
-		}
+	}
+	return apis
+}
+
+// parseTableRow reads one line of apis.txt, whose head explains the columns.
+func parseTableRow(line string) []API {
+	columns := strings.Fields(line)
+	since, _ := strconv.Atoi(columns[1])
+	until, _ := strconv.Atoi(columns[2]) // - is 0
+	var apis []API
+	for _, column := range columns[3:] {
+		kind, isClusterScoped := strings.CutSuffix(column, "*")
+		apis = append(apis, API{
+			APIVersion: columns[0],
+			Kind:       kind,
+			Namespaced: !isClusterScoped,
+			Since:      since,
+			Until:      until,
+		})
 	}
 	return apis
 }
 
 // Group returns the API group of an API version, which is "" for the core group.
 func Group(apiVersion string) string {
-	return apiVersion[:max(strings.LastIndexByte(apiVersion, '/'), 0)]
+	slash := strings.LastIndexByte(apiVersion, '/')
+	if slash < 0 {
+		return ""
+	}
+	return apiVersion[:slash]
 }
 
 // IsCustomGroup reports whether an API group is an operator's, by its name.
@@ -66,7 +85,8 @@ func (o Object) Defines() []API {
 		if version.Get("served").IsTrue() {
 			apis = append(apis, API{
 				APIVersion: spec.Get("group").Str() + "/" + version.Get("name").Str(),
-				Kind:       spec.Get("names", "kind").Str(), Namespaced: spec.Get("scope").Str() != "Cluster",
+				Kind:       spec.Get("names", "kind").Str(),
+				Namespaced: spec.Get("scope").Str() != "Cluster",
 			})
 		}
 	}

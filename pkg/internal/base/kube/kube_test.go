@@ -12,21 +12,37 @@ import (
 	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
+// candidateNames returns every way to join three fragments that matter to some rule.
+func candidateNames() []string {
+	fragments := []string{
+		"", "a", "A", "0", "-", ".", "_", "/", "é", " ", "a.b/", strings.Repeat("x", 62), strings.Repeat("x", 252),
+	}
+	var names []string
+	for _, first := range fragments {
+		for _, second := range fragments {
+			for _, third := range fragments {
+				names = append(names, first+second+third)
+			}
+		}
+	}
+	return names
+}
+
 func TestNamesAgreeWithKubernetes(t *testing.T) {
-	words := []string{"", "a", "A", "0", "-", ".", "_", "/", "é", " ", "a.b/", strings.Repeat("x", 62), strings.Repeat("x", 252)}
 	for _, rule := range []struct {
 		name   string
 		ours   func(string) bool
 		theirs func(string) []string
 	}{
-		{"IsLabel", IsLabel, validation.IsDNS1123Label},
-		{"IsSubdomain", IsSubdomain, validation.IsDNS1123Subdomain},
-		{"IsLabelValue", IsLabelValue, validation.IsValidLabelValue},
-		{"IsLabelKey", IsLabelKey, validation.IsQualifiedName},
+		{name: "IsLabel", ours: IsLabel, theirs: validation.IsDNS1123Label},
+		{name: "IsSubdomain", ours: IsSubdomain, theirs: validation.IsDNS1123Subdomain},
+		{name: "IsLabelValue", ours: IsLabelValue, theirs: validation.IsValidLabelValue},
+		{name: "IsLabelKey", ours: IsLabelKey, theirs: validation.IsQualifiedName},
 	} {
-		for i, n := 0, len(words); i < n*n*n; i++ {
-			if s := words[i%n] + words[i/n%n] + words[i/n/n]; rule.ours(s) != (len(rule.theirs(s)) == 0) {
-				t.Errorf("%s(%q) = %v", rule.name, s, rule.ours(s))
+		for _, name := range candidateNames() {
+			want := len(rule.theirs(name)) == 0
+			if got := rule.ours(name); got != want {
+				t.Errorf("%s(%q) = %v", rule.name, name, got)
 			}
 		}
 	}
@@ -56,7 +72,8 @@ m:11:41: error: items must be a list, not a map`)
 	if got := objects[1].Hooks(); !slices.Equal(got, []string{"pre-install", "test"}) {
 		t.Errorf("hooks: %q", got)
 	}
-	testcatalog.Equal(t, string(Encode([]Object{objects[0].WithAnnotation(PolicyAnnotation, "keep"), objects[0]})), `
+	annotated := objects[0].WithAnnotation(PolicyAnnotation, "keep")
+	testcatalog.Equal(t, string(Encode([]Object{annotated, objects[0]})), `
 apiVersion: v1
 kind: Namespace
 metadata:
