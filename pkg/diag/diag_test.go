@@ -10,11 +10,13 @@ func TestFormat(t *testing.T) {
 	src := &Source{Name: "a.yaml", Text: "one: 1\n\ttwo: \x1b[2J\n"}
 	var d List
 	for range 2 {
-		d.Errorf(Pos{src, 2, 2}, "bad %s", "key").WithNote(Pos{src, 1, 0}, "see here").WithHint("fix it")
+		d.Errorf(Pos{Source: src, Line: 2, Col: 2}, "bad %s", "key").
+			WithNote(Pos{Source: src, Line: 1}, "see here").
+			WithHint("fix it")
 	}
 	d.Errorf(Pos{}, "nowhere")
 	d.Warnf(At("--set x"), "odd")
-	d.Infof(Pos{src, 9, 1}, "past the end")
+	d.Infof(Pos{Source: src, Line: 9, Col: 1}, "past the end")
 	want := `a.yaml:9:1: info: past the end
 --set x: warning: odd
 error: nowhere
@@ -37,9 +39,11 @@ func TestCaretFollowsAShortenedLine(t *testing.T) {
 	for _, col := range []int{1, 80, 81, 300, 500} {
 		var d List
 		src := &Source{Name: "a", Text: strings.Repeat("é", col-1) + "X" + strings.Repeat("é", 500-col)}
-		d.Errorf(Pos{src, 1, int32(col)}, "here")
+		d.Errorf(Pos{Source: src, Line: 1, Col: int32(col)}, "here")
 		lines := strings.Split(d.String(), "\n")
-		if quote := []rune(lines[1]); len(quote) > maxQuote+10 || quote[strings.Index(lines[2], "^")] != 'X' {
+		quote := []rune(lines[1])
+		caret := strings.Index(lines[2], "^")
+		if len(quote) > maxQuote+10 || quote[caret] != 'X' {
 			t.Errorf("column %d:\n%s", col, d)
 		}
 	}

@@ -10,20 +10,21 @@ import (
 // maxQuote keeps a minified file from flooding the terminal.
 const maxQuote = 160
 
+// Terminal escape codes.
+const (
+	boldRed     = "\x1b[1;31m"
+	boldYellow  = "\x1b[1;33m"
+	boldCyan    = "\x1b[1;36m"
+	resetColour = "\x1b[0m"
+)
+
 // Format returns the sorted diagnostics as text, each with its source line, notes and hint.
 func (l List) Format(colour bool) string {
 	var b strings.Builder
 	for _, d := range l.Sorted() {
-		label := d.Severity.String()
-		if d.Code != "" {
-			label += "[" + d.Code + "]"
-		}
-		if colour {
-			label = "\x1b[" + colourOf(d.Severity) + "m" + label + "\x1b[0m"
-		}
-		writeLocated(&b, "", d.Pos, label, d.Message)
+		writeMessage(&b, "", d.Pos, d.label(colour), d.Message)
 		for _, note := range d.Notes {
-			writeLocated(&b, "  ", note.Pos, "note", note.Message)
+			writeMessage(&b, "  ", note.Pos, "note", note.Message)
 		}
 		if d.Hint != "" {
 			fmt.Fprintf(&b, "  hint: %s\n", printable(d.Hint))
@@ -32,41 +33,63 @@ func (l List) Format(colour bool) string {
 	return b.String()
 }
 
-func colourOf(s Severity) string {
+// label returns the severity with the code, as in "error[code]".
+func (d *Diagnostic) label(colour bool) string {
+	label := d.Severity.String()
+	if d.Code != "" {
+		label += "[" + d.Code + "]"
+	}
+	if !colour {
+		return label
+	}
+	return d.Severity.colour() + label + resetColour
+}
+
+func (s Severity) colour() string {
 	switch s {
 	case Error:
-		return "1;31"
+		return boldRed
 	case Warning:
-		return "1;33"
+		return boldYellow
 	default:
-		return "1;36"
+		return boldCyan
 	}
 }
 
-func writeLocated(b *strings.Builder, indent string, pos Pos, label, message string) {
+func writeMessage(b *strings.Builder, indent string, pos Pos, label, message string) {
 	b.WriteString(indent)
 	if place := pos.String(); place != "" {
 		b.WriteString(printable(place) + ": ")
 	}
 	fmt.Fprintf(b, "%s: %s\n", label, printable(message))
+	writeSourceLine(b, indent, pos)
+}
 
-	line := []rune(strings.ReplaceAll(pos.SourceLine(), "\t", " "))
-	if len(line) == 0 {
+// writeSourceLine quotes the line of pos, with a caret under its column.
+func writeSourceLine(b *strings.Builder, indent string, pos Pos) {
+	line := strings.ReplaceAll(pos.SourceLine(), "\t", " ")
+	if line == "" {
 		return
 	}
-	col := min(int(pos.Col), len(line)+1)
-	if cut := col - maxQuote/2; len(line) > maxQuote && cut > 0 {
-		line = append([]rune("…"), line[cut:]...)
-		col = col - cut + 1
+	quote, caret := shorten([]rune(line), int(pos.Col))
+	number := strconv.Itoa(int(pos.Line))
+	fmt.Fprintf(b, "%s  %s | %s\n", indent, number, printable(quote))
+	if caret > 0 {
+		fmt.Fprintf(b, "%s  %*s | %*s\n", indent, len(number), "", caret, "^")
+	}
+}
+
+// shorten cuts a long line down to the part around col, and returns where col is in that part.
+func shorten(line []rune, col int) (quote string, caret int) {
+	caret = min(col, len(line)+1)
+	if dropped := caret - maxQuote/2; len(line) > maxQuote && dropped > 0 {
+		line = append([]rune("…"), line[dropped:]...)
+		caret = caret - dropped + 1
 	}
 	if len(line) > maxQuote {
 		line = append(line[:maxQuote], '…')
 	}
-	number := strconv.Itoa(int(pos.Line))
-	fmt.Fprintf(b, "%s  %s | %s\n", indent, number, printable(string(line)))
-	if col > 0 {
-		fmt.Fprintf(b, "%s  %*s | %*s\n", indent, len(number), "", col, "^")
-	}
+	return string(line), caret
 }
 
 // printable keeps users' text from steering the terminal.

@@ -1,8 +1,7 @@
-// Package diag holds positions in users' files and the diagnostics that point at them.
 package diag
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 )
 
@@ -38,14 +37,13 @@ func (p Pos) File() string {
 
 // String returns file:line:col, without the parts that are unknown.
 func (p Pos) String() string {
-	s := p.File()
-	if p.Line > 0 {
-		s += ":" + strconv.Itoa(int(p.Line))
-		if p.Col > 0 {
-			s += ":" + strconv.Itoa(int(p.Col))
-		}
+	if p.Line <= 0 {
+		return p.File()
 	}
-	return s
+	if p.Col <= 0 {
+		return fmt.Sprintf("%s:%d", p.File(), p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File(), p.Line, p.Col)
 }
 
 // SourceLine returns the text of the line, or "" if it is unknown.
@@ -53,10 +51,10 @@ func (p Pos) SourceLine() string {
 	if p.Source == nil {
 		return ""
 	}
-	n := int32(0)
+	var number int32
 	for line := range strings.Lines(p.Source.Text) {
-		n++
-		if n == p.Line {
+		number++
+		if number == p.Line {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

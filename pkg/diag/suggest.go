@@ -1,68 +1,70 @@
 package diag
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
 
+// maxChoices is the most choices that a hint lists.
 const maxChoices = 40
 
 // WithChoices sets a hint that names the choice nearest to a misspelt word, or else lists them.
 func (d *Diagnostic) WithChoices(word string, choices []string) *Diagnostic {
 	choices = slices.Compact(slices.Sorted(slices.Values(choices)))
-	near := Nearest(word, choices)
-	switch {
-	case near != "":
-		d.Hint = fmt.Sprintf("did you mean %q?", near)
-	case len(choices) > maxChoices:
-		d.Hint = fmt.Sprintf("choose from: %s and %d more", strings.Join(choices[:maxChoices], ", "), len(choices)-maxChoices)
-	case len(choices) > 0:
-		d.Hint = "choose from: " + strings.Join(choices, ", ")
-	default:
-		d.Hint = "there is none to choose from"
+	if len(choices) == 0 {
+		return d.WithHint("there is none to choose from")
 	}
-	return d
+	if nearest := Nearest(word, choices); nearest != "" {
+		return d.WithHint("did you mean %q?", nearest)
+	}
+	if extra := len(choices) - maxChoices; extra > 0 {
+		return d.WithHint("choose from: %s and %d more", strings.Join(choices[:maxChoices], ", "), extra)
+	}
+	return d.WithHint("choose from: %s", strings.Join(choices, ", "))
 }
 
 // Nearest returns the choice that word is most likely a misspelling of, or "".
 func Nearest(word string, choices []string) string {
-	// Something of the word must be left, or any short choice would do.
-	best := ""
-	limit := min(4, len(word)/4+2, len(word))
+	nearest := ""
+	// A longer word may have more mistakes. Something of it must be left, or any short choice would do.
+	tooFar := min(4, len(word)/4+2, len(word))
 	for _, choice := range choices {
-		if diff := len(choice) - len(word); diff >= limit || -diff >= limit {
+		lengthGap := max(len(choice)-len(word), len(word)-len(choice))
+		if lengthGap >= tooFar {
 			continue
 		}
-		if d := distance(strings.ToLower(word), strings.ToLower(choice)); d < limit {
-			best = choice
-			limit = d
+		if distance := editDistance(strings.ToLower(word), strings.ToLower(choice)); distance < tooFar {
+			nearest = choice
+			tooFar = distance
 		}
 	}
-	return best
+	return nearest
 }
 
-// distance counts insertions, deletions, substitutions and swaps of neighbours.
-func distance(a, b string) int {
-	older := make([]int, len(b)+1)
-	old := make([]int, len(b)+1)
+// editDistance counts insertions, deletions, substitutions and swaps of neighbours.
+func editDistance(a, b string) int {
+	// In row i of the table, entry j is the distance from a[:i] to b[:j]. Three rows are enough.
+	twoAbove := make([]int, len(b)+1)
+	above := make([]int, len(b)+1)
 	row := make([]int, len(b)+1)
-	for j := range old {
-		old[j] = j
+	for j := range row {
+		row[j] = j
 	}
 	for i := 1; i <= len(a); i++ {
+		copy(twoAbove, above)
+		copy(above, row)
 		row[0] = i
 		for j := 1; j <= len(b); j++ {
-			cost := 1
-			if a[i-1] == b[j-1] {
-				cost = 0
+			substitution := above[j-1]
+			if a[i-1] != b[j-1] {
+				substitution++
 			}
-			row[j] = min(old[j]+1, row[j-1]+1, old[j-1]+cost)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				row[j] = min(row[j], older[j-2]+1)
+			row[j] = min(above[j]+1, row[j-1]+1, substitution)
+			isSwap := i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]
+			if isSwap {
+				row[j] = min(row[j], twoAbove[j-2]+1)
 			}
 		}
-		older, old, row = old, row, older
 	}
-	return old[len(b)]
+	return row[len(b)]
 }

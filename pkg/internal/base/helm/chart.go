@@ -1,14 +1,16 @@
-// Package helm is the one importer of Helm: it loads charts.
+// Package helm is the one importer of Helm: it loads charts, renders them without a cluster, and
+// tells what they ask of their values.
 package helm
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	helm "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
 )
 
 // MaxUnpackedSize is the largest chart that is loaded.
@@ -25,30 +27,78 @@ type Metadata struct {
 	Name, Version string
 }
 
-// Inspect returns a chart's metadata, or the reason why Helm would not install it.
-func Inspect(files Files) (Metadata, error) {
-	c, err := load(files)
-	if err != nil {
-		return Metadata{}, err
-	}
-	if c.Metadata.Type == "library" {
-		return Metadata{}, fmt.Errorf("%s is a library chart, which cannot be installed", c.Name())
-	}
-	for _, dependency := range c.Metadata.Dependencies {
-		if !slices.ContainsFunc(c.Dependencies(), func(sub *helm.Chart) bool { return sub.Name() == dependency.Name }) {
-			return Metadata{}, fmt.Errorf("its dependency %s is not in its charts/ folder; run `helm dependency build`", dependency.Name)
-		}
-	}
-	return Metadata{c.Name(), c.Metadata.Version}, nil
-}
+// Chart is a loaded chart. It is safe for concurrent use.
+type Chart struct{ loaded *chart.Chart }
 
-func load(files Files) (*helm.Chart, error) {
+// Load returns the chart that the files make up.
+func Load(files Files) (*Chart, error) {
 	buffered := make([]*loader.BufferedFile, 0, len(files))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if len(files[name]) > maxFileSize {
 			return nil, fmt.Errorf("%s is over Helm's limit of 5 MiB a file", name)
 		}
-		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: []byte(strings.TrimPrefix(string(files[name]), "\ufeff"))})
+		data := bytes.TrimPrefix(files[name], []byte("\ufeff")) // as Helm's own loaders do
+		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: data})
 	}
-	return loader.LoadFiles(buffered)
+	loaded, err := loader.LoadFiles(buffered)
+	if err != nil {
+		return nil, err
+	}
+	return &Chart{loaded: loaded}, nil
+}
+
+// Inspect returns a chart's metadata, or the reason why Helm would not install it.
+func Inspect(files Files) (Metadata, error) {
+	c, err := Load(files)
+	if err != nil {
+		return Metadata{}, err
+	}
+	if isLibrary(c.loaded) {
+		return Metadata{}, fmt.Errorf("%s is a library chart, which cannot be installed", c.loaded.Name())
+	}
+	for _, dependency := range c.loaded.Metadata.Dependencies {
+		if !hasSubchart(c.loaded, dependency.Name) {
+			return Metadata{}, fmt.Errorf(
+				"its dependency %s is not in its charts/ folder; run `helm dependency build`", dependency.Name)
+		}
+	}
+	return Metadata{Name: c.loaded.Name(), Version: c.loaded.Metadata.Version}, nil
+}
+
+func isLibrary(c *chart.Chart) bool { return c.Metadata.Type == "library" }
+
+func hasSubchart(c *chart.Chart, name string) bool {
+	return slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == name })
+}
+
+// declarationsOf returns the entries of Chart.yaml that name a subchart. Aliases allow several.
+func declarationsOf(parent, sub *chart.Chart) []*chart.Dependency {
+	var declarations []*chart.Dependency
+	for _, dependency := range parent.Metadata.Dependencies {
+		if dependency.Name == sub.Name() {
+			declarations = append(declarations, dependency)
+		}
+	}
+	return declarations
+}
+
+// RefusesKube returns the chart's kubeVersion if the given version does not meet it, and otherwise "".
+func (c *Chart) RefusesKube(version string) string {
+	constraint := c.loaded.Metadata.KubeVersion
+	if constraint == "" || chartutil.IsCompatibleRange(constraint, "v"+version) {
+		return ""
+	}
+	return constraint
+}
+
+// Mentions reports whether a template or a default value of the chart or a subchart holds the text.
+func (c *Chart) Mentions(text string) bool { return mentions(c.loaded, []byte(text)) }
+
+func mentions(c *chart.Chart, text []byte) bool {
+	for _, file := range c.Raw {
+		if bytes.Contains(file.Data, text) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return mentions(sub, text) })
 }

@@ -40,7 +40,8 @@ func entry(t testing.TB, name string, size int) []byte {
 
 func TestUnpack(t *testing.T) {
 	for _, name := range []string{"app/Chart.yaml", `app\Chart.yaml`, "app/./Chart.yaml"} {
-		if files, err := Unpack(zipped(entry(t, name, len(chartYAML)))); err != nil || len(files) != 1 || string(files["Chart.yaml"]) != chartYAML {
+		files, err := Unpack(zipped(entry(t, name, len(chartYAML))))
+		if err != nil || len(files) != 1 || string(files["Chart.yaml"]) != chartYAML {
 			t.Errorf("%s gave %q, %v", name, files, err)
 		}
 	}
@@ -53,7 +54,8 @@ func TestUnpackRefuses(t *testing.T) {
 		"unpacked, it is over the limit of 256 MiB": zipped(entry(t, "app/a", MaxUnpackedSize+1)),
 	}
 	for _, name := range []string{"Chart.yaml", "/app/a", "../a", "app/../../a", `app\..\a`, "app//a", "app/."} {
-		cases[fmt.Sprintf("its entry %q lies outside the chart's folder", name)] = zipped(entry(t, name, len(chartYAML)))
+		want := fmt.Sprintf("its entry %q lies outside the chart's folder", name)
+		cases[want] = zipped(entry(t, name, len(chartYAML)))
 	}
 	for want, archive := range cases {
 		if _, err := Unpack(archive); fmt.Sprint(err) != want {
@@ -64,33 +66,47 @@ func TestUnpackRefuses(t *testing.T) {
 
 func TestReadDirLeavesOutIgnoredFiles(t *testing.T) {
 	fsys := fstest.MapFS{"c/.helmignore": {Data: []byte("*.bak\nnotes/\n")}}
-	for _, name := range []string{"Chart.yaml", "templates/a.yaml", "templates/a.bak", "templates/.a.swp", "notes/a", ".git/HEAD"} {
+	for _, name := range []string{
+		"Chart.yaml", "templates/a.yaml", "templates/a.bak", "templates/.a.swp", "notes/a", ".git/HEAD",
+	} {
 		fsys["c/"+name] = &fstest.MapFile{}
 	}
 	files, err := ReadDir(fsys, "c")
-	if got := slices.Sorted(maps.Keys(files)); err != nil || !slices.Equal(got, []string{".helmignore", "Chart.yaml", "templates/a.yaml"}) {
+	want := []string{".helmignore", "Chart.yaml", "templates/a.yaml"}
+	if got := slices.Sorted(maps.Keys(files)); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func TestInspect(t *testing.T) {
-	needy := []byte(chartYAML + "dependencies: [{name: db, version: 1.0.0}]")
-	for want, files := range map[string]Files{
-		"{app 1.0.0}":                {"Chart.yaml": needy, "charts/db/Chart.yaml": []byte(strings.Replace(chartYAML, "app", "db", 1))},
-		"Chart.yaml file is missing": {"values.yaml": nil},
-
-		"its dependency db is not in its charts/ folder; run `helm dependency build`": {"Chart.yaml": needy},
-
-		"app is a library chart, which cannot be installed": {"Chart.yaml": []byte(chartYAML + "type: library")},
-		"big is over Helm's limit of 5 MiB a file":          {"Chart.yaml": []byte(chartYAML), "big": make([]byte, maxFileSize+1)},
+	withDependency := []byte(chartYAML + "dependencies: [{name: db, version: 1.0.0}]")
+	subchart := []byte(strings.Replace(chartYAML, "app", "db", 1))
+	for _, c := range []struct {
+		files Files
+		want  string
+	}{
+		{files: Files{"Chart.yaml": withDependency, "charts/db/Chart.yaml": subchart}, want: "{app 1.0.0}"},
+		{files: Files{"values.yaml": nil}, want: "Chart.yaml file is missing"},
+		{
+			files: Files{"Chart.yaml": withDependency},
+			want:  "its dependency db is not in its charts/ folder; run `helm dependency build`",
+		},
+		{
+			files: Files{"Chart.yaml": []byte(chartYAML + "type: library")},
+			want:  "app is a library chart, which cannot be installed",
+		},
+		{
+			files: Files{"Chart.yaml": []byte(chartYAML), "big": make([]byte, maxFileSize+1)},
+			want:  "big is over Helm's limit of 5 MiB a file",
+		},
 	} {
-		metadata, err := Inspect(files)
+		metadata, err := Inspect(c.files)
 		got := fmt.Sprint(metadata)
 		if err != nil {
 			got = err.Error()
 		}
-		if got != want {
-			t.Errorf("got %s, want %s", got, want)
+		if got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }

@@ -17,47 +17,60 @@ import (
 
 var errTooLarge = fmt.Errorf("unpacked, it is over the limit of %d MiB", MaxUnpackedSize>>20)
 
-// Unpack returns the files of a chart archive.
+// Unpack returns the files of a chart archive. Helm's loader has a lower limit and other messages.
 func Unpack(archive []byte) (Files, error) {
+	const tarHeaderSize = 512
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
 	if err != nil {
 		return nil, errors.New("it is not a gzipped chart archive")
 	}
+	reader := tar.NewReader(unzipped)
 	files := Files{}
-	total := int64(0)
-	for reader := tar.NewReader(unzipped); ; {
+	var totalSize int64
+	for {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			return files, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("the archive is damaged: %w", err)
 		}
-		const headerSize = 512
-		total += header.Size + headerSize
-		if total > MaxUnpackedSize || header.Size > MaxUnpackedSize {
-			return nil, errTooLarge
-		}
-		if header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader {
-			continue
-		}
-		name, ok := withinChart(header.Name)
-		if !ok {
-			return nil, fmt.Errorf("its entry %q lies outside the chart's folder", header.Name)
-		}
-		// The header's size is only a claim, so memory is taken as the data arrives.
-		files[name], err = io.ReadAll(reader)
 		if err != nil {
 			return nil, fmt.Errorf("the archive is damaged: %w", err)
+		}
+		totalSize += header.Size + tarHeaderSize
+		if totalSize > MaxUnpackedSize || header.Size > MaxUnpackedSize { // the sum may overflow
+			return nil, errTooLarge
+		}
+		if err := files.addEntry(header, reader); err != nil {
+			return nil, err
 		}
 	}
 }
 
-// withinChart returns an archive entry's path below the top folder.
-func withinChart(entry string) (string, bool) {
+func (f Files) addEntry(header *tar.Header, content io.Reader) error {
+	if header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader {
+		return nil
+	}
+	name, ok := pathInChart(header.Name)
+	if !ok {
+		return fmt.Errorf("its entry %q lies outside the chart's folder", header.Name)
+	}
+	// The header's size is only a claim, so memory is taken as the data arrives.
+	data, err := io.ReadAll(content)
+	if err != nil {
+		return fmt.Errorf("the archive is damaged: %w", err)
+	}
+	f[name] = data
+	return nil
+}
+
+// pathInChart returns an archive entry's path below the top folder, or false if it is not there.
+func pathInChart(entry string) (string, bool) {
 	entry = strings.ReplaceAll(entry, `\`, "/")
-	top, rest, _ := strings.Cut(entry, "/")
+	if slices.Contains(strings.Split(entry, "/"), "..") {
+		return "", false
+	}
+	topFolder, rest, _ := strings.Cut(entry, "/")
 	name := path.Clean(rest)
-	return name, top != "" && name != "." && !path.IsAbs(name) && !slices.Contains(strings.Split(entry, "/"), "..")
+	return name, topFolder != "" && name != "." && !path.IsAbs(name)
 }
 
 // ReadDir returns the files of a chart folder, less those that its .helmignore names and Git's own.
@@ -71,39 +84,47 @@ func ReadDir(fsys fs.FS, dir string) (Files, error) {
 	}
 	rules.AddDefaults()
 	r := dirReader{fsys: fsys, root: dir, rules: rules, files: Files{}}
-	return r.files, r.read("")
+	err := r.readDir("")
+	return r.files, err
 }
 
+// dirReader follows links to folders, as Helm does and fs.WalkDir does not.
 type dirReader struct {
-	fsys  fs.FS
-	root  string
-	rules *ignore.Rules
-	files Files
-	total int64
+	fsys      fs.FS
+	root      string
+	rules     *ignore.Rules
+	files     Files
+	totalSize int64
 }
 
-func (r *dirReader) read(dir string) error {
+func (r *dirReader) readDir(dir string) error {
 	entries, err := fs.ReadDir(r.fsys, path.Join(r.root, dir))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		info, err := fs.Stat(r.fsys, path.Join(r.root, name))
-		switch {
-		case err != nil:
-		case entry.Name() == ".git" || r.rules.Ignore(name, info):
-		case info.IsDir():
-			err = r.read(name)
-		case r.total+info.Size() > MaxUnpackedSize:
-			err = errTooLarge
-		default:
-			r.total += info.Size()
-			r.files[name], err = fs.ReadFile(r.fsys, path.Join(r.root, name))
-		}
-		if err != nil {
+		if err := r.readEntry(path.Join(dir, entry.Name())); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *dirReader) readEntry(name string) error {
+	info, err := fs.Stat(r.fsys, path.Join(r.root, name))
+	if err != nil {
+		return err
+	}
+	if path.Base(name) == ".git" || r.rules.Ignore(name, info) {
+		return nil
+	}
+	if info.IsDir() {
+		return r.readDir(name)
+	}
+	r.totalSize += info.Size()
+	if r.totalSize > MaxUnpackedSize {
+		return errTooLarge
+	}
+	r.files[name], err = fs.ReadFile(r.fsys, path.Join(r.root, name))
+	return err
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	helm "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
@@ -26,33 +26,41 @@ type Scope struct {
 // Scopes returns the chart's scope and then those of its subcharts.
 func (c *Chart) Scopes() []Scope { return scopes(c.loaded, nil) }
 
-func scopes(c *helm.Chart, prefix yml.Path) []Scope {
-	found := []Scope{{Prefix: prefix, Defaults: yml.From(c.Values), Code: code(c)}}
+func scopes(c *chart.Chart, prefix yml.Path) []Scope {
+	own := Scope{Prefix: prefix, Defaults: yml.From(c.Values), Code: templateCode(c)}
+	var below []Scope
 	for _, sub := range c.Dependencies() {
-		var names []string
-		for _, dependency := range c.Metadata.Dependencies {
-			if dependency.Name == sub.Name() {
-				names = append(names, cmp.Or(dependency.Alias, dependency.Name))
-				found[0].Switches = append(found[0].Switches, switches(dependency)...)
-			}
+		for _, declaration := range declarationsOf(c, sub) {
+			own.Switches = append(own.Switches, switches(declaration)...)
 		}
-		if names == nil {
-			names = []string{sub.Name()}
+		if isLibrary(sub) { // its templates run on their caller's values
+			own.Code += templateCode(sub)
 		}
-		if sub.Metadata.Type == "library" { // its templates run on their caller's values
-			found[0].Code += code(sub)
-		}
-		for _, name := range names {
-			found = append(found, scopes(sub, append(slices.Clip(prefix), yml.Key(name)))...)
+		for _, key := range valuesKeys(c, sub) {
+			below = append(below, scopes(sub, appendToCopy(prefix, yml.Key(key)))...)
 		}
 	}
-	return found
+	return append([]Scope{own}, below...)
 }
 
-func switches(dependency *helm.Dependency) []yml.Path {
+// valuesKeys returns the keys under which a parent's values hold those of a subchart.
+func valuesKeys(parent, sub *chart.Chart) []string {
+	var keys []string
+	for _, declaration := range declarationsOf(parent, sub) {
+		keys = append(keys, cmp.Or(declaration.Alias, declaration.Name))
+	}
+	if keys == nil {
+		return []string{sub.Name()}
+	}
+	return keys
+}
+
+// switches returns the paths of a dependency's conditions and tags.
+func switches(dependency *chart.Dependency) []yml.Path {
 	var paths []yml.Path
 	for condition := range strings.SplitSeq(dependency.Condition, ",") {
-		paths = append(paths, yml.Keys(strings.Split(strings.TrimSpace(condition), ".")...))
+		keys := strings.Split(strings.TrimSpace(condition), ".")
+		paths = append(paths, yml.Keys(keys...))
 	}
 	for _, tag := range dependency.Tags {
 		paths = append(paths, yml.Keys("tags", tag))
@@ -60,12 +68,13 @@ func switches(dependency *helm.Dependency) []yml.Path {
 	return paths
 }
 
-// code includes the defaults and plain files, since tpl can run those.
-func code(c *helm.Chart) string {
+// templateCode includes the defaults and plain files, since tpl can run those.
+func templateCode(c *chart.Chart) string {
 	var b strings.Builder
-	for _, f := range slices.Concat(c.Templates, c.Files) {
-		if path.Ext(f.Name) != ".md" && path.Ext(f.Name) != ".gotmpl" && !strings.HasPrefix(f.Name, "crds/") {
-			b.WriteString(Actions(f.Data))
+	for _, file := range slices.Concat(c.Templates, c.Files) {
+		isDocumentation := path.Ext(file.Name) == ".md" || path.Ext(file.Name) == ".gotmpl"
+		if !isDocumentation && !strings.HasPrefix(file.Name, "crds/") {
+			b.WriteString(Actions(file.Data))
 		}
 	}
 	b.WriteString(Actions(yml.From(c.Values).AppendJSON(nil)))
@@ -80,8 +89,8 @@ func Actions(text []byte) string {
 		if !found {
 			return b.String()
 		}
-		var action []byte
-		action, text, _ = bytes.Cut(rest, []byte("}}"))
+		action, after, _ := bytes.Cut(rest, []byte("}}"))
+		text = after
 		action = bytes.Trim(action, "- \t\r\n")
 		if !bytes.HasPrefix(action, []byte("/*")) {
 			b.WriteString(strings.ReplaceAll(string(action), "\n", " "))

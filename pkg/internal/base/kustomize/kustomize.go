@@ -4,6 +4,8 @@ package kustomize
 import (
 	"io/fs"
 	"path"
+	"strconv"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -16,7 +18,7 @@ import (
 )
 
 // Kustomize keeps its schema in process-wide variables, so builds take turns.
-var turn sync.Mutex //nolint:gochecknoglobals // it guards the library's globals
+var buildLock sync.Mutex //nolint:gochecknoglobals // it guards the library's globals
 
 // Tree is the files that a build may read.
 type Tree interface {
@@ -25,82 +27,94 @@ type Tree interface {
 	Name(path string) string
 }
 
-// Patch is a patch file: a strategic merge patch, or a map with `target` and `patch`.
-type Patch struct {
-	Pos    diag.Pos
-	Source *diag.Source
-}
-
 // Build returns the objects of the kustomization in dir, with the patches applied. pos is where
 // dir was named.
 func Build(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) []kube.Object {
-	turn.Lock()
-	defer turn.Unlock()
+	buildLock.Lock()
+	defer buildLock.Unlock()
 	openapi.ResetOpenAPI()
 
-	out, ok := run(tree, dir, nil, pos, d)
-	for i := 0; ok && i < len(patches); i++ {
-		// One more patch each time, so that a failure names its file.
-		before := out
-		out, ok = run(tree, dir, patches[:i+1], patches[i].Pos, d)
-		if ok && out == before {
-			d.Warnf(patches[i].Pos, "the patch changes nothing").WithHint("check its target")
-		}
-	}
+	built, ok := run(tree, dir, nil, pos, d)
 	if !ok {
 		return nil
 	}
-	if out == "" {
+	// One more patch each time, so that a failure names its file.
+	for i, patch := range patches {
+		patched, ok := run(tree, dir, patches[:i+1], patch.Pos, d)
+		if !ok {
+			return nil
+		}
+		if patched == built {
+			d.Warnf(patch.Pos, "the patch changes nothing").WithHint("check its target")
+		}
+		built = patched
+	}
+	if built == "" {
 		d.Warnf(pos, "the kustomization in %s builds no object", dir).WithHint("list its files under `resources`")
 	}
-	return kube.Objects(yml.ParseRendered(pos.Source, out, []int32{pos.Line}, d), d)
+	return kube.Objects(parseAt(pos, built, d), d)
 }
 
-type kustomization struct {
-	Resources []string    `json:"resources"`
-	Patches   []*yml.Node `json:"patches"`
+// parseAt parses text that has no file of its own. Every node gets the line of pos.
+func parseAt(pos diag.Pos, text string, d *diag.List) []*yml.Node {
+	return yml.ParseRendered(pos.Source, text, []int32{pos.Line}, d)
 }
 
-func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (string, bool) {
+// run returns the YAML of one build, or reports its failure at pos.
+func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (built string, ok bool) {
 	files := &fileSystem{FileSystem: filesys.MakeFsInMemory(), tree: tree}
 	root := path.Join(mount, dir)
 	if len(patches) > 0 {
-		wrapper := kustomization{Resources: []string{".." + root}}
-		for _, patch := range patches {
-			wrapper.Patches = append(wrapper.Patches, files.patchEntries(patch)...)
-		}
-		root = "/patched"
-		_ = files.WriteFile(root+"/kustomization.yaml", yml.Marshal(wrapper)) // memory does not fail
+		root = files.addPatchOverlay(root, patches)
 	}
-	var out []byte
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, root)
-	if err == nil {
-		out, err = built.AsYaml()
-	}
+	built, err := runKustomize(files, root)
 	d.Add(files.diagnostics)
-	if err != nil && !files.diagnostics.HasErrors() {
-		e := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, tidy(err)).WithHint("every file that it names must be inside the catalog")
-		if len(patches) > 0 {
-			e.WithHint("it builds without this patch; check the patch's target and paths")
-		} else {
-			files.locate(e)
-		}
+	if files.diagnostics.HasErrors() {
+		return "", false
 	}
-	return string(out), err == nil && !files.diagnostics.HasErrors()
+	if err == nil {
+		return built, true
+	}
+	failure := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, errorText(err))
+	if len(patches) > 0 {
+		failure.WithHint("it builds without this patch; check the patch's target and paths")
+		return "", false
+	}
+	failure.WithHint("every file that it names must be inside the catalog")
+	files.noteLikelyCauses(failure)
+	return "", false
 }
 
-func (f *fileSystem) patchEntries(patch Patch) []*yml.Node {
-	var entries []*yml.Node
-	for _, doc := range yml.Parse(patch.Source, &f.diagnostics) {
-		switch {
-		case doc.Get("kind") != nil:
-			entries = append(entries, yml.TextMap(map[string]string{"patch": string(yml.Encode(doc))}, doc.Pos))
-		case doc.Get("patch").Is(yml.String) && doc.Get("path") == nil:
-			entries = append(entries, doc)
-		default:
-			f.diagnostics.Errorf(doc.Pos, "this patch does not say what it applies to").
-				WithHint("give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`")
-		}
+func runKustomize(files filesys.FileSystem, root string) (string, error) {
+	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, root)
+	if err != nil {
+		return "", err
 	}
-	return entries
+	text, err := resources.AsYaml()
+	return string(text), err
+}
+
+// errorText returns Kustomize's error on one line, with paths as they are in the catalog.
+func errorText(err error) string {
+	oneLine := strings.Join(strings.Fields(err.Error()), " ")
+	return strings.ReplaceAll(oneLine, mount+"/", "")
+}
+
+// noteLikelyCauses adds to a failed build's error the places that its message is most likely about.
+// Kustomize itself gives no position.
+func (f *fileSystem) noteLikelyCauses(failure *diag.Diagnostic) {
+	for _, syntaxError := range f.syntaxErrors {
+		failure.WithNote(syntaxError.Pos, "%s", syntaxError.Message)
+	}
+	f.lastKustomization.Walk(func(_ yml.Path, n *yml.Node) bool {
+		for _, field := range n.Fields {
+			if strings.Contains(failure.Message, "unknown field "+strconv.Quote(field.Key)) {
+				failure.WithNote(field.Pos, "the field is here")
+			}
+		}
+		if n.Kind == yml.String && strings.Contains(failure.Message, "from '"+n.Text+"'") {
+			failure.WithNote(n.Pos, "it is named here")
+		}
+		return true
+	})
 }

@@ -22,20 +22,25 @@ func (tree) Name(path string) string { return path }
 // base/kustomization.yaml.
 func build(kustomization, other string, patches ...string) ([]kube.Object, diag.List) {
 	files := tree{fstest.MapFS{
-		"app/kustomization.yaml": {Data: []byte(kustomization)}, "app/a.yaml": {Data: []byte(configMap)},
-		"app/other.yaml": {Data: []byte(other)}, "base/kustomization.yaml": {Data: []byte(other)},
+		"app/kustomization.yaml":  {Data: []byte(kustomization)},
+		"app/a.yaml":              {Data: []byte(configMap)},
+		"app/other.yaml":          {Data: []byte(other)},
+		"base/kustomization.yaml": {Data: []byte(other)},
 	}}
 	var list []Patch
 	for i, text := range patches {
 		name := fmt.Sprintf("patch-%d.yaml", i)
-		list = append(list, Patch{diag.At(name), &diag.Source{Name: name, Text: text}})
+		list = append(list, Patch{Pos: diag.At(name), Source: &diag.Source{Name: name, Text: text}})
 	}
 	var d diag.List
-	return Build(files, "app", list, diag.At("overlay.yaml"), &d), d
+	objects := Build(files, "app", list, diag.At("overlay.yaml"), &d)
+	return objects, d
 }
 
 func TestRemoteReferencesAreRefused(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("fetched %s", r.URL) }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("fetched %s", r.URL)
+	}))
 	defer server.Close()
 	const plugin = "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: \"URL\"}"
 	for _, c := range []struct{ kustomization, other, path, file string }{
@@ -60,8 +65,11 @@ func TestRemoteReferencesAreRefused(t *testing.T) {
 }
 
 func TestInlineTransformerApplies(t *testing.T) {
-	objects, d := build(`{resources: [a.yaml], transformers: ['{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p},
-  prefix: x-, fieldSpecs: [{path: metadata/name}]}']}`, "")
+	objects, d := build(`
+resources: [a.yaml]
+transformers:
+  - '{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p},
+    prefix: x-, fieldSpecs: [{path: metadata/name}]}'`, "")
 	if len(d) > 0 || len(objects) != 1 || objects[0].Name() != "x-a" {
 		t.Errorf("got %s%s", d, kube.Encode(objects))
 	}
@@ -69,19 +77,45 @@ func TestInlineTransformerApplies(t *testing.T) {
 
 func TestDiagnostics(t *testing.T) {
 	for _, c := range []struct{ name, kustomization, patch, want string }{
-		{"outside the catalog", "resources: [../../a.yaml]", configMap, `overlay.yaml: error: Kustomize cannot build app: accumulating resources: accumulation err='accumulating resources from '../../a.yaml': open /a.yaml: file does not exist': must build at directory: not a valid directory: open /a.yaml: file does not exist
+		{
+			name:          "outside the catalog",
+			kustomization: "resources: [../../a.yaml]",
+			patch:         configMap,
+			want: `overlay.yaml: error: Kustomize cannot build app: accumulating resources: ` +
+				`accumulation err='accumulating resources from '../../a.yaml': open /a.yaml: file does not exist': ` +
+				`must build at directory: not a valid directory: open /a.yaml: file does not exist
   app/kustomization.yaml:1:13: note: it is named here
     1 | resources: [../../a.yaml]
       |             ^
   hint: every file that it names must be inside the catalog
-`},
-		{"idle patch", "resources: [a.yaml]", configMap, `patch-0.yaml: warning: the patch changes nothing
-  hint: check its target
-`},
-		{"patch for nothing", "resources: [a.yaml]", "{apiVersion: v1, kind: Secret, metadata: {name: b}}", `patch-0.yaml: error: Kustomize cannot build app: no resource matches strategic merge patch "Secret.v1.[noGrp]/b.[noNs]": no matches for Id Secret.v1.[noGrp]/b.[noNs]; failed to find unique target for patch Secret.v1.[noGrp]/b.[noNs]
+`,
+		},
+		{
+			name:          "patch that changes nothing",
+			kustomization: "resources: [a.yaml]",
+			patch:         configMap,
+			want:          "patch-0.yaml: warning: the patch changes nothing\n  hint: check its target\n",
+		},
+		{
+			name:          "patch for nothing",
+			kustomization: "resources: [a.yaml]",
+			patch:         "{apiVersion: v1, kind: Secret, metadata: {name: b}}",
+			want: `patch-0.yaml: error: Kustomize cannot build app: ` +
+				`no resource matches strategic merge patch "Secret.v1.[noGrp]/b.[noNs]": ` +
+				`no matches for Id Secret.v1.[noGrp]/b.[noNs]; ` +
+				`failed to find unique target for patch Secret.v1.[noGrp]/b.[noNs]
   hint: it builds without this patch; check the patch's target and paths
-`},
-		{"patch without a target", "resources: [a.yaml]", "- {op: remove, path: /data}", "patch-0.yaml:1:1: error: this patch does not say what it applies to\n  1 | - {op: remove, path: /data}\n    | ^\n  hint: give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`\n"},
+`,
+		},
+		{
+			name:          "patch without a target",
+			kustomization: "resources: [a.yaml]",
+			patch:         "- {op: remove, path: /data}",
+			want: `patch-0.yaml:1:1: error: this patch does not say what it applies to
+  1 | - {op: remove, path: /data}
+    | ^
+  hint: ` + "give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`\n",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if _, d := build(c.kustomization, "", c.patch); d.String() != c.want {

@@ -12,22 +12,25 @@ const Overhead = 1 << 10
 
 // Cache holds results by key, and forgets the least recently used. A nil Cache holds nothing.
 type Cache struct {
-	mu     sync.Mutex
-	free   int
-	byKey  map[any]*entry
-	recent list.List
+	mu        sync.Mutex
+	freeBytes int
+	entries   map[any]*entry
+	// recentKeys are those of the finished entries, the latest used first.
+	recentKeys list.List
 }
 
 type entry struct {
 	once   sync.Once
 	result any
-	// size and place are set once the result is there.
-	size  int
-	place *list.Element
+	// size and element, its place in recentKeys, are set once the result is there.
+	size    int
+	element *list.Element
 }
 
 // New returns a Cache for results of about budget bytes in all.
-func New(budget int) *Cache { return &Cache{free: budget, byKey: map[any]*entry{}} }
+func New(budget int) *Cache {
+	return &Cache{freeBytes: budget, entries: map[any]*entry{}}
+}
 
 // Do returns what compute gives, which must depend on the key alone and must not be changed.
 // compute also estimates the result's size in bytes. Callers with one key wait for one call.
@@ -36,37 +39,41 @@ func Do[K comparable, T any](c *Cache, key K, compute func() (result T, size int
 		result, _ := compute()
 		return result
 	}
-	e := c.use(key)
+	e := c.entryFor(key)
 	e.once.Do(func() {
-		var size int
-		e.result, size = compute()
-		c.admit(key, e, size)
+		result, size := compute()
+		e.result = result
+		c.store(key, e, size)
 	})
 	return e.result.(T)
 }
 
-func (c *Cache) use(key any) *entry {
+// entryFor returns the key's entry, which may be new, and marks it as used.
+func (c *Cache) entryFor(key any) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e := c.byKey[key]
-	if e == nil {
+	e, found := c.entries[key]
+	if !found {
 		e = &entry{}
-		c.byKey[key] = e
-	} else if e.place != nil {
-		c.recent.MoveToFront(e.place)
+		c.entries[key] = e
+	}
+	if e.element != nil {
+		c.recentKeys.MoveToFront(e.element)
 	}
 	return e
 }
 
-func (c *Cache) admit(key any, e *entry, size int) {
+// store counts a finished entry against the budget, and evicts entries until the rest fit.
+func (c *Cache) store(key any, e *entry, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e.size = size + Overhead
-	e.place = c.recent.PushFront(key)
-	for c.free -= e.size; c.free < 0 && c.recent.Len() > 0; {
-		oldest := c.recent.Remove(c.recent.Back())
-		c.free += c.byKey[oldest].size
-		delete(c.byKey, oldest)
+	e.element = c.recentKeys.PushFront(key)
+	c.freeBytes -= e.size
+	for c.freeBytes < 0 && c.recentKeys.Len() > 0 {
+		oldest := c.recentKeys.Remove(c.recentKeys.Back())
+		c.freeBytes += c.entries[oldest].size
+		delete(c.entries, oldest)
 	}
 }
 

@@ -13,23 +13,27 @@ const mib = 1 << 20
 
 func TestWhatIsComputed(t *testing.T) {
 	for _, c := range []struct {
-		name           string
-		cache          *memo.Cache
-		asked, reckons string
+		name        string
+		cache       *memo.Cache
+		asked, want string
 	}{
-		{"no cache", nil, "aab", "aab"},
-		{"all fits", memo.New(10 * mib), "abcabc", "abc"},
-		{"the least recently used goes", memo.New(5 * mib / 2), "abacab", "abcb"},
-		{"nothing fits", memo.New(mib / 2), "aa", "aa"},
+		{name: "no cache", cache: nil, asked: "aab", want: "aab"},
+		{name: "all fits", cache: memo.New(10 * mib), asked: "abcabc", want: "abc"},
+		{name: "the least recently used goes", cache: memo.New(5 * mib / 2), asked: "abacab", want: "abcb"},
+		{name: "nothing fits", cache: memo.New(mib / 2), asked: "aa", want: "aa"},
 	} {
 		computed := ""
 		for key := range strings.SplitSeq(c.asked, "") {
-			if got := memo.Do(c.cache, key, func() (string, int) { computed += key; return key + "!", mib }); got != key+"!" {
+			got := memo.Do(c.cache, key, func() (string, int) {
+				computed += key
+				return key + "!", mib
+			})
+			if got != key+"!" {
 				t.Errorf("%s: %s gave %s", c.name, key, got)
 			}
 		}
-		if computed != c.reckons {
-			t.Errorf("%s: computed %s, want %s", c.name, computed, c.reckons)
+		if computed != c.want {
+			t.Errorf("%s: computed %s, want %s", c.name, computed, c.want)
 		}
 	}
 }

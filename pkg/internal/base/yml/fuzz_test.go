@@ -13,8 +13,25 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 )
 
+// unusualYAML is at or past the edge of what is accepted.
+func unusualYAML() []string {
+	return []string{
+		"a: &x 1\nb: *x\n", "a: !!str 1\n", "<<: {a: 1}\n", "? a\n: b\n", "%YAML 1.1\n---\na\n", "a:\n\tb: 1\n",
+		"a: 1\na: 2\n", "a: -.inf\n", "a: \u2028\n", "\ufeffa: 1\n", "a: \xff\n", "a: 1\r\n", "a: b: c\n",
+		"a\n...\n", "a: \"\\ud800\"\n", "a: 'b\n---\n'\n", "[a: b]", "{{ a }}", "a:\n  - b\n  c: d\n",
+		"", "# c\n", "---\n---\na: 1\n--- # c\n~\n---\n- b",
+		strings.Repeat("k", 1030) + ": v\n",
+		strings.Repeat("- ", MaxDepth) + "x\n",
+		nestedLists(MaxDepth+1, ""),
+	}
+}
+
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a: &b {x: 1}\nc: {<<: *b}\n---\n- |\n  t\n", "a: !!binary aGk=", "? &k a\n: *k", "a: [1,\n\tb", `{"a": [1e3, "\/"]}`} {
+	seeds := []string{
+		"a: &b {x: 1}\nc: {<<: *b}\n---\n- |\n  t\n", "a: !!binary aGk=", "? &k a\n: *k", "a: [1,\n\tb",
+		`{"a": [1e3, "\/"]}`,
+	}
+	for _, seed := range slices.Concat(seeds, everydayYAML(), unusualYAML()) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -38,7 +55,9 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzParseJSON(f *testing.F) {
-	for _, seed := range []string{`{"a": [1, -2.5e3, true, null, {}], "\/\ud83d\ude00": "\\"}`, " 7 ", `[[],""]`, `{"a"`} {
+	for _, seed := range []string{
+		`{"a": [1, -2.5e3, true, null, {}], "\/\ud83d\ude00": "\\"}`, " 7 ", `[[],""]`, `{"a"`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -74,7 +93,9 @@ func FuzzParsePath(f *testing.F) {
 }
 
 func FuzzParseSetValue(f *testing.F) {
-	for _, seed := range []string{"True", "null", "007", "-07", "1.10", "1e3", "", "{a,1}", `{a\,b}`, `\{a}`, "99999999999999999999"} {
+	for _, seed := range []string{
+		"True", "null", "007", "-07", "1.10", "1e3", "", "{a,1}", `{a\,b}`, `\{a}`, "99999999999999999999",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
@@ -105,7 +126,8 @@ func FuzzNewSource(f *testing.F) {
 		if src == nil {
 			return
 		}
-		if again := NewSource("f", []byte(src.Text), &d); again == nil || *again != *src || strings.Contains(src.Text, "\r") {
+		again := NewSource("f", []byte(src.Text), &d)
+		if again == nil || *again != *src || strings.Contains(src.Text, "\r") {
 			t.Fatalf("%q is not clean text", src.Text)
 		}
 	})

@@ -22,12 +22,17 @@ type generator struct {
 
 func pick(r *rand.Rand, from ...string) string { return from[r.IntN(len(from))] }
 
-func (g *generator) awkward() string {
+// awkwardText joins pieces that mean something to a YAML reader or to Helm.
+func (g *generator) awkwardText() string {
+	pieces := []string{
+		"a", "y", "No", "null", "~", "0", "1", "007", "0x", "0b", "e3", ".", "_", ".inf", "2001-12-14", "12:30",
+		"-", "--", "---", "...", ":", ": ", " #", "?", "=", "<<", "&", "*", "!", "|", ">", "%", "@", "`", "'",
+		`"`, `\`, ",", "{{ x }}", "[", "/", " ", "\t", "\n", "\nb", "a\n", "\r", "\x00", "\x7f",
+		"\u0085", "\u00a0", "\u2028", "\ufeff", "é", "😀", helmErases, strings.Repeat("k", 600),
+	}
 	var b strings.Builder
 	for range g.IntN(4) {
-		b.WriteString(pick(g.Rand, "a", "y", "No", "null", "~", "0", "1", "007", "0x", "0b", "e3", ".", "_", ".inf", "2001-12-14", "12:30",
-			"-", "--", "---", "...", ":", ": ", " #", "?", "=", "<<", "&", "*", "!", "|", ">", "%", "@", "`", "'", `"`, `\`, ",", "{{ x }}", "[", "/",
-			" ", "\t", "\n", "\nb", "a\n", "\r", "\x00", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "é", "😀", helmErases, strings.Repeat("k", 600)))
+		b.WriteString(pick(g.Rand, pieces...))
 	}
 	return b.String()
 }
@@ -44,7 +49,7 @@ func (g *generator) tree(kind Kind, depth int) *Node {
 	case Number:
 		n.Text = pick(g.Rand, "0", "-1", "1.10", "1e3", "0x1F", "010", "1_000", ".5", "+2", "9007199254740993")
 	case String:
-		n.Text = g.awkward()
+		n.Text = g.awkwardText()
 	case List:
 		for range g.IntN(3) * min(depth, 1) {
 			n.Items = append(n.Items, child())
@@ -79,7 +84,7 @@ func checkRoundTrip(t *testing.T, n *Node) {
 
 func TestRoundTripProperty(t *testing.T) {
 	g := &generator{Rand: rand.New(rand.NewPCG(1, 2))}
-	g.key = g.awkward
+	g.key = g.awkwardText
 	for range 600 {
 		checkRoundTrip(t, g.tree(Map, 3))
 		checkRoundTrip(t, g.tree(String, 0))

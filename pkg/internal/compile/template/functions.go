@@ -1,7 +1,6 @@
 package template
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -10,75 +9,73 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
-// functions returns Sprig's functions, less those whose result depends on the time, the machine or chance.
+// impureFunctions depend on the time, the machine or chance, though Sprig counts them as hermetic.
+const impureFunctions = `
+	ago durationRound toDate mustToDate must_date_modify mustDateModify unixEpoch randInt shuffle
+	bcrypt htpasswd encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey
+	genSignedCert genSignedCertWithKey`
+
+// functions returns those of Sprig's functions that give the same result everywhere, and our own.
 func functions() template.FuncMap {
-	f := sprig.HermeticTxtFuncMap()
-	for name := range strings.FieldsSeq(`ago durationRound toDate mustToDate must_date_modify mustDateModify unixEpoch randInt shuffle
-		bcrypt htpasswd encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey
-		genSignedCert genSignedCertWithKey`) {
-		delete(f, name)
+	funcs := sprig.HermeticTxtFuncMap()
+	for name := range strings.FieldsSeq(impureFunctions) {
+		delete(funcs, name)
 	}
-	maps.Copy(f, template.FuncMap{
+	maps.Copy(funcs, template.FuncMap{
 		"default":  defaultTo,
 		"required": required,
-		"quote":    needingValues(f["quote"]),
-		"squote":   needingValues(f["squote"]),
+		"quote":    refusingUnset(funcs["quote"].(func(...any) string)),
+		"squote":   refusingUnset(funcs["squote"].(func(...any) string)),
 		"nindent":  nindent,
 		"keys":     sortedKeys,
 		"values":   sortedValues,
-		"toYaml":   func(v any) string { return strings.TrimSuffix(string(yml.Encode(yml.From(v))), "\n") },
+		"toYaml":   toYAML,
 	})
-	// Sprig's plain forms hide a failure as "", and all of them fail on digits such as 0644.
-	for _, name := range []string{"Json", "PrettyJson", "RawJson"} {
-		encode := f["mustTo"+name].(func(any) (string, error))
-		f["to"+name] = func(v any) (string, error) { return encode(yml.From(v)) }
-		f["mustTo"+name] = f["to"+name]
+	// Sprig's plain forms hide a failure as "", so both forms are the one that reports it.
+	for _, format := range []string{"Json", "PrettyJson", "RawJson"} {
+		encode := throughTree(funcs["mustTo"+format].(func(any) (string, error)))
+		funcs["to"+format] = encode
+		funcs["mustTo"+format] = encode
 	}
-	return f
+	return funcs
 }
 
-// guard returns the function that refuses to print an unset value, also once printf or toString has
-// made text of it. Those may not refuse it themselves, since conditions compare their results.
-func guard(src *diag.Source, context Context) template.FuncMap {
-	const unset = "<nil>"
-	meant := func() bool {
-		return bytes.Contains(context.Values.AppendJSON(nil), []byte(unset)) || strings.Contains(src.Text, unset)
-	}
-	return template.FuncMap{guardName: func(v any) (any, error) {
-		if text, _ := v.(string); v == nil || text == unset || strings.Contains(text, unset) && !meant() {
-			return nil, errMissing
-		}
-		return v, nil
-	}}
-}
-
-// needingValues wraps a Sprig function that would silently skip a value that is not set.
-func needingValues(function any) func(...any) (string, error) {
+// refusingUnset wraps a Sprig function that would silently skip a value that is not set.
+func refusingUnset(function func(...any) string) func(...any) (string, error) {
 	return func(arguments ...any) (string, error) {
 		if slices.Contains(arguments, nil) {
-			return "", errMissing
+			return "", errUnset
 		}
-		return function.(func(...any) string)(arguments...), nil
+		return function(arguments...), nil
 	}
+}
+
+// throughTree wraps a JSON encoder of Sprig's, which would fail on digits such as 0644.
+func throughTree(encode func(any) (string, error)) func(any) (string, error) {
+	return func(value any) (string, error) { return encode(yml.From(value)) }
+}
+
+func toYAML(value any) string {
+	text := string(yml.Encode(yml.From(value)))
+	return strings.TrimSuffix(text, "\n")
 }
 
 // defaultTo keeps 0 and false, unlike Sprig's default.
-func defaultTo(fallback, v any) any {
-	if v == nil || v == "" {
+func defaultTo(fallback, value any) any {
+	if value == nil || value == "" {
 		return fallback
 	}
-	return v
+	return value
 }
 
-func required(message string, v any) (any, error) {
-	if v == nil || v == "" {
+func required(message string, value any) (any, error) {
+	if value == nil || value == "" {
 		return nil, errors.New(message)
 	}
-	return v, nil
+	return value, nil
 }
 
 // nindent leaves blank lines unpadded, unlike Sprig's.
