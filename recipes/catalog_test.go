@@ -1,9 +1,7 @@
 package recipes_test
 
 import (
-	"fmt"
 	"io/fs"
-	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -37,7 +35,7 @@ func choices(t *testing.T, criterion string) (names []string) {
 	return names
 }
 
-func combinations(t *testing.T) iter.Seq[recipe.Criteria] {
+func combinations(t *testing.T) []recipe.Criteria {
 	all := []recipe.Criteria{{}}
 	vary := func(names []string, field func(*recipe.Criteria) *string) {
 		var next []recipe.Criteria
@@ -54,13 +52,15 @@ func combinations(t *testing.T) iter.Seq[recipe.Criteria] {
 	vary(choices(t, "os"), func(c *recipe.Criteria) *string { return &c.OS })
 	vary(append(choices(t, "intent"), ""), func(c *recipe.Criteria) *string { return &c.Intent })
 	vary(append(choices(t, "platform"), ""), func(c *recipe.Criteria) *string { return &c.Platform })
-	return slices.Values(all)
+	return all
 }
 
 // makesSense restates the table in docs/reference/catalog.md.
 func makesSense(c recipe.Criteria) bool {
-	services := map[string][]string{"ubuntu": {c.Service}, "talos": {"eks", "metal"}, "cos": {"gke"}, "amazonlinux": {"eks"}}
-	return slices.Contains(services[c.OS], c.Service) && (c.Intent != "inference" || c.Platform == "" || c.Platform == "ray")
+	runsOn := map[string][]string{"talos": {"eks", "metal"}, "cos": {"gke"}, "amazonlinux": {"eks"}}
+	osFits := c.OS == "ubuntu" || slices.Contains(runsOn[c.OS], c.Service)
+	platformFits := c.Intent != "inference" || c.Platform == "" || c.Platform == "ray"
+	return osFits && platformFits
 }
 
 func build(t *testing.T, c *recipe.Catalog, criteria recipe.Criteria) *bundle.Bundle {
@@ -78,7 +78,7 @@ func build(t *testing.T, c *recipe.Catalog, criteria recipe.Criteria) *bundle.Bu
 
 func TestEveryCombinationBundlesOrIsRefused(t *testing.T) {
 	c := load(t)
-	for criteria := range combinations(t) {
+	for _, criteria := range combinations(t) {
 		if makesSense(criteria) {
 			build(t, c, criteria)
 			continue
@@ -97,7 +97,8 @@ func TestRefusalsGiveTheReason(t *testing.T) {
 		"GKE nodes run Container-Optimized OS or Ubuntu": {Service: "gke", OS: "talos"},
 		"Slurm runs batch jobs, not services":            {Intent: "inference", Platform: "slurm"},
 	} {
-		if _, d := c.Resolve(recipe.Query{Criteria: criteria}); !d.HasErrors() || !strings.Contains(d.String(), reason) {
+		_, d := c.Resolve(recipe.Query{Criteria: criteria})
+		if !d.HasErrors() || !strings.Contains(d.String(), reason) {
 			t.Errorf("%+v: got %q, want %q", criteria, d, reason)
 		}
 	}
@@ -120,16 +121,17 @@ func TestPlatformNeeds(t *testing.T) {
 	c := load(t)
 	gke := recipe.Criteria{Service: "gke", OS: "cos", Intent: "training"}
 	talos := recipe.Criteria{OS: "talos"}
+	gb200 := recipe.Criteria{Accelerator: "gb200"}
 	for _, want := range []struct {
 		criteria      recipe.Criteria
 		release, text string
 	}{
-		{recipe.Criteria{Accelerator: "gb200"}, "gpu-operator-pre", "NVreg_CoherentGPUMemoryMode=driver"},
-		{gke, "gpu-operator-pre", "kind: ResourceQuota"},
-		{gke, "network-operator-pre", "kind: ResourceQuota"},
-		{gke, "nvidia-dra-driver-gpu-pre", "kind: ResourceQuota"},
-		{talos, "nvsentinel", "nvidia-dcgm.privileged-gpu-operator.svc"},
-		{talos, "kube-prometheus-stack", "namespaceOverride: privileged-node-exporter"},
+		{criteria: gb200, release: "gpu-operator-pre", text: "NVreg_CoherentGPUMemoryMode=driver"},
+		{criteria: gke, release: "gpu-operator-pre", text: "kind: ResourceQuota"},
+		{criteria: gke, release: "network-operator-pre", text: "kind: ResourceQuota"},
+		{criteria: gke, release: "nvidia-dra-driver-gpu-pre", text: "kind: ResourceQuota"},
+		{criteria: talos, release: "nvsentinel", text: "nvidia-dcgm.privileged-gpu-operator.svc"},
+		{criteria: talos, release: "kube-prometheus-stack", text: "namespaceOverride: privileged-node-exporter"},
 	} {
 		if !strings.Contains(filesOf(build(t, c, want.criteria), want.release), want.text) {
 			t.Errorf("%+v: %s lacks %q", want.criteria, want.release, want.text)
@@ -162,9 +164,15 @@ func parse(t *testing.T, text []byte, into any) {
 
 // walk visits the entries of every map, and descends where visit returns true.
 func walk(n *yaml.Node, visit func(key, value *yaml.Node) bool) {
-	for i, child := range n.Content {
-		if n.Kind != yaml.MappingNode || i%2 == 1 && visit(n.Content[i-1], child) {
+	if n.Kind != yaml.MappingNode {
+		for _, child := range n.Content {
 			walk(child, visit)
+		}
+		return
+	}
+	for entry := range slices.Chunk(n.Content, 2) {
+		if visit(entry[0], entry[1]) {
+			walk(entry[1], visit)
 		}
 	}
 }
@@ -173,7 +181,9 @@ func TestNoValueToleratesEveryTaint(t *testing.T) {
 	c := load(t)
 	seen := 0
 	for _, criteria := range []recipe.Criteria{
-		{Service: "eks", Intent: "training", Platform: "slurm"}, {Intent: "inference", Platform: "ray"}, {Platform: "kubeflow"},
+		{Service: "eks", Intent: "training", Platform: "slurm"},
+		{Intent: "inference", Platform: "ray"},
+		{Platform: "kubeflow"},
 	} {
 		b := build(t, c, criteria)
 		for _, r := range b.Releases() {
@@ -198,36 +208,47 @@ func TestNoValueToleratesEveryTaint(t *testing.T) {
 
 func TestEveryValueHasAReason(t *testing.T) {
 	err := fs.WalkDir(recipes.Catalog(), ".", func(path string, e fs.DirEntry, err error) error {
-		isValues := strings.HasSuffix(path, "/values.yaml")
-		if err != nil || e.IsDir() || strings.HasPrefix(path, "components/") && !isValues {
+		if err != nil || e.IsDir() {
 			return err
 		}
-		text, err := fs.ReadFile(recipes.Catalog(), path)
-		if err != nil {
-			return fmt.Errorf("read the catalog: %w", err)
+		isManifest := strings.HasPrefix(path, "components/") && !isValuesFile(path)
+		if !isManifest {
+			checkReasons(t, path)
 		}
-		var root yaml.Node
-		parse(t, text, &root)
-		lines := strings.Split("\n"+string(text), "\n")
-		needReason := func(key, value *yaml.Node) bool {
-			isBranch := value.Kind == yaml.MappingNode && len(value.Content) > 0
-			if !isBranch && !strings.HasPrefix(strings.TrimSpace(lines[key.Line-1]), "# ") {
-				t.Errorf("%s:%d: %s has no reason on the line above", path, key.Line, key.Value)
-			}
-			return isBranch
-		}
-		walk(&root, func(key, value *yaml.Node) bool {
-			if isValues {
-				return needReason(key, value)
-			}
-			if key.Value == "overrides" {
-				walk(value, needReason)
-			}
-			return true
-		})
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func isValuesFile(path string) bool { return strings.HasSuffix(path, "/values.yaml") }
+
+// checkReasons demands a comment above each value of a values file, or of another file's overrides.
+func checkReasons(t *testing.T, path string) {
+	t.Helper()
+	text, err := fs.ReadFile(recipes.Catalog(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var root yaml.Node
+	parse(t, text, &root)
+	lines := strings.Split("\n"+string(text), "\n") // numbered from 1
+	needReason := func(key, value *yaml.Node) bool {
+		isBranch := value.Kind == yaml.MappingNode && len(value.Content) > 0
+		if !isBranch && !strings.HasPrefix(strings.TrimSpace(lines[key.Line-1]), "# ") {
+			t.Errorf("%s:%d: %s has no reason on the line above", path, key.Line, key.Value)
+		}
+		return isBranch
+	}
+	if isValuesFile(path) {
+		walk(&root, needReason)
+		return
+	}
+	walk(&root, func(key, value *yaml.Node) bool {
+		if key.Value == "overrides" {
+			walk(value, needReason)
+		}
+		return true
+	})
 }

@@ -39,7 +39,8 @@ func TestComponentTable(t *testing.T) {
 	table.WriteString("|---|---|---|---|---|---|\n")
 	for _, c := range registry.Components {
 		fmt.Fprintf(&table, "| `%s` | %s | %s | %s | %s | %s |\n",
-			c.Name, cmp.Or(c.Helm.Chart, "none"), c.Helm.Version, c.Helm.Namespace, strings.Join(c.Needs, ", "), strings.Join(c.Aliases, ", "))
+			c.Name, cmp.Or(c.Helm.Chart, "none"), c.Helm.Version, c.Helm.Namespace,
+			strings.Join(c.Needs, ", "), strings.Join(c.Aliases, ", "))
 	}
 	text, err := os.ReadFile(page)
 	if err != nil {

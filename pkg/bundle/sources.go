@@ -13,6 +13,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/charts"
 	"github.com/aicr/aicr/pkg/internal/store/git"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Access says where charts are looked for, and how registries and repositories are reached.
@@ -34,7 +35,7 @@ func open(s Sources, d *diag.List) *supply {
 	out := &supply{client: charts.New(s.Access), access: s.Access, mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
 	out.client.CheckFolders(d)
 	if s.LockFile != "" {
-		out.lock = lockfile.Read(s.LockFile, d)
+		out.lock = lockfile.Read(textfile.Read(s.LockFile, "lock", d), d)
 	}
 	return out
 }

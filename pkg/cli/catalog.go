@@ -1,25 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
-	"github.com/aicr/aicr/pkg/internal/compile/catalog"
-	"github.com/aicr/aicr/pkg/internal/inspect/lint"
-	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/recipe"
 )
-
-type listedOverlay struct {
-	Name     string        `json:"name"`
-	Criteria spec.Criteria `json:"criteria"`
-	File     string        `json:"file"`
-}
 
 func (a *app) listCommand() *cobra.Command {
 	var in input
@@ -30,29 +19,7 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  aicr recipe list --data ./catalog --service eks",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c, d := catalog.Load(catalog.Options(in.layers))
-			if c != nil {
-				warnOfUnserved(c, spec.Criteria(in.query.Criteria), &d)
-			}
-			if err := cmp.Or(a.check(d), a.gate()); err != nil {
-				return err
-			}
-			listed := listOverlays(c, spec.Criteria(in.query.Criteria))
-			switch format {
-			case "json":
-				return a.printJSON(listed)
-			case "yaml":
-				return a.print(yml.Marshal(listed))
-			}
-			rows := [][]string{{"OVERLAY", "SERVICE", "ACCELERATOR", "OS", "INTENT", "PLATFORM", "LABELS", "FILE"}}
-			for _, o := range listed {
-				row := []string{o.Name}
-				for criterion := range spec.Named {
-					row = append(row, o.Criteria.Get(criterion))
-				}
-				rows = append(rows, append(row, labels.Set(o.Criteria.Labels).String(), o.File))
-			}
-			return a.print(table(rows))
+			return a.listOverlays(&in, format)
 		},
 	}
 	in.addCatalogFlags(cmd)
@@ -61,43 +28,35 @@ func (a *app) listCommand() *cobra.Command {
 	return cmd
 }
 
-// warnOfUnserved keeps a misspelt filter from passing for one that only general overlays serve.
-func warnOfUnserved(c *catalog.Catalog, filter spec.Criteria, d *diag.List) {
-	filter.Normalize()
-	for criterion := range spec.Named {
-		var served []string
-		for _, o := range c.Overlays {
-			if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != spec.Any {
-				served = append(served, o.Spec.Criteria.Get(criterion))
-			}
-		}
-		slices.Sort(served)
-		if value := filter.Get(criterion); value != spec.Any && !slices.Contains(served, value) {
-			d.Warnf(diag.Pos{}, "no overlay names %s %q", criterion, value).WithChoices(value, slices.Compact(served))
-		}
+func (a *app) listOverlays(in *input, format string) error {
+	catalog, d := recipe.Load(in.layers)
+	a.diagnostics.Add(d)
+	var overlays recipe.Overlays
+	if catalog != nil {
+		overlays, d = catalog.List(in.query.Criteria)
+		a.diagnostics.Add(d)
 	}
+	if err := a.gate(); err != nil {
+		return err
+	}
+	switch format {
+	case "json":
+		return a.print(overlays.JSON())
+	case "yaml":
+		return a.print(overlays.YAML())
+	}
+	return a.print(overlayTable(overlays))
 }
 
-// listOverlays returns the overlays with criteria that the filter does not rule out.
-func listOverlays(c *catalog.Catalog, filter spec.Criteria) []listedOverlay {
-	filter.Normalize()
-	var listed []listedOverlay
-	for _, o := range c.Overlays {
-		keep := o.Spec.Criteria != nil
-		for criterion := range spec.Named {
-			keep = keep && (filter.Get(criterion) == spec.Any || slices.Contains([]string{spec.Any, filter.Get(criterion)}, o.Spec.Criteria.Get(criterion)))
-		}
-		if keep {
-			listed = append(listed, listedOverlay{o.Name(), *o.Spec.Criteria, o.At().File()})
-		}
+func overlayTable(overlays recipe.Overlays) []byte {
+	rows := [][]string{{"OVERLAY", "SERVICE", "ACCELERATOR", "OS", "INTENT", "PLATFORM", "LABELS", "FILE"}}
+	for _, overlay := range overlays {
+		c := overlay.Criteria
+		labelText := labels.Set(c.Labels).String()
+		row := []string{overlay.Name, c.Service, c.Accelerator, c.OS, c.Intent, c.Platform, labelText, overlay.File}
+		rows = append(rows, row)
 	}
-	return listed
-}
-
-type validateResult struct {
-	Passed   bool             `json:"passed"`
-	Recipes  int              `json:"recipes"`
-	Findings []jsonDiagnostic `json:"findings"`
+	return table(rows)
 }
 
 func (a *app) validateCommand() *cobra.Command {
@@ -109,20 +68,36 @@ func (a *app) validateCommand() *cobra.Command {
 		Example: "  aicr recipe validate --data ./catalog --strict",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			recipes, findings := lint.Catalog(catalog.Options(in.layers))
-			findings, err := a.report(findings, format)
-			switch format {
-			case "json":
-				return cmp.Or(a.printJSON(validateResult{err == nil, len(recipes), jsonDiagnostics(findings)}), err)
-			case "sarif":
-				return cmp.Or(a.printJSON(a.sarif(findings, "registry.yaml")), err)
-			}
-			a.verdict = fmt.Sprintf("Resolved %s; %s, %s.\n", count(len(recipes), "recipe"),
-				count(findings.Count(diag.Error), "error"), count(findings.Count(diag.Warning), "warning"))
-			return err
+			return a.validateCatalog(in.layers, format)
 		},
 	}
 	in.addCatalogFlags(cmd)
 	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json", "sarif")
 	return cmd
+}
+
+type validateResult struct {
+	Passed   bool             `json:"passed"`
+	Recipes  int              `json:"recipes"`
+	Findings []jsonDiagnostic `json:"findings"`
+}
+
+func (a *app) validateCatalog(layers recipe.Layers, format string) error {
+	recipes, found := recipe.Validate(layers)
+	findings, failure := a.report(found, format)
+	if format == "text" {
+		a.verdict = fmt.Sprintf("Resolved %s; %s, %s.\n",
+			count(recipes, "recipe"),
+			count(findings.Count(diag.Error), "error"),
+			count(findings.Count(diag.Warning), "warning"))
+		return failure
+	}
+	var result any = validateResult{Passed: failure == nil, Recipes: recipes, Findings: jsonDiagnostics(findings)}
+	if format == "sarif" {
+		result = a.sarif(findings, "registry.yaml")
+	}
+	if err := a.printJSON(result); err != nil {
+		return err
+	}
+	return failure
 }

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/aicr/aicr/pkg/internal/compile/catalog"
-	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -40,8 +37,8 @@ func (in *input) addCriteriaFlags(cmd *cobra.Command) {
 		}
 		return pflag.NormalizedName(name)
 	})
-	for criterion := range spec.Named {
-		_ = cmd.RegisterFlagCompletionFunc(criterion.String(), in.complete(criterion)) // the flag exists
+	for _, criterion := range recipe.CriterionNames() {
+		_ = cmd.RegisterFlagCompletionFunc(criterion, in.complete(criterion)) // the flag exists
 	}
 }
 
@@ -75,18 +72,13 @@ func (in *input) addRecipeFlags(a *app, cmd *cobra.Command) {
 }
 
 // complete offers the values that the catalog on the command line has for a criterion.
-func (in *input) complete(criterion spec.Criterion) cobra.CompletionFunc {
+func (in *input) complete(criterion string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		var choices []string
-		if c, _ := catalog.Load(catalog.Options(in.layers)); c != nil {
-			for _, o := range c.Overlays {
-				if o.Spec.Criteria != nil && o.Spec.Criteria.Get(criterion) != spec.Any {
-					choices = append(choices, o.Spec.Criteria.Get(criterion))
-				}
-			}
+		catalog, _ := recipe.Load(in.layers) // completion has nowhere to report mistakes
+		if catalog == nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		slices.Sort(choices)
-		return slices.Compact(choices), cobra.ShellCompDirectiveNoFileComp
+		return catalog.CriterionValues(criterion), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 

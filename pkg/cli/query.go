@@ -1,17 +1,11 @@
 package cli
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
-	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/recipe"
 )
 
 func (a *app) queryCommand() *cobra.Command {
@@ -24,26 +18,11 @@ func (a *app) queryCommand() *cobra.Command {
 		Example: "  aicr query -r recipe.yaml --selector components.gpu-operator.values.driver",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			wrapped, err := in.recipe(a, cmd)
+			r, err := in.recipe(a, cmd)
 			if err != nil {
 				return err
 			}
-			var d diag.List
-			r := resolve.Handle(*wrapped).Open()
-			references := plan.ReferencesOf(r, plan.DefaultName)
-			found := selectNode(r.Hydrated(func(ref *spec.Ref) *yml.Node {
-				return references.Expand(plan.CatalogValues(r.Catalog.Files, ref, &d), &d)
-			}), selector, &d)
-			err = cmp.Or(a.check(d), a.gate())
-			switch {
-			case err != nil:
-				return err
-			case format == "json":
-				return a.print(yml.EncodeJSON(found))
-			case found.Kind == yml.String:
-				return a.print([]byte(strings.TrimSuffix(found.Text, "\n") + "\n"))
-			}
-			return a.print(yml.Encode(found))
+			return a.printSelection(r, selector, format)
 		},
 	}
 	in.addRecipeFlags(a, cmd)
@@ -54,32 +33,17 @@ func (a *app) queryCommand() *cobra.Command {
 	return cmd
 }
 
-func selectNode(root *yml.Node, selector string, d *diag.List) *yml.Node {
-	pos := diag.At("--selector " + selector)
-	var path yml.Path
-	if text := strings.TrimPrefix(selector, "."); text != "" {
-		if err := path.UnmarshalText([]byte(text)); err != nil {
-			d.Errorf(pos, "%v", err)
-		}
+func (a *app) printSelection(r *recipe.Recipe, selector, format string) error {
+	selection, d := r.Select(selector)
+	a.diagnostics.Add(d)
+	if err := a.gate(); err != nil {
+		return err
 	}
-	for i, step := range path {
-		if root.Lookup(path[:i+1]) != nil {
-			continue
-		}
-		e := d.Errorf(pos, "the recipe has no %s", path[:i+1]).WithClass(diag.NotFound)
-		parent := root.Lookup(path[:i])
-		dotted := slices.IndexFunc(parent.Keys(), func(key string) bool { return strings.HasPrefix(key, step.Key+".") })
-		switch {
-		case parent.Kind == yml.List:
-			e.WithHint("%s is a list of length %d, whose items are written [0], [1] and so on", path[:i], len(parent.Items))
-		case parent.Kind != yml.Map:
-			e.WithHint("%s is %s", path[:i], parent.Kind)
-		case dotted >= 0:
-			e.WithHint("a key with a dot is written %s, in single quotes for the shell", yml.Keys(parent.Keys()[dotted]))
-		default:
-			e.WithChoices(step.Key, parent.Keys())
-		}
-		break
+	if format == "json" {
+		return a.print(selection.JSON())
 	}
-	return root.Lookup(path)
+	if text, isText := selection.Text(); isText {
+		return a.print([]byte(strings.TrimSuffix(text, "\n") + "\n"))
+	}
+	return a.print(selection.YAML())
 }

@@ -24,26 +24,7 @@ func (a *app) recipeCommand() *cobra.Command {
   aicr recipe --snapshot snapshot.yaml --intent training --data ./catalog -o recipe.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.checkFileName("output", output); err != nil {
-				return err
-			}
-			r, err := in.recipe(a, cmd)
-			err = cmp.Or(err, a.gate())
-			if err != nil {
-				return err
-			}
-			if format == "" && hasExtension(output, ".json") {
-				format = "json"
-			}
-			text := formatRecipe(r, format)
-			if output == "" || output == "-" {
-				return a.print(text)
-			}
-			a.summarize("Wrote %s: %s from %s.", output, count(len(r.Components()), "component"), strings.Join(r.Overlays(), ", "))
-			if format != "table" {
-				a.summarize("Next: aicr bundle -r %s%s", shellWord(output), in.catalogWords())
-			}
-			return a.writeFile(output, text)
+			return a.resolveRecipe(cmd, &in, output, format)
 		},
 	}
 	cmd.AddCommand(a.listCommand(), a.validateCommand())
@@ -54,18 +35,50 @@ func (a *app) recipeCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) resolveRecipe(cmd *cobra.Command, in *input, output, format string) error {
+	if err := a.checkFileName("output", output); err != nil {
+		return err
+	}
+	r, err := in.recipe(a, cmd)
+	gateErr := a.gate() // also after a failure, so that --strict marks the warnings
+	if err != nil {
+		return err
+	}
+	if gateErr != nil {
+		return gateErr
+	}
+	if format == "" && hasExtension(output, ".json") {
+		format = "json"
+	}
+	text := formatRecipe(r, format)
+	if output == "" || output == "-" {
+		return a.print(text)
+	}
+	components := count(len(r.Components()), "component")
+	a.summarize("Wrote %s: %s from %s.", output, components, strings.Join(r.Overlays(), ", "))
+	if format != "table" {
+		a.summarize("Next: aicr bundle -r %s%s", shellWord(output), in.catalogWords())
+	}
+	return a.writeFile(output, text)
+}
+
 func formatRecipe(r *recipe.Recipe, format string) []byte {
 	switch format {
 	case "json":
 		return r.JSON()
 	case "table":
-		rows := [][]string{{"#", "COMPONENT", "TYPE", "NAMESPACE", "VERSION", "AFTER"}}
-		for i, c := range r.Components() {
-			rows = append(rows, []string{strconv.Itoa(i + 1), c.Name, c.Type, c.Namespace, c.Version, strings.Join(c.DependsOn, ", ")})
-		}
-		return table(rows)
+		return componentTable(r.Components())
 	}
 	return r.YAML()
+}
+
+func componentTable(components []recipe.Component) []byte {
+	rows := [][]string{{"#", "COMPONENT", "TYPE", "NAMESPACE", "VERSION", "AFTER"}}
+	for i, c := range components {
+		after := strings.Join(c.DependsOn, ", ")
+		rows = append(rows, []string{strconv.Itoa(i + 1), c.Name, c.Type, c.Namespace, c.Version, after})
+	}
+	return table(rows)
 }
 
 // table aligns rows in columns, with a dash for an empty cell.

@@ -1,35 +1,27 @@
 package cli
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/inspect/schema"
-	"github.com/aicr/aicr/pkg/internal/inspect/starter"
+	"github.com/aicr/aicr/pkg/recipe"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
-	var names []string
-	for _, kind := range schema.Kinds() {
-		names = append(names, kind.Name)
-	}
+	kinds := recipe.SchemaKinds()
 	return &cobra.Command{
 		Use:       "schema KIND",
-		Short:     "Print the JSON Schema of a file: " + strings.Join(names, ", "),
+		Short:     "Print the JSON Schema of a file: " + strings.Join(kinds, ", "),
 		Example:   "  aicr schema overlay > schemas/overlay.json",
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: names,
+		ValidArgs: kinds,
 		RunE: func(_ *cobra.Command, args []string) error {
-			kind, found := schema.Find(args[0])
-			if !found {
-				a.diagnostics.Errorf(diag.Pos{}, "unknown kind %q", args[0]).WithChoices(args[0], names)
-				return errReported
+			schema, d := recipe.Schema(args[0])
+			if err := a.check(d); err != nil {
+				return err
 			}
-			return a.print(kind.JSON())
+			return a.print(schema)
 		},
 	}
 }
@@ -41,28 +33,21 @@ func (a *app) initCommand() *cobra.Command {
 		Example: "  aicr init catalog",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if info, err := os.Stat(args[0]); args[0] == "" || err == nil && !info.IsDir() {
-				a.diagnostics.Errorf(diag.Pos{}, "%q is not a folder", args[0]).WithHint("choose a new folder")
-				return errReported
-			}
-			files := starter.Files()
-			for _, name := range files.Paths() {
-				if _, err := os.Lstat(filepath.Join(args[0], name)); !os.IsNotExist(err) {
-					a.diagnostics.Errorf(diag.At(filepath.Join(args[0], name)), "this is in the way, so nothing was written").WithHint("choose a new folder")
-				}
-			}
-			if err := a.gate(); err != nil {
-				return err
-			}
-			a.summarize("Wrote %s:", args[0])
-			for _, name := range files.Paths() {
-				if err := a.writeFile(filepath.Join(args[0], name), files[name].Data); err != nil {
-					return err
-				}
-				a.summarize("  %s", name)
-			}
-			a.summarize("Next: aicr bundle --data %s --service eks --accelerator h100 --os ubuntu --intent training", shellWord(args[0]))
-			return nil
+			return a.initCatalog(args[0])
 		},
 	}
+}
+
+func (a *app) initCatalog(dir string) error {
+	written, d := recipe.Init(dir)
+	if err := a.check(d); err != nil {
+		return err
+	}
+	a.summarize("Wrote %s:", dir)
+	for _, name := range written {
+		a.summarize("  %s", name)
+	}
+	const criteria = "--service eks --accelerator h100 --os ubuntu --intent training"
+	a.summarize("Next: aicr bundle --data %s %s", shellWord(dir), criteria)
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // clusterLabel holds a cluster's name, for selectors.
@@ -38,7 +39,8 @@ type member struct {
 func Read(name string) (*Fleet, diag.List) {
 	var d diag.List
 	var file settings.Fleet
-	spec.ReadDocument(name, "fleet", settings.KindFleet, []string{spec.OwnAPIVersion}, &file, &d)
+	src := textfile.Read(name, "fleet", &d)
+	spec.ReadDocument(src, "fleet", settings.KindFleet, []string{spec.OwnAPIVersion}, &file, &d)
 	spec.ReportRepeats(file.Node.Get("spec", "clusters"), "cluster", &d)
 	f := &Fleet{name: cmp.Or(file.Node.Get("metadata", "name").Str(), "fleet"), dir: filepath.Dir(name), defaults: file.Node.Get("spec", "defaults")}
 	if !kube.IsLabel(f.name) {

@@ -1,13 +1,13 @@
 package catalog
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/recipes"
 )
 
 // compat holds the rules about single components that NVIDIA AICR's catalogs expect of the tool.
@@ -16,55 +16,57 @@ type compat struct {
 	Components map[string]spec.Features `json:"components"`
 }
 
-func loadCompat(text string, d *diag.List) compat {
+func loadCompat(d *diag.List) compat {
 	var c compat
-	src := &diag.Source{Name: builtinPrefix + "compat.yaml", Role: "compatibility rule", Text: text}
+	src := &diag.Source{Name: builtinPrefix + "compat.yaml", Role: "compatibility rule", Text: recipes.Compat()}
 	yml.Decode(yml.ParseValues(src, d), &c, d)
 	return c
 }
 
-// complete gives a registry entry the features that it does not set itself, and resolves its
-// named validations.
-func (c compat) complete(entry *spec.Component, d *diag.List) {
-	supplied := c.Components[entry.Name]
-	spec.CheckChoice(entry.Node, "podSecurity", d, "privileged", "baseline", "restricted")
-	entry.PodSecurity = cmp.Or(entry.PodSecurity, supplied.PodSecurity)
+// fillFeatures gives a registry entry the features that it does not set itself.
+func (c compat) fillFeatures(entry *spec.Component) {
+	defaults := c.Components[entry.Name]
+	if entry.PodSecurity == "" {
+		entry.PodSecurity = defaults.PodSecurity
+	}
 	if entry.Creates == nil {
-		entry.Creates = supplied.Creates
+		entry.Creates = defaults.Creates
 	}
 	if entry.Install == nil {
-		entry.Install = supplied.Install
+		entry.Install = defaults.Install
 	}
 	if entry.VersionAnnotations == nil {
-		entry.VersionAnnotations = supplied.VersionAnnotations
+		entry.VersionAnnotations = defaults.VersionAnnotations
 	}
 	if entry.CIDRLists == nil {
-		entry.CIDRLists = supplied.CIDRLists
+		entry.CIDRLists = defaults.CIDRLists
 	}
-	for i := range entry.Validations {
-		rule := &entry.Validations[i]
-		checkConditions(rule.Node.Get("conditions"), d)
-		switch {
-		case (rule.Function == "") == (rule.When == nil):
-			d.Errorf(rule.At(), "a validation needs either function or when")
-		case rule.When != nil:
-		case c.Functions[rule.Function] == nil:
-			d.Errorf(rule.At("function"), "unknown validation function %q", rule.Function).
-				WithChoices(rule.Function, slices.Collect(maps.Keys(c.Functions)))
-		default:
-			rule.When = c.Functions[rule.Function]
-		}
+}
+
+// resolveRule checks a validation. If it names a function, it gets that function's condition.
+func (c compat) resolveRule(rule *spec.Rule, d *diag.List) {
+	checkConditions(rule.Node.Get("conditions"), d)
+	hasFunction := rule.Function != ""
+	hasWhen := rule.When != nil
+	if hasFunction == hasWhen {
+		d.Errorf(rule.At(), "a validation needs either function or when")
+		return
+	}
+	if hasWhen {
+		return
+	}
+	rule.When = c.Functions[rule.Function]
+	if rule.When == nil {
+		d.Errorf(rule.At("function"), "unknown validation function %q", rule.Function).
+			WithChoices(rule.Function, slices.Collect(maps.Keys(c.Functions)))
 	}
 }
 
 func checkConditions(conditions *yml.Node, d *diag.List) {
-	var names []string
-	for criterion := range spec.Named {
-		names = append(names, criterion.String())
-	}
-	for _, f := range conditions.Entries() {
-		if !slices.Contains(names, f.Key) {
-			d.Errorf(f.Pos, "unknown criterion %q", f.Key).WithChoices(f.Key, names)
+	names := spec.CriterionNames()
+	for _, condition := range conditions.Entries() {
+		if !slices.Contains(names, condition.Key) {
+			d.Errorf(condition.Pos, "unknown criterion %q", condition.Key).WithChoices(condition.Key, names)
 		}
 	}
 }

@@ -12,137 +12,157 @@ import (
 // layerReader adds one layer's documents to a catalog.
 type layerReader struct {
 	catalog *Catalog
-	layer   layer
-	// named holds where each name of this layer was first given.
-	named map[string]diag.Pos
-	d     *diag.List
+	builtin bool
+	// defined holds where each name of this layer was first given.
+	defined map[definition]diag.Pos
+	d       *diag.List
 }
 
-func (r *layerReader) read(name string) {
-	shown := r.layer.prefix + name
-	src := readText(r.layer, name, shown, diag.At(shown), r.d)
-	if src == nil {
-		return
+// definition is a name, and the kind of thing that has it.
+type definition struct {
+	kind string
+	name string
+}
+
+// addLayer lays the documents in a layer's files over those that the catalog has.
+func (c *Catalog) addLayer(l layer, names []string, d *diag.List) {
+	r := layerReader{
+		catalog: c,
+		builtin: l.prefix == builtinPrefix,
+		defined: make(map[definition]diag.Pos, len(names)),
+		d:       d,
 	}
-	for i, doc := range yml.Parse(src, r.d) {
-		dir, _, _ := strings.Cut(name, "/")
-		switch dir {
+	for _, file := range l.parseFiles(names) {
+		d.Add(file.diagnostics)
+		r.addFile(file)
+	}
+}
+
+func (r *layerReader) addFile(file parsedFile) {
+	folder, _, _ := strings.Cut(file.name, "/")
+	isBaseFile := strings.TrimSuffix(file.name, path.Ext(file.name)) == "overlays/"+BaseName
+	for i, doc := range file.documents {
+		switch folder {
 		case "overlays":
-			r.overlay(doc, i == 0 && strings.TrimSuffix(name, path.Ext(name)) == "overlays/"+BaseName)
+			r.addOverlay(doc, isBaseFile && i == 0)
 		case "mixins":
-			r.mixin(doc)
+			r.addMixin(doc)
 		default:
-			r.registry(doc)
+			r.addRegistry(doc)
 		}
 	}
 }
 
-// claim reports whether name is new within the layer. A later layer may use it again, and wins.
-func (r *layerReader) claim(what, name string, pos diag.Pos) bool {
+// define reports whether name is new within the layer. A later layer may use it again, and wins.
+func (r *layerReader) define(kind, name string, pos diag.Pos) bool {
 	if name == "" {
 		return false
 	}
-	if first, taken := r.named[what+" "+name]; taken {
-		r.d.Errorf(pos, "%s %q is defined twice", what, name).WithNote(first, "first defined here").WithHint("rename or remove one")
+	key := definition{kind: kind, name: name}
+	if first, taken := r.defined[key]; taken {
+		r.d.Errorf(pos, "%s %q is defined twice", kind, name).
+			WithNote(first, "first defined here").
+			WithHint("rename or remove one")
 		return false
 	}
-	r.named[what+" "+name] = pos
+	r.defined[key] = pos
 	return true
 }
 
-func (r *layerReader) overlay(doc *yml.Node, isBaseFile bool) {
-	o := &spec.Overlay{Builtin: r.layer.prefix == builtinPrefix}
-	if !spec.DecodeDocument(doc, spec.KindOverlay, spec.APIVersions(), o, r.d) {
+// addOverlay adds an overlay. The one that opens overlays/base.yaml is the base, whatever its name.
+func (r *layerReader) addOverlay(doc *yml.Node, opensBaseFile bool) {
+	overlay := &spec.Overlay{Builtin: r.builtin}
+	if !spec.DecodeDocument(doc, spec.KindOverlay, spec.APIVersions(), overlay, r.d) {
 		return
 	}
-	doc.Pos.Source.Role = "overlay " + o.Name()
-	CheckLists(o.Spec.Node, r.d)
-	if o.Spec.Criteria != nil {
-		o.Spec.Criteria.Normalize()
+	name := overlay.Name()
+	doc.Pos.Source.Role = "overlay " + name
+	spec.CheckContent(overlay.Spec.Node, r.d)
+	if overlay.Spec.Criteria != nil {
+		overlay.Spec.Criteria.Normalize()
 	}
-	isBase := isBaseFile || o.Name() == BaseName || r.catalog.Base != nil && r.catalog.Base.Name() == o.Name()
+	replacesBase := r.catalog.Base != nil && r.catalog.Base.Name() == name
+	isBase := opensBaseFile || name == BaseName || replacesBase
 	if !isBase {
-		warnUnmatchable(o, r.d)
+		warnUnmatchable(overlay, r.d)
 	}
-	if !r.claim("overlay", o.Name(), o.At("metadata", "name")) {
+	namePos := overlay.At("metadata", "name")
+	if !r.define("overlay", name, namePos) {
 		return
 	}
-	r.catalog.overlays[o.Name()] = o
-	if isBase && r.claim("root overlay", BaseName, o.At("metadata", "name")) {
-		r.catalog.Base = o
+	r.catalog.overlaysByName[name] = overlay
+	if isBase && r.define("root overlay", BaseName, namePos) {
+		r.catalog.Base = overlay
 	}
 }
 
 // warnUnmatchable reports criteria that were written to match clusters, and match none.
-func warnUnmatchable(o *spec.Overlay, d *diag.List) {
-	criteria := o.Spec.Node.Get("criteria")
+func warnUnmatchable(overlay *spec.Overlay, d *diag.List) {
+	criteria := overlay.Spec.Node.Get("criteria")
 	if criteria.Is(yml.Null) {
-		d.Warnf(o.Spec.Node.KeyAt("criteria"), "criteria is empty, so the overlay applies only as a parent").
+		d.Warnf(overlay.Spec.Node.KeyAt("criteria"), "criteria is empty, so the overlay applies only as a parent").
 			WithHint("write `criteria: {}` to match every cluster, or remove the line")
 	}
 	for criterion := range spec.Named {
-		if n := criteria.Get(criterion.String()); strings.ContainsAny(strings.TrimSpace(n.Str()), " ,|*") {
-			d.Warnf(n.Pos, "%s is taken as one %s, not as a list or a pattern", n, criterion).
+		value := criteria.Get(criterion.String())
+		if strings.ContainsAny(strings.TrimSpace(value.Str()), " ,|*") {
+			d.Warnf(value.Pos, "%s is taken as one %s, not as a list or a pattern", value, criterion).
 				WithHint("write an overlay for each value, or leave the criterion out to match all")
 		}
 	}
 }
 
-func (r *layerReader) mixin(doc *yml.Node) {
-	m := &spec.Mixin{}
-	if !spec.DecodeDocument(doc, spec.KindMixin, spec.APIVersions(), m, r.d) {
+func (r *layerReader) addMixin(doc *yml.Node) {
+	mixin := &spec.Mixin{}
+	if !spec.DecodeDocument(doc, spec.KindMixin, spec.APIVersions(), mixin, r.d) {
 		return
 	}
-	doc.Pos.Source.Role = "mixin " + m.Name()
-	CheckLists(m.Spec.Node, r.d)
-	if r.claim("mixin", m.Name(), m.At("metadata", "name")) {
-		r.catalog.Mixins[m.Name()] = m
+	doc.Pos.Source.Role = "mixin " + mixin.Name()
+	spec.CheckContent(mixin.Spec.Node, r.d)
+	if r.define("mixin", mixin.Name(), mixin.At("metadata", "name")) {
+		r.catalog.Mixins[mixin.Name()] = mixin
 	}
 }
 
-func (r *layerReader) registry(doc *yml.Node) {
+func (r *layerReader) addRegistry(doc *yml.Node) {
 	var registry spec.Registry
 	if !spec.DecodeDocument(doc, spec.KindRegistry, spec.APIVersions(), &registry, r.d) {
 		return
 	}
 	doc.Pos.Source.Role = "registry"
 	if registry.DefaultTolerations != nil {
+		checkTolerations(registry.DefaultTolerations, r.d)
 		r.catalog.DefaultTolerations = registry.DefaultTolerations
-		for _, class := range registry.DefaultTolerations.Node.Fields {
-			for _, toleration := range class.Value.Items {
-				spec.CheckChoice(toleration, "operator", r.d, "Exists", "Equal")
-				spec.CheckChoice(toleration, "effect", r.d, "NoSchedule", "PreferNoSchedule", "NoExecute")
-			}
-		}
 	}
 	for _, entry := range registry.Components {
-		if entry == nil || !r.claim("component", entry.Name, entry.At("name")) {
-			continue
+		if entry != nil && r.define("component", entry.Name, entry.At("name")) {
+			r.addComponent(entry)
 		}
-		if entry.Helm.DefaultRepository != "" && entry.Kustomize != (spec.KustomizeDefaults{}) {
-			r.d.Errorf(entry.Node.KeyAt("kustomize"), "component %q has both a Helm repository and Kustomize defaults", entry.Name).
-				WithHint("keep one of the two")
-		}
-		spec.CheckDelivery(entry.Node, r.d)
-		r.catalog.compat.complete(entry, r.d)
-		entry.Replaces = r.catalog.Components[entry.Name]
-		r.catalog.Components[entry.Name] = entry
 	}
 }
 
-// CheckLists checks what decoding cannot about the constraints and componentRefs of a document.
-func CheckLists(content *yml.Node, d *diag.List) {
-	spec.ReportRepeats(content.Get("componentRefs"), "component", d)
-	spec.ReportRepeats(content.Get("constraints"), "constraint", d)
-	for _, ref := range content.Get("componentRefs").List() {
-		spec.CheckDelivery(ref, d)
-		overrides := ref.Get("overrides")
-		if overrides != nil && overrides.Kind != yml.Null && overrides.Kind != yml.Map {
-			d.Errorf(overrides.Pos, "overrides must be a map, not %s", overrides.Kind).WithHint("write `key: value`, with a space after the colon")
-		}
-		if enabled := overrides.Get("enabled"); enabled != nil && enabled.Kind != yml.Bool && enabled.Kind != yml.Null {
-			d.Errorf(enabled.Pos, "enabled switches the component and must be a boolean, not %s", enabled.Kind).
-				WithHint("write true or false, without quotes")
+func checkTolerations(defaults *spec.DefaultTolerations, d *diag.List) {
+	for _, nodeClass := range defaults.Node.Fields {
+		for _, toleration := range nodeClass.Value.Items {
+			spec.CheckChoice(toleration, "operator", d, "Exists", "Equal")
+			spec.CheckChoice(toleration, "effect", d, "NoSchedule", "PreferNoSchedule", "NoExecute")
 		}
 	}
+}
+
+func (r *layerReader) addComponent(entry *spec.Component) {
+	hasKustomize := entry.Kustomize != spec.KustomizeDefaults{}
+	if hasKustomize && entry.Helm.DefaultRepository != "" {
+		pos := entry.Node.KeyAt("kustomize")
+		r.d.Errorf(pos, "component %q has both a Helm repository and Kustomize defaults", entry.Name).
+			WithHint("keep one of the two")
+	}
+	spec.CheckDelivery(entry.Node, r.d)
+	spec.CheckChoice(entry.Node, "podSecurity", r.d, "privileged", "baseline", "restricted")
+	r.catalog.compat.fillFeatures(entry)
+	for i := range entry.Validations {
+		r.catalog.compat.resolveRule(&entry.Validations[i], r.d)
+	}
+	entry.Replaces = r.catalog.Components[entry.Name]
+	r.catalog.Components[entry.Name] = entry
 }

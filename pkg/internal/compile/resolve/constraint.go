@@ -6,108 +6,133 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
-// Constraint returns the constraint of that name, or nil.
-func (r *Recipe) Constraint(name string) *spec.Constraint {
-	if i := slices.IndexFunc(r.Constraints, func(c spec.Constraint) bool { return c.Name == name }); i >= 0 {
-		return &r.Constraints[i]
-	}
-	return nil
-}
-
-// readingPath is Type.subtype.key or Type.subtype[item].key.
-type readingPath struct{ kind, subtype, item, key string }
-
-func parseReadingPath(name string) (readingPath, bool) {
-	var p readingPath
-	kind, rest, _ := strings.Cut(name, ".")
-	end := strings.IndexAny(rest, ".[")
-	if end <= 0 {
-		return p, false
-	}
-	p.kind = kind
-	p.subtype = rest[:end]
-	p.key = rest[end+1:]
-	if rest[end] == '[' {
-		p.item, p.key, _ = strings.Cut(p.key, "].")
-		if p.item == "" {
-			return p, false
-		}
-	}
-	return p, p.key != ""
-}
-
-func measurementTypes() []string {
-	return []string{"K8s", "GPU", "OS", "SystemD", "NodeTopology", "NetworkTopology"}
-}
-
-// checkConstraint warns about a constraint that no cluster can meet.
+// checkConstraint reports a constraint that no cluster can meet, or that does not mean what it says.
 func checkConstraint(c *spec.Constraint, d *diag.List) {
-	kinds := measurementTypes()
-	if path, ok := parseReadingPath(c.Name); !ok {
-		d.Warnf(c.At("name"), "no snapshot has a reading %q", c.Name).WithHint("write Type.subtype.key, such as %s", spec.KubeVersionConstraint)
-	} else if !slices.Contains(kinds, path.kind) {
-		d.Warnf(c.At("name"), "no snapshot has readings of type %q", path.kind).WithChoices(path.kind, kinds)
+	path, isPath := parseReadingPath(c.Name)
+	if !isPath {
+		d.Warnf(c.At("name"), "no snapshot has a reading %q", c.Name).
+			WithHint("write Type.subtype.key, such as %s", spec.KubeVersionConstraint)
+	} else if !slices.Contains(measurementTypes(), path.measurementType) {
+		d.Warnf(c.At("name"), "no snapshot has readings of type %q", path.measurementType).
+			WithChoices(path.measurementType, measurementTypes())
 	}
-	if near := diag.Nearest(c.Severity, []string{"warning", "warn"}); near != "" && !c.IsWarning() {
+	if !c.IsWarning() && diag.Nearest(c.Severity, []string{"warning", "warn"}) != "" {
 		d.Warnf(c.At("severity"), "severity %q counts as error", c.Severity).WithHint(`did you mean "warning"?`)
 	}
+	checkOperand(c, d)
+}
+
+func checkOperand(c *spec.Constraint, d *diag.List) {
 	operator, operand := CutOperator(c.Value)
-	if _, isVersion := parseVersion(operand); !isVersion && (strings.ContainsAny(operator, "<>") || c.Name == spec.KubeVersionConstraint) {
-		d.Errorf(c.At("value"), "%q is not a version to compare with", operand).WithHint(`write one operator and up to three numbers, as in ">= 1.32"`)
-	} else if operand == "" || strings.ContainsAny(operand[:1], "=~^") {
-		d.Warnf(c.At("value"), "the reading is compared with the text %q", operand).WithHint("the operators are >= <= > < == and !=, each before an operand")
+	needsVersion := strings.ContainsAny(operator, "<>") || c.Name == spec.KubeVersionConstraint
+	if _, isVersion := parseVersion(operand); needsVersion && !isVersion {
+		d.Errorf(c.At("value"), "%q is not a version to compare with", operand).
+			WithHint(`write one operator and up to three numbers, as in ">= 1.32"`)
+		return
+	}
+	if operand == "" || strings.ContainsAny(operand[:1], "=~^") {
+		d.Warnf(c.At("value"), "the reading is compared with the text %q", operand).
+			WithHint("the operators are >= <= > < == and !=, each before an operand")
 	}
 }
 
-// CutOperator splits a constraint's value. The operator is "" if there is none.
-func CutOperator(value string) (operator, operand string) {
-	value = strings.TrimSpace(value)
-	for _, operator := range []string{">=", "<=", "==", "!=", ">", "<"} {
-		if operand, found := strings.CutPrefix(value, operator); found {
-			return operator, strings.TrimSpace(operand)
+// testConstraints reports each constraint that the snapshot fails, and returns those that are only warnings.
+func testConstraints(snapshot *spec.Snapshot, constraints []spec.Constraint, d *diag.List) []spec.ConstraintWarning {
+	var warnings []spec.ConstraintWarning
+	for _, c := range constraints {
+		reading := findReading(snapshot, c.Name)
+		if reading.IsScalar() && Satisfies(reading.Text, c.Value) {
+			continue
+		}
+		reportFailure(&c, reading, d)
+		if c.IsWarning() {
+			_, overlay, _ := strings.Cut(c.At().Source.Role, " ") // the role is "overlay NAME" or "mixin NAME"
+			warnings = append(warnings, spec.ConstraintWarning{
+				Overlay:    overlay,
+				Constraint: c.Name,
+				Expected:   c.Value,
+				Actual:     reading.Str(),
+				Reason:     failureReason(reading),
+			})
 		}
 	}
-	return "", value
+	return warnings
 }
 
-// Satisfies reports whether a reading meets a constraint's value. Ordering compares only as many
-// parts as the shorter version has, so 1.32.4 is not above 1.32.
-func Satisfies(reading, value string) bool {
-	operator, operand := CutOperator(value)
-	have, haveOK := parseVersion(reading)
-	want, wantOK := parseVersion(operand)
-	versions := haveOK && wantOK
-	if !strings.ContainsAny(operator, "<>") {
-		equal := reading == operand
-		if operator != "" && versions && strings.Contains(operand, ".") {
-			equal = [3]int(append(have, 0, 0)) == [3]int(append(want, 0, 0))
-		}
-		return equal != (operator == "!=")
+func reportFailure(c *spec.Constraint, reading *yml.Node, d *diag.List) {
+	report := d.Errorf
+	if c.IsWarning() {
+		report = d.Warnf
 	}
-	if !versions {
-		return false
+	e := report(c.At("value"), "the constraint %s %s fails: %s", c.Name, c.Value, failureReason(reading))
+	e.Hint = c.Remediation
+	if e.Hint == "" {
+		e.Hint = "change the cluster, or override the constraint in an overlay with `severity: warning`"
 	}
-	parts := min(len(have), len(want))
-	order := slices.Compare(have[:parts], want[:parts])
-	return order == 0 && len(operator) == 2 || order > 0 && operator[0] == '>' || order < 0 && operator[0] == '<'
+	if reading != nil {
+		e.WithNote(reading.Pos, "the reading is here")
+	}
 }
 
-// parseVersion reads an optional v and one to three numbers, and ignores a suffix after - or +.
-func parseVersion(s string) ([]int, bool) {
-	s = strings.TrimPrefix(strings.TrimSpace(s), "v")
-	if i := strings.IndexAny(s, "-+"); i >= 0 {
-		s = s[:i]
+func failureReason(reading *yml.Node) string {
+	if !reading.IsScalar() {
+		return "the snapshot has no such reading"
 	}
-	var parts []int
-	for part := range strings.SplitSeq(s, ".") {
-		n, err := strconv.Atoi(part)
-		if err != nil || len(parts) == 3 {
-			return nil, false
+	return "the snapshot has " + reading.Text
+}
+
+// readingPath is a constraint's name: Type.subtype.key or Type.subtype[item].key.
+type readingPath struct {
+	measurementType string
+	subtype         string
+	// item is an index, KEY=VALUE, or empty.
+	item string
+	key  string
+}
+
+func parseReadingPath(name string) (readingPath, bool) {
+	measurementType, rest, _ := strings.Cut(name, ".")
+	end := strings.IndexAny(rest, ".[")
+	if end <= 0 {
+		return readingPath{}, false
+	}
+	path := readingPath{measurementType: measurementType, subtype: rest[:end], key: rest[end+1:]}
+	if rest[end] == '.' {
+		return path, path.key != ""
+	}
+	path.item, path.key, _ = strings.Cut(path.key, "].")
+	return path, path.item != "" && path.key != ""
+}
+
+// findReading returns the reading that a constraint names, or nil unless there is exactly one.
+func findReading(snapshot *spec.Snapshot, name string) *yml.Node {
+	path, isPath := parseReadingPath(name)
+	if !isPath {
+		return nil
+	}
+	subtype := snapshot.Subtype(path.measurementType, path.subtype)
+	if path.item == "" {
+		return subtype.Data[path.key]
+	}
+	var picked []spec.Readings
+	for i, item := range subtype.Items {
+		if path.picks(i, item) {
+			picked = append(picked, item)
 		}
-		parts = append(parts, n)
 	}
-	return parts, true
+	if len(picked) != 1 {
+		return nil
+	}
+	return picked[0].Get(path.key)
+}
+
+func (p readingPath) picks(index int, item spec.Readings) bool {
+	if key, value, byValue := strings.Cut(p.item, "="); byValue {
+		return item.Get(key).Str() == value
+	}
+	return p.item == strconv.Itoa(index)
 }

@@ -12,125 +12,166 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
-func (q *Query) at(criterion spec.Criterion) diag.Pos {
-	if n := q.Origin.Get(criterion.String()); n.Str() == q.Criteria.Get(criterion) && n != nil {
-		return n.Pos
-	}
-	return diag.At("--" + criterion.String() + " " + q.Criteria.Get(criterion))
-}
-
-// declared returns the values that overlays give a criterion, with repeats.
-func declared(overlays []*spec.Overlay, criterion spec.Criterion, keep func(*spec.Overlay) bool) []string {
-	var found []string
-	for _, o := range overlays {
-		if criteria := o.Spec.Criteria; criteria != nil && criteria.Get(criterion) != spec.Any && keep(o) {
-			found = append(found, criteria.Get(criterion))
-		}
-	}
-	return found
-}
-
-// criteria returns the query's criteria over the snapshot's.
-func (q *Query) criteria(c *catalog.Catalog, d *diag.List) spec.Criteria {
-	out := q.Snapshot.criteria()
-	visible := func(o *spec.Overlay) bool { return o.Builtin || !q.CriteriaStrict }
+// cluster returns the query's criteria over the snapshot's.
+func (q *Query) cluster(c *catalog.Catalog, d *diag.List) spec.Criteria {
+	cluster := criteriaOf(q.Snapshot)
 	for criterion := range spec.Named {
-		field := out.Field(criterion)
-		given := strings.TrimSpace(q.Criteria.Get(criterion))
-		if given != "" {
-			*field = criterion.Canonical(given)
-		}
-		if *field == spec.Any || slices.Contains(criterion.WellKnown(), *field) {
-			continue
-		}
-		choices := declared(c.Overlays, criterion, visible)
-		switch {
-		case slices.Contains(choices, *field):
-		case given == "":
-			*field = spec.Any
-		default:
-			d.Errorf(q.at(criterion), "unknown %s %q", criterion, *field).WithHint("%s", offer(criterion, *field, choices))
-		}
+		*cluster.Field(criterion) = q.value(c, criterion, cluster.Get(criterion), d)
 	}
-	out.Labels = maps.Clone(q.Criteria.Labels)
-	for key, value := range out.Labels {
-		if !kube.IsLabelKey(key) || !kube.IsLabelValue(value) {
-			d.Errorf(diag.At("--label "+key+"="+value), "this is not a label").WithHint("use letters, digits, dashes, dots and underscores, as in site=ams")
-		}
-	}
+	cluster.Labels = maps.Clone(q.Criteria.Labels)
+	checkLabels(cluster.Labels, d)
 	if q.Criteria.Nodes < 0 {
 		d.Errorf(diag.At("--nodes "+strconv.Itoa(q.Criteria.Nodes)), "the number of nodes cannot be negative")
-	} else if q.Criteria.Nodes > 0 {
-		out.Nodes = q.Criteria.Nodes
 	}
-	if q.Snapshot == nil && !q.AllowAny && out.Specificity() == 0 && !d.HasErrors() {
+	if q.Criteria.Nodes > 0 {
+		cluster.Nodes = q.Criteria.Nodes
+	}
+	needsCriteria := q.Snapshot == nil && !q.AllowAny
+	if needsCriteria && cluster.Specificity() == 0 && !d.HasErrors() {
 		d.Errorf(q.Origin.At(), "no criteria are given").
-			WithHint("describe the cluster with --service, --accelerator, --os, --intent or --platform, or give a --snapshot")
+			WithHint("describe the cluster with --service, --accelerator, --os, --intent or --platform, " +
+				"or give a --snapshot")
 	}
-	return out
+	return cluster
 }
 
-// offer lists what a catalog has in place of value.
-func offer(criterion spec.Criterion, value string, choices []string) string {
+// value settles one criterion. An unknown value is an error if it was asked for, and is dropped if it
+// was only measured.
+func (q *Query) value(c *catalog.Catalog, criterion spec.Criterion, measured string, d *diag.List) string {
+	given := strings.TrimSpace(q.Criteria.Get(criterion))
+	if given == "" {
+		if q.isKnown(c, criterion, measured) {
+			return measured
+		}
+		return spec.Any
+	}
+	value := criterion.Canonical(given)
+	if !q.isKnown(c, criterion, value) {
+		choices := valuesOf(c.Overlays, criterion, q.countsValuesOf)
+		d.Errorf(q.at(criterion), "unknown %s %q", criterion, value).
+			WithHint("%s", choicesHint(criterion, value, choices))
+	}
+	return value
+}
+
+func (q *Query) isKnown(c *catalog.Catalog, criterion spec.Criterion, value string) bool {
+	if value == spec.Any || slices.Contains(criterion.WellKnown(), value) {
+		return true
+	}
+	return slices.Contains(valuesOf(c.Overlays, criterion, q.countsValuesOf), value)
+}
+
+// countsValuesOf reports whether an overlay's criteria make their values known.
+func (q *Query) countsValuesOf(overlay *spec.Overlay) bool {
+	return overlay.Builtin || !q.CriteriaStrict
+}
+
+// at returns where a criterion was given: in a file, or else as a flag.
+func (q *Query) at(criterion spec.Criterion) diag.Pos {
+	given := q.Criteria.Get(criterion)
+	if inFile := q.Origin.Get(criterion.String()); inFile != nil && inFile.Str() == given {
+		return inFile.Pos
+	}
+	return diag.At("--" + criterion.String() + " " + given)
+}
+
+func checkLabels(labels map[string]string, d *diag.List) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if !kube.IsLabelKey(key) || !kube.IsLabelValue(labels[key]) {
+			d.Errorf(diag.At("--label "+key+"="+labels[key]), "this is not a label").
+				WithHint("use letters, digits, dashes, dots and underscores, as in site=ams")
+		}
+	}
+}
+
+// valuesOf returns the values that the kept overlays give a criterion, with repeats.
+func valuesOf(overlays []*spec.Overlay, criterion spec.Criterion, keep func(*spec.Overlay) bool) []string {
+	var values []string
+	for _, overlay := range overlays {
+		criteria := overlay.Spec.Criteria
+		if criteria != nil && criteria.Get(criterion) != spec.Any && keep(overlay) {
+			values = append(values, criteria.Get(criterion))
+		}
+	}
+	return values
+}
+
+// servedValues returns the values of a criterion that overlays serve, given the cluster's other criteria.
+func servedValues(c *catalog.Catalog, cluster *spec.Criteria, criterion spec.Criterion) []string {
+	changed := *cluster
+	return valuesOf(c.Overlays, criterion, func(overlay *spec.Overlay) bool {
+		*changed.Field(criterion) = overlay.Spec.Criteria.Get(criterion)
+		return overlay.Spec.Criteria.Matches(&changed)
+	})
+}
+
+// choicesHint lists what a catalog has in place of value.
+func choicesHint(criterion spec.Criterion, value string, choices []string) string {
 	if len(choices) == 0 {
 		return "no overlay of this catalog selects on " + criterion.String()
 	}
-	hint := (&diag.Diagnostic{}).WithChoices("", choices).Hint
+	list := new(diag.Diagnostic).WithChoices("", choices).Hint
 	if near := diag.Nearest(value, choices); near != "" && near != value {
-		return "did you mean " + near + "? Otherwise " + hint
+		return "did you mean " + near + "? Otherwise " + list
 	}
-	return hint
+	return list
 }
 
 // checkServed reports each criterion that was asked for and that no applied overlay selects on.
 func (q *Query) checkServed(c *catalog.Catalog, cluster *spec.Criteria, applied []*spec.Overlay, d *diag.List) {
-	all := func(*spec.Overlay) bool { return true }
 	for criterion := range spec.Named {
 		value := criterion.Canonical(q.Criteria.Get(criterion))
-		if value == spec.Any || slices.Contains(declared(applied, criterion, all), value) {
-			continue
-		}
-		report := d.Errorf
-		cure := "; --allow-partial goes on without it"
-		if q.AllowPartial {
-			report = d.Warnf
-			cure = ""
-		}
-		e := report(q.at(criterion), "no overlay serves %s=%s for %s", criterion, value, cluster)
-		choices := declared(c.Overlays, criterion, func(o *spec.Overlay) bool {
-			other := *cluster
-			*other.Field(criterion) = o.Spec.Criteria.Get(criterion)
-			return o.Spec.Criteria.Matches(&other)
-		})
-		if len(choices) == 0 {
-			choices = declared(c.Overlays, criterion, all)
-		}
-		e.WithHint("%s%s", offer(criterion, value, choices), cure)
-		if near := nearestServing(c, cluster, criterion); near != nil {
-			e.WithNote(near.At("spec", "criteria"), "the nearest overlay that serves it needs %s", near.Spec.Criteria)
+		serves := func(overlay *spec.Overlay) bool { return selectsOn(overlay, criterion, value) }
+		if value != spec.Any && !slices.ContainsFunc(applied, serves) {
+			q.reportUnserved(c, cluster, criterion, d)
 		}
 	}
 }
 
+func selectsOn(overlay *spec.Overlay, criterion spec.Criterion, value string) bool {
+	return overlay.Spec.Criteria != nil && overlay.Spec.Criteria.Get(criterion) == value
+}
+
+func (q *Query) reportUnserved(c *catalog.Catalog, cluster *spec.Criteria, criterion spec.Criterion, d *diag.List) {
+	value := cluster.Get(criterion)
+	choices := servedValues(c, cluster, criterion)
+	if len(choices) == 0 {
+		choices = valuesOf(c.Overlays, criterion, func(*spec.Overlay) bool { return true })
+	}
+	e := d.Errorf(q.at(criterion), "no overlay serves %s=%s for %s", criterion, value, cluster)
+	e.Hint = choicesHint(criterion, value, choices)
+	if q.AllowPartial {
+		e.Severity = diag.Warning
+	} else {
+		e.Hint += "; --allow-partial goes on without it"
+	}
+	if near := nearestServing(c, cluster, criterion); near != nil {
+		e.WithNote(near.At("spec", "criteria"), "the nearest overlay that serves it needs %s", near.Spec.Criteria)
+	}
+}
+
 // nearestServing returns the overlay that has the cluster's value of a criterion and misses it on
-// the fewest others.
-func nearestServing(c *catalog.Catalog, cluster *spec.Criteria, wanted spec.Criterion) *spec.Overlay {
-	var best *spec.Overlay
-	fewest := int(spec.Named) + 1
-	for _, o := range c.Overlays {
-		if o.Spec.Criteria == nil || o.Spec.Criteria.Get(wanted) != cluster.Get(wanted) {
+// the fewest others, or nil.
+func nearestServing(c *catalog.Catalog, cluster *spec.Criteria, criterion spec.Criterion) *spec.Overlay {
+	var nearest *spec.Overlay
+	for _, overlay := range c.Overlays {
+		if !selectsOn(overlay, criterion, cluster.Get(criterion)) {
 			continue
 		}
-		misses := 0
-		for criterion := range spec.Named {
-			if value := o.Spec.Criteria.Get(criterion); value != spec.Any && value != cluster.Get(criterion) {
-				misses++
-			}
-		}
-		if misses < fewest {
-			best = o
-			fewest = misses
+		if nearest == nil || countMisses(overlay, cluster) < countMisses(nearest, cluster) {
+			nearest = overlay
 		}
 	}
-	return best
+	return nearest
+}
+
+func countMisses(overlay *spec.Overlay, cluster *spec.Criteria) int {
+	misses := 0
+	for criterion := range spec.Named {
+		value := overlay.Spec.Criteria.Get(criterion)
+		if value != spec.Any && value != cluster.Get(criterion) {
+			misses++
+		}
+	}
+	return misses
 }

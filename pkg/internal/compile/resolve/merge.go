@@ -3,7 +3,6 @@ package resolve
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -13,22 +12,31 @@ import (
 
 // contentRule lists the fields that do not merge the way values do. Any other field needs no entry.
 func contentRule() *yml.Rule {
-	union := &yml.Rule{Strategy: yml.Union}
 	whole := &yml.Rule{Strategy: yml.Replace}
+	union := &yml.Rule{Strategy: yml.Union}
+	clearableUnion := &yml.Rule{Strategy: yml.Union, EmptyClears: true}
+	clearableByName := &yml.Rule{Strategy: yml.ByName, EmptyClears: true, Item: whole}
+
+	ref := &yml.Rule{Keys: map[string]*yml.Rule{
+		"dependencyRefs":   union,
+		"manifestFiles":    union,
+		"preManifestFiles": union,
+		"waivers":          union,
+	}}
+	machine := &yml.Rule{Keys: map[string]*yml.Rule{
+		"extensions":    clearableUnion,
+		"kernelModules": clearableByName,
+	}}
+	phase := &yml.Rule{Keys: map[string]*yml.Rule{
+		"checks":        clearableUnion,
+		"constraints":   clearableByName,
+		"nodeSelection": whole,
+	}}
 	return &yml.Rule{Keys: map[string]*yml.Rule{
-		"constraints": {Strategy: yml.ByName, Item: whole},
-		"componentRefs": {Strategy: yml.ByName, Item: &yml.Rule{Keys: map[string]*yml.Rule{
-			"dependencyRefs": union, "manifestFiles": union, "preManifestFiles": union, "waivers": union,
-		}}},
-		"machine": {Keys: map[string]*yml.Rule{
-			"extensions":    {Strategy: yml.Union, EmptyClears: true},
-			"kernelModules": {Strategy: yml.ByName, EmptyClears: true, Item: whole},
-		}},
-		"validation": {Item: &yml.Rule{Keys: map[string]*yml.Rule{
-			"checks":        {Strategy: yml.Union, EmptyClears: true},
-			"constraints":   {Strategy: yml.ByName, EmptyClears: true, Item: whole},
-			"nodeSelection": whole,
-		}}},
+		"constraints":   {Strategy: yml.ByName, Item: whole},
+		"componentRefs": {Strategy: yml.ByName, Item: ref},
+		"machine":       machine,
+		"validation":    {Item: phase},
 	}}
 }
 
@@ -36,73 +44,124 @@ func contentRule() *yml.Rule {
 type merger struct {
 	catalog *catalog.Catalog
 	rule    *yml.Rule
-	tree    *yml.Node
+	// tree is the spec.Content that has been merged so far.
+	tree *yml.Node
 	// inOverlays holds each component that some overlay names without `optional`.
 	inOverlays map[string]bool
 	// added holds the first entry without `optional` of each component merged so far.
 	added map[string]*spec.Ref
-	// held are optional entries that wait for a mixin to add their component. They then go on top of
+	// pending are optional entries that wait for a mixin to add their component. They then go on top of
 	// its entry, which would otherwise undo them.
-	held map[string][]heldEntry
-	d    *diag.List
+	pending map[string][]pendingEntry
+	d       *diag.List
 }
 
-type heldEntry struct {
+type pendingEntry struct {
 	ref *spec.Ref
 	// mixin is nil for an overlay's entry.
 	mixin *spec.Mixin
 }
 
+// merge returns the tree of a spec.Content: the overlays in order, and then the mixins.
 func merge(c *catalog.Catalog, overlays []*spec.Overlay, mixins []*spec.Mixin, d *diag.List) *yml.Node {
+	emptyList := yml.NewList(diag.Pos{})
 	m := merger{
-		catalog: c, rule: contentRule(), d: d,
-		inOverlays: map[string]bool{}, added: map[string]*spec.Ref{}, held: map[string][]heldEntry{},
-		tree: yml.NewMap(diag.Pos{}).With("componentRefs", yml.NewList(diag.Pos{})).With("constraints", yml.NewList(diag.Pos{})),
+		catalog:    c,
+		rule:       contentRule(),
+		tree:       yml.NewMap(diag.Pos{}).With("componentRefs", emptyList).With("constraints", emptyList),
+		inOverlays: componentsIn(overlays),
+		added:      map[string]*spec.Ref{},
+		pending:    map[string][]pendingEntry{},
+		d:          d,
 	}
-	for _, o := range overlays {
-		for i := range o.Spec.ComponentRefs {
-			if ref := &o.Spec.ComponentRefs[i]; !ref.Optional {
-				m.inOverlays[ref.Name] = true
-			}
-		}
-	}
-	for _, o := range overlays {
-		m.lay(o.Spec.Node, o.Spec.ComponentRefs, nil)
+	for _, overlay := range overlays {
+		m.apply(overlay.Spec.Node, m.entries(overlay.Spec.ComponentRefs, nil))
 	}
 	for _, mixin := range mixins {
 		m.checkMixin(mixin)
-		m.lay(mixin.Spec.Node, mixin.Spec.ComponentRefs, mixin)
-		m.layHeld(mixin)
+		m.apply(mixin.Spec.Node, m.entries(mixin.Spec.ComponentRefs, mixin))
+		m.applyPending(mixin)
 	}
 	m.warnMisspelt()
 	return m.tree
 }
 
-// warnMisspelt reports each dropped entry that was most likely meant for a component of the recipe.
-func (m *merger) warnMisspelt() {
-	for name, entries := range m.held {
-		if m.added[name] != nil || m.catalog.Components[name] != nil {
-			continue
-		}
-		if near := diag.Nearest(name, slices.Sorted(maps.Keys(m.added))); near != "" {
-			m.d.Warnf(entries[0].ref.At("name"), "the optional entry is dropped: there is no component %q", name).WithHint("did you mean %q?", near)
+// componentsIn returns the components that the overlays name without `optional`.
+func componentsIn(overlays []*spec.Overlay) map[string]bool {
+	names := map[string]bool{}
+	for _, overlay := range overlays {
+		for i := range overlay.Spec.ComponentRefs {
+			if ref := &overlay.Spec.ComponentRefs[i]; !ref.Optional {
+				names[ref.Name] = true
+			}
 		}
 	}
+	return names
 }
 
-// layHeld merges the optional entries that waited for the components of a mixin.
-func (m *merger) layHeld(mixin *spec.Mixin) {
+// entries returns the refs of an overlay or a mixin that can be merged now, and keeps the rest pending.
+func (m *merger) entries(refs []spec.Ref, mixin *spec.Mixin) []*yml.Node {
+	var entries []*yml.Node
+	for i := range refs {
+		ref := &refs[i]
+		isAdded := m.added[ref.Name] != nil
+		if ref.Optional && !isAdded && !m.inOverlays[ref.Name] {
+			m.pending[ref.Name] = append(m.pending[ref.Name], pendingEntry{ref: ref, mixin: mixin})
+			continue
+		}
+		if !ref.Optional && !isAdded {
+			m.added[ref.Name] = ref
+		}
+		entries = append(entries, m.withoutInherited(ref))
+	}
+	return entries
+}
+
+// apply merges the spec of an overlay or a mixin, with entries in place of its componentRefs.
+func (m *merger) apply(content *yml.Node, entries []*yml.Node) {
+	layer := refsLayer(content.At(), entries...)
+	if constraints := content.Get("constraints"); !constraints.IsEmpty() {
+		layer = layer.With("constraints", constraints)
+	}
+	if machine := content.Get("machine"); !machine.IsEmpty() {
+		layer = layer.With("machine", withoutBlanks(machine, 1))
+	}
+	if validation := content.Get("validation"); !validation.IsEmpty() {
+		layer = layer.With("validation", withoutBlanks(validation, 2))
+	}
+	m.tree = m.rule.Merge(m.tree, layer)
+}
+
+func refsLayer(pos diag.Pos, entries ...*yml.Node) *yml.Node {
+	return yml.NewMap(pos).With("componentRefs", yml.NewList(pos, entries...))
+}
+
+// applyPending merges the optional entries that waited for the components that a mixin has added.
+func (m *merger) applyPending(mixin *spec.Mixin) {
 	for i := range mixin.Spec.ComponentRefs {
 		first := &mixin.Spec.ComponentRefs[i]
 		if m.added[first.Name] != first {
 			continue
 		}
-		for _, held := range m.held[first.Name] {
-			if held.mixin != nil {
-				m.checkMixinEntry(held.mixin, held.ref, first)
+		for _, entry := range m.pending[first.Name] {
+			if entry.mixin != nil {
+				m.checkMixinEntry(entry.mixin, entry.ref)
 			}
-			at := held.ref.At()
-			m.tree = m.rule.Merge(m.tree, yml.NewMap(at).With("componentRefs", yml.NewList(at, m.effective(held.ref))))
+			m.tree = m.rule.Merge(m.tree, refsLayer(entry.ref.At(), m.withoutInherited(entry.ref)))
+		}
+	}
+}
+
+// warnMisspelt reports each dropped entry that was most likely meant for a component of the recipe.
+func (m *merger) warnMisspelt() {
+	for _, name := range slices.Sorted(maps.Keys(m.pending)) {
+		if m.added[name] != nil || m.catalog.Components[name] != nil {
+			continue
+		}
+		if near := diag.Nearest(name, slices.Sorted(maps.Keys(m.added))); near != "" {
+			pos := m.pending[name][0].ref.At("name")
+			m.d.Warnf(pos, "the optional entry is dropped: there is no component %q", name).
+				WithHint("did you mean %q?", near)
 		}
 	}
 }
@@ -117,110 +176,44 @@ func (m *merger) current(list, name string) *yml.Node {
 	return nil
 }
 
-func (m *merger) lay(spec *yml.Node, refs []spec.Ref, mixin *spec.Mixin) {
-	var entries []*yml.Node
-	for i := range refs {
-		ref := &refs[i]
-		if ref.Optional && !m.inOverlays[ref.Name] && m.added[ref.Name] == nil {
-			m.held[ref.Name] = append(m.held[ref.Name], heldEntry{ref, mixin})
-			continue
-		}
-		if !ref.Optional && m.added[ref.Name] == nil {
-			m.added[ref.Name] = ref
-		}
-		entries = append(entries, m.effective(ref))
-	}
-	layer := yml.NewMap(spec.At()).With("componentRefs", yml.NewList(spec.At(), entries...))
-	if constraints := spec.Get("constraints"); !constraints.IsEmpty() {
-		layer = layer.With("constraints", constraints)
-	}
-	if machine := spec.Get("machine"); !machine.IsEmpty() {
-		layer = layer.With("machine", withoutBlanks(machine, 1))
-	}
-	if validation := spec.Get("validation"); !validation.IsEmpty() {
-		layer = layer.With("validation", withoutBlanks(validation, 2))
-	}
-	m.tree = m.rule.Merge(m.tree, layer)
-}
-
 // withoutBlanks drops the nulls and empty texts in the top levels of a map: they inherit.
 func withoutBlanks(n *yml.Node, levels int) *yml.Node {
-	for _, f := range n.Fields {
-		if f.Value.Kind == yml.Null || f.Value.Kind == yml.String && f.Value.Text == "" {
-			n = n.With(f.Key, nil)
-		} else if levels > 1 && f.Value.Kind == yml.Map {
-			n = n.With(f.Key, withoutBlanks(f.Value, levels-1))
+	for _, field := range n.Fields {
+		value := field.Value
+		isBlank := value.Is(yml.Null) || value.Is(yml.String) && value.Text == ""
+		if isBlank {
+			n = n.With(field.Key, nil)
+		} else if levels > 1 && value.Is(yml.Map) {
+			n = n.With(field.Key, withoutBlanks(value, levels-1))
 		}
 	}
 	return n
 }
 
-// effective returns an entry without the fields that inherit: empty ones, and a false for a flag
-// that stays true once set. It warns where the author will have meant to clear a value.
-func (m *merger) effective(ref *spec.Ref) *yml.Node {
+// withoutInherited returns an entry without the fields that inherit. It warns where the author will
+// have meant to clear a value.
+func (m *merger) withoutInherited(ref *spec.Ref) *yml.Node {
 	entry := ref.Node.With("optional", nil)
-	for _, f := range entry.Fields {
-		sticky := f.Key == "cleanup" || f.Key == "healthCheckSkip"
-		if !f.Value.IsEmpty() && (!sticky || f.Value.IsTrue()) {
+	for _, field := range entry.Fields {
+		if !inherits(field) {
 			continue
 		}
-		entry = entry.With(f.Key, nil)
-		if inherited := m.current("componentRefs", ref.Name).Get(f.Key); inherited != nil && f.Value.Kind != yml.Map {
-			m.d.Warnf(f.Pos, "%s: %s does not clear the inherited value", f.Key, f.Value).
-				WithNote(inherited.Pos, "this stays in force").WithHint("remove the line, or change the overlay that sets it")
+		entry = entry.With(field.Key, nil)
+		inherited := m.current("componentRefs", ref.Name).Get(field.Key)
+		if inherited != nil && !field.Value.Is(yml.Map) {
+			m.d.Warnf(field.Pos, "%s: %s does not clear the inherited value", field.Key, field.Value).
+				WithNote(inherited.Pos, "this stays in force").
+				WithHint("remove the line, or change the overlay that sets it")
 		}
 	}
 	return entry
 }
 
-// withDefaults fills the empty fields of each component from the registry.
-func withDefaults(c *catalog.Catalog, tree *yml.Node) *yml.Node {
-	refs := slices.Clone(tree.Get("componentRefs").Items)
-	present := make(map[string]bool, len(refs))
-	for _, ref := range refs {
-		present[ref.Get("name").Str()] = true
+// inherits reports whether a ref's field leaves the earlier value in force.
+func inherits(field yml.Field) bool {
+	staysTrueOnceSet := field.Key == "cleanup" || field.Key == "healthCheckSkip"
+	if staysTrueOnceSet {
+		return !field.Value.IsTrue()
 	}
-	for i, ref := range refs {
-		entry := c.Entry(ref.Get("name").Str())
-		fill := func(key string, value *yml.Node) {
-			if ref.Get(key) == nil && !value.IsEmpty() {
-				ref = ref.With(key, value)
-			}
-		}
-		helm := entry.Node.Get("helm")
-		kustomize := entry.Node.Get("kustomize")
-		fill("namespace", helm.Get("defaultNamespace"))
-		switch {
-		case typeOf(ref, entry) == spec.TypeKustomize:
-			fill("source", kustomize.Get("defaultSource"))
-			fill("tag", kustomize.Get("defaultTag"))
-			fill("path", kustomize.Get("defaultPath"))
-		case strings.HasPrefix(ref.Get("source").Str(), "file://"): // the registry describes another chart
-		default:
-			chart := entry.Helm.DefaultChart
-			fill("source", helm.Get("defaultRepository"))
-			fill("version", helm.Get("defaultVersion"))
-			fill("chart", yml.Text(chart[strings.LastIndexByte(chart, '/')+1:], helm.At("defaultChart")))
-		}
-		refs[i] = withRegistryEdges(ref, entry, present)
-	}
-	return tree.With("componentRefs", yml.NewList(tree.Pos, refs...))
-}
-
-// typeOf returns a component's type in its usual spelling, inferring it if it is absent.
-func typeOf(ref *yml.Node, entry *spec.Component) string {
-	given := ref.Get("type").Str()
-	switch {
-	case strings.EqualFold(given, spec.TypeHelm):
-		return spec.TypeHelm
-	case strings.EqualFold(given, spec.TypeKustomize):
-		return spec.TypeKustomize
-	case given != "":
-		return given
-	case entry.Kustomize != spec.KustomizeDefaults{}:
-		return spec.TypeKustomize
-	case !ref.Get("path").IsEmpty() && entry.Helm.DefaultRepository == "" && ref.Get("chart").IsEmpty() && ref.Get("version").IsEmpty():
-		return spec.TypeKustomize
-	}
-	return spec.TypeHelm
+	return field.Value.IsEmpty()
 }

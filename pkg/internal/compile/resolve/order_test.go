@@ -48,7 +48,8 @@ func TestOrderProperty(t *testing.T) {
 		var d diag.List
 		r := randomGraph(random)
 		want, complete := modelOrder(r)
-		if got := r.order(&d); !slices.Equal(got, want) || d.HasErrors() == complete {
+		got := r.order(&d)
+		if !slices.Equal(got, want) || d.HasErrors() == complete {
 			t.Fatalf("got %v, want %v for:\n%s%s", got, want, yml.Marshal(r.Content), d)
 		}
 		if complete {

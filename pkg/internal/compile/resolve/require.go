@@ -1,68 +1,62 @@
 package resolve
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
-// unmet is one criterion of a requirement that a cluster fails.
-type unmet struct {
-	spec.Requirement
-	overlay   *spec.Overlay
-	criterion spec.Criterion
-	allowed   []string
-}
-
-func unmetRequirements(applied []*spec.Overlay, cluster *spec.Criteria) iter.Seq[unmet] {
-	return func(yield func(unmet) bool) {
-		for _, o := range applied {
-			for _, requirement := range o.Spec.Requires {
-				for criterion := range spec.Named {
-					var allowed []string
-					for _, n := range requirement.Node.Get(criterion.String()).List() {
-						allowed = append(allowed, criterion.Canonical(n.Text))
-					}
-					if allowed != nil && !slices.Contains(allowed, cluster.Get(criterion)) && !yield(unmet{requirement, o, criterion, allowed}) {
-						return
-					}
-				}
-			}
-		}
-	}
+// violation is one criterion of a requirement that a cluster fails.
+type violation struct {
+	overlay     *spec.Overlay
+	requirement spec.Requirement
+	criterion   spec.Criterion
+	allowed     []string
 }
 
 // checkRequirements refuses a cluster that an applied overlay says makes no sense.
 func checkRequirements(applied []*spec.Overlay, cluster *spec.Criteria, d *diag.List) {
-	for u := range unmetRequirements(applied, cluster) {
-		d.Errorf(u.At(u.criterion.String()), "%s makes no sense: %s", cluster, u.Reason).
-			WithHint("overlay %s needs --%s to be %s", u.overlay.Name(), u.criterion, describeAllowed(u.allowed))
+	for _, v := range violations(applied, cluster) {
+		d.Errorf(v.requirement.At(v.criterion.String()), "%s makes no sense: %s", cluster, v.requirement.Reason).
+			WithHint("overlay %s needs --%s to be %s", v.overlay.Name(), v.criterion, describeAllowed(v.allowed))
 	}
 }
 
-// withRegistryEdges adds the dependencies that the registry knows of: all of dependencyRefs, and
-// those of after that are in the recipe.
-func withRegistryEdges(ref *yml.Node, entry *spec.Component, present map[string]bool) *yml.Node {
-	after := slices.DeleteFunc(slices.Clone(entry.Node.Get("after").List()), func(name *yml.Node) bool { return !present[name.Text] })
-	edges := slices.Concat(entry.Node.Get("dependencyRefs").List(), after)
-	if len(edges) == 0 {
-		return ref
+func violations(applied []*spec.Overlay, cluster *spec.Criteria) []violation {
+	var found []violation
+	for _, overlay := range applied {
+		for _, requirement := range overlay.Spec.Requires {
+			for criterion := range spec.Named {
+				allowed := allowedValues(requirement, criterion)
+				if len(allowed) == 0 || slices.Contains(allowed, cluster.Get(criterion)) {
+					continue
+				}
+				v := violation{overlay: overlay, requirement: requirement, criterion: criterion, allowed: allowed}
+				found = append(found, v)
+			}
+		}
 	}
-	union := &yml.Rule{Strategy: yml.Union}
-	return ref.With("dependencyRefs", union.Merge(yml.NewList(edges[0].Pos, edges...), ref.Get("dependencyRefs")))
+	return found
+}
+
+func allowedValues(requirement spec.Requirement, criterion spec.Criterion) []string {
+	var allowed []string
+	for _, value := range requirement.Node.Get(criterion.String()).List() {
+		allowed = append(allowed, criterion.Canonical(value.Text))
+	}
+	return allowed
 }
 
 // describeAllowed spells out any, which would read as if every value were allowed.
-func describeAllowed(names []string) string {
+func describeAllowed(allowed []string) string {
 	var ways []string
-	if slices.Contains(names, spec.Any) {
+	if slices.Contains(allowed, spec.Any) {
 		ways = append(ways, "left out")
 	}
-	if named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == spec.Any }); len(named) > 0 {
+	named := slices.DeleteFunc(slices.Clone(allowed), func(value string) bool { return value == spec.Any })
+	if len(named) > 0 {
 		ways = append(ways, "one of: "+strings.Join(named, ", "))
 	}
 	return strings.Join(ways, ", or ")

@@ -1,57 +1,75 @@
 package resolve
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
 func TestRequires(t *testing.T) {
+	const overlays = `
+		eks criteria: {service: eks}, componentRefs: [{name: db}], requires: [{intent: [%s], reason: why}]
+		training criteria: {intent: training}`
+	const needs = "overlay eks needs --intent to be "
 	for _, c := range []struct{ allowed, intent, hint string }{
-		{"Training", "training", ""},
-		{"any, training", "", ""},
-		{"training", "", "overlay eks needs --intent to be one of: training"},
-		{"any, training", "inference", "overlay eks needs --intent to be left out, or one of: training"},
-		{"any", "inference", "overlay eks needs --intent to be left out"},
+		{allowed: "Training", intent: "training"},
+		{allowed: "any, training"},
+		{allowed: "training", hint: needs + "one of: training"},
+		{allowed: "any, training", intent: "inference", hint: needs + "left out, or one of: training"},
+		{allowed: "any", intent: "inference", hint: needs + "left out"},
 	} {
 		t.Run(c.allowed+"/"+c.intent, func(t *testing.T) {
-			overlays := "eks criteria: {service: eks}, componentRefs: [{name: db}], requires: [{intent: [" + c.allowed + "], reason: why}]\ntraining criteria: {intent: training}"
-			r, d := Resolve(load(t, overlays, "", ""), Query{Criteria: spec.Criteria{Service: "eks", Intent: c.intent}})
+			query := Query{Criteria: spec.Criteria{Service: "eks", Intent: c.intent}}
+			r, d := Resolve(load(t, fmt.Sprintf(overlays, c.allowed), ""), query)
 			if c.hint == "" {
 				testcatalog.Expect(t, d, "")
-			} else if r != nil || len(d) != 1 || d[0].Hint != c.hint || d[0].Pos.Line != 2 || !strings.HasSuffix(d[0].Message, ": why") {
+				return
+			}
+			if r != nil || len(d) != 1 {
+				t.Fatalf("got %v and %s, want one error", r, d)
+			}
+			if d[0].Hint != c.hint || d[0].Pos.Line != 2 || !strings.HasSuffix(d[0].Message, ": why") {
 				t.Errorf("got %s, want the hint %q", d, c.hint)
 			}
 		})
 	}
 }
 
-func TestRegistryEdges(t *testing.T) {
+func TestRegistryDependencies(t *testing.T) {
+	const files = `
+-- registry.yaml --
+components:
+  - {name: x, helm: &helm {defaultRepository: "oci://r", defaultVersion: 1.0.0}}
+  - {name: w, helm: *helm}
+  - {name: z, helm: *helm}
+  - {name: a, helm: *helm, dependencyRefs: [w], after: [z]}
+-- overlays/o.yaml --
+`
+	resolveRefs := func(t *testing.T, refs string) (*Recipe, diag.List) {
+		overlay := documents("eks criteria: {service: eks}, componentRefs: [" + refs + "]")
+		return Resolve(loadArchive(t, files+overlay), eks())
+	}
 	for refs, want := range map[string]string{
 		"{name: a}, {name: w}":                                 "w a",
 		"{name: a}, {name: w}, {name: z}":                      "w z a",
 		"{name: a, dependencyRefs: [x]}, {name: x}, {name: w}": "w x a",
-		"{name: a}": "",
 	} {
 		t.Run(refs, func(t *testing.T) {
-			const helm = `helm: {defaultRepository: "oci://r", defaultVersion: 1.0.0}`
-			testcatalog.Write(t, "-- registry.yaml --\ncomponents:\n- {name: a, dependencyRefs: [w], after: [z], "+helm+"}\n- {name: x, "+helm+"}\n- {name: w, "+helm+"}\n- {name: z, "+helm+"}"+
-				"\n-- overlays/o.yaml --\n"+documents("eks criteria: {service: eks}, componentRefs: ["+refs+"]"))
-			c, d := catalog.Load(catalog.Options{Dirs: []string{"."}, ExternalOnly: true})
+			r, d := resolveRefs(t, refs)
 			if len(d) > 0 {
 				t.Fatal(d)
 			}
-			r, d := Resolve(c, eks())
-			if want == "" {
-				if !d.HasErrors() || !strings.HasSuffix(d[0].Pos.File(), "registry.yaml") {
-					t.Errorf("got %s, want an error in the registry", d)
-				}
-			} else if len(d) > 0 || strings.Join(r.DeploymentOrder, " ") != want {
-				t.Errorf("got %v %s, want %s", r, d, want)
-			}
+			testcatalog.Equal(t, strings.Join(r.DeploymentOrder, " "), want)
 		})
 	}
+	t.Run("a dependency is missing", func(t *testing.T) {
+		_, d := resolveRefs(t, "{name: a}")
+		if !d.HasErrors() || d[0].Pos.File() != "registry.yaml" {
+			t.Errorf("got %s, want an error in the registry", d)
+		}
+	})
 }

@@ -1,3 +1,9 @@
+// Package resolve turns a catalog and a description of a cluster into a recipe.
+//
+// [Resolve] settles the cluster's criteria (criteria.go, snapshot.go), selects the overlays (select.go,
+// require.go), merges them and their mixins as trees (merge.go, mixin.go), fills in the registry's
+// defaults (defaults.go), checks the result (check.go, constraint.go) and orders it (order.go).
+// [Read] takes a recipe from a file instead.
 package resolve
 
 import (
@@ -16,7 +22,7 @@ type Query struct {
 	// Origin is the map that the criteria were read from, if they are not flags.
 	Origin *yml.Node
 	// Snapshot, if set, supplies criteria and is tested against the constraints.
-	Snapshot *Snapshot
+	Snapshot *spec.Snapshot
 	// AllowPartial makes a criterion that no overlay serves a warning.
 	AllowPartial bool
 	// CriteriaStrict refuses values that only a --data layer declares.
@@ -30,46 +36,63 @@ type Query struct {
 // Resolve returns the recipe for a query, or nil if there is an error.
 func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 	var d diag.List
-	r := &Recipe{
-		Recipe: spec.Recipe{
-			Header:   spec.Header{APIVersion: spec.RecipeAPIVersion, Kind: spec.KindRecipe},
-			Metadata: spec.Provenance{Version: q.Version, Catalog: &c.Use},
-			Criteria: q.criteria(c, &d),
-		},
-		Catalog: c,
-	}
+	cluster := q.cluster(c, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	s := selectOverlays(c, &r.Criteria, &d)
-	if d.HasErrors() || !s.checkOS(c, &r.Criteria, &d) {
-		return nil, d
-	}
-	checkRequirements(s.applied, &r.Criteria, &d)
+	selected := selectOverlays(c, &cluster, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	q.checkServed(c, &r.Criteria, s.applied, &d)
-	if q.Snapshot != nil && len(s.leaves) == 0 && len(d) == 0 && slices.ContainsFunc(c.Overlays, func(o *spec.Overlay) bool { return o != c.Base }) {
-		d.Warnf(q.Snapshot.At(), "the snapshot selects no overlay: it reads as %s", &r.Criteria).
-			WithHint("add criteria flags; `aicr recipe list` shows what the catalog serves")
+	selected.checkOS(c, &cluster, &d)
+	if d.HasErrors() {
+		return nil, d
 	}
-	r.Overlays = s.applied
-	r.Mixins = mixinsOf(c, s.applied, &d)
-	for _, o := range r.Overlays {
-		r.Metadata.AppliedOverlays = append(r.Metadata.AppliedOverlays, o.Name())
+	checkRequirements(selected.applied, &cluster, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	q.checkServed(c, &cluster, selected.applied, &d)
+	if q.Snapshot != nil && len(selected.leaves) == 0 && len(d) == 0 {
+		warnNothingSelected(c, q.Snapshot, &cluster, &d)
 	}
 
-	merged := merge(c, r.Overlays, r.Mixins, &d)
-	s.warnTies(merged, &d)
-	yml.Decode(withDefaults(c, merged), &r.Content, &d)
-	r.finish(&d)
-	r.DeploymentOrder = r.order(&d)
+	r := assemble(c, cluster, selected, &d)
+	r.Metadata.Version = q.Version
 	if q.Snapshot != nil {
-		r.Metadata.ConstraintWarnings = q.Snapshot.test(r.Constraints, &d)
+		r.Metadata.ConstraintWarnings = testConstraints(q.Snapshot, r.Constraints, &d)
 	}
 	if d.HasErrors() {
 		return nil, d
 	}
 	return r, d
+}
+
+// warnNothingSelected is silent for a catalog that has nothing to select but its base.
+func warnNothingSelected(c *catalog.Catalog, snapshot *spec.Snapshot, cluster *spec.Criteria, d *diag.List) {
+	if slices.ContainsFunc(c.Overlays, func(overlay *spec.Overlay) bool { return overlay != c.Base }) {
+		d.Warnf(snapshot.At(), "the snapshot selects no overlay: it reads as %s", cluster).
+			WithHint("add criteria flags; `aicr recipe list` shows what the catalog serves")
+	}
+}
+
+// assemble merges the selected overlays and their mixins into a recipe.
+func assemble(c *catalog.Catalog, cluster spec.Criteria, selected selection, d *diag.List) *Recipe {
+	r := &Recipe{
+		Recipe: spec.Recipe{
+			Header:   recipeHeader(),
+			Metadata: spec.Provenance{AppliedOverlays: overlayNames(selected.applied), Catalog: &c.Use},
+			Criteria: cluster,
+		},
+		Catalog:  c,
+		Overlays: selected.applied,
+		Mixins:   mixinsOf(c, selected.applied, d),
+	}
+	merged := merge(c, r.Overlays, r.Mixins, d)
+	selected.warnTies(merged, d)
+	yml.Decode(withDefaults(c, merged), &r.Content, d)
+	r.normalize()
+	r.check(d)
+	r.DeploymentOrder = r.order(d)
+	return r
 }

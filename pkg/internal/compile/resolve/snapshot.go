@@ -10,78 +10,78 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
-// Snapshot is readings taken from a cluster.
-type Snapshot struct{ spec.Snapshot }
-
-// ReadSnapshot returns the snapshot in a file, or nil.
-func ReadSnapshot(name string) (*Snapshot, diag.List) {
+// ReadSnapshot returns the snapshot in a file, or nil if there is an error.
+func ReadSnapshot(src *diag.Source) (*spec.Snapshot, diag.List) {
 	var d diag.List
-	s := &Snapshot{}
-	spec.ReadDocument(name, "snapshot", spec.KindSnapshot, spec.APIVersions(), &s.Snapshot, &d)
-	s.warnUnused(&d)
+	snapshot := &spec.Snapshot{}
+	spec.ReadDocument(src, "snapshot", spec.KindSnapshot, spec.APIVersions(), snapshot, &d)
+	warnUnusedReadings(snapshot, &d)
+	reading := nodeCountReading(snapshot)
+	if _, isCount := parseNodeCount(reading); !isCount && !reading.IsEmpty() {
+		d.Warnf(reading.Pos, "%s is not a number of nodes, so it counts as none", reading).
+			WithHint("write a whole number, or give --nodes")
+	}
 	if d.HasErrors() {
 		return nil, d
 	}
-	return s, d
+	return snapshot, d
 }
 
-// warnUnused reports the readings that neither criteria nor constraints can get at.
-func (s *Snapshot) warnUnused(d *diag.List) {
+func measurementTypes() []string {
+	return []string{"K8s", "GPU", "OS", "SystemD", "NodeTopology", "NetworkTopology"}
+}
+
+// warnUnusedReadings reports the readings that neither criteria nor constraints can get at.
+func warnUnusedReadings(snapshot *spec.Snapshot, d *diag.List) {
 	first := map[string]diag.Pos{}
-	for _, m := range s.Node.Get("measurements").List() {
-		kind := m.Get("type").Str()
-		if kind != "" && !slices.Contains(measurementTypes(), kind) {
-			d.Warnf(m.At("type"), "readings of type %q are not used", kind).WithChoices(kind, measurementTypes())
+	for _, measurement := range snapshot.Node.Get("measurements").List() {
+		measurementType := measurement.Get("type").Str()
+		if measurementType != "" && !slices.Contains(measurementTypes(), measurementType) {
+			d.Warnf(measurement.At("type"), "readings of type %q are not used", measurementType).
+				WithChoices(measurementType, measurementTypes())
 		}
-		for _, subtype := range m.Get("subtypes").List() {
-			name := kind + "." + subtype.Get("subtype").Str()
-			if at, repeated := first[name]; repeated {
-				d.Warnf(subtype.At("subtype"), "these readings are not used: %s is listed twice", name).
-					WithNote(at, "first listed here").WithHint("join the two entries")
-			} else {
+		for _, subtype := range measurement.Get("subtypes").List() {
+			name := measurementType + "." + subtype.Get("subtype").Str()
+			earlier, repeated := first[name]
+			if !repeated {
 				first[name] = subtype.At("subtype")
+				continue
 			}
+			d.Warnf(subtype.At("subtype"), "these readings are not used: %s is listed twice", name).
+				WithNote(earlier, "first listed here").
+				WithHint("join the two entries")
 		}
-	}
-	if reading, _, ok := s.nodeCount(); !ok && !reading.IsEmpty() {
-		d.Warnf(reading.Pos, "%s is not a number of nodes, so it counts as none", reading).WithHint("write a whole number, or give --nodes")
 	}
 }
 
-func (s *Snapshot) nodeCount() (reading *yml.Node, count int, ok bool) {
-	reading = s.subtype("NodeTopology", "summary").Data["node-count"]
+// criteriaOf returns what the readings, if there are any, say of the cluster. The caller drops unknown values.
+func criteriaOf(snapshot *spec.Snapshot) spec.Criteria {
+	var cluster spec.Criteria
+	if snapshot != nil {
+		cluster.Service = serviceOf(snapshot.Subtype("K8s", "node").Data["provider"].Str())
+		cluster.OS = osOf(snapshot.Subtype("OS", "release").Data["ID"].Str())
+		cluster.Accelerator = acceleratorOf(snapshot)
+		cluster.Nodes, _ = parseNodeCount(nodeCountReading(snapshot))
+	}
+	cluster.Normalize()
+	return cluster
+}
+
+func nodeCountReading(snapshot *spec.Snapshot) *yml.Node {
+	return snapshot.Subtype("NodeTopology", "summary").Data["node-count"]
+}
+
+func parseNodeCount(reading *yml.Node) (int, bool) {
 	// Tools that hold every number as a float write 8.0.
-	n, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimSpace(reading.Str()), ".0"), 10, 31)
+	text := strings.TrimSuffix(strings.TrimSpace(reading.Str()), ".0")
+	count, err := strconv.ParseUint(text, 10, 31)
 	if err != nil {
-		return reading, 0, false
+		return 0, false
 	}
-	return reading, int(n), true
+	return int(count), true
 }
 
-func (s *Snapshot) subtype(kind, name string) spec.Subtype {
-	for _, m := range s.Measurements {
-		for _, subtype := range m.Subtypes {
-			if m.Type == kind && subtype.Subtype == name {
-				return subtype
-			}
-		}
-	}
-	return spec.Subtype{}
-}
-
-// criteria returns what the readings say of the cluster. The caller drops unknown values.
-func (s *Snapshot) criteria() spec.Criteria {
-	var c spec.Criteria
-	if s != nil {
-		c.Service = serviceOf(s.subtype("K8s", "node").Data["provider"].Str())
-		c.OS = osOf(s.subtype("OS", "release").Data["ID"].Str())
-		c.Accelerator = s.accelerator()
-		_, c.Nodes, _ = s.nodeCount()
-	}
-	c.Normalize()
-	return c
-}
-
+// serviceOf returns the service that a node's provider ID stands for.
 func serviceOf(provider string) string {
 	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(provider)), "://")
 	switch {
@@ -93,6 +93,7 @@ func serviceOf(provider string) string {
 	return provider
 }
 
+// osOf returns the OS that the ID in /etc/os-release stands for.
 func osOf(id string) string {
 	switch strings.ToLower(strings.TrimSpace(id)) {
 	case "redhat", "redhatenterpriselinux":
@@ -103,9 +104,10 @@ func osOf(id string) string {
 	return id
 }
 
-func (s *Snapshot) accelerator() string {
+// acceleratorOf prefers the nodes' product label to the hardware's model. Mixed GPUs count as any.
+func acceleratorOf(snapshot *spec.Snapshot) string {
 	const productLabel = "nvidia.com/gpu.product"
-	labels := s.subtype("NodeTopology", "label").Data
+	labels := snapshot.Subtype("NodeTopology", "label").Data
 	products := 0
 	for key := range labels {
 		if strings.HasPrefix(key, productLabel+".") {
@@ -117,60 +119,10 @@ func (s *Snapshot) accelerator() string {
 	}
 	product, _, _ := strings.Cut(labels[productLabel].Str(), "|")
 	words := "-" + strings.ReplaceAll(strings.ToLower(product), " ", "-") + "-"
-	known := spec.Accelerator.WellKnown()
-	if i := slices.IndexFunc(known, func(name string) bool { return strings.Contains(words, "-"+name+"-") }); i >= 0 {
-		return known[i]
-	}
-	return s.subtype("GPU", "hardware").Data["model"].Str()
-}
-
-// test reports each constraint that the readings fail, and returns those that are only warnings.
-func (s *Snapshot) test(constraints []spec.Constraint, d *diag.List) []spec.ConstraintWarning {
-	var warnings []spec.ConstraintWarning
-	for _, c := range constraints {
-		reading := s.reading(c.Name)
-		reason := "the snapshot has " + reading.Str()
-		if !reading.IsScalar() {
-			reason = "the snapshot has no such reading"
-		} else if Satisfies(reading.Text, c.Value) {
-			continue
-		}
-		report := d.Errorf
-		if c.IsWarning() {
-			report = d.Warnf
-			_, overlay, _ := strings.Cut(c.At().Source.Role, " ")
-			warnings = append(warnings, spec.ConstraintWarning{Overlay: overlay, Constraint: c.Name, Expected: c.Value, Actual: reading.Str(), Reason: reason})
-		}
-		e := report(c.At("value"), "the constraint %s %s fails: %s", c.Name, c.Value, reason).
-			WithHint("change the cluster, or override the constraint in an overlay with `severity: warning`")
-		if reading != nil {
-			e.WithNote(reading.Pos, "the reading is here")
-		}
-		if c.Remediation != "" {
-			e.Hint = c.Remediation
+	for _, name := range spec.Accelerator.WellKnown() {
+		if strings.Contains(words, "-"+name+"-") {
+			return name
 		}
 	}
-	return warnings
-}
-
-func (s *Snapshot) reading(name string) *yml.Node {
-	path, ok := parseReadingPath(name)
-	if !ok {
-		return nil
-	}
-	subtype := s.subtype(path.kind, path.subtype)
-	if path.item == "" {
-		return subtype.Data[path.key]
-	}
-	var picked []spec.Readings
-	key, value, byValue := strings.Cut(path.item, "=")
-	for i, item := range subtype.Items {
-		if byValue && item.Get(key).Str() == value || path.item == strconv.Itoa(i) {
-			picked = append(picked, item)
-		}
-	}
-	if len(picked) != 1 {
-		return nil
-	}
-	return picked[0].Get(path.key)
+	return snapshot.Subtype("GPU", "hardware").Data["model"].Str()
 }

@@ -11,8 +11,7 @@ import (
 )
 
 func TestSnapshot(t *testing.T) {
-	const file = `-- s.yaml --
-measurements:
+	const file = `measurements:
   - {type: K8s, subtypes: [{subtype: server, data: {version: v1.30.2-eks}}, {subtype: node, data: {provider: eks}}]}
   - {type: OS, subtypes: [{subtype: release, data: {ID: plan9}}]}
   - {type: GPU, subtypes: [{subtype: cards, items: [{data: {mem: 80}, context: {id: a.1}}, {data: {mem: 80}}]}]}`
@@ -20,29 +19,41 @@ measurements:
 	for name, s := range map[string]scenario{
 		"met": {
 			overlays: under(`{name: "GPU.cards[id=a.1].mem", value: ">= 80"}, {name: "GPU.cards[1].mem", value: 80}`),
-			recipe:   map[string]string{"criteria.service": `"eks"`, "criteria.os": `"any"`, "metadata.appliedOverlays": `["base","eks"]`},
+			recipe: map[string]string{
+				"criteria.service":         `"eks"`,
+				"criteria.os":              `"any"`,
+				"metadata.appliedOverlays": `["base","eks"]`,
+			},
 		},
 		"a flag wins": {
-			overlays: "gke criteria: {service: gke}", query: Query{Criteria: spec.Criteria{Service: "gke"}},
-			recipe: map[string]string{"criteria.service": `"gke"`},
+			overlays: "gke criteria: {service: gke}",
+			query:    Query{Criteria: spec.Criteria{Service: "gke"}},
+			recipe:   map[string]string{"criteria.service": `"gke"`},
 		},
-		"failed": {overlays: under(`{name: K8s.server.version, value: ">= 1.32"}`), want: `
+		"failed": {
+			overlays: under(`{name: K8s.server.version, value: ">= 1.32"}`),
+			want: `
 overlays/o.yaml:2:49: error: the constraint K8s.server.version >= 1.32 fails: the snapshot has v1.30.2-eks
-  s.yaml:2:62: note: the reading is here`},
-		"two items": {overlays: under(`{name: "GPU.cards[mem=80].mem", value: 80}`),
-			want: "overlays/o.yaml:2:54: error: the constraint GPU.cards[mem=80].mem 80 fails: the snapshot has no such reading"},
+  s.yaml:2:62: note: the reading is here`,
+		},
+		"two items": {
+			overlays: under(`{name: "GPU.cards[mem=80].mem", value: 80}`),
+			want: `
+overlays/o.yaml:2:54: error: the constraint GPU.cards[mem=80].mem 80 fails: the snapshot has no such reading`,
+		},
 		"warning": {
 			overlays: under("{name: OS.a.b, value: c, severity: warning}"),
 			want:     "overlays/o.yaml:2:37: warning: the constraint OS.a.b c fails: the snapshot has no such reading",
 			recipe: map[string]string{
-				"metadata.constraintWarnings": `[{"constraint":"OS.a.b","expected":"c","overlay":"base","reason":"the snapshot has no such reading"}]`,
+				"metadata.constraintWarnings": `[{"constraint":"OS.a.b","expected":"c","overlay":"base",` +
+					`"reason":"the snapshot has no such reading"}]`,
 			},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := load(t, s.overlays, "", file)
+			c := load(t, s.overlays, "")
 			var d diag.List
-			s.query.Snapshot, d = ReadSnapshot("s.yaml")
+			s.query.Snapshot, d = ReadSnapshot(&diag.Source{Name: "s.yaml", Text: file})
 			if len(d) > 0 {
 				t.Fatal(d)
 			}
@@ -62,19 +73,27 @@ func TestSnapshotCriteria(t *testing.T) {
 		product + "=Other;GPU.hardware.model=a100":                       "accelerator=a100",
 		product + ".a=;" + product + ".b=;GPU.hardware.model=a100":       "any cluster",
 	} {
-		s := &Snapshot{}
-		data := map[string]map[string]*yml.Node{}
-		for reading := range strings.SplitSeq(readings, ";") {
-			name, value, _ := strings.Cut(reading, "=")
-			p, _ := parseReadingPath(name)
-			if data[p.subtype] == nil {
-				data[p.subtype] = map[string]*yml.Node{}
-				s.Measurements = append(s.Measurements, spec.Measurement{p.kind, []spec.Subtype{{Subtype: p.subtype, Readings: spec.Readings{Data: data[p.subtype]}}}})
-			}
-			data[p.subtype][p.key] = yml.Text(value, diag.Pos{})
-		}
-		testcatalog.Equal(t, new(s.criteria()).String(), want)
+		cluster := criteriaOf(snapshotOf(readings))
+		testcatalog.Equal(t, cluster.String(), want)
 	}
+}
+
+// snapshotOf returns a snapshot with readings that are written Type.subtype.key=VALUE, between semicolons.
+func snapshotOf(readings string) *spec.Snapshot {
+	snapshot := &spec.Snapshot{}
+	for reading := range strings.SplitSeq(readings, ";") {
+		name, value, _ := strings.Cut(reading, "=")
+		path, _ := parseReadingPath(name)
+		subtype := snapshot.Subtype(path.measurementType, path.subtype)
+		if subtype.Data == nil {
+			subtype.Subtype = path.subtype
+			subtype.Data = map[string]*yml.Node{}
+			measurement := spec.Measurement{Type: path.measurementType, Subtypes: []spec.Subtype{subtype}}
+			snapshot.Measurements = append(snapshot.Measurements, measurement)
+		}
+		subtype.Data[path.key] = yml.Text(value, diag.Pos{})
+	}
+	return snapshot
 }
 
 func TestSatisfies(t *testing.T) {
@@ -82,9 +101,18 @@ func TestSatisfies(t *testing.T) {
 		reading, value string
 		want           bool
 	}{
-		{"v1.32.4-eks", ">= 1.32", true}, {"1.9", ">=1.10", false}, {"1.32.4", "> 1.32", false}, {"1.32", ">= 1.32.9", true},
-		{"1.31+k3s", "< 1.32", true}, {"1.32.4", "== 1.32", false}, {"1.32.0", "== v1.32", true}, {"1.32.0", "1.32", false},
-		{"talos", "talos", true}, {"talos", "!= ubuntu", true}, {"talos", "<= 1", false}, {"1.2.3.4", ">= 1", false},
+		{reading: "v1.32.4-eks", value: ">= 1.32", want: true},
+		{reading: "1.9", value: ">=1.10", want: false},
+		{reading: "1.32.4", value: "> 1.32", want: false},
+		{reading: "1.32", value: ">= 1.32.9", want: true},
+		{reading: "1.31+k3s", value: "< 1.32", want: true},
+		{reading: "1.32.4", value: "== 1.32", want: false},
+		{reading: "1.32.0", value: "== v1.32", want: true},
+		{reading: "1.32.0", value: "1.32", want: false},
+		{reading: "talos", value: "talos", want: true},
+		{reading: "talos", value: "!= ubuntu", want: true},
+		{reading: "talos", value: "<= 1", want: false},
+		{reading: "1.2.3.4", value: ">= 1", want: false},
 	} {
 		if got := Satisfies(c.reading, c.value); got != c.want {
 			t.Errorf("Satisfies(%q, %q) = %v", c.reading, c.value, got)
@@ -101,7 +129,8 @@ func FuzzSatisfies(f *testing.F) {
 		_, readingOK := parseVersion(reading)
 		_, operandOK := parseVersion(operand)
 		ordered := readingOK && operandOK
-		if holds("==") == holds("!=") || (holds("<") != holds(">=")) != ordered || (holds(">") != holds("<=")) != ordered {
+		differ := func(operator, opposite string) bool { return holds(operator) != holds(opposite) }
+		if !differ("==", "!=") || differ("<", ">=") != ordered || differ(">", "<=") != ordered {
 			t.Fatal("an operator agrees with its opposite")
 		}
 	})
@@ -116,7 +145,7 @@ func FuzzReadingPath(f *testing.F) {
 		if p.item != "" {
 			p.subtype += "[" + p.item + "]"
 		}
-		if ok && p.kind+"."+p.subtype+"."+p.key != name {
+		if ok && p.measurementType+"."+p.subtype+"."+p.key != name {
 			t.Fatalf("part of the name is lost in %+v", p)
 		}
 	})

@@ -21,11 +21,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func parseJSON(text []byte) any { return must(jsonschema.UnmarshalJSON(bytes.NewReader(text))) }
+
 // validator returns a function that checks each document of a YAML text against a kind's schema.
 func validator(t *testing.T, name string) func(text string) error {
 	kind, _ := Find(name)
 	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("schema.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(kind.JSON())))); err != nil {
+	if err := compiler.AddResource("schema.json", parseJSON(kind.JSON())); err != nil {
 		t.Fatal(err)
 	}
 	compiled := must(compiler.Compile("schema.json"))
@@ -36,7 +38,7 @@ func validator(t *testing.T, name string) func(text string) error {
 			t.Fatalf("cannot parse:\n%s", text)
 		}
 		for _, document := range documents {
-			if err := compiled.Validate(must(jsonschema.UnmarshalJSON(bytes.NewReader(document.AppendJSON(nil))))); err != nil {
+			if err := compiled.Validate(parseJSON(document.AppendJSON(nil))); err != nil {
 				return err
 			}
 		}
@@ -44,25 +46,36 @@ func validator(t *testing.T, name string) func(text string) error {
 	}
 }
 
+// yamlFiles returns the YAML files at or below root, which need not exist.
+func yamlFiles(files fs.FS, root string) []string {
+	var names []string
+	_ = fs.WalkDir(files, root, func(name string, _ fs.DirEntry, err error) error { // it returns no error
+		if err == nil && strings.HasSuffix(name, ".yaml") {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
 func TestSchemasAcceptCatalogs(t *testing.T) {
+	kindOf := map[string]string{"registry.yaml": "registry", "overlays": "overlay", "mixins": "mixin"}
 	for _, dir := range []string{"../../../../recipes", "../starter/files", "../../../../../shared/corpus/catalog"} {
 		t.Run(dir, func(t *testing.T) {
-			if _, err := os.Stat(dir); err != nil && os.Getenv("CI") != "true" {
+			if _, err := os.Stat(dir); err != nil && strings.Contains(dir, "/shared/") {
 				t.Skip(err)
 			}
 			files := os.DirFS(dir)
 			seen := 0
-			for root, kind := range map[string]string{"registry.yaml": "registry", "overlays": "overlay", "mixins": "mixin"} {
+			for root, kind := range kindOf {
 				validate := validator(t, kind)
-				_ = fs.WalkDir(files, root, func(name string, _ fs.DirEntry, err error) error { // a catalog need not have mixins
-					if err == nil && strings.HasSuffix(name, ".yaml") {
-						seen++
-						if err := validate(string(must(fs.ReadFile(files, name)))); err != nil {
-							t.Errorf("%s: %v", name, err)
-						}
+				for _, name := range yamlFiles(files, root) {
+					seen++
+					text := must(fs.ReadFile(files, name))
+					if err := validate(string(text)); err != nil {
+						t.Errorf("%s: %v", name, err)
 					}
-					return nil
-				})
+				}
 			}
 			if seen < 2 {
 				t.Errorf("found %d files", seen)
@@ -79,7 +92,11 @@ func TestSchemaRejectsMisspellings(t *testing.T) {
 		t.Fatal(err)
 	}
 	for right, wrong := range map[string]string{
-		"overrides": "overides", "namespace": "namspace", "service": "servce", "RecipeMetadata": "RecipeMetdata", "v1alpha2": "v9",
+		"overrides":      "overides",
+		"namespace":      "namspace",
+		"service":        "servce",
+		"RecipeMetadata": "RecipeMetdata",
+		"v1alpha2":       "v9",
 	} {
 		if validate(strings.Replace(sound, right, wrong, 1)) == nil {
 			t.Errorf("%s is accepted", wrong)
@@ -100,7 +117,7 @@ func TestEveryPropertyIsDescribed(t *testing.T) {
 		for key, property := range s.Properties {
 			var p struct{ Description string }
 			if json.Unmarshal(property, &p) != nil || p.Description == "" {
-				t.Errorf("%s.%s has no description", path, key)
+				t.Errorf("%s.%s has no description; comment its field, and list its file in gofiles.go", path, key)
 			}
 			walk(path+"."+key, property)
 		}

@@ -16,12 +16,17 @@ var embedded embed.FS
 // Files returns a small working layer, with the schemas that its files point at.
 func Files() fileset.Set {
 	files := fileset.Set{}
-	_ = fs.WalkDir(embedded, "files", func(name string, _ fs.DirEntry, _ error) error { // embedded files can be read
-		if data, err := embedded.ReadFile(name); err == nil {
-			files.Add(strings.TrimPrefix(name, "files/"), data)
+	err := fs.WalkDir(embedded, "files", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
 		}
-		return nil
+		data, err := embedded.ReadFile(name)
+		files.Add(strings.TrimPrefix(name, "files/"), data)
+		return err
 	})
+	if err != nil {
+		panic(err) // embedded files can be read
+	}
 	for _, name := range []string{"registry", "overlay", "mixin"} {
 		kind, _ := schema.Find(name)
 		files.Add("schemas/"+name+".json", kind.JSON())

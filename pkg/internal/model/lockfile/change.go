@@ -5,23 +5,24 @@ import (
 	"slices"
 )
 
-// Resolved returns a pin whose exact version is the key's, as a built bundle names it, or nil.
-func (f *File) Resolved(key Key) *Chart {
-	for i, c := range f.Charts {
-		if NewKey(c.Source, c.Name, c.Version) == key {
-			return &f.Charts[i]
-		}
-	}
-	return nil
-}
-
 // Keep adds the entries of old that f has no pin for.
 func (f *File) Keep(old *File) {
 	if old == nil {
 		return
 	}
-	f.Charts = append(f.Charts, slices.DeleteFunc(slices.Clone(old.Charts), func(c Chart) bool { return f.Chart(c.Key()) != nil })...)
-	f.Bases = append(f.Bases, slices.DeleteFunc(slices.Clone(old.Bases), func(b Base) bool { return f.Base(b.Key()) != nil })...)
+	f.Charts = append(f.Charts, missingFrom(f.Charts, old.Charts)...)
+	f.Bases = append(f.Bases, missingFrom(f.Bases, old.Bases)...)
+}
+
+// missingFrom returns the candidates whose key is not among the entries.
+func missingFrom[E entry](entries, candidates []E) []E {
+	var missing []E
+	for _, candidate := range candidates {
+		if find(entries, candidate.Key()) == nil {
+			missing = append(missing, candidate)
+		}
+	}
+	return missing
 }
 
 // Changes says how f differs from old, a line for each pin.
@@ -46,13 +47,14 @@ func (f *File) Changes(old *File) []string {
 	return lines
 }
 
+// describe says in short what a key is pinned to, or "" if it is not pinned.
 func (f *File) describe(key Key) string {
-	const shown = 12
-	if c := f.Chart(key); c != nil {
-		return c.Version + " " + c.Digest[:len("sha256:")+shown]
+	const shownDigits = 12
+	if chart := f.Chart(key); chart != nil {
+		return chart.Version + " " + chart.Digest[:len(digestPrefix)+shownDigits]
 	}
-	if b := f.Base(key); b != nil {
-		return "commit " + b.Commit[:shown]
+	if base := f.Base(key); base != nil {
+		return "commit " + base.Commit[:shownDigits]
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -49,7 +50,8 @@ func (f fixture) recipe(t testing.TB, dir string) *resolve.Recipe {
 		"ns.yaml":            "apiVersion: v1\nkind: Namespace\nmetadata: {name: ops, labels: {a: b}}",
 	}.Write(t, dir)
 	f.files.Write(t, dir)
-	c, d := catalog.Load(catalog.Options{Dirs: []string{dir}, ExternalOnly: true})
+	layers := []catalog.Layer{{Dir: dir, FS: os.DirFS(dir)}}
+	c, d := catalog.Load(catalog.Options{Layers: layers, ExternalOnly: true})
 	if d.HasErrors() {
 		t.Fatal(d)
 	}

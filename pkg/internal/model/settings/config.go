@@ -8,6 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Kind is the kind of a config file.
@@ -117,7 +118,7 @@ type Bundle struct {
 func Read(name string) (*File, diag.List) {
 	var d diag.List
 	f := &File{}
-	spec.ReadDocument(name, "config", Kind, spec.APIVersions(), f, &d)
+	spec.ReadDocument(textfile.Read(name, "config", &d), "config", Kind, spec.APIVersions(), f, &d)
 	if recipe := f.Node.Get("spec", "recipe"); !recipe.Get("criteria").IsEmpty() && !recipe.Get("input", "snapshot").IsEmpty() {
 		d.Errorf(recipe.KeyAt("criteria"), "a config gives either criteria or input.snapshot").WithHint("criteria flags can still go with the snapshot")
 	}

@@ -47,29 +47,56 @@ func (c Criterion) String() string {
 	return [...]string{"service", "accelerator", "os", "intent", "platform"}[c]
 }
 
+// CriterionNames returns the keys of the criteria that take names as values.
+func CriterionNames() []string {
+	var names []string
+	for criterion := range Named {
+		names = append(names, criterion.String())
+	}
+	return names
+}
+
 // WellKnown returns the values that are valid even when no overlay declares them.
 func (c Criterion) WellKnown() []string {
-	return strings.Fields([...]string{
-		"eks gke aks oke kind lke bcm metal3 ocp",
-		"h100 h200 gb200 gb300 b200 a100 l40 l40s rtx-pro-6000",
-		"ubuntu rhel cos talos amazonlinux ol",
-		"training inference",
-		"dynamo kubeflow nim runai slurm",
-	}[c])
+	return [...][]string{
+		Service:     {"eks", "gke", "aks", "oke", "kind", "lke", "bcm", "metal3", "ocp"},
+		Accelerator: {"h100", "h200", "gb200", "gb300", "b200", "a100", "l40", "l40s", "rtx-pro-6000"},
+		OS:          {"ubuntu", "rhel", "cos", "talos", "amazonlinux", "ol"},
+		Intent:      {"training", "inference"},
+		Platform:    {"dynamo", "kubeflow", "nim", "runai", "slurm"},
+	}[c]
 }
 
 // Canonical returns a value in lower case with its alias resolved. An empty value is Any.
 func (c Criterion) Canonical(value string) string {
 	value = strings.ToLower(strings.TrimSpace(value))
-	switch {
-	case value == "", c == Service && (value == "self-managed" || value == "self" || value == "vanilla"):
+	if value == "" {
 		return Any
-	case c == Service && value == "openshift":
-		return "ocp"
-	case c == OS && (value == "al2" || value == "al2023"):
-		return "amazonlinux"
+	}
+	switch c {
+	case Service:
+		return canonicalService(value)
+	case OS:
+		return canonicalOS(value)
 	}
 	return value
+}
+
+func canonicalService(service string) string {
+	switch service {
+	case "self-managed", "self", "vanilla":
+		return Any
+	case "openshift":
+		return "ocp"
+	}
+	return service
+}
+
+func canonicalOS(os string) string {
+	if os == "al2" || os == "al2023" {
+		return "amazonlinux"
+	}
+	return os
 }
 
 // Field returns the place of one criterion.
@@ -89,7 +116,7 @@ func (c *Criteria) Normalize() {
 
 // Specificity counts the criteria that are not Any.
 func (c *Criteria) Specificity() int {
-	n := min(c.Nodes, 1) + len(c.Labels)
+	n := len(c.Labels) + min(c.Nodes, 1) // any number of nodes is one criterion
 	for criterion := range Named {
 		if c.Get(criterion) != Any {
 			n++
@@ -109,7 +136,8 @@ func (c *Criteria) Matches(cluster *Criteria) bool {
 		}
 	}
 	for key, want := range c.Labels {
-		if have, labelled := cluster.Labels[key]; !labelled || have != want {
+		have, labelled := cluster.Labels[key]
+		if !labelled || have != want {
 			return false
 		}
 	}

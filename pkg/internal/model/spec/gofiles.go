@@ -5,7 +5,7 @@ import (
 	"io/fs"
 )
 
-//go:embed criteria.go header.go machine.go overlay.go recipe.go registry.go snapshot.go
+//go:embed constraint.go criteria.go header.go machine.go overlay.go recipe.go ref.go registry.go snapshot.go
 var goFiles embed.FS
 
 // GoFiles returns the Go files that declare the documents. The comments on their fields are the

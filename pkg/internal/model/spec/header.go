@@ -1,4 +1,3 @@
-// Package spec is the documents of a catalog: registries, overlays and mixins.
 package spec
 
 import (
@@ -6,7 +5,6 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
-	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // The API versions that are written.
@@ -27,7 +25,12 @@ const (
 // APIVersions returns the API versions that are read for the shared kinds.
 func APIVersions() []string {
 	return []string{
-		RecipeAPIVersion, "aicr.nvidia.com/v1alpha1", "aicr.run/v1alpha3", "aicr.run/v1beta1", "aicr.run/v1beta2", "aicr.run/v1",
+		RecipeAPIVersion,
+		"aicr.nvidia.com/v1alpha1",
+		"aicr.run/v1alpha3",
+		"aicr.run/v1beta1",
+		"aicr.run/v1beta2",
+		"aicr.run/v1",
 	}
 }
 
@@ -45,14 +48,16 @@ type Metadata struct {
 	Name string `json:"name" required:"true"`
 }
 
-// ReadDocument decodes the one document of a file that the user named. what says what the file should
-// hold, as in "fleet".
-func ReadDocument(name, what, kind string, versions []string, out any, d *diag.List) {
-	if src := textfile.Read(name, what, d); src != nil {
-		src.Role = what
-		if doc := yml.ParseOne(src, d); doc != nil {
-			DecodeDocument(doc, kind, versions, out, d)
-		}
+// ReadDocument decodes the one document of a file. role says what the file should hold, as in "fleet".
+// A nil src is a file that could not be read, which has been reported already.
+func ReadDocument(src *diag.Source, role, kind string, versions []string, out any, d *diag.List) {
+	if src == nil {
+		return
+	}
+	named := *src
+	named.Role = role
+	if doc := yml.ParseOne(&named, d); doc != nil {
+		DecodeDocument(doc, kind, versions, out, d)
 	}
 }
 
@@ -64,30 +69,26 @@ func DecodeDocument(doc *yml.Node, kind string, versions []string, out any, d *d
 		return false
 	}
 	if got := doc.Get("kind"); !got.IsEmpty() && got.Str() != kind {
-		e := d.Errorf(got.Pos, "want kind %s here, not %s", kind, got)
-		switch got.Str() {
-		case KindOverlay:
-			e.WithHint("an overlay belongs in the overlays/ folder of a catalog, which --data names")
-		case KindMixin:
-			e.WithHint("a mixin belongs in the mixins/ folder of a catalog, which --data names")
-		case KindRegistry:
-			e.WithHint("a registry belongs in registry.yaml at the top of a catalog, which --data names")
-		default:
-			e.WithHint("write `kind: %s`", kind)
-		}
+		d.Errorf(got.Pos, "want kind %s here, not %s", kind, got).WithHint("%s", wrongKindHint(got.Str(), kind))
 		return false
 	}
 	if got := doc.Get("apiVersion"); !got.IsEmpty() && !slices.Contains(versions, got.Str()) {
-		d.Errorf(got.Pos, "unknown apiVersion %s", got).WithHint("write `apiVersion: %s`, or use a newer aicr", versions[0])
+		d.Errorf(got.Pos, "unknown apiVersion %s", got).
+			WithHint("write `apiVersion: %s`, or use a newer aicr", versions[0])
 		return false
 	}
 	yml.Decode(doc, out, d)
 	return true
 }
 
-// CheckChoice reports a field that is set to none of its choices.
-func CheckChoice(parent *yml.Node, key string, d *diag.List, choices ...string) {
-	if n := parent.Get(key); n.Str() != "" && !slices.Contains(choices, n.Text) {
-		d.Errorf(n.Pos, "unknown %s %q", key, n.Text).WithChoices(n.Text, choices)
+func wrongKindHint(got, want string) string {
+	switch got {
+	case KindOverlay:
+		return "an overlay belongs in the overlays/ folder of a catalog, which --data names"
+	case KindMixin:
+		return "a mixin belongs in the mixins/ folder of a catalog, which --data names"
+	case KindRegistry:
+		return "a registry belongs in registry.yaml at the top of a catalog, which --data names"
 	}
+	return "write `kind: " + want + "`"
 }

@@ -2,9 +2,6 @@ package spec
 
 import "github.com/aicr/aicr/pkg/internal/base/yml"
 
-// KubeVersionConstraint is the name of the constraint on the Kubernetes version.
-const KubeVersionConstraint = "K8s.server.version"
-
 // Recipe is a recipe file: the components of one cluster, with their order.
 type Recipe struct {
 	yml.Origin

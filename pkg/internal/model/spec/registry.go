@@ -1,11 +1,6 @@
 package spec
 
 import (
-	"fmt"
-	"regexp"
-	"strings"
-	"time"
-
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
@@ -228,63 +223,4 @@ type Setting struct {
 	Path yml.Path `json:"path" required:"true"`
 	// The value.
 	Value *yml.Node `json:"value"`
-}
-
-// ImageText is an image reference with placeholders for values.
-type ImageText string
-
-var placeholderPattern = regexp.MustCompile(`\{[^{}]*\}`)
-
-func alternatives(placeholder string) []string {
-	return strings.Split(strings.Trim(placeholder, "{}"), "|")
-}
-
-// UnmarshalText checks the placeholders.
-func (t *ImageText) UnmarshalText(text []byte) error {
-	*t = ImageText(text)
-	if len(text) == 0 || strings.ContainsAny(placeholderPattern.ReplaceAllString(string(text), ""), "{} ") {
-		return fmt.Errorf("%q is not an image such as {agent.repository}:{agent.tag}", text)
-	}
-	for _, placeholder := range placeholderPattern.FindAllString(string(text), -1) {
-		for _, path := range alternatives(placeholder) {
-			if err := new(yml.Path).UnmarshalText([]byte(path)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Expand fills in the placeholders. One that has no value stays as it is.
-func (t ImageText) Expand(chartValues *yml.Node, chartVersion string) string {
-	chartValues = chartValues.With("$version", yml.From(chartVersion))
-	return placeholderPattern.ReplaceAllStringFunc(string(t), func(placeholder string) string {
-		for _, text := range alternatives(placeholder) {
-			if path, err := yml.ParsePath(text); err == nil && chartValues.Lookup(path).Str() != "" {
-				return chartValues.Lookup(path).Str()
-			}
-		}
-		return placeholder
-	})
-}
-
-// Duration is a span of whole seconds, written as in 90s or 10m.
-type Duration time.Duration
-
-// UnmarshalText reads a duration.
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil || parsed < time.Second || parsed%time.Second != 0 {
-		return fmt.Errorf("%q is not a duration in whole seconds, such as 90s or 10m", text)
-	}
-	*d = Duration(parsed)
-	return nil
-}
-
-// MarshalText writes a duration.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
-
-// String returns the duration without a trailing 0s.
-func (d Duration) String() string {
-	return strings.Replace(time.Duration(d).String(), "m0s", "m", 1)
 }

@@ -44,3 +44,15 @@ func (r Readings) Get(key string) *yml.Node {
 	}
 	return r.Context[key]
 }
+
+// Subtype returns the first group of readings with that type and name, or an empty one.
+func (s *Snapshot) Subtype(measurementType, name string) Subtype {
+	for _, measurement := range s.Measurements {
+		for _, subtype := range measurement.Subtypes {
+			if measurement.Type == measurementType && subtype.Subtype == name {
+				return subtype
+			}
+		}
+	}
+	return Subtype{}
+}

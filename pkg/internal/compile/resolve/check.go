@@ -1,0 +1,169 @@
+package resolve
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+)
+
+// check reports what would keep the recipe from being bundled, and constraints that cannot be met.
+func (r *Recipe) check(d *diag.List) {
+	for _, ref := range r.ComponentRefs {
+		if ref.Enabled() {
+			checkRef(r.Catalog, ref, d)
+		}
+	}
+	for i := range r.Constraints {
+		checkConstraint(&r.Constraints[i], d)
+	}
+}
+
+func checkRef(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
+	checkNames(ref, d)
+	for _, key := range []string{"source", "chart", "version", "tag", "path"} {
+		if text := ref.Node.Get(key).Str(); hasStraySpace(text) {
+			d.Errorf(ref.At(key), "%s %q has stray white space", key, text).WithHint("remove it")
+			return
+		}
+	}
+	if hasCredentials(ref.Source) {
+		reportCredentials(ref, d)
+		return
+	}
+	switch ref.Type {
+	case spec.TypeHelm:
+		checkHelm(c, ref, d)
+	case spec.TypeKustomize:
+		checkKustomize(c, ref, d)
+	default:
+		d.Errorf(ref.At("type"), "unknown type %q", ref.Type).
+			WithChoices(ref.Type, []string{spec.TypeHelm, spec.TypeKustomize})
+	}
+	checkFilesExist(c.Files, ref, d)
+	yml.WarnLossy(ref.Overrides, d)
+	yml.WarnUnspaced(ref.Overrides, d)
+}
+
+func checkNames(ref *spec.Ref, d *diag.List) {
+	if !kube.IsSubdomain(ref.Name) {
+		d.Errorf(ref.At("name"), "%q cannot name a Helm release", ref.Name).
+			WithHint("use lower-case letters, digits and dashes")
+	}
+	if ref.Name == "deployer" {
+		d.Errorf(ref.At("name"), "the name deployer is reserved for `--set deployer:KEY=VALUE`").
+			WithHint("rename the component")
+	}
+	if ref.Namespace != "" && !kube.IsLabel(ref.Namespace) {
+		d.Errorf(ref.At("namespace"), "%q cannot name a namespace", ref.Namespace).
+			WithHint("use up to 63 lower-case letters, digits and dashes")
+	}
+}
+
+func hasStraySpace(text string) bool {
+	return text != strings.TrimSpace(text) || strings.ContainsFunc(text, unicode.IsControl)
+}
+
+// secretParameter matches the query of an address that carries its own authorization.
+const secretParameter = `(?i)(token|key|sig|signature|secret|password|credential|auth)=`
+
+// hasCredentials accepts the user of an SSH address, which is no secret.
+func hasCredentials(source string) bool {
+	address, err := url.Parse(source)
+	if err != nil { // a password may hold / or %
+		return strings.Contains(source, "://") && strings.Contains(source, "@")
+	}
+	if _, hasPassword := address.User.Password(); hasPassword {
+		return true
+	}
+	if address.User != nil && address.Scheme != "ssh" {
+		return true
+	}
+	return address.RawQuery != "" && regexp.MustCompile(secretParameter).MatchString(address.RawQuery)
+}
+
+func reportCredentials(ref *spec.Ref, d *diag.List) {
+	// Without the file's text the line is not quoted, and the password not printed.
+	pos := ref.At("source")
+	pos.Source = &diag.Source{Name: pos.File()}
+	d.Errorf(pos, "the source of %s holds credentials, which would be written into the bundle", ref.Name).
+		WithHint("remove them, and use `helm repo add --username` or `helm registry login`")
+}
+
+func checkFilesExist(files *catalog.Files, ref *spec.Ref, d *diag.List) {
+	if ref.ValuesFile != "" {
+		files.Find(ref.ValuesFile, ref.At("valuesFile"), d)
+	}
+	for _, key := range []string{"preManifestFiles", "manifestFiles", "patches"} {
+		for _, file := range ref.Node.Get(key).List() {
+			files.Find(file.Text, file.Pos, d)
+		}
+	}
+}
+
+// refuseFields reports the fields that belong to the other type of component.
+func refuseFields(ref *spec.Ref, d *diag.List, keys ...string) {
+	for _, key := range keys {
+		if !ref.Node.Get(key).IsEmpty() {
+			d.Errorf(ref.At(key), "%s is a %s component and cannot have %s", ref.Name, ref.Type, key).
+				WithHint("remove it, or change `type`")
+		}
+	}
+}
+
+func checkHelm(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
+	refuseFields(ref, d, "tag", "path", "patches")
+	if path, isLocal := ref.LocalSource(); isLocal {
+		c.Files.Find(path, ref.At("source"), d)
+		return
+	}
+	if ref.Source != "" {
+		checkRepository(ref, d)
+		checkChartName(ref, d)
+		checkChartVersion(ref, d)
+		return
+	}
+	if ref.Chart != "" {
+		d.Errorf(ref.At("chart"), "%s has a chart but no source", ref.Name).
+			WithHint("add `source`, the chart's repository")
+		return
+	}
+	if len(ref.ManifestFiles) == 0 {
+		reportNothingToInstall(c, ref, d)
+	}
+}
+
+func reportNothingToInstall(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
+	if c.Components[ref.Name] != nil {
+		d.Errorf(ref.At("name"), "%s has nothing to install", ref.Name).WithHint("give it a source or manifestFiles")
+		return
+	}
+	d.Errorf(ref.At("name"), "component %q is not in the registry and has no source or manifestFiles", ref.Name).
+		WithChoices(ref.Name, slices.Sorted(maps.Keys(c.Components)))
+}
+
+func checkKustomize(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
+	refuseFields(ref, d, "chart", "version", "manifestFiles")
+	if ref.Path == "" {
+		d.Errorf(ref.At("name"), "%s is a Kustomize component and needs a path", ref.Name).
+			WithHint("add `path`, the folder with its kustomization.yaml")
+		return
+	}
+	if ref.Source != "" {
+		return
+	}
+	if ref.Tag != "" {
+		d.Errorf(ref.At("tag"), "%s has a tag but no source", ref.Name).
+			WithHint("remove the tag: a path without a source is read from the catalog")
+		return
+	}
+	c.Files.Find(ref.Path, ref.At("path"), d)
+}

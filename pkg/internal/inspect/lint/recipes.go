@@ -1,0 +1,75 @@
+package lint
+
+import (
+	"io/fs"
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+)
+
+// buildRecipes builds an example of each overlay that criteria can select, and returns those that resolve.
+func buildRecipes(c *catalog.Catalog, d *diag.List) []*resolve.Recipe {
+	var recipes []*resolve.Recipe
+	tried := map[string]bool{}
+	try := func(cluster spec.Criteria, overlay *spec.Overlay) {
+		if tried[cluster.String()] {
+			return
+		}
+		tried[cluster.String()] = true
+		r, findings := build(c, cluster)
+		d.Add(locate(findings, cluster, overlay))
+		if r != nil {
+			recipes = append(recipes, r)
+		}
+	}
+	for _, overlay := range c.Overlays {
+		var broken diag.List
+		resolve.Chain(c, overlay, &broken)
+		d.Add(asFindings(broken, DoesNotResolve))
+		if isSelectable(c, overlay) {
+			try(resolve.Example(c, overlay), overlay)
+		}
+	}
+	if len(tried) == 0 && c.Base != nil {
+		var anyCluster spec.Criteria
+		anyCluster.Normalize()
+		try(anyCluster, c.Base)
+	}
+	return recipes
+}
+
+func isSelectable(c *catalog.Catalog, overlay *spec.Overlay) bool {
+	return overlay.Spec.Criteria != nil && overlay != c.Base
+}
+
+// build resolves and plans the recipe for a cluster. The recipe is nil if it does not resolve.
+func build(c *catalog.Catalog, cluster spec.Criteria) (*resolve.Recipe, diag.List) {
+	r, resolving := resolve.Resolve(c, resolve.Query{Criteria: cluster, AllowAny: true})
+	findings := asFindings(resolving, DoesNotResolve)
+	if r == nil || len(r.DeploymentOrder) == 0 {
+		return r, findings
+	}
+	// A remote base is out of reach here; the rest of its component is still planned.
+	_, planning := plan.Make(r, plan.Settings{}, func(*spec.Ref, *diag.List) fs.FS { return nil })
+	findings.Add(asFindings(planning.Without(diag.UnknownLabel), DoesNotBundle))
+	return r, findings
+}
+
+// locate points the findings that have no line at the overlay's criteria, and tells the other errors
+// which recipe they came up in.
+func locate(findings diag.List, cluster spec.Criteria, overlay *spec.Overlay) diag.List {
+	for _, finding := range findings {
+		if finding.Pos.Line == 0 {
+			finding.Pos = overlay.At("spec", "criteria")
+		} else if finding.Severity == diag.Error {
+			// The notes are shared with the diagnostic that the finding is a copy of.
+			finding.Notes = slices.Clone(finding.Notes)
+			finding.WithNote(diag.Pos{}, "in the recipe for %s", &cluster)
+		}
+	}
+	return findings
+}

@@ -1,0 +1,67 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+)
+
+// CheckContent checks what decoding cannot about the constraints and componentRefs of an overlay, a
+// mixin or a recipe file.
+func CheckContent(content *yml.Node, d *diag.List) {
+	ReportRepeats(content.Get("componentRefs"), "component", d)
+	ReportRepeats(content.Get("constraints"), "constraint", d)
+	for _, ref := range content.Get("componentRefs").List() {
+		CheckDelivery(ref, d)
+		checkOverrides(ref.Get("overrides"), d)
+	}
+}
+
+func checkOverrides(overrides *yml.Node, d *diag.List) {
+	if !isUnsetOr(overrides, yml.Map) {
+		d.Errorf(overrides.Pos, "overrides must be a map, not %s", overrides.Kind).
+			WithHint("write `key: value`, with a space after the colon")
+	}
+	if enabled := overrides.Get("enabled"); !isUnsetOr(enabled, yml.Bool) {
+		d.Errorf(enabled.Pos, "enabled switches the component and must be a boolean, not %s", enabled.Kind).
+			WithHint("write true or false, without quotes")
+	}
+}
+
+func isUnsetOr(n *yml.Node, kind yml.Kind) bool {
+	return n == nil || n.Is(yml.Null) || n.Is(kind)
+}
+
+// CheckDelivery checks the Delivery fields of a ref or a registry entry.
+func CheckDelivery(n *yml.Node, d *diag.List) {
+	CheckChoice(n, "syncMode", d, SyncFull, SyncOneTime)
+	CheckChoice(n, "hooks", d, "keep", "drop")
+}
+
+// CheckChoice reports a field that is set to none of its choices.
+func CheckChoice(parent *yml.Node, key string, d *diag.List, choices ...string) {
+	value := parent.Get(key)
+	if value.Str() != "" && !slices.Contains(choices, value.Text) {
+		d.Errorf(value.Pos, "unknown %s %q", key, value.Text).WithChoices(value.Text, choices)
+	}
+}
+
+// ReportRepeats reports each name that a list of named entries holds twice.
+func ReportRepeats(list *yml.Node, what string, d *diag.List) {
+	first := map[string]diag.Pos{}
+	for _, item := range list.List() {
+		name := item.Get("name")
+		if name.Str() == "" {
+			continue
+		}
+		earlier, repeated := first[name.Text]
+		if !repeated {
+			first[name.Text] = name.Pos
+			continue
+		}
+		d.Errorf(name.Pos, "%s %q is listed twice", what, name.Text).
+			WithNote(earlier, "first listed here").
+			WithHint("join the two entries")
+	}
+}
