@@ -11,63 +11,88 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const kubeVersion = "1.34.3"
+const (
+	kubeVersion = "1.34.3"
+	// findingsExitCode is that of a check which has run to its end and found something.
+	findingsExitCode = 2
+)
 
 // reportCheck times aicr check beside helm template on the same bundle. Both take the same archives.
-func reportCheck(aicr, helm, catalog, charts string, runs int) (err error) {
-	dir, err := os.MkdirTemp("", "aicr-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+func (b bench) reportCheck(dir string) error {
 	bundle := filepath.Join(dir, "bundle")
-	if _, err := inTurn(append(bundleCommand(aicr, catalog, bundle), "--vendor-charts", "--offline", "--chart-dir", charts)); err != nil {
+	vendor := append(b.bundleCommand(bundle), "--vendor-charts", "--offline", "--chart-dir", b.charts)
+	if _, err := costOf(vendor); err != nil {
 		return err
 	}
-	templates, err := templateCommands(helm, bundle)
+	templates, err := b.templateCommands(bundle)
 	if err != nil {
 		return err
 	}
-	check := func(cache string, flags ...string) (cost, error) {
-		command := []string{"env", "AICR_CACHE_DIR=" + cache, aicr, "check", bundle, "--offline", "--kube-version", kubeVersion}
-		stdout, c, err := execute(append(command, flags...))
-		// Findings are a result like any other.
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 2 && strings.HasPrefix(stdout, "Checked") {
-			err = nil
-		}
-		return c, err
+	warmCache := filepath.Join(dir, "cache")
+	rows := []row{{
+		name: fmt.Sprintf("helm template, %d releases", len(templates)),
+		run:  func(string) (cost, error) { return costOf(templates...) },
+	}, {
+		name:   "aicr check --skip-values, cold",
+		target: target{ratio: 0.5, mib: 500},
+		run:    func(empty string) (cost, error) { return b.check(bundle, empty, "--skip-values") },
+	}, {
+		name:   "aicr check --skip-values, unchanged",
+		target: target{ratio: 0.1, mib: 500},
+		run:    func(string) (cost, error) { return b.check(bundle, warmCache, "--skip-values") },
+	}, {
+		name:   "aicr check, cold",
+		target: target{ratio: 2, mib: 500},
+		run:    func(empty string) (cost, error) { return b.check(bundle, empty) },
+	}}
+	return b.report(rows, b.checkRuns, wallTime)
+}
+
+// check takes findings for a result like any other.
+func (b bench) check(bundle, cache string, flags ...string) (cost, error) {
+	check := command{
+		"env", "AICR_CACHE_DIR=" + cache, b.aicr, "check", bundle, "--offline", "--kube-version", kubeVersion,
 	}
-	fmt.Println()
-	return report([]row{
-		{name: fmt.Sprintf("helm template, %d releases", len(templates)), run: func(string) (cost, error) { return inTurn(templates...) }},
-		{name: "aicr check --skip-values, cold", maxRatio: 0.5, maxMiB: 500, run: func(empty string) (cost, error) { return check(empty, "--skip-values") }},
-		{name: "aicr check --skip-values, unchanged", maxRatio: 0.1, maxMiB: 500, run: func(string) (cost, error) { return check(filepath.Join(dir, "cache"), "--skip-values") }},
-		{name: "aicr check, cold", maxRatio: 2, maxMiB: 500, run: func(empty string) (cost, error) { return check(empty) }},
-	}, helm, runs, wallTime)
+	stdout, c, err := append(check, flags...).execute()
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	if exited && exit.ExitCode() == findingsExitCode && strings.HasPrefix(stdout, "Checked") {
+		return c, nil
+	}
+	return c, err
+}
+
+// release is the part of a release in bundle.yaml that helm template needs.
+type release struct {
+	Name, Folder, Namespace string
+	// Chart is nil if the folder is the chart.
+	Chart *struct{ Path string }
 }
 
 // templateCommands returns a helm template command for each release of a vendored bundle.
-func templateCommands(helm, bundle string) ([][]string, error) {
-	var record struct {
-		Releases []struct {
-			Name, Folder, Namespace string
-			Chart                   *struct{ Path string }
-		}
+func (b bench) templateCommands(bundle string) ([]command, error) {
+	text, err := os.ReadFile(filepath.Join(bundle, "bundle.yaml"))
+	if err != nil {
+		return nil, err
 	}
-	data, err := os.ReadFile(filepath.Join(bundle, "bundle.yaml"))
-	if err == nil {
-		err = yaml.Unmarshal(data, &record)
+	var record struct{ Releases []release }
+	if err := yaml.Unmarshal(text, &record); err != nil {
+		return nil, err
 	}
-	var commands [][]string
+	var commands []command
 	for _, r := range record.Releases {
-		folder := filepath.Join(bundle, r.Folder)
-		command := []string{helm, "template", "--include-crds", "--kube-version", kubeVersion, "--namespace", r.Namespace, r.Name}
-		if r.Chart == nil {
-			command = append(command, folder)
-		} else {
-			command = append(command, filepath.Join(folder, r.Chart.Path), "-f", filepath.Join(folder, "values.yaml"), "-f", filepath.Join(folder, "cluster-values.yaml"))
-		}
-		commands = append(commands, command)
+		commands = append(commands, b.templateCommand(r, filepath.Join(bundle, r.Folder)))
 	}
-	return commands, err
+	return commands, nil
+}
+
+func (b bench) templateCommand(r release, folder string) command {
+	template := command{
+		b.helm, "template", "--include-crds", "--kube-version", kubeVersion, "--namespace", r.Namespace, r.Name,
+	}
+	if r.Chart == nil {
+		return append(template, folder)
+	}
+	return append(template, filepath.Join(folder, r.Chart.Path),
+		"-f", filepath.Join(folder, "values.yaml"),
+		"-f", filepath.Join(folder, "cluster-values.yaml"))
 }

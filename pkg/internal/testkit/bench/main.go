@@ -3,98 +3,69 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"strings"
-	"text/tabwriter"
-	"time"
 )
 
-// row is one job and its targets.
-type row struct {
-	name string
-	// run is given an empty folder.
-	run func(dir string) (cost, error)
-	// maxRatio is in multiples of the first row's time. Zero means no target.
-	maxRatio, maxMiB float64
-}
-
-func bundleCommand(aicr, catalog, out string) []string {
-	return []string{
-		aicr, "bundle", "--external-only", "--data", catalog, "--service", "eks", "--accelerator", "h100",
-		"--os", "ubuntu", "--intent", "training", "--platform", "kubeflow", "-o", out,
-	}
-}
-
-func rows(aicr, helm, catalog string) []row {
-	return []row{
-		{name: "helm version", run: func(string) (cost, error) { return inTurn([]string{helm, "version"}) }},
-		{name: "aicr bundle eks/h100/ubuntu/training/kubeflow", maxRatio: 1, maxMiB: 60, run: func(dir string) (cost, error) {
-			return inTurn(bundleCommand(aicr, catalog, dir))
-		}},
-	}
+// bench is the command's flags.
+type bench struct {
+	aicr, helm string
+	catalog    string
+	charts     string
+	generator  string
+	runs       int
+	checkRuns  int
 }
 
 func main() {
-	aicr := flag.String("aicr", "bin/aicr", "the binary to measure")
-	helm := flag.String("helm", "helm", "Helm 4, the yardstick")
-	catalog := flag.String("catalog", "", "the catalog to compile")
-	runs := flag.Int("runs", 31, "runs of each command")
-	charts := flag.String("charts", "", "a folder of the chart archives of that catalog and the built-in one; adds the rows of aicr check and of rendered fleets")
-	checkRuns := flag.Int("check-runs", 3, "runs of each of those rows")
-	generator := flag.String("generator", "", "a program that writes synthetic catalogs; adds the rows of large catalogs and fleets")
+	var b bench
+	flag.StringVar(&b.aicr, "aicr", "bin/aicr", "the binary to measure")
+	flag.StringVar(&b.helm, "helm", "helm", "Helm 4, the yardstick")
+	flag.StringVar(&b.catalog, "catalog", "", "the catalog to compile")
+	flag.IntVar(&b.runs, "runs", 31, "runs of each command")
+	flag.StringVar(&b.charts, "charts", "", "a folder of the chart archives of that catalog and the built-in one; "+
+		"adds the rows of aicr check and of rendered fleets")
+	flag.IntVar(&b.checkRuns, "check-runs", 3, "runs of each of those rows")
+	flag.StringVar(&b.generator, "generator", "",
+		"a program that writes synthetic catalogs; adds the rows of large catalogs and fleets")
 	flag.Parse()
-	if *catalog == "" || *runs < 1 || *checkRuns < 1 {
+	if b.catalog == "" || b.runs < 1 || b.checkRuns < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	err := report(rows(*aicr, *helm, *catalog), *helm, *runs, cpuTime)
-	if err == nil && *charts != "" {
-		err = reportCheck(*aicr, *helm, *catalog, *charts, *checkRuns)
-	}
-	if err == nil && *charts != "" {
-		err = reportRendered(*aicr, *helm, *charts, *checkRuns)
-	}
-	if err == nil && *generator != "" {
-		err = reportLarge(*aicr, *helm, *catalog, *generator, *runs)
-	}
-	if err != nil {
+	if err := b.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func report(rows []row, helm string, runs int, by clock) error {
-	version, _, err := execute([]string{helm, "version", "--short"})
-	if err != nil {
-		return err
+// run prints each table that the flags allow. A table is given an empty folder.
+func (b bench) run() error {
+	tables := []func(dir string) error{b.reportBundle}
+	if b.charts != "" {
+		tables = append(tables, b.reportCheck, b.reportRenderedFleet)
 	}
-	if !strings.HasPrefix(version, "v4.") {
-		return fmt.Errorf("%s is %s; the targets are set against Helm 4", helm, version)
+	if b.generator != "" {
+		tables = append(tables, b.reportLargeCatalogs, b.reportLargeFleets)
 	}
-	costs, err := measure(rows, runs, by)
-	if err != nil {
-		return err
+	for i, table := range tables {
+		if i > 0 {
+			fmt.Println()
+		}
+		if err := inTempDir(table); err != nil {
+			return err
+		}
 	}
-	fmt.Printf("Median %s time and highest RSS of %d interleaved runs; Helm %s\n\n", by, runs, version)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "COMMAND\tTIME\tRATIO\tRSS\tTARGET")
-	for i, r := range rows {
-		c := costs[i]
-		ratio := float64(c.time(by)) / float64(costs[0].time(by))
-		fmt.Fprintf(table, "%s\t%v\t%.2f\t%.1f MiB\t%s\n", r.name, c.time(by).Round(100*time.Microsecond), ratio, c.mib, r.verdict(ratio, c.mib))
-	}
-	return table.Flush()
+	return nil
 }
 
-func (r row) verdict(ratio, mib float64) string {
-	if r.maxRatio == 0 {
-		return ""
+func inTempDir(work func(dir string) error) error {
+	dir, err := os.MkdirTemp("", "aicr-bench-")
+	if err != nil {
+		return err
 	}
-	word := "met"
-	if ratio > r.maxRatio || mib > r.maxMiB {
-		word = "MISSED"
-	}
-	return fmt.Sprintf("%.2f, %.0f MiB: %s", r.maxRatio, r.maxMiB, word)
+	err = work(dir)
+	return errors.Join(err, os.RemoveAll(dir))
 }

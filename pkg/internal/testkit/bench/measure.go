@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -37,69 +36,83 @@ func (c cost) time(by clock) time.Duration {
 // measure takes the rows in turn, so that a change in the machine's load hits all alike.
 func measure(rows []row, runs int, by clock) ([]cost, error) {
 	samples := make([][]cost, len(rows))
-	for run := range runs + 1 {
+	for range runs + 1 {
 		for i, r := range rows {
-			c, err := r.once()
+			c, err := r.runOnce()
 			if err != nil {
 				return nil, err
 			}
-			if run > 0 { // The first round only warms the caches.
-				samples[i] = append(samples[i], c)
-			}
+			samples[i] = append(samples[i], c)
 		}
 	}
-	costs := make([]cost, len(rows))
-	for i, all := range samples {
-		slices.SortFunc(all, func(a, b cost) int { return cmp.Compare(a.time(by), b.time(by)) })
-		costs[i] = all[runs/2]
-		for _, c := range all {
-			costs[i].mib = max(costs[i].mib, c.mib)
-		}
+	var costs []cost
+	for _, all := range samples {
+		costs = append(costs, summarize(all[1:], by)) // the first round only warms the caches
 	}
 	return costs, nil
 }
 
-func (r row) once() (cost, error) {
-	dir, err := os.MkdirTemp("", "aicr-bench-")
-	if err != nil {
-		return cost{}, err
+// summarize returns the median time and the highest memory.
+func summarize(samples []cost, by clock) cost {
+	slices.SortFunc(samples, func(a, b cost) int { return cmp.Compare(a.time(by), b.time(by)) })
+	summary := samples[len(samples)/2]
+	for _, c := range samples {
+		summary.mib = max(summary.mib, c.mib)
 	}
-	c, err := r.run(dir)
-	return c, errors.Join(err, os.RemoveAll(dir))
+	return summary
 }
 
-// inTurn runs one command after another, and adds up their times.
-func inTurn(commands ...[]string) (cost, error) {
+func (r row) runOnce() (c cost, err error) {
+	err = inTempDir(func(dir string) error {
+		c, err = r.run(dir)
+		return err
+	})
+	return c, err
+}
+
+// command is a program and its arguments.
+type command []string
+
+// costOf runs one command after another, and adds up their times.
+func costOf(commands ...command) (cost, error) {
 	var total cost
-	for _, command := range commands {
-		_, c, err := execute(command)
+	for _, next := range commands {
+		_, c, err := next.execute()
 		if err != nil {
 			return total, err
 		}
-		total = cost{total.cpu + c.cpu, total.wall + c.wall, max(total.mib, c.mib)}
+		total.cpu += c.cpu
+		total.wall += c.wall
+		total.mib = max(total.mib, c.mib)
 	}
 	return total, nil
 }
 
-func execute(command []string) (stdout string, c cost, err error) {
-	cmd := exec.Command(command[0], command[1:]...)
+// execute returns the output and the cost also of a command that failed.
+func (c command) execute() (stdout string, used cost, err error) {
+	cmd := exec.Command(c[0], c[1:]...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	start := time.Now()
 	output, err := cmd.Output()
-	c.wall = time.Since(start)
+	used.wall = time.Since(start)
 	if err != nil {
-		err = fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &stderr)
+		err = fmt.Errorf("%s: %w\n%s", strings.Join(c, " "), err, &stderr)
 	}
-	if cmd.ProcessState == nil {
-		return "", c, err
+	if state := cmd.ProcessState; state != nil {
+		used.cpu = state.UserTime() + state.SystemTime()
+		used.mib = peakMiB(state)
 	}
-	c.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		c.mib = float64(usage.Maxrss) / 1024
-		if runtime.GOOS == "darwin" { // It counts bytes, where Linux counts KiB.
-			c.mib /= 1024
-		}
+	return strings.TrimSpace(string(output)), used, err
+}
+
+func peakMiB(state *os.ProcessState) float64 {
+	usage, ok := state.SysUsage().(*syscall.Rusage)
+	if !ok {
+		return 0
 	}
-	return strings.TrimSpace(string(output)), c, err
+	if runtime.GOOS == "darwin" { // it counts bytes, where Linux counts KiB
+		return float64(usage.Maxrss) / (1 << 20)
+	}
+	return float64(usage.Maxrss) / (1 << 10)
 }

@@ -9,22 +9,21 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
 
 	"github.com/aicr/aicr/pkg/diag"
 )
 
 // Write makes a temporary folder the working directory, so that diagnostics hold short paths, and
-// fills it from an archive in which a line `-- PATH --` starts each file.
+// fills it from a txtar archive, in which a line `-- PATH --` starts each file.
 func Write(t *testing.T, archive string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	for _, file := range strings.Split("\n"+archive, "\n-- ")[1:] {
-		header, text, _ := strings.Cut(file, "\n")
-		name := strings.TrimSuffix(header, " --")
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+	for _, file := range txtar.Parse([]byte(archive)).Files {
+		if err := os.MkdirAll(filepath.Dir(file.Name), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(name, []byte(text+"\n"), 0o644); err != nil {
+		if err := os.WriteFile(file.Name, file.Data, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -50,8 +49,9 @@ func Expect(t *testing.T, d diag.List, want string) {
 // Equal compares two texts line by line, ignoring the white space around them.
 func Equal(t *testing.T, got, want string) {
 	t.Helper()
-	lines := func(s string) []string { return strings.Split(strings.TrimSpace(s), "\n") }
 	if diff := cmp.Diff(lines(want), lines(got)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func lines(text string) []string { return strings.Split(strings.TrimSpace(text), "\n") }

@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/aicr/aicr/pkg/internal/base/helm"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 // Release is a chart's rendered output, hooks and crds/ included.
@@ -27,34 +27,34 @@ type Release struct {
 // KubeVersion is what the charts were rendered for.
 const KubeVersion = "1.34.3"
 
-// Rendered returns the releases in an order in which they install. Without the manifests it skips
-// the test, or fails it when CI=true.
+const manifestSuffix = ".yaml.gz"
+
+// Rendered returns the releases in an order in which they install. Without the manifests it skips the test.
 func Rendered(t testing.TB) []Release {
 	t.Helper()
-	_, self, _, _ := runtime.Caller(0)
-	dir := filepath.Join(filepath.Dir(self), "../../../../../shared/real-manifests")
+	dir := need.SharedData(t, "real-manifests")
 	index, err := os.ReadFile(filepath.Join(dir, "README.md"))
-	if os.IsNotExist(err) && os.Getenv("CI") != "true" {
-		t.Skipf("%s is absent", dir)
-	} else if err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	var releases []Release
 	for line := range strings.Lines(string(index)) {
 		// A row of the table is: | `NN-NAME.yaml.gz` | namespace | level |
 		cells := strings.Fields(strings.NewReplacer("|", " ", "`", " ").Replace(line))
-		if len(cells) != 3 || !strings.HasSuffix(cells[0], ".yaml.gz") {
+		if len(cells) != 3 || !strings.HasSuffix(cells[0], manifestSuffix) {
 			continue
 		}
-		text, err := unzip(filepath.Join(dir, cells[0]))
+		file := cells[0]
+		text, err := unzip(filepath.Join(dir, file))
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, name, _ := strings.Cut(strings.TrimSuffix(cells[0], ".yaml.gz"), "-")
+		_, name, _ := strings.Cut(strings.TrimSuffix(file, manifestSuffix), "-")
 		releases = append(releases, Release{Name: name, Namespace: cells[1], Level: cells[2], Files: split(text)})
 	}
-	if archives, _ := filepath.Glob(filepath.Join(dir, "*.yaml.gz")); len(releases) == 0 || len(releases) != len(archives) {
-		t.Fatalf("the README in %s lists %d of %d manifests", dir, len(releases), len(archives))
+	manifests, _ := filepath.Glob(filepath.Join(dir, "*"+manifestSuffix))
+	if len(releases) == 0 || len(releases) != len(manifests) {
+		t.Fatalf("the README in %s lists %d of %d manifests", dir, len(releases), len(manifests))
 	}
 	return releases
 }
@@ -78,9 +78,13 @@ func split(text string) []helm.File {
 	var files []helm.File
 	for _, part := range strings.Split("\n"+text, "\n---\n# Source: ")[1:] {
 		name, body, _ := strings.Cut(part, "\n")
-		before, _, inCRDs := strings.Cut(name, "/crds/")
-		// templates/crds/ is an ordinary folder of templates.
-		files = append(files, helm.File{Name: name, Text: body + "\n", CRDs: inCRDs && !strings.Contains(before+"/", "/templates/")})
+		files = append(files, helm.File{Name: name, Text: body + "\n", CRDs: isInCRDs(name)})
 	}
 	return files
+}
+
+// isInCRDs reports whether a file is in a chart's crds/. templates/crds/ is an ordinary folder of templates.
+func isInCRDs(name string) bool {
+	parent, _, found := strings.Cut(name, "/crds/")
+	return found && !strings.Contains(parent+"/", "/templates/")
 }

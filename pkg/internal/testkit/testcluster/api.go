@@ -30,16 +30,12 @@ type Object struct {
 // at a fraction of kubectl's cost.
 func (c *Cluster) Object(t testing.TB, path string) (object Object, found bool) {
 	t.Helper()
-	body, err := c.request(t.Context(), http.MethodGet, path, "")
+	err := c.get(t.Context(), path, &object)
 	if errors.Is(err, errNotFound) {
 		return object, false
 	}
 	if err != nil {
 		t.Fatal(err)
-	}
-	defer body.Close()
-	if err := json.NewDecoder(body).Decode(&object); err != nil {
-		t.Fatalf("%s: %v", path, err)
 	}
 	return object, true
 }
@@ -47,14 +43,9 @@ func (c *Cluster) Object(t testing.TB, path string) (object Object, found bool) 
 // List reads the collection at an API path, such as /api/v1/pods.
 func List[T any](t testing.TB, c *Cluster, path string) []T {
 	t.Helper()
-	body, err := c.request(t.Context(), http.MethodGet, path, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer body.Close()
 	var list struct{ Items []T }
-	if err := json.NewDecoder(body).Decode(&list); err != nil {
-		t.Fatalf("%s: %v", path, err)
+	if err := c.get(t.Context(), path, &list); err != nil {
+		t.Fatal(err)
 	}
 	return list.Items
 }
@@ -78,6 +69,18 @@ func (c *Cluster) trustServer() error {
 		return errors.New("apiserver.crt holds no certificate")
 	}
 	c.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	return nil
+}
+
+func (c *Cluster) get(ctx context.Context, path string, into any) error {
+	body, err := c.request(ctx, http.MethodGet, path, "")
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	if err := json.NewDecoder(body).Decode(into); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	return nil
 }
 

@@ -38,9 +38,11 @@ func (c Chart) Archive(t testing.TB) []byte {
 	zipped := gzip.NewWriter(&archive)
 	entries := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		headerErr := entries.WriteHeader(&tar.Header{Name: c.Name + "/" + name, Mode: 0o644, Size: int64(len(files[name]))})
-		_, err := entries.Write([]byte(files[name]))
-		if err := errors.Join(headerErr, err); err != nil {
+		header := &tar.Header{Name: c.Name + "/" + name, Mode: 0o644, Size: int64(len(files[name]))}
+		if err := entries.WriteHeader(header); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := io.WriteString(entries, files[name]); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -53,21 +55,28 @@ func (c Chart) Archive(t testing.TB) []byte {
 // ServeCharts serves a chart repository until the test ends, and returns its URL.
 func ServeCharts(t testing.TB, charts ...Chart) string {
 	t.Helper()
-	files := Files{}
-	versions := map[string]string{}
+	files := Files{"index.yaml": indexOf(charts)}
 	for _, c := range charts {
 		files[c.fileName()] = string(c.Archive(t))
-		versions[c.Name] += fmt.Sprintf("    - {apiVersion: v2, name: %q, version: %q, urls: [%q]}\n", c.Name, c.Version, c.fileName())
-	}
-	files["index.yaml"] = "apiVersion: v1\nentries:\n"
-	for name, list := range versions {
-		files["index.yaml"] += fmt.Sprintf("  %q:\n%s", name, list)
 	}
 	dir := t.TempDir()
 	files.Write(t, dir)
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	t.Cleanup(server.Close)
 	return server.URL
+}
+
+func indexOf(charts []Chart) string {
+	const entry = "    - {apiVersion: v2, name: %q, version: %q, urls: [%q]}\n"
+	versions := map[string]string{}
+	for _, c := range charts {
+		versions[c.Name] += fmt.Sprintf(entry, c.Name, c.Version, c.fileName())
+	}
+	index := "apiVersion: v1\nentries:\n"
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
+		index += fmt.Sprintf("  %q:\n%s", name, versions[name])
+	}
+	return index
 }
 
 // ServeOCI serves charts from an OCI registry until the test ends. It returns

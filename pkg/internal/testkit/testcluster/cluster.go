@@ -11,11 +11,12 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 // Context is the name of the only context in a cluster's kubeconfig.
@@ -32,7 +33,7 @@ type Shared struct {
 // Get returns the running cluster. It skips the test unless AICR_E2E is 1.
 func (s *Shared) Get(t testing.TB) *Cluster {
 	t.Helper()
-	require(t)
+	needControlPlane(t)
 	s.once.Do(func() { s.cluster, s.err = start(Options{}) })
 	if s.err != nil {
 		t.Fatalf("starting the control plane: %v", s.err)
@@ -59,7 +60,7 @@ type Options struct {
 // Start runs a control plane for one test alone. It skips the test unless AICR_E2E is 1.
 func Start(t testing.TB, options Options) *Cluster {
 	t.Helper()
-	require(t)
+	needControlPlane(t)
 	c, err := start(options)
 	if err != nil {
 		t.Fatalf("starting the control plane: %v", err)
@@ -72,13 +73,13 @@ func Start(t testing.TB, options Options) *Cluster {
 	return c
 }
 
-func require(t testing.TB) {
+func needControlPlane(t testing.TB) {
 	t.Helper()
 	if os.Getenv("AICR_E2E") != "1" {
 		t.Skip("cluster tests run with AICR_E2E=1; see make e2e")
 	}
 	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager"} {
-		Tool(t, name)
+		need.Tool(t, name)
 	}
 }
 
@@ -100,7 +101,13 @@ func start(options Options) (*Cluster, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig"), options: options, dir: dir, token: rand.Text(), cancel: cancel}
+	c := &Cluster{
+		Kubeconfig: filepath.Join(dir, "kubeconfig"),
+		options:    options,
+		dir:        dir,
+		token:      rand.Text(),
+		cancel:     cancel,
+	}
 	if err := c.boot(ctx); err != nil {
 		return nil, errors.Join(err, c.stop())
 	}
@@ -119,24 +126,8 @@ func Name(prefix string) string {
 	return prefix + "-" + strings.ToLower(rand.Text()[:8])
 }
 
-// Tool returns the path of a program. Without it the test is skipped at a desk
-// and fails in CI.
+// Tool is need.Tool.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	path, err := exec.LookPath(name)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err != nil {
-		missing(t, err.Error())
-	}
-	return path
-}
-
-func missing(t testing.TB, reason string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(reason)
-	}
-	t.Skip(reason + "; see make tools")
+	return need.Tool(t, name)
 }

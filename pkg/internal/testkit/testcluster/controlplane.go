@@ -19,6 +19,9 @@ import (
 // startTimeout is generous because a busy machine is not a failure.
 const startTimeout = 3 * time.Minute
 
+// logTail is how many bytes of its log are shown of a server that has ended.
+const logTail = 2000
+
 // admission has the defaults of Talos Linux, given the level baseline.
 const admission = `apiVersion: apiserver.config.k8s.io/v1
 kind: AdmissionConfiguration
@@ -51,19 +54,17 @@ func (c *Cluster) boot(ctx context.Context) error {
 		return err
 	}
 	etcd := "http://127.0.0.1:" + ports[0]
-	peer := "http://127.0.0.1:" + ports[1]
 	c.url = "https://127.0.0.1:" + ports[2]
 	if err := c.writeConfig(); err != nil {
 		return err
 	}
+	// The start is given up as soon as a server ends.
 	starting, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	starting, cancel := context.WithTimeout(starting, startTimeout)
 	defer cancel()
 
-	c.serve(ctx, fail, "etcd", "--data-dir="+c.path("etcd"), "--unsafe-no-fsync",
-		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
+	c.serve(ctx, fail, "etcd", c.etcdFlags(etcd, ports[1])...)
 	c.serve(ctx, fail, "kube-apiserver", c.apiServerFlags(etcd, ports[2])...)
 	if err := poll(starting, c.trustServer); err != nil {
 		return err
@@ -78,6 +79,15 @@ func (c *Cluster) boot(ctx context.Context) error {
 	}
 	c.running.Go(func() { c.playKubelet(ctx) })
 	return c.send(starting, http.MethodPost, "/api/v1/nodes", node)
+}
+
+func (c *Cluster) etcdFlags(url, peerPort string) []string {
+	peer := "http://127.0.0.1:" + peerPort
+	return []string{
+		"--data-dir=" + c.path("etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls=" + url, "--advertise-client-urls=" + url,
+		"--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--initial-cluster=default=" + peer,
+	}
 }
 
 func (c *Cluster) apiServerFlags(etcd, port string) []string {
@@ -136,7 +146,7 @@ func (c *Cluster) serve(ctx context.Context, fail context.CancelCauseFunc, progr
 		logPath := c.path(program + ".log")
 		err := runLogged(ctx, logPath, program, args)
 		log, _ := os.ReadFile(logPath)
-		fail(fmt.Errorf("%s ended: %w\n%s", program, err, log[max(0, len(log)-2000):]))
+		fail(fmt.Errorf("%s ended: %w\n%s", program, err, log[max(0, len(log)-logTail):]))
 	})
 }
 
@@ -157,20 +167,6 @@ func runLogged(ctx context.Context, logPath, program string, args []string) erro
 
 func (c *Cluster) await(ctx context.Context, path string) error {
 	return poll(ctx, func() error { return c.send(ctx, http.MethodGet, path, "") })
-}
-
-func poll(ctx context.Context, try func() error) error {
-	for {
-		err := try()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%w; last attempt: %w", context.Cause(ctx), err)
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
 }
 
 // freePorts holds each port until it has all, so that they differ.

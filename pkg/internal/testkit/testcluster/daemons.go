@@ -19,32 +19,35 @@ type daemonSet struct {
 	Status struct{ DesiredNumberScheduled, NumberReady int }
 }
 
+// placement is the part of a Pod's spec that chooses nodes.
 type placement struct {
 	NodeSelector map[string]string
 	Affinity     struct {
 		NodeAffinity struct {
-			Required struct {
-				NodeSelectorTerms []struct {
-					MatchExpressions []struct {
-						Key, Operator string
-						Values        []string
-					}
-				}
-			} `json:"requiredDuringSchedulingIgnoredDuringExecution"`
+			Required nodeSelector `json:"requiredDuringSchedulingIgnoredDuringExecution"`
 		}
 	}
 }
 
-// labels returns those of a node that the placement selects.
-func (p placement) labels() map[string]string {
+type nodeSelector struct {
+	NodeSelectorTerms []struct{ MatchExpressions []requirement }
+}
+
+type requirement struct {
+	Key, Operator string
+	Values        []string
+}
+
+// nodeLabels returns those of a node that the placement selects.
+func (p placement) nodeLabels() map[string]string {
 	labels := map[string]string{"kubernetes.io/os": "linux"}
 	if terms := p.Affinity.NodeAffinity.Required.NodeSelectorTerms; len(terms) > 0 {
-		for _, e := range terms[0].MatchExpressions {
-			switch e.Operator {
+		for _, required := range terms[0].MatchExpressions {
+			switch required.Operator {
 			case "In":
-				labels[e.Key] = e.Values[0]
+				labels[required.Key] = required.Values[0]
 			case "Exists":
-				labels[e.Key] = "true"
+				labels[required.Key] = "true"
 			}
 		}
 	}
@@ -62,7 +65,7 @@ func (c *Cluster) RunDaemonSets(t testing.TB) int {
 		if set.Status.DesiredNumberScheduled > 0 {
 			continue
 		}
-		labels, err := json.Marshal(set.Spec.Template.Spec.labels())
+		labels, err := json.Marshal(set.Spec.Template.Spec.nodeLabels())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -70,16 +73,20 @@ func (c *Cluster) RunDaemonSets(t testing.TB) int {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	err := poll(ctx, func() error {
-		for _, set := range List[daemonSet](t, c, daemonSets) {
-			if s := set.Status; s.NumberReady == 0 || s.NumberReady < s.DesiredNumberScheduled {
-				return fmt.Errorf("DaemonSet %s/%s has %d of %d Pods", set.Metadata.Namespace, set.Metadata.Name, s.NumberReady, s.DesiredNumberScheduled)
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	if err := poll(ctx, func() error { return allReady(List[daemonSet](t, c, daemonSets)) }); err != nil {
 		t.Error(err)
 	}
 	return len(sets)
+}
+
+func allReady(sets []daemonSet) error {
+	for _, set := range sets {
+		ready := set.Status.NumberReady
+		desired := set.Status.DesiredNumberScheduled
+		if ready == 0 || ready < desired {
+			name := set.Metadata.Namespace + "/" + set.Metadata.Name
+			return fmt.Errorf("DaemonSet %s has %d of %d Pods", name, ready, desired)
+		}
+	}
+	return nil
 }

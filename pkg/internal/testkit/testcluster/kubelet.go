@@ -42,22 +42,28 @@ func (c *Cluster) watchPods(ctx context.Context) error {
 		return err
 	}
 	defer stream.Close()
-	for events := json.NewDecoder(stream); ; {
+	events := json.NewDecoder(stream)
+	for {
 		var event podEvent
 		if err := events.Decode(&event); err != nil {
 			return err
 		}
-		pod := event.Object.Metadata
-		if _, held := pod.Annotations[HoldAnnotation]; held || event.Type != "ADDED" && event.Type != "MODIFIED" {
-			continue
-		}
-		status := podSucceeded
-		if event.Object.Spec.RestartPolicy == "Always" {
-			status = podReady
-		}
-		err := c.send(ctx, http.MethodPatch, "/api/v1/namespaces/"+pod.Namespace+"/pods/"+pod.Name+"/status", status)
-		if err != nil && !errors.Is(err, errNotFound) {
+		if err := c.startPod(ctx, event); err != nil && !errors.Is(err, errNotFound) {
 			return err
 		}
 	}
+}
+
+func (c *Cluster) startPod(ctx context.Context, event podEvent) error {
+	pod := event.Object.Metadata
+	_, held := pod.Annotations[HoldAnnotation]
+	pending := event.Type == "ADDED" || event.Type == "MODIFIED"
+	if held || !pending {
+		return nil
+	}
+	status := podSucceeded
+	if event.Object.Spec.RestartPolicy == "Always" {
+		status = podReady
+	}
+	return c.send(ctx, http.MethodPatch, "/api/v1/namespaces/"+pod.Namespace+"/pods/"+pod.Name+"/status", status)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,50 +11,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 // runTimeout ends a stuck command long before the whole test binary times out.
 const runTimeout = 3 * time.Minute
-
-// Helm is a major version of Helm.
-type Helm int
-
-// The majors that bundles support.
-const (
-	Helm3 Helm = 3
-	Helm4 Helm = 4
-)
-
-// EachHelm runs test once for each major, in parallel with all other tests.
-func EachHelm(t *testing.T, test func(*testing.T, Helm)) {
-	t.Helper()
-	t.Parallel()
-	for _, helm := range []Helm{Helm3, Helm4} {
-		t.Run(fmt.Sprintf("helm%d", helm), func(t *testing.T) {
-			t.Parallel()
-			test(t, helm)
-		})
-	}
-}
-
-// path finds the program that HELM3 or HELM4 names, or else one on PATH.
-func (h Helm) path(t testing.TB) string {
-	t.Helper()
-	if path := os.Getenv(fmt.Sprintf("HELM%d", h)); path != "" {
-		return Tool(t, path)
-	}
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		for _, name := range []string{fmt.Sprintf("helm%d", h), "helm"} {
-			path := filepath.Join(dir, name)
-			version, err := exec.CommandContext(t.Context(), path, "version", "--short").Output()
-			if err == nil && strings.HasPrefix(string(version), fmt.Sprintf("v%d.", h)) {
-				return Tool(t, path)
-			}
-		}
-	}
-	missing(t, fmt.Sprintf("Helm %[1]d is not on PATH and HELM%[1]d is not set", h))
-	return ""
-}
 
 // Shell runs programs as an operator would, with one Helm major as helm. Of the
 // caller's environment only PATH is passed on.
@@ -80,7 +43,7 @@ func (c *Cluster) Shell(t testing.TB, helm Helm) Shell {
 	t.Helper()
 	home := t.TempDir()
 	bin := t.TempDir()
-	for name, path := range map[string]string{"helm": helm.path(t), "kubectl": Tool(t, "kubectl")} {
+	for name, path := range map[string]string{"helm": helm.path(t), "kubectl": need.Tool(t, "kubectl")} {
 		if err := os.Symlink(path, filepath.Join(bin, name)); err != nil {
 			t.Fatal(err)
 		}
@@ -117,7 +80,9 @@ func (s Shell) Try(program string, args ...string) Result {
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 	err = cmd.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || ctx.Err() != nil {
+	_, exitedNonZero := errors.AsType[*exec.ExitError](err)
+	ranToItsEnd := (err == nil || exitedNonZero) && ctx.Err() == nil
+	if !ranToItsEnd {
 		s.t.Fatalf("%s %q: %v\n%s%s", program, args, errors.Join(err, ctx.Err()), &stdout, &stderr)
 	}
 	return Result{Status: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
@@ -138,10 +103,9 @@ func (s Shell) Run(program string, args ...string) Result {
 func (s Shell) AwaitCRDs(which ...string) {
 	s.t.Helper()
 	args := append([]string{"wait", "--for=condition=Established"}, which...)
-	for deadline := time.Now().Add(runTimeout); s.Try("kubectl", args...).Status != 0; time.Sleep(time.Second) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("%v are not established", which)
-		}
+	established := func(context.Context) (bool, error) { return s.Try("kubectl", args...).Status == 0, nil }
+	if wait.PollUntilContextTimeout(s.t.Context(), time.Second, runTimeout, true, established) != nil {
+		s.t.Fatalf("%v are not established", which)
 	}
 }
 
