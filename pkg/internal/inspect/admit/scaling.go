@@ -2,87 +2,108 @@ package admit
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
-// amount judges a count of Pods or a percentage, and returns its number, or fallback if there is none.
-func (j *judge) amount(p *place, maxPercent uint64, fallback float64) float64 {
-	if p.Is(yml.Number) {
-		j.between(p, 0, maxInt32)
-		return p.number()
+func (v *validator) validateUpdateStrategy(kind string, spec *field) {
+	strategy := spec.child("updateStrategy")
+	otherType := "OnDelete"
+	if kind == "Deployment" {
+		strategy = spec.child("strategy")
+		otherType = "Recreate"
 	}
-	if !p.Is(yml.String) {
-		return fallback
+	v.oneOf(strategy.child("type"), "RollingUpdate", otherType)
+	rolling := strategy.child("rollingUpdate")
+	if strategy.Get("type").Str() == otherType {
+		if rolling.isSet() && kind != "DaemonSet" {
+			v.fail(rolling, "cannot be set with the type %s", otherType)
+		}
+		return
 	}
-	digits, marked := strings.CutSuffix(p.Text, "%")
+	switch kind {
+	case "Deployment":
+		v.validateDeploymentRollout(rolling)
+	case "DaemonSet":
+		v.validateDaemonSetRollout(rolling)
+	}
+}
+
+func (v *validator) validateDeploymentRollout(rolling *field) {
+	const defaultPercent = 25
+	surge := v.validateIntOrPercent(rolling.child("maxSurge"), math.MaxInt32, defaultPercent)
+	unavailable := v.validateIntOrPercent(rolling.child("maxUnavailable"), 100, defaultPercent)
+	if surge == 0 && unavailable == 0 {
+		v.fail(rolling.child("maxUnavailable"), "cannot be 0 when maxSurge is 0")
+	}
+}
+
+func (v *validator) validateDaemonSetRollout(rolling *field) {
+	hasSurge := v.validateIntOrPercent(rolling.child("maxSurge"), 100, 0) != 0
+	hasUnavailable := v.validateIntOrPercent(rolling.child("maxUnavailable"), 100, 1) != 0
+	if hasSurge == hasUnavailable {
+		v.fail(rolling, "needs exactly one of maxSurge and maxUnavailable to be 0").
+			withHint("their defaults are 0 and 1")
+	}
+}
+
+// validateIntOrPercent takes a count of Pods or a percentage. It returns its number, or else the default.
+func (v *validator) validateIntOrPercent(f *field, maxPercent uint64, defaultNumber float64) float64 {
+	if f.Is(yml.Number) {
+		v.between(f, 0, math.MaxInt32)
+		return f.number()
+	}
+	if !f.Is(yml.String) {
+		return defaultNumber
+	}
+	digits, isPercent := strings.CutSuffix(f.Text, "%")
 	percent, err := strconv.ParseUint(digits, 10, 64)
-	if !marked || err != nil {
-		j.fail(p, "is %q, and must be a number without quotes, or a percentage such as 25%%", p.Text)
-		return fallback
+	if !isPercent || err != nil {
+		v.fail(f, "is %q, and must be a number without quotes, or a percentage such as 25%%", f.Text)
+		return defaultNumber
 	}
 	if percent > maxPercent {
-		j.fail(p, "is %s, and can be at most %d%%", p.Text, maxPercent)
+		v.fail(f, "is %s, and can be at most %d%%", f.Text, maxPercent)
 	}
 	return float64(percent)
 }
 
-func (j *judge) strategy(kind string, spec *place) {
-	strategy := spec.in("updateStrategy")
-	other := "OnDelete"
-	if kind == "Deployment" {
-		strategy = spec.in("strategy")
-		other = "Recreate"
-	}
-	j.oneOf(strategy.in("type"), "RollingUpdate", other)
-	rolling := strategy.in("rollingUpdate")
-	surge := rolling.in("maxSurge")
-	unavailable := rolling.in("maxUnavailable")
-	switch {
-	case strategy.Get("type").Str() == other:
-		if rolling.isSet() && kind != "DaemonSet" {
-			j.fail(rolling, "cannot be set with the type %s", other)
-		}
-	case kind == "Deployment":
-		more := j.amount(surge, maxInt32, 25)
-		fewer := j.amount(unavailable, 100, 25)
-		if more == 0 && fewer == 0 {
-			j.fail(unavailable, "cannot be 0 when maxSurge is 0")
-		}
-	case kind == "DaemonSet":
-		if (j.amount(surge, 100, 0) == 0) == (j.amount(unavailable, 100, 1) == 0) {
-			j.fail(rolling, "needs exactly one of maxSurge and maxUnavailable to be 0").Hint = "their defaults are 0 and 1"
-		}
-	}
-}
-
-func (j *judge) disruptionBudget(spec *place) {
-	j.selector(spec.in("selector"))
-	available := spec.in("minAvailable")
-	unavailable := spec.in("maxUnavailable")
-	j.amount(available, 100, 0)
-	j.amount(unavailable, 100, 0)
+func (v *validator) validateDisruptionBudget(spec *field) {
+	v.validateLabelSelector(spec.child("selector"))
+	available := spec.child("minAvailable")
+	unavailable := spec.child("maxUnavailable")
+	v.validateIntOrPercent(available, 100, 0)
+	v.validateIntOrPercent(unavailable, 100, 0)
 	if available.isSet() && unavailable.isSet() {
-		j.fail(unavailable, "cannot be set together with minAvailable")
+		v.fail(unavailable, "cannot be set together with minAvailable")
 	}
 }
 
-func (j *judge) autoscaler(spec *place) {
-	j.require(spec.in("scaleTargetRef", "kind"))
-	j.require(spec.in("scaleTargetRef", "name"))
-	j.requireBetween(spec.in("maxReplicas"), cmp.Or(spec.in("minReplicas").number(), 1), maxInt32)
-	for _, metric := range spec.in("metrics").each() {
-		kind := metric.in("type")
-		j.requireOneOf(kind, "Resource", "ContainerResource", "Pods", "Object", "External")
-		for _, key := range []string{"resource", "containerResource", "pods", "object", "external"} {
-			if target := metric.in(key, "target"); strings.EqualFold(key, kind.Str()) && j.require(target) {
-				j.requireOneOf(target.in("type"), "Utilization", "Value", "AverageValue")
-				if !target.in("value").isSet() && !target.in("averageValue").isSet() && !target.in("averageUtilization").isSet() {
-					j.fail(target, "needs value, averageValue or averageUtilization")
-				}
+func (v *validator) validateAutoscaler(spec *field) {
+	v.require(spec.child("scaleTargetRef", "kind"))
+	v.require(spec.child("scaleTargetRef", "name"))
+	minReplicas := cmp.Or(spec.child("minReplicas").number(), 1)
+	v.requireBetween(spec.child("maxReplicas"), minReplicas, math.MaxInt32)
+	for _, metric := range spec.child("metrics").children() {
+		metricType := metric.child("type")
+		v.requireOneOf(metricType, "Resource", "ContainerResource", "Pods", "Object", "External")
+		for _, source := range []string{"resource", "containerResource", "pods", "object", "external"} {
+			if strings.EqualFold(source, metricType.Str()) {
+				v.validateMetricTarget(metric.child(source, "target"))
 			}
 		}
+	}
+}
+
+func (v *validator) validateMetricTarget(target *field) {
+	if !v.require(target) {
+		return
+	}
+	v.requireOneOf(target.child("type"), "Utilization", "Value", "AverageValue")
+	if len(target.setChildren("value", "averageValue", "averageUtilization")) == 0 {
+		v.fail(target, "needs value, averageValue or averageUtilization")
 	}
 }

@@ -1,88 +1,95 @@
 package admit
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
-func (j *judge) scheduling(spec *place) {
-	j.labels(spec.in("nodeSelector"))
-	for _, t := range spec.in("tolerations").each() {
-		operator := t.in("operator")
-		j.name(t.in("key"), labelKey())
-		j.oneOf(operator, "Equal", "Exists")
-		j.oneOf(t.in("effect"), "NoSchedule", "PreferNoSchedule", "NoExecute")
-		exists := operator.Str() == "Exists"
-		switch {
-		case exists && !t.Get("value").IsEmpty():
-			j.fail(t.in("value"), "must be empty with the operator Exists")
-		case !exists && t.Get("key").IsEmpty():
-			j.fail(operator, "must be Exists when there is no key")
-		default:
-			j.name(t.in("value"), labelValue())
-		}
-		if seconds := t.in("tolerationSeconds"); seconds.isSet() && t.Get("effect").Str() != "NoExecute" {
-			j.fail(seconds, "needs the effect NoExecute")
-		}
+const (
+	requiredAffinity  = "requiredDuringSchedulingIgnoredDuringExecution"
+	preferredAffinity = "preferredDuringSchedulingIgnoredDuringExecution"
+)
+
+// validateScheduling takes the fields of a Pod's spec that choose its node.
+func (v *validator) validateScheduling(spec *field) {
+	v.validateLabels(spec.child("nodeSelector"))
+	for _, toleration := range spec.child("tolerations").children() {
+		v.validateToleration(toleration)
 	}
-	j.affinity(spec.in("affinity"))
-	j.spread(spec.in("topologySpreadConstraints").each())
+	v.validateNodeAffinity(spec.child("affinity", "nodeAffinity"))
+	v.validatePodAffinity(spec.child("affinity", "podAffinity"))
+	v.validatePodAffinity(spec.child("affinity", "podAntiAffinity"))
+	v.validateTopologySpread(spec.child("topologySpreadConstraints").children())
 }
 
-func (j *judge) affinity(affinity *place) {
-	const required, preferred = "requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution"
-	if selector := affinity.in("nodeAffinity", required); selector.isSet() {
-		j.nodeSelector(selector)
+func (v *validator) validateToleration(toleration *field) {
+	key := toleration.child("key")
+	operator := toleration.child("operator")
+	value := toleration.child("value")
+	effect := toleration.child("effect")
+	v.hasFormat(key, labelKey())
+	v.oneOf(operator, "Equal", "Exists")
+	v.oneOf(effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
+	isExists := operator.Str() == "Exists"
+	switch {
+	case isExists && !value.IsEmpty():
+		v.fail(value, "must be empty with the operator Exists")
+	case !isExists && key.IsEmpty():
+		v.fail(operator, "must be Exists when there is no key")
+	default:
+		v.hasFormat(value, labelValue())
 	}
-	for _, wish := range affinity.in("nodeAffinity", preferred).each() {
-		j.requireBetween(wish.in("weight"), 1, 100)
-		j.nodeTerm(wish.in("preference"))
-	}
-	for _, kind := range []string{"podAffinity", "podAntiAffinity"} {
-		terms := affinity.in(kind, required).each()
-		for _, wish := range affinity.in(kind, preferred).each() {
-			j.requireBetween(wish.in("weight"), 1, 100)
-			terms = append(terms, wish.in("podAffinityTerm"))
-		}
-		for _, term := range terms {
-			j.requireName(term.in("topologyKey"), labelKey())
-			j.selector(term.in("labelSelector"))
-			j.selector(term.in("namespaceSelector"))
-		}
+	if seconds := toleration.child("tolerationSeconds"); seconds.isSet() && effect.Str() != "NoExecute" {
+		v.fail(seconds, "needs the effect NoExecute")
 	}
 }
 
-func (j *judge) nodeSelector(selector *place) {
-	j.require(selector.in("nodeSelectorTerms"))
-	for _, term := range selector.in("nodeSelectorTerms").each() {
-		j.nodeTerm(term)
+func (v *validator) validateNodeAffinity(affinity *field) {
+	if selector := affinity.child(requiredAffinity); selector.isSet() {
+		v.validateNodeSelector(selector)
+	}
+	for _, preferred := range affinity.child(preferredAffinity).children() {
+		v.requireBetween(preferred.child("weight"), 1, 100)
+		v.validateNodeSelectorTerm(preferred.child("preference"))
 	}
 }
 
-func (j *judge) nodeTerm(term *place) {
-	for _, e := range term.in("matchExpressions").each() {
-		j.requirement(e, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
+func (v *validator) validatePodAffinity(affinity *field) {
+	terms := affinity.child(requiredAffinity).children()
+	for _, preferred := range affinity.child(preferredAffinity).children() {
+		v.requireBetween(preferred.child("weight"), 1, 100)
+		terms = append(terms, preferred.child("podAffinityTerm"))
+	}
+	for _, term := range terms {
+		v.requireFormat(term.child("topologyKey"), labelKey())
+		v.validateLabelSelector(term.child("labelSelector"))
+		v.validateLabelSelector(term.child("namespaceSelector"))
 	}
 }
 
-func (j *judge) spread(constraints []*place) {
-	seen := map[[2]string]bool{}
-	for _, c := range constraints {
-		key := c.in("topologyKey")
-		action := c.in("whenUnsatisfiable")
-		j.requireBetween(c.in("maxSkew"), 1, maxInt32)
-		j.require(key)
-		j.requireOneOf(action, "DoNotSchedule", "ScheduleAnyway")
-		j.selector(c.in("labelSelector"))
-		id := [2]string{key.Str(), action.Str()}
-		if seen[id] {
-			j.fail(key, "repeats %q with the same whenUnsatisfiable", key.Str())
+func (v *validator) validateTopologySpread(constraints []*field) {
+	type listKey struct{ topologyKey, whenUnsatisfiable string }
+	seen := map[listKey]bool{}
+	for _, constraint := range constraints {
+		topology := constraint.child("topologyKey")
+		action := constraint.child("whenUnsatisfiable")
+		v.requireBetween(constraint.child("maxSkew"), 1, math.MaxInt32)
+		v.require(topology)
+		v.requireOneOf(action, "DoNotSchedule", "ScheduleAnyway")
+		v.validateLabelSelector(constraint.child("labelSelector"))
+		key := listKey{topologyKey: topology.Str(), whenUnsatisfiable: action.Str()}
+		if seen[key] {
+			v.fail(topology, "repeats %q with the same whenUnsatisfiable", topology.Str())
 		}
-		seen[id] = true
+		seen[key] = true
 	}
 }
 
-func (j *judge) priorityClass(root *place) {
-	if name := root.in("metadata", "name"); strings.HasPrefix(name.Str(), "system-") {
-		j.fail(name, "cannot start with system-, which Kubernetes keeps for its own classes")
+func (v *validator) validatePriorityClass(root *field) {
+	const highestUserPriority = 1e9
+	if name := root.child("metadata", "name"); strings.HasPrefix(name.Str(), "system-") {
+		v.fail(name, "cannot start with system-, which Kubernetes keeps for its own classes")
 	}
-	j.between(root.in("value"), -maxInt32-1, 1e9)
-	j.oneOf(root.in("preemptionPolicy"), "PreemptLowerPriority", "Never")
+	v.between(root.child("value"), math.MinInt32, highestUserPriority)
+	v.oneOf(root.child("preemptionPolicy"), "PreemptLowerPriority", "Never")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
-// The API server judges the table of TestFaults, by the request that each Helm major sends.
+// The API server is sent the table of TestFaults, by the request that each Helm major sends.
 func TestServerAgrees(t *testing.T) {
 	shell := testcluster.Start(t, testcluster.Options{}).Shell(t, testcluster.Helm4)
 	kubectl := func(n *yml.Node, args ...string) testcluster.Result {
@@ -26,13 +26,19 @@ func TestServerAgrees(t *testing.T) {
 			o.Node = o.Node.Set(yml.Keys("metadata", "name"), yml.Text("others.example.com", o.Node.Pos)).
 				Set(yml.Keys("spec", "names", "plural"), yml.Text("others", o.Node.Pos))
 		}
-		faults := judgeAny(t, o)
+		faults := validate(t, o)
 		for major, verb := range map[int][]string{3: {"create"}, 4: {"apply", "--server-side"}} {
 			r := kubectl(o.Node, append(verb, "--dry-run=server", "--validate=warn")...)
-			refused := slices.ContainsFunc(faults, func(f Fault) bool { return !f.Tolerated && (f.OnlyHelm == 0 || f.OnlyHelm == major) })
-			if refused != (r.Status != 0) {
+			serverRefuses := r.Status != 0
+			if failsUnder(major, faults) != serverRefuses {
 				t.Errorf("Helm %d, %s: %.80s\nfaults: %v\nserver: %.300s", major, c.path, c.value, faults, r.Stderr)
 			}
 		}
 	}
+}
+
+func failsUnder(helm int, faults []Fault) bool {
+	return slices.ContainsFunc(faults, func(f Fault) bool {
+		return !f.Tolerated && (f.OnlyHelm == 0 || f.OnlyHelm == helm)
+	})
 }

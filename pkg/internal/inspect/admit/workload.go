@@ -1,8 +1,9 @@
 package admit
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/robfig/cron/v3"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -10,10 +11,11 @@ import (
 
 // PodSpec returns the path to the spec of the Pods that a built-in object makes, or nil.
 func PodSpec(o kube.Object) yml.Path {
-	switch kindOf(o) {
+	switch groupKind(o) {
 	case "/Pod":
 		return yml.Keys("spec")
-	case "/ReplicationController", "apps/Deployment", "apps/DaemonSet", "apps/StatefulSet", "apps/ReplicaSet", "batch/Job":
+	case "apps/Deployment", "apps/DaemonSet", "apps/StatefulSet", "apps/ReplicaSet",
+		"/ReplicationController", "batch/Job":
 		return yml.Keys("spec", "template", "spec")
 	case "batch/CronJob":
 		return yml.Keys("spec", "jobTemplate", "spec", "template", "spec")
@@ -21,99 +23,119 @@ func PodSpec(o kube.Object) yml.Path {
 	return nil
 }
 
-func (j *judge) workload(o kube.Object, root *place) {
-	spec := root.in("spec")
-	pod := root
+// validateWorkload takes a Pod, or an object with a Pod template.
+func (v *validator) validateWorkload(o kube.Object, root *field) {
+	kind := o.Kind()
+	spec := root.child("spec")
+	podSpec := root
 	for _, step := range PodSpec(o) {
-		pod = pod.in(step.Key)
+		podSpec = podSpec.child(step.Key)
 	}
-	if o.Kind() != "Pod" {
-		j.labelsAndAnnotations(pod.parent.in("metadata"))
+	if kind != "Pod" {
+		template := podSpec.parent
+		v.validateLabels(template.child("metadata", "labels"))
+		v.validateAnnotations(template.child("metadata", "annotations"))
 	}
-	// The names of these kinds go into labels or other names, with a suffix.
-	if limit := map[string]int{"CronJob": 52, "StatefulSet": 52, "Job": 63}[o.Kind()]; limit > 0 && len(o.Name()) > limit {
-		j.fail(root.in("metadata", "name"), "has %d characters, and a %s can have %d", len(o.Name()), o.Kind(), limit)
+	v.validateWorkloadName(kind, root.child("metadata", "name"))
+	v.notNegative(spec, "replicas", "minReadySeconds")
+	if kind != "StatefulSet" { // there, a negative limit keeps every revision
+		v.notNegative(spec, "revisionHistoryLimit")
 	}
-	j.notNegative(spec, "replicas", "minReadySeconds")
-	if o.Kind() != "StatefulSet" { // there, a negative limit keeps every revision
-		j.notNegative(spec, "revisionHistoryLimit")
-	}
-	restart := []string{"Always"}
-	switch o.Kind() {
-	case "Pod":
-		restart = append(restart, "OnFailure", "Never")
+	switch kind {
 	case "CronJob":
-		j.schedule(spec.in("schedule"))
-		j.oneOf(spec.in("concurrencyPolicy"), "Allow", "Forbid", "Replace")
-		fallthrough
+		v.validateCronJob(spec)
 	case "Job":
-		j.notNegative(pod.parent.parent, "parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished")
-		restart = []string{"OnFailure", "Never"}
-		if job := pod.parent.parent; !job.Get("manualSelector").IsTrue() {
-			j.generatedSelector(job)
-		}
-	case "ReplicationController":
-	default:
-		j.templateSelector(spec)
-		j.strategy(o.Kind(), spec)
-		j.oneOf(spec.in("podManagementPolicy"), "OrderedReady", "Parallel")
-		if deadline := pod.in("activeDeadlineSeconds"); deadline.isSet() {
-			j.fail(deadline, "cannot be set in a %s", o.Kind())
-		}
+		v.validateJob(spec)
+	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet":
+		v.validateController(kind, spec)
 	}
-	var claims []string
-	for _, claim := range spec.in("volumeClaimTemplates").each() {
-		claims = append(claims, claim.Get("metadata", "name").Str())
-		j.claim(claim.in("spec"))
+	var claimNames []string
+	for _, claim := range spec.child("volumeClaimTemplates").children() {
+		claimNames = append(claimNames, claim.Get("metadata", "name").Str())
+		v.validateClaim(claim.child("spec"))
 	}
-	j.code = InvalidPod
-	if policy := pod.in("restartPolicy"); policy.IsEmpty() && restart[0] != "Always" {
-		j.fail(policy, "is required in a %s", o.Kind()).Hint = "set it to Never or OnFailure"
-	} else {
-		j.oneOf(policy, restart...)
-	}
-	j.pod(pod, claims)
+
+	v.code = InvalidPod
+	v.validateRestartPolicy(kind, podSpec.child("restartPolicy"))
+	v.validatePodSpec(podSpec, claimNames)
 }
 
-// generatedSelector refuses the labels that a selector copied from a Deployment asks for.
-func (j *judge) generatedSelector(job *place) {
-	for _, label := range job.in("selector", "matchLabels").each() {
-		if key := strings.TrimPrefix(label.step.Key, "batch.kubernetes.io/"); key != "job-name" {
-			j.fail(job.in("selector"), "is generated for a Job").Hint = "remove it, or set manualSelector: true"
+// validateWorkloadName limits the names that go into labels, or into other names with a suffix.
+func (v *validator) validateWorkloadName(kind string, name *field) {
+	limits := map[string]int{"CronJob": 52, "StatefulSet": 52, "Job": 63}
+	if limit, found := limits[kind]; found && len(name.Str()) > limit {
+		v.fail(name, "has %d characters, and a %s can have %d", len(name.Str()), kind, limit)
+	}
+}
+
+func (v *validator) validateRestartPolicy(kind string, policy *field) {
+	switch kind {
+	case "Pod":
+		v.oneOf(policy, "Always", "OnFailure", "Never")
+	case "Job", "CronJob":
+		if policy.IsEmpty() { // the default is Always
+			v.fail(policy, "is required in a %s", kind).withHint("set it to Never or OnFailure")
+		}
+		v.oneOf(policy, "OnFailure", "Never")
+	default:
+		v.oneOf(policy, "Always")
+	}
+}
+
+// validateController takes the spec of a kind of the group apps.
+func (v *validator) validateController(kind string, spec *field) {
+	v.validateTemplateSelector(spec)
+	v.validateUpdateStrategy(kind, spec)
+	v.oneOf(spec.child("podManagementPolicy"), "OrderedReady", "Parallel")
+	if deadline := spec.child("template", "spec", "activeDeadlineSeconds"); deadline.isSet() {
+		v.fail(deadline, "cannot be set in a %s", kind)
+	}
+}
+
+func (v *validator) validateTemplateSelector(spec *field) {
+	selector := spec.child("selector")
+	if selector.Get("matchLabels").IsEmpty() && selector.Get("matchExpressions").IsEmpty() {
+		v.fail(selector, "is required, with matchLabels or matchExpressions")
+		return
+	}
+	v.validateLabelSelector(selector)
+	for _, term := range unmatchedTerms(selector, spec.Get("template", "metadata", "labels")) {
+		v.fail(term, "does not match the labels of the Pod template").
+			withHint("make spec.template.metadata.labels agree with it")
+	}
+}
+
+func (v *validator) validateCronJob(spec *field) {
+	v.validateSchedule(spec.child("schedule"))
+	v.oneOf(spec.child("concurrencyPolicy"), "Allow", "Forbid", "Replace")
+	v.validateJob(spec.child("jobTemplate", "spec"))
+}
+
+func (v *validator) validateSchedule(schedule *field) {
+	if !v.require(schedule) {
+		return
+	}
+	if strings.Contains(schedule.Str(), "TZ") {
+		v.fail(schedule, "cannot name a time zone").withHint("use spec.timeZone")
+		return
+	}
+	if _, err := cron.ParseStandard(schedule.Str()); err != nil {
+		v.fail(schedule, "is %q, which is not a cron schedule", schedule.Str()).
+			withHint(`give minute, hour, day, month and weekday, as in "0 3 * * 1"`)
+	}
+}
+
+func (v *validator) validateJob(spec *field) {
+	v.notNegative(spec, "parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished")
+	if spec.Get("manualSelector").IsTrue() {
+		return
+	}
+	// Kubernetes generates the selector, so one that was copied from a Deployment is refused.
+	selector := spec.child("selector")
+	for _, label := range selector.child("matchLabels").children() {
+		if strings.TrimPrefix(label.key(), "batch.kubernetes.io/") != "job-name" {
+			v.fail(selector, "is generated for a Job").withHint("remove it, or set manualSelector: true")
 			return
 		}
 	}
-}
-
-func (j *judge) templateSelector(spec *place) {
-	selector := spec.in("selector")
-	labels := spec.Get("template", "metadata", "labels")
-	if selector.Get("matchLabels").IsEmpty() && selector.Get("matchExpressions").IsEmpty() {
-		j.fail(selector, "is required, with matchLabels or matchExpressions")
-		return
-	}
-	j.selector(selector)
-	misses := func(p *place) {
-		j.fail(p, "does not match the labels of the Pod template").Hint = "make spec.template.metadata.labels agree with it"
-	}
-	for _, want := range selector.in("matchLabels").each() {
-		if label := labels.Get(want.step.Key); label == nil || label.Str() != want.Str() {
-			misses(want)
-		}
-	}
-	for _, e := range selector.in("matchExpressions").each() {
-		label := labels.Get(e.Get("key").Str())
-		in := label != nil && slices.Contains(texts(e.Get("values")), label.Str())
-		if map[string]bool{"In": !in, "NotIn": in, "Exists": label == nil, "DoesNotExist": label != nil}[e.Get("operator").Str()] {
-			misses(e)
-		}
-	}
-}
-
-func texts(list *yml.Node) []string {
-	var out []string
-	for _, item := range list.List() {
-		out = append(out, item.Str())
-	}
-	return out
 }

@@ -114,7 +114,7 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	}
 	validate := admit.Builtin
 	if kind.definition != nil {
-		validate = kind.definition.Judge
+		validate = kind.definition.Validate
 	}
 	for _, f := range validate(o.Object) {
 		e := c.objectError(f.Code, r, o, f.Path, "%s", f.Message)

@@ -137,7 +137,7 @@ func (c *cluster) policyOf(name string) (admit.Policy, *yml.Node) {
 func (c *cluster) checkPodSecurity(r *render.Release, o render.Object) {
 	namespace := c.idOf(r, o).Namespace
 	policy, label := c.policyOf(namespace)
-	for _, f := range policy.Judge(o.Object) {
+	for _, f := range policy.Validate(o.Object) {
 		e := c.objectError(f.Code, r, o, f.Path,
 			"namespace %s enforces %s, which refuses its Pods: %s", namespace, policy.Level, f.Message)
 		if isFromChart(o) {

@@ -1,0 +1,284 @@
+package admit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+)
+
+// Paths in the sound objects.
+const (
+	container  = "spec.containers[0]"
+	schemaRoot = "spec.versions[0].schema.openAPIV3Schema"
+	specRule   = schemaRoot + ".properties.spec.x-kubernetes-validations[0]"
+	route      = "spec.rules[0].http.paths[0]"
+)
+
+// change sets one value of a sound object.
+type change struct {
+	base, path, value string
+	// want lists the faults as "CODE PATH", where $ stands for the path that was set. After the code,
+	// ? marks a fault that is tolerated, and /4 one of Helm 4 alone.
+	want string
+}
+
+func (c change) object(t *testing.T) kube.Object {
+	t.Helper()
+	path, err := yml.ParsePath(c.path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	value := parse(t, "v: "+c.value).Node.Get("v")
+	return kube.Object{Node: parse(t, c.base).Node.Set(path, value)}
+}
+
+// changes is the table of both TestFaults and TestServerAgrees.
+func changes() []change {
+	return slices.Concat(
+		podChanges(), workloadChanges(), networkChanges(), otherChanges(), crdChanges(), customResourceChanges(),
+	)
+}
+
+func podChanges() []change {
+	return []change{
+		{pod, container + ".Image", "i", "unknown-field/4 $"},
+		{
+			pod, container + ".env", "[{name: A, value: 1}, {name: B, value: yes}]",
+			"wrong-type $[0].value; wrong-type $[1].value",
+		},
+		{pod, container + ".env", "[{name: A}, {name: A}]", "invalid-pod/4 $[1]"},
+		{
+			pod, container + ".env", "[{name: A, value: a, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]",
+			"invalid-pod $[0].valueFrom",
+		},
+		{pod, container + ".image", "null", "invalid-pod $"},
+		{pod, container + ".imagePullPolicy", "always", "invalid-pod $"},
+		{pod, container + ".ports", "[{containerPort: 53}, {containerPort: 53, protocol: UDP}]", ""},
+		{pod, container + ".ports", "[{containerPort: 53}, {containerPort: 53, protocol: TCP}]", "invalid-pod/4 $[1]"},
+		{
+			pod, container + ".ports", "[{name: far-too-long-a-name, containerPort: 70000}]",
+			"invalid-pod $[0].name; invalid-pod $[0].containerPort",
+		},
+		{pod, container + ".ports[0].containerPort", `"80"`, "wrong-type $"},
+		{
+			pod, container + ".volumeMounts", "[{name: data, mountPath: /a}, {name: date, mountPath: /a}]",
+			"invalid-pod $[1].mountPath; invalid-pod $[1].name",
+		},
+		{pod, container + ".resources", "{requests: {cpu: 0.5}, limits: {cpu: 500m, a.example/gpu: 1}}", ""},
+		{pod, container + ".resources", "{requests: {cpu: 2}, limits: {cpu: 500m}}", "invalid-pod $.requests.cpu"},
+		{pod, container + ".resources.limits.memory", "1GB", "wrong-type $"},
+		{pod, container + ".resources.limits.gpu", "1", "invalid-pod $"},
+		{pod, container + ".livenessProbe", "{periodSeconds: 1}", "invalid-pod $"},
+		{
+			pod, container + ".securityContext", "{privileged: true, allowPrivilegeEscalation: false}",
+			"invalid-pod $.allowPrivilegeEscalation",
+		},
+		{pod, "spec.containers", "[]", "invalid-pod $"},
+		{pod, "spec.containers", "{name: c}", "wrong-type $"},
+		{pod, "spec.initContainers", "[{name: c, image: i}]", "invalid-pod $[0].name"},
+		{
+			pod, "spec.tolerations", "[{operator: Exists}, {key: a, operator: Exists, value: b}]",
+			"invalid-pod $[1].value",
+		},
+		{
+			pod, container + ".env",
+			`[{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['a']"}}}, ` +
+				`{name: B, valueFrom: {fieldRef: {fieldPath: status.podIp}}}]`,
+			"invalid-pod $[1].valueFrom.fieldRef.fieldPath",
+		},
+		{pod, container + ".envFrom", "[{secretRef: {name: null}}]", "invalid-pod $[0].secretRef.name"},
+		{pod, container + ".resources", "{requests: {cpu: 1}, limits: {cpu: null}}", "invalid-pod $.requests.cpu"},
+		{
+			pod, container + ".resources", "{limits: {a.example/gpu: 0.5}, claims: [{name: gpu}]}",
+			`invalid-pod $.limits.a\.example/gpu; invalid-pod $.claims[0].name`,
+		},
+		{
+			pod, container + ".lifecycle", "{postStart: {exec: {}}, preStop: {sleep: {seconds: 1}}}",
+			"invalid-pod $.postStart.exec.command",
+		},
+		{
+			pod, "spec.securityContext", "{runAsUser: -1, seccompProfile: {type: runtime/default}}",
+			"invalid-pod $.runAsUser; invalid-pod $.seccompProfile.type",
+		},
+		{
+			pod, "spec.volumes[0].secret",
+			"{secretName: a, defaultMode: 0644, items: [{key: a, path: /a, mode: 644}]}",
+			"invalid-pod $.items[0].path; invalid-pod $.items[0].mode",
+		},
+		{
+			pod, "spec.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0]", "{weight: 200}",
+			"invalid-pod $.weight; invalid-pod $.podAffinityTerm.topologyKey",
+		},
+		{
+			pod, "spec.topologySpreadConstraints[0]", "{maxSkew: 1, topologyKey: zone}",
+			"invalid-pod $.whenUnsatisfiable",
+		},
+	}
+}
+
+func workloadChanges() []change {
+	return []change{
+		{deployment, "spec.strategy.rollingUpdate", "{maxSurge: 200%, maxUnavailable: 0}", ""},
+		{
+			deployment, "spec.strategy.rollingUpdate", "{maxSurge: 0%, maxUnavailable: 0}",
+			"invalid-object $.maxUnavailable",
+		},
+		{deployment, "spec.revisionHistoryLimit", "-1", "invalid-object $"},
+		{strings.Replace(deployment, "Deployment", "StatefulSet", 1), "spec.revisionHistoryLimit", "-1", ""},
+		{deployment, "spec.template.spec.activeDeadlineSeconds", "5", "invalid-object $"},
+		{cronJob, "spec.jobTemplate.spec.selector", "{matchLabels: {app: a}}", "invalid-object $"},
+		{scaler, "spec.minReplicas", "3", "invalid-object spec.maxReplicas"},
+		{
+			scaler, "spec.metrics[0].resource.target.averageUtilization", "null",
+			"invalid-object spec.metrics[0].resource.target",
+		},
+		{budget, "spec.minAvailable", `"1"`, "invalid-object $"},
+		{deployment, "spec.replicas", "-1", "invalid-object $"},
+		{deployment, "spec.replicas", "1.5", "wrong-type $"},
+		{deployment, "spec.selector", "{}", "invalid-object $"},
+		{deployment, "spec.selector.matchLabels.app", "b", "invalid-object $"},
+		{
+			deployment, "spec.selector.matchExpressions[0]", "{key: app, operator: NotIn, values: [a]}",
+			"invalid-object $",
+		},
+		{deployment, "spec.template.spec.restartPolicy", "Never", "invalid-pod $"},
+		{cronJob, "spec.schedule", `"@every 1h"`, ""},
+		{cronJob, "spec.schedule", `"0 0 * * 7"`, "invalid-object $"},
+		{cronJob, "spec.schedule", `"0 0 * * * *"`, "invalid-object $"},
+		{cronJob, "spec.jobTemplate.spec.template.spec.restartPolicy", "null", "invalid-pod $"},
+		{cronJob, "metadata.name", strings.Repeat("a", 53), "invalid-object $"},
+	}
+}
+
+func networkChanges() []change {
+	return []change{
+		{service, "spec.externalTrafficPolicy", "Local", "invalid-object $"},
+		{service, "spec.clusterIP", "none", "invalid-object $"},
+		{
+			service, "spec",
+			`{type: LoadBalancer, ports: [{port: 80}], loadBalancerSourceRanges: [" 10.0.0.0/8", 10.0.0.1]}`,
+			"invalid-object $.loadBalancerSourceRanges[1]",
+		},
+		{ingress, "spec.rules[0].host", "a.example:80", "invalid-object $"},
+		{ingress, route + ".pathType", "null", "invalid-object $"},
+		{ingress, route + ".backend.service.port.name", "http", "invalid-object " + route + ".backend.service.port"},
+		{netPolicy, "spec.egress[0].to[0]", "{podSelector: null}", "invalid-object $"},
+		{
+			netPolicy, "spec.egress[0].to[1].ipBlock", "{cidr: 10.0.0.0/8, except: [10.1.0.0/16, 11.0.0.0/16]}",
+			"invalid-object $.except[1]",
+		},
+		{service, "metadata.name", "1a", "invalid-object $"},
+		{service, "spec", "{clusterIP: None}", ""},
+		{service, "spec.ports[1]", "{port: 80}", "invalid-object $.name; invalid-object $"},
+		{service, "spec.ports[0].targetPort", `"80"`, "invalid-object $"},
+	}
+}
+
+func otherChanges() []change {
+	return []change{
+		{volume, "spec.nodeAffinity", "null", "invalid-object $.required.nodeSelectorTerms"},
+		{storageClass, "reclaimPolicy", "retain", "invalid-object $"},
+		{priority, "value", "2000000000", "invalid-object $"},
+		{webhook, "webhooks[0].timeoutSeconds", "60", "invalid-object $"},
+		{webhook, "webhooks[0].clientConfig.service.namespace", "null", "invalid-object $"},
+		{pullSecret, `data.\.dockerconfigjson`, "YQ==", "invalid-object $"},
+		{configMap, "metadata.uid", "a", "invalid-object/4 $"},
+		{configMap, "metadata.name", "Bad_Name", "invalid-object $"},
+		{configMap, "metadata.labels.a", strings.Repeat("a", 64), "invalid-object $"},
+		{
+			configMap, "metadata.annotations.a", strings.Repeat("a", maxAnnotationBytes),
+			"invalid-object metadata.annotations",
+		},
+		{configMap, "data.a", "true", "wrong-type $"},
+		{configMap, "data.a/b", "c", "invalid-object $"},
+		{configMap, "data.a", strings.Repeat("a", maxDataBytes+1), "invalid-object data"},
+		{secret, "data.a", "plain!", "wrong-type $"},
+		{namespace, "metadata.name", "a.b", "invalid-object $"},
+		{namespace, `metadata.labels.pod-security\.kubernetes\.io/enforce`, "priviliged", "invalid-object $"},
+		{namespace, `metadata.labels.pod-security\.kubernetes\.io/enforced`, "baseline", ""},
+		{claim, "spec.resources.requests.storage", "0", "invalid-object $"},
+		{role, "rules[0].verbs", "[]", "invalid-object $"},
+		{binding, "roleRef.kind", "Role", "invalid-object $"},
+		{binding, "subjects[0].namespace", "null", "invalid-object $"},
+		{apiService, "metadata.labels.a", "1", "wrong-type $"},
+	}
+}
+
+func crdChanges() []change {
+	return []change{
+		{crd, "metadata.name", "widget.example.com", "invalid-crd $"},
+		{
+			crd, "spec.group", "a.k8s.io",
+			`invalid-crd metadata.name; invalid-crd metadata.annotations.api-approved\.kubernetes\.io`,
+		},
+		{crd, "spec.versions[0].storage", "false", "invalid-crd spec.versions"},
+		{crd, schemaRoot + ".properties.a", "{description: a}", "invalid-crd $.type"},
+		{crd, schemaRoot + ".properties.a", "{type: array}", "invalid-crd $.items"},
+		{crd, schemaRoot + ".properties.a", `{type: string, pattern: "(?=a)"}`, "invalid-crd $.pattern"},
+		{crd, schemaRoot + ".properties.a", "{type: string, oneOf: [{type: string}]}", "invalid-crd $.oneOf[0].type"},
+		{crd, schemaRoot + ".properties.a", "{type: string, colour: red}", "unknown-field/4 $.colour"},
+		{crd, schemaRoot + ".properties.a", "{type: array, items: {type: string, colour: red}}", ""},
+		{
+			crd, "spec.versions[0].additionalPrinterColumns[0]", "{name: A, type: int, jsonPath: .spec.size}",
+			"invalid-crd $.type",
+		},
+		{crd, specRule + ".rule", "self.sise > 0", "invalid-crd $"},
+		{crd, specRule + ".rule", "self.size", "invalid-crd $"},
+		{
+			crd, specRule + ".rule",
+			`"self.parts.all(k, self.parts[k].count > 0) && self.description == oldSelf.description"`,
+			"",
+		},
+		{crd, specRule + ".rule", `"self.tags.all(a, self.tags.exists_one(b, a == b))"`, "invalid-crd $"},
+		{crd, specRule + ".messageExpression", "self.size", "invalid-crd $"},
+		{crd, specRule + ".fieldPath", ".tags", ""},
+		{crd, specRule + ".fieldPath", ".tag", "invalid-crd $"},
+		{
+			crd, schemaRoot + ".x-kubernetes-validations",
+			`[{rule: "self.metadata.name != 'a'"}, {rule: "self.metadata.namespace != 'a'"}]`,
+			"invalid-crd $[1].rule",
+		},
+		{crd, schemaRoot + ".properties.a", listOfRules(10, 1, "self.contains('a')"), ""},
+		{
+			crd, schemaRoot + ".properties.a", listOfRules(100, 1, "self.contains('a')"),
+			"invalid-crd $.items.x-kubernetes-validations[0].rule",
+		},
+		{crd, schemaRoot + ".properties.a", listOfRules(30, 11, "self.contains('a')"), "invalid-crd " + schemaRoot},
+		{
+			crd, schemaRoot + ".properties.a", listOfRules(1, 1, "self == oldSelf"),
+			"invalid-crd $.items.x-kubernetes-validations[0].rule",
+		},
+	}
+}
+
+func customResourceChanges() []change {
+	return []change{
+		{widget, "spec.bare.a", "1", "unknown-field? $"},
+		{widget, "spec.open", "{any: 1, inner: {b: 1}}", "unknown-field? $.inner.b"},
+		{widget, "status.other", "1", "unknown-field/4 $"},
+		{widget, "spec.sise", "1", "unknown-field/4 $"},
+		{widget, "metadata.lables", "{}", "unknown-field/4 $"},
+		{widget, `spec.parts.a\.b.cont`, "1", "unknown-field/4 $"},
+		{widget, `spec.parts.a\.b.count`, "x", "invalid-resource $"},
+		{widget, "spec.size", "null", "invalid-resource $"},
+		{widget, "spec.size", "6", "invalid-resource spec"},
+		{widget, "spec.description", "c", "invalid-resource $"},
+		{widget, "spec.description", "null", "invalid-resource/4 $"},
+		{widget, "spec.parts", "null", "invalid-resource/4 $"},
+		{widget, "spec.tags", "null", "invalid-resource/4 $"},
+		{widget, "spec.limit", "null", ""},
+		{widget, "spec.tags", "[a, a]", "invalid-resource $[1]"},
+		{widget, "status.ready", "true", ""},
+		{widget, "metadata.name", "A", "invalid-object $"},
+	}
+}
+
+// listOfRules returns the schema of a list of strings that have the same rule several times.
+func listOfRules(maxItems, times int, rule string) string {
+	const schema = "{type: array, maxItems: %d, items: {type: string, x-kubernetes-validations: [%s]}}"
+	return fmt.Sprintf(schema, maxItems, strings.Repeat(`{rule: "`+rule+`"},`, times))
+}
