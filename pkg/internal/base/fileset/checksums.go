@@ -13,68 +13,89 @@ import (
 
 const digestLen = 2 * sha256.Size
 
-// checksums maps a path to its SHA-256 in lower-case hexadecimal.
-type checksums map[string]string
-
-func digest(data []byte) string {
+// Digest returns the SHA-256 of data in lower-case hexadecimal.
+func Digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
 
-func (s Set) checksums() checksums {
-	sums := make(checksums, len(s))
+// Checksums is the content of a checksums.txt: the Digest of each path.
+type Checksums map[string]string
+
+// Checksums computes the checksum of every file but checksums.txt.
+func (s Set) Checksums() Checksums {
+	sums := make(Checksums, len(s))
 	for p, file := range s {
 		if p != ChecksumsFile {
-			sums[p] = digest(file.Data)
+			sums[p] = Digest(file.Data)
 		}
 	}
 	return sums
 }
 
-func (c checksums) paths() []string {
+// Has reports whether p is listed.
+func (c Checksums) Has(p string) bool {
+	return c[p] != ""
+}
+
+// Paths returns the paths in byte order.
+func (c Checksums) Paths() []string {
 	return slices.Sorted(maps.Keys(c))
 }
 
-func (c checksums) format() []byte {
+// InStep reports whether p is inside a release's folder, where Helm would pick it up.
+func (c Checksums) InStep(p string) bool {
+	top, _, inFolder := strings.Cut(p, "/")
+	if !inFolder {
+		return false
+	}
+	// Flux's folders have no numbers.
+	return isNumbered(top) || c.Has(top+"/helmrelease.yaml")
+}
+
+// Format returns the text of checksums.txt.
+func (c Checksums) Format() []byte {
 	text := make([]byte, 0, len(c)*2*digestLen)
-	for _, p := range c.paths() {
+	for _, p := range c.Paths() {
 		text = fmt.Appendf(text, "%s  %s\n", c[p], p)
 	}
 	return text
 }
 
-// parseChecksums returns the good lines of the file called name, and an error for each bad one.
-func parseChecksums(data []byte, name string) (checksums, diag.List) {
-	var diags diag.List
-	sums := checksums{}
+// ParseChecksums returns the good lines of the file called name, and an error for each bad one.
+func ParseChecksums(data []byte, name string) (Checksums, diag.List) {
+	var d diag.List
+	sums := Checksums{}
 	pos := diag.Pos{Source: &diag.Source{Name: name, Text: string(data)}}
 	for line := range strings.Lines(pos.Source.Text) {
 		pos.Line++
-		sum, p, ok := splitChecksum(strings.TrimSuffix(line, "\n"))
+		sum, p, ok := splitLine(strings.TrimSuffix(line, "\n"))
 		switch {
-		case ok && strings.HasSuffix(p, "\r"):
-			diags.Errorf(pos, "the line ends have been changed to CRLF").WithClass(diag.Checksum).
-				WithHint("if Git did it, put `* -text` in a .gitattributes above the bundle, and check the bundle out again")
-			return sums, diags
 		case !ok:
-			diags.Errorf(pos, "expected a SHA-256, two spaces and a path").WithClass(diag.Checksum)
-		case !validPath(p) || p == ChecksumsFile:
-			diags.Errorf(pos, "%q is not a path that a bundle can list", p).WithClass(diag.Checksum)
-		case sums[p] != "":
-			diags.Errorf(pos, "%q is listed twice", p).WithClass(diag.Checksum)
+			d.Errorf(pos, "expected a SHA-256, two spaces and a path").WithClass(diag.Checksum)
+		case strings.HasSuffix(p, "\r"):
+			d.Errorf(pos, "the line ends have been changed to CRLF").WithClass(diag.Checksum).
+				WithHint("if Git did it, put `* -text` in a .gitattributes above the bundle, " +
+					"and check the bundle out again")
+			return sums, d
+		case !ValidPath(p) || p == ChecksumsFile:
+			d.Errorf(pos, "%q is not a path that a bundle can list", p).WithClass(diag.Checksum)
+		case sums.Has(p):
+			d.Errorf(pos, "%q is listed twice", p).WithClass(diag.Checksum)
 		default:
 			sums[p] = sum
 		}
 	}
-	return sums, diags
+	return sums, d
 }
 
-func splitChecksum(line string) (sum, path string, ok bool) {
-	if len(line) < digestLen+2 {
+// splitLine takes apart a line of sha256sum, in its text mode or its binary mode.
+func splitLine(line string) (sum, path string, ok bool) {
+	sum, rest, _ := strings.Cut(line, " ")
+	isDigest := len(sum) == digestLen && strings.Trim(sum, "0123456789abcdef") == ""
+	hasMode := strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "*")
+	if !isDigest || !hasMode {
 		return "", "", false
 	}
-	sum = line[:digestLen]
-	gap := line[digestLen : digestLen+2]
-	path = line[digestLen+2:]
-	return sum, path, strings.Trim(sum, "0123456789abcdef") == "" && (gap == "  " || gap == " *")
+	return sum, rest[1:], true
 }

@@ -1,29 +1,21 @@
-// Package fileset holds a file tree in memory, checks it against its checksums, and is the one
-// writer of bundles.
+// Package fileset holds the files of a bundle in memory, and checks them against their checksums.
+// The packages under store move a Set to and from a folder, an archive or a registry.
 package fileset
 
 import (
+	"bytes"
 	"io/fs"
-	"iter"
 	"maps"
-	"path"
 	"slices"
-	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
 )
 
+// The modes of all that a bundle holds, whatever the umask.
 const (
-	// ChecksumsFile lists every other file of a bundle, in the format of sha256sum.
-	ChecksumsFile = "checksums.txt"
-	// RecordFile is in every bundle. A list of checksums without it is another tool's.
-	RecordFile = "bundle.yaml"
-
-	clusterValuesFile = "cluster-values.yaml"
-	// configMapValuesFile is the same for an engine that reads values from the cluster.
-	configMapValuesFile = "configmap-values.yaml"
-
-	fileMode fs.FileMode = 0o644
-	execMode fs.FileMode = 0o755
-	dirMode  fs.FileMode = 0o755
+	FileMode fs.FileMode = 0o644
+	ExecMode fs.FileMode = 0o755
+	DirMode  fs.FileMode = 0o755
 )
 
 // File is the content of a file, and whether it can be run.
@@ -32,11 +24,17 @@ type File struct {
 	Exec bool
 }
 
-func (f File) mode() fs.FileMode {
+// NewFile returns a File that can be run if the mode lets its owner run it.
+func NewFile(data []byte, mode fs.FileMode) File {
+	return File{Data: data, Exec: mode&0o100 != 0}
+}
+
+// Mode returns the permissions that the file is stored with.
+func (f File) Mode() fs.FileMode {
 	if f.Exec {
-		return execMode
+		return ExecMode
 	}
-	return fileMode
+	return FileMode
 }
 
 // Set is a file tree, by relative path with slashes.
@@ -59,60 +57,31 @@ func (s Set) Paths() []string {
 
 // Seal adds checksums.txt, which covers every other file. Call it after the last change.
 func (s Set) Seal() {
-	s.Add(ChecksumsFile, s.checksums().format())
+	s.Add(ChecksumsFile, s.Checksums().Format())
 }
 
-// validPath reports whether a bundle may hold p. Backslashes and line ends are out because the
-// programs that check checksums.txt disagree on how to escape them.
-func validPath(p string) bool {
-	top, _, _ := strings.Cut(p, "/")
-	return fs.ValidPath(p) && p != "." && !strings.ContainsAny(p, "\\\n\r\x00") &&
-		!strings.EqualFold(top, stagingDir) && !strings.EqualFold(top, ".git")
-}
-
-// parents yields the folders above p, outermost first.
-func parents(p string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i := range len(p) {
-			if p[i] == '/' && !yield(p[:i]) {
-				return
+// CheckWritable refuses a set that a later run could not recognise as a bundle, and returns its
+// checksums. name is where the set is to be written.
+func (s Set) CheckWritable(name string) (Checksums, diag.List) {
+	var d diag.List
+	if name == "" {
+		d.Errorf(diag.Pos{}, "the name of the output folder is empty").WithHint("use . for the current folder")
+	}
+	for p := range s {
+		if !ValidPath(p) {
+			d.Errorf(diag.At(name), "a bundle cannot hold a file at %q", p).
+				WithHint("use a plain relative path in UTF-8, with no backslash or line break")
+		}
+		for parent := range Parents(p) {
+			if _, isFile := s[parent]; isFile {
+				d.Errorf(At(name, parent), "the bundle needs both a file and a folder of this name")
 			}
 		}
 	}
-}
-
-// folders returns every folder above the paths.
-func folders(paths iter.Seq[string]) map[string]bool {
-	dirs := map[string]bool{}
-	for p := range paths {
-		for dir := range parents(p) {
-			dirs[dir] = true
-		}
+	sums := s.Checksums()
+	sealed := bytes.Equal(s[ChecksumsFile].Data, sums.Format())
+	if !sealed || !sums.Has(RecordFile) {
+		d.Errorf(diag.At(name), "the files to write are not sealed, or lack %s", RecordFile).WithClass(diag.Internal)
 	}
-	return dirs
-}
-
-// numbered reports whether p starts with NNN-.
-func numbered(p string) bool {
-	return len(p) >= 4 && p[3] == '-' && strings.Trim(p[:3], "0123456789") == ""
-}
-
-// inStep reports whether p is inside a release's folder, where Helm would pick it up. Flux's have no numbers.
-func (c checksums) inStep(p string) bool {
-	top, _, inside := strings.Cut(p, "/")
-	return inside && (numbered(top) || c[top+"/helmrelease.yaml"] != "")
-}
-
-func isClusterValues(p string) bool {
-	// Deeper down, the name is that of a chart's own file.
-	return strings.Count(p, "/") <= 1 && (path.Base(p) == clusterValuesFile || path.Base(p) == configMapValuesFile)
-}
-
-// release returns the identity of a cluster-values.yaml, which renumbering does not change.
-func release(p string) string {
-	dir := path.Dir(p)
-	if numbered(dir) {
-		return dir[len("NNN-"):]
-	}
-	return dir
+	return sums, d.Sorted()
 }

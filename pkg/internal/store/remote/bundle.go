@@ -16,6 +16,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	bundlearchive "github.com/aicr/aicr/pkg/internal/store/archive"
 )
 
 const bundleArtifactType = "application/vnd.aicr.bundle.v1"
@@ -32,7 +33,7 @@ func (c *Client) Push(ctx context.Context, reference string, files fileset.Set) 
 		d.Errorf(diag.At(reference), "a bundle is pushed to a tag, not to a digest").WithHint("use oci://REGISTRY/NAME:TAG")
 		return "", d
 	}
-	archive, d := fileset.Pack(files, reference)
+	archive, d := bundlearchive.Pack(files, reference)
 	if d.HasErrors() {
 		return "", d
 	}
@@ -80,8 +81,8 @@ func (c *Client) Pull(ctx context.Context, reference string) (fileset.Set, diag.
 		return nil, d
 	}
 	layer := manifest.Layers[0]
-	if layer.Size > fileset.MaxArchiveSize {
-		d.Errorf(diag.At(reference), "the bundle is larger than %d MiB", fileset.MaxArchiveSize>>20)
+	if layer.Size > bundlearchive.MaxSize {
+		d.Errorf(diag.At(reference), "the bundle is larger than %d MiB", bundlearchive.MaxSize>>20)
 		return nil, d
 	}
 	archive, err := untilWhole(func() ([]byte, error) { return pullLayer(ctx, repo, layer) })
@@ -89,7 +90,7 @@ func (c *Client) Pull(ctx context.Context, reference string) (fileset.Set, diag.
 		reportTransfer(reference, "pull", err, &d)
 		return nil, d
 	}
-	return fileset.Unpack(bytes.NewReader(archive), reference)
+	return bundlearchive.Unpack(bytes.NewReader(archive), reference)
 }
 
 func pullLayer(ctx context.Context, repo *orasremote.Repository, layer ocispec.Descriptor) ([]byte, error) {

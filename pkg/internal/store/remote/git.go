@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 const (
@@ -67,7 +67,7 @@ func (c *Client) Base(ctx context.Context, r BaseRequest) (fs.FS, string, diag.L
 		return nil, "", d
 	}
 	if c.config.CacheDir != "" {
-		if err := fileset.WriteFile(c.basePath(commit), objects); err != nil {
+		if err := textfile.Write(c.basePath(commit), objects); err != nil {
 			d.Warnf(r.Pos, "cannot keep %s in the cache: %v", what, err).WithHint("set AICR_CACHE_DIR to a folder that you can write")
 		}
 	}

@@ -1,4 +1,4 @@
-// Package textfile reads the text files that users name.
+// Package textfile reads and writes the single files that users name.
 package textfile
 
 import (

@@ -1,6 +1,62 @@
 package textfile
 
-import "github.com/aicr/aicr/pkg/internal/base/fileset"
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
 
-// Write replaces one file, whole or not at all, and makes its folder.
-func Write(name string, data []byte) error { return fileset.WriteFile(name, data) }
+// Write replaces one file, whole or not at all, and makes its folder. It follows a link and keeps
+// the file's mode. A device or a pipe is written to directly.
+func Write(name string, data []byte) error {
+	if strings.HasSuffix(name, "/") {
+		return errors.New("the name is that of a folder")
+	}
+	if info, err := os.Stat(name); err == nil {
+		return overwrite(name, data, info.Mode())
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return Replace(name, data, 0o644)
+}
+
+func overwrite(name string, data []byte, mode fs.FileMode) error {
+	if !mode.IsRegular() {
+		return os.WriteFile(name, data, mode)
+	}
+	target, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return err
+	}
+	return Replace(target, data, mode)
+}
+
+// Replace writes a temporary file and renames it to name, so that a reader sees all of it or none.
+func Replace(name string, data []byte, mode fs.FileMode) error {
+	temp, err := os.CreateTemp(filepath.Dir(name), ".aicr-*")
+	if err != nil {
+		return err
+	}
+	err = writeAndClose(temp, data, mode)
+	if err == nil {
+		err = os.Rename(temp.Name(), name)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name()) // the first error is the one to report
+	}
+	return err
+}
+
+func writeAndClose(file *os.File, data []byte, mode fs.FileMode) error {
+	defer file.Close()
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	if err := file.Chmod(mode); err != nil {
+		return err
+	}
+	return file.Close()
+}

@@ -1,4 +1,4 @@
-package fileset
+package bundledir
 
 import (
 	"maps"
@@ -12,12 +12,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
 
 // The three bundles renumber an edited release, add and drop others, and swap a file and a folder.
-func oldBundle() Set   { return with(bundle("v1", "app"), "x") }
-func newBundle() Set   { return with(bundle("v2", "db", "app"), "x/y") }
-func otherBundle() Set { return bundle("v3", "app") }
+func oldBundle() fileset.Set   { return withFiles(bundle("v1", "app"), "x") }
+func newBundle() fileset.Set   { return withFiles(bundle("v2", "db", "app"), "x/y") }
+func otherBundle() fileset.Set { return bundle("v3", "app") }
 
 // usedFolder holds the old bundle, an edit and a foreign file.
 func usedFolder(t *testing.T) string {
@@ -29,38 +30,40 @@ func usedFolder(t *testing.T) string {
 	return dir
 }
 
-// used returns what usedFolder must look like after a write of files.
-func used(files Set) picture {
-	want := fresh(files)
-	want["notes"] = plain("foreign")
+// usedFolderAfter returns what usedFolder must look like after a write of files.
+func usedFolderAfter(files fileset.Set) snapshot {
+	want := freshBuild(files)
+	want["notes"] = plainFile("foreign")
 	for p := range want {
 		if strings.HasSuffix(p, "-app/cluster-values.yaml") {
-			want[p] = plain(edit)
+			want[p] = plainFile(edit)
 		}
 	}
 	return want
 }
 
 // writeFailing makes step n of a write fail. With kill, no later step happens either.
-func writeFailing(dir string, files Set, n int, kill bool) (diags diag.List, reached bool) {
+func writeFailing(dir string, files fileset.Set, n int, kill bool) (diags diag.List, reached bool) {
 	steps := 0
-	_, diags = disk{dir: dir, before: func(string, string) error {
+	hook := func(string, string) error {
 		steps++
-		if steps == n || kill && steps > n {
+		if steps == n || (kill && steps > n) {
 			return syscall.ENOSPC
 		}
 		return nil
-	}}.write(files)
+	}
+	_, diags = folder{dir: dir, beforeStep: hook}.write(files)
 	return diags, steps >= n
 }
 
 // expectWholeOrRefused checks the state that a kill may leave.
-func expectWholeOrRefused(t *testing.T, dir string, whole ...picture) {
+func expectWholeOrRefused(t *testing.T, dir string, whole ...snapshot) {
 	t.Helper()
-	got := look(t, dir)
+	got := snapshotOf(t, dir)
 	maps.DeleteFunc(got, func(p, _ string) bool { return strings.HasPrefix(p, stagingDir) })
-	_, listed := got[ChecksumsFile]
-	if refused := verify(dir).Diagnostics.HasErrors(); refused == listed {
+	_, listed := got[fileset.ChecksumsFile]
+	refused := verify(dir).Diagnostics.HasErrors()
+	if refused == listed {
 		t.Fatalf("refused: %t, with %v", refused, got)
 	}
 	for _, want := range whole {
@@ -90,16 +93,17 @@ func TestFailedRebuildChangesNothing(t *testing.T) {
 		dir := usedFolder(t)
 		diags, reached := writeFailing(dir, newBundle(), n, false)
 		if diags.HasErrors() {
-			if d := diags[0]; d.Class != diag.Invalid || !strings.HasSuffix(d.Message, "no space left on device") {
+			d := diags[0]
+			if d.Class != diag.Invalid || !strings.HasSuffix(d.Message, "no space left on device") {
 				t.Fatalf("class %d: %s", d.Class, diags)
 			}
-			expect(t, dir, used(oldBundle()))
+			expectFolder(t, dir, usedFolderAfter(oldBundle()))
 		} else if reached {
 			must(t, verify(dir).Diagnostics.Err())
-			expectWholeOrRefused(t, dir, used(newBundle()))
+			expectWholeOrRefused(t, dir, usedFolderAfter(newBundle()))
 		}
 		write(t, dir, newBundle())
-		expect(t, dir, used(newBundle()))
+		expectFolder(t, dir, usedFolderAfter(newBundle()))
 		return reached
 	})
 }
@@ -110,7 +114,7 @@ func TestFailedFirstBuildLeavesNoFolder(t *testing.T) {
 		dir := parent + "/out/bundle"
 		diags, reached := writeFailing(dir, newBundle(), n, false)
 		if diags.HasErrors() {
-			expect(t, parent, picture{})
+			expectFolder(t, parent, snapshot{})
 		} else {
 			must(t, verify(dir).Diagnostics.Err())
 		}
@@ -122,9 +126,9 @@ func TestKilledFirstBuildIsRepaired(t *testing.T) {
 	eachStep(t, func(t *testing.T, n int) bool {
 		dir := t.TempDir()
 		_, reached := writeFailing(dir, newBundle(), n, true)
-		expectWholeOrRefused(t, dir, fresh(newBundle()))
+		expectWholeOrRefused(t, dir, freshBuild(newBundle()))
 		write(t, dir, otherBundle())
-		expect(t, dir, fresh(otherBundle()))
+		expectFolder(t, dir, freshBuild(otherBundle()))
 		return reached
 	})
 }
@@ -133,15 +137,17 @@ func TestKilledRebuildIsRepaired(t *testing.T) {
 	eachStep(t, func(t *testing.T, n int) bool {
 		dir := usedFolder(t)
 		_, reached := writeFailing(dir, newBundle(), n, true)
-		expectWholeOrRefused(t, dir, used(oldBundle()), used(newBundle()))
+		expectWholeOrRefused(t, dir, usedFolderAfter(oldBundle()), usedFolderAfter(newBundle()))
 		// Each next run is killed one step later than the one before, until one finishes.
-		for m, more := 1, true; more; m++ {
-			_, more = writeFailing(dir, otherBundle(), m, true)
+		killed := true
+		for m := 1; killed; m++ {
+			_, killed = writeFailing(dir, otherBundle(), m, true)
 			if m%8 == 0 {
-				expectWholeOrRefused(t, dir, used(oldBundle()), used(newBundle()), used(otherBundle()))
+				expectWholeOrRefused(t, dir,
+					usedFolderAfter(oldBundle()), usedFolderAfter(newBundle()), usedFolderAfter(otherBundle()))
 			}
 		}
-		expect(t, dir, used(otherBundle()))
+		expectFolder(t, dir, usedFolderAfter(otherBundle()))
 		return reached
 	})
 }
@@ -151,14 +157,17 @@ func killedBeforeCommit(t *testing.T) string {
 	t.Helper()
 	dir := usedFolder(t)
 	dead := false
-	_, _ = disk{dir: dir, before: func(op, name string) error {
-		dead = dead || op == "put in place" && name == dir+"/"+ChecksumsFile
+	hook := func(op, name string) error {
+		if op == "put in place" && name == dir+"/"+fileset.ChecksumsFile {
+			dead = true
+		}
 		if dead {
 			return syscall.EIO
 		}
 		return nil
-	}}.write(newBundle())
-	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum, ".: error: a write to this folder was interrupted")
+	}
+	_, _ = folder{dir: dir, beforeStep: hook}.write(newBundle())
+	expectInterrupted(t, dir)
 	return dir
 }
 
@@ -169,11 +178,11 @@ func TestKilledRepairKeepsChangesMadeSince(t *testing.T) {
 		put(t, dir, "001-db/mine", "foreign")
 		_, reached := writeFailing(dir, otherBundle(), n, true)
 		write(t, dir, otherBundle())
-		want := used(otherBundle())
-		want["001-app/cluster-values.yaml"] = plain("newer")
+		want := usedFolderAfter(otherBundle())
+		want["001-app/cluster-values.yaml"] = plainFile("newer")
 		want["001-db"] = "drwxr-xr-x "
-		want["001-db/mine"] = plain("foreign")
-		expect(t, dir, want)
+		want["001-db/mine"] = plainFile("foreign")
+		expectFolder(t, dir, want)
 		return reached
 	})
 }
@@ -182,16 +191,16 @@ func TestRepairReplacesNothingAndFollowsNoLink(t *testing.T) {
 	dir := killedBeforeCommit(t)
 	outside := t.TempDir()
 	put(t, outside, "templates/db.yaml", "db")
-	before := look(t, outside)
+	before := snapshotOf(t, outside)
 	link(t, dir, "001-db", outside)
 	link(t, dir, "001-app", outside)
 	_, diags := WriteDir(dir, otherBundle())
 	expectDiags(t, dir, diags, diag.Invalid, ".: error: cannot restore 001-app: file exists")
-	expect(t, outside, before)
+	expectFolder(t, outside, before)
 	must(t, os.Remove(dir+"/001-app"))
 	must(t, os.Remove(dir+"/001-db"))
 	write(t, dir, otherBundle())
-	expect(t, dir, used(otherBundle()))
+	expectFolder(t, dir, usedFolderAfter(otherBundle()))
 }
 
 // child runs the current test again in a process of its own, which finds dir in its environment.
@@ -206,27 +215,28 @@ func child(t *testing.T, dir string) (*os.ProcessState, string) {
 	return cmd.ProcessState, string(out)
 }
 
-const childDir = "FILESET_TEST_DIR"
+const childDir = "BUNDLEDIR_TEST_DIR"
 
 func TestRealKill(t *testing.T) {
 	if dir := os.Getenv(childDir); dir != "" {
-		_, _ = disk{dir: dir, before: func(op, name string) error {
+		hook := func(op, name string) error {
 			// The edited file has left its old folder, and has not reached the new one.
 			if op == "put in place" && name == dir+"/002-app" {
 				must(t, syscall.Kill(os.Getpid(), syscall.SIGKILL))
 				select {}
 			}
 			return nil
-		}}.write(newBundle())
+		}
+		_, _ = folder{dir: dir, beforeStep: hook}.write(newBundle())
 		return
 	}
 	dir := usedFolder(t)
 	if state, out := child(t, dir); state.String() != "signal: killed" {
 		t.Fatalf("%s\n%s", state, out)
 	}
-	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum, ".: error: a write to this folder was interrupted")
+	expectInterrupted(t, dir)
 	write(t, dir, otherBundle())
-	expect(t, dir, used(otherBundle()))
+	expectFolder(t, dir, usedFolderAfter(otherBundle()))
 }
 
 func TestRealWriteError(t *testing.T) {
@@ -244,6 +254,6 @@ func TestRealWriteError(t *testing.T) {
 		if state, out := child(t, target); !state.Success() {
 			t.Fatalf("%s\n%s", state, out)
 		}
-		expect(t, dir, used(oldBundle()))
+		expectFolder(t, dir, usedFolderAfter(oldBundle()))
 	}
 }

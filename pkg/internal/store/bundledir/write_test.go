@@ -1,4 +1,4 @@
-package fileset
+package bundledir
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
 
 func TestRebuildEqualsFreshBuild(t *testing.T) {
@@ -20,11 +21,14 @@ func TestRebuildEqualsFreshBuild(t *testing.T) {
 		t.Run(fmt.Sprintf("umask %03o", umask), func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "a/b/bundle")
 			defer syscall.Umask(syscall.Umask(umask))
-			for _, files := range []Set{
-				with(bundle("v1", "a", "b"), "x"), with(bundle("v1", "b"), "x/y/z", "x-y"), with(bundle("v2", "b"), "x"), bundle("v2"),
+			for _, files := range []fileset.Set{
+				withFiles(bundle("v1", "a", "b"), "x"),
+				withFiles(bundle("v1", "b"), "x/y/z", "x-y"),
+				withFiles(bundle("v2", "b"), "x"),
+				bundle("v2"),
 			} {
 				write(t, dir, files)
-				expect(t, dir, fresh(files))
+				expectFolder(t, dir, freshBuild(files))
 				must(t, os.Chmod(dir+"/deploy.sh", 0o600))
 			}
 			if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != 0o755 {
@@ -41,18 +45,20 @@ func TestUnchangedFilesAreNotRewritten(t *testing.T) {
 	before, err := os.Stat(dir + "/deploy.sh")
 	must(t, err)
 	got := write(t, dir, bundle("v1", "a"))
-	if diff := cmp.Diff(Written{Changed: 2, Unchanged: 3, Removed: 2, Kept: []string{"001-a/cluster-values.yaml"}}, got); diff != "" {
+	want := Written{Changed: 2, Unchanged: 3, Removed: 2, Kept: []string{"001-a/cluster-values.yaml"}}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatal(diff)
 	}
 	if after, err := os.Stat(dir + "/deploy.sh"); err != nil || !os.SameFile(before, after) {
 		t.Fatalf("deploy.sh was replaced: %v", err)
 	}
-	got, diags := disk{dir: dir, before: func(op, name string) error {
+	hook := func(op, name string) error {
 		if name != dir && op != "read" && op != "list" {
 			t.Errorf("a rebuild that changes nothing tried to %s %s", op, name)
 		}
 		return nil
-	}}.write(bundle("v1", "a"))
+	}
+	got, diags := folder{dir: dir, beforeStep: hook}.write(bundle("v1", "a"))
 	if len(diags) > 0 || got.Changed != 0 || got.Unchanged != 5 {
 		t.Fatalf("%+v\n%s", got, diags)
 	}
@@ -67,43 +73,46 @@ func TestEditFollowsItsRelease(t *testing.T) {
 		files := bundle(fmt.Sprint(i), releases...)
 		kept := []string{fmt.Sprintf("%03d-app/cluster-values.yaml", len(releases))}
 		written := write(t, dir, files)
-		want := fresh(files)
+		want := freshBuild(files)
 		want[kept[0]] = "-rw------- " + edit
-		expect(t, dir, want)
+		expectFolder(t, dir, want)
 		report := verify(dir)
 		if len(report.Diagnostics) > 0 || !slices.Equal(report.Edited, kept) || !slices.Equal(written.Kept, kept) {
 			t.Fatalf("%+v, %+v", written, report)
 		}
 	}
-	before := look(t, dir)
+	before := snapshotOf(t, dir)
 	_, diags := WriteDir(dir, bundle("v9", "db"))
 	expectDiags(t, dir, diags, diag.Invalid,
-		`001-app/cluster-values.yaml: error: the file was edited, but the new bundle has no cluster-values.yaml for release "app"`)
+		`001-app/cluster-values.yaml: error: the file was edited, `+
+			`but the new bundle has no cluster-values.yaml for release "app"`)
 	_, diags = WriteDir(dir, bundle("v9", "db", "app", "app"))
 	expectDiags(t, dir, diags, diag.Invalid,
 		`001-app/cluster-values.yaml: error: the file was edited, but more than one folder is for release "app"`)
-	expect(t, dir, before)
+	expectFolder(t, dir, before)
 }
 
 func TestForeignFilesStayAndEditsWarn(t *testing.T) {
 	dir := t.TempDir()
 	outside := t.TempDir()
-	write(t, dir, with(bundle("v1", "a", "b"), "docs/x"))
+	write(t, dir, withFiles(bundle("v1", "a", "b"), "docs/x"))
 	put(t, outside, "x", "docs/x")
 	link(t, dir, "docs", outside)
-	want := fresh(with(bundle("v1", "a"), ".git/HEAD", "002-b/mine", "010-notes/n"))
+	want := freshBuild(withFiles(bundle("v1", "a"), ".git/HEAD", "002-b/mine", "010-notes/n"))
 	for _, p := range []string{".git/HEAD", "002-b/mine", "010-notes/n", "deploy.sh", "002-b/templates/b.yaml"} {
 		put(t, dir, p, p)
 	}
-	want[ChecksumsFile] = fresh(bundle("v1", "a"))[ChecksumsFile]
-	want["docs"] = look(t, dir)["docs"]
+	want[fileset.ChecksumsFile] = freshBuild(bundle("v1", "a"))[fileset.ChecksumsFile]
+	want["docs"] = snapshotOf(t, dir)["docs"]
 	_, diags := WriteDir(dir, bundle("v1", "a"))
 	const stray = ": warning: this file is not part of the bundle, so aicr verify and deploy.sh will refuse the bundle"
-	expectDiags(t, dir, diags, diag.Invalid, "002-b/mine"+stray,
+	expectDiags(t, dir, diags, diag.Invalid,
+		"002-b/mine"+stray,
 		"002-b/templates/b.yaml: warning: the file was edited by hand, and is now removed with the edit",
-		"010-notes/n"+stray, "deploy.sh: warning: the file was edited by hand, and is now overwritten")
-	expect(t, dir, want)
-	expect(t, outside, picture{"x": plain("docs/x")})
+		"010-notes/n"+stray,
+		"deploy.sh: warning: the file was edited by hand, and is now overwritten")
+	expectFolder(t, dir, want)
+	expectFolder(t, outside, snapshot{"x": plainFile("docs/x")})
 }
 
 const inTheWay = " that is not part of an aicr bundle is in the way"
@@ -111,31 +120,42 @@ const inTheWay = " that is not part of an aicr bundle is in the way"
 func TestRefusalNamesAllThatIsInTheWay(t *testing.T) {
 	dir := t.TempDir()
 	outside := t.TempDir()
-	write(t, dir, with(bundle("v1", "a"), "x/ours"))
+	write(t, dir, withFiles(bundle("v1", "a"), "x/ours"))
 	link(t, dir, "001-a/templates", outside)
 	link(t, dir, "deploy.sh", outside+"/deploy.sh")
 	link(t, dir, stagingDir, outside)
 	for _, p := range []string{"002-b", "README.md", "x/mine"} {
 		put(t, dir, p, p)
 	}
-	before := look(t, dir)
-	_, diags := WriteDir(dir, with(bundle("v2", "a", "b"), "README.md", "x"))
-	expectDiags(t, dir, diags, diag.Invalid, ".aicr-staging: error: a symbolic link"+inTheWay,
-		"001-a/templates: error: a symbolic link"+inTheWay, "002-b: error: a file"+inTheWay,
-		"README.md: error: a file"+inTheWay, "deploy.sh: error: a symbolic link"+inTheWay, "x: error: a folder"+inTheWay)
-	expect(t, dir, before)
-	expect(t, outside, picture{})
+	before := snapshotOf(t, dir)
+	_, diags := WriteDir(dir, withFiles(bundle("v2", "a", "b"), "README.md", "x"))
+	expectDiags(t, dir, diags, diag.Invalid,
+		".aicr-staging: error: a symbolic link"+inTheWay,
+		"001-a/templates: error: a symbolic link"+inTheWay,
+		"002-b: error: a file"+inTheWay,
+		"README.md: error: a file"+inTheWay,
+		"deploy.sh: error: a symbolic link"+inTheWay,
+		"x: error: a folder"+inTheWay)
+	expectFolder(t, dir, before)
+	expectFolder(t, outside, snapshot{})
 }
 
 func TestAnotherToolsChecksumsOwnNothing(t *testing.T) {
-	for _, list := range []string{"#  app.tgz\n", "#  bundle.yaml\n#  ../x\n", "#  bundle.yaml\n#  ./app.tgz\n", "notes\n", ""} {
+	// A # stands for a checksum.
+	for _, list := range []string{
+		"#  app.tgz\n",
+		"#  bundle.yaml\n#  ../x\n",
+		"#  bundle.yaml\n#  ./app.tgz\n",
+		"notes\n",
+		"",
+	} {
 		dir := t.TempDir()
 		put(t, dir, "app.tgz", "")
-		put(t, dir, ChecksumsFile, strings.ReplaceAll(list, "#", digest(nil)))
-		before := look(t, dir)
+		put(t, dir, fileset.ChecksumsFile, strings.ReplaceAll(list, "#", fileset.Digest(nil)))
+		before := snapshotOf(t, dir)
 		_, diags := WriteDir(dir, bundle("v1"))
 		expectDiags(t, dir, diags, diag.Invalid, "checksums.txt: error: a file"+inTheWay)
-		expect(t, dir, before)
+		expectFolder(t, dir, before)
 	}
 }
 
@@ -147,11 +167,11 @@ func TestUnusableStagingFolderIsLeftAlone(t *testing.T) {
 		dir := t.TempDir()
 		put(t, dir, p, text)
 		put(t, dir, slot(oldSlot, 0), edit)
-		before := look(t, dir)
+		before := snapshotOf(t, dir)
 		if _, diags := WriteDir(dir, bundle("v1")); !diags.HasErrors() {
 			t.Fatalf("%s: no error", p)
 		}
-		expect(t, dir, before)
+		expectFolder(t, dir, before)
 	}
 }
 
@@ -162,7 +182,7 @@ func TestWaysToNameTheFolder(t *testing.T) {
 	t.Chdir(dir)
 	for _, name := range []string{".", other + "/link", other + "/link/", "../" + filepath.Base(dir)} {
 		write(t, name, bundle(name, "a"))
-		expect(t, dir, fresh(bundle(name, "a")))
+		expectFolder(t, dir, freshBuild(bundle(name, "a")))
 	}
 	link(t, other, "dangling", other+"/none")
 	put(t, other, "file", "")
@@ -175,33 +195,34 @@ func TestWaysToNameTheFolder(t *testing.T) {
 func TestBadSetsAreRefused(t *testing.T) {
 	unsealed := bundle("v1")
 	unsealed.Add("deploy.sh", nil)
-	sets := []Set{unsealed, with(Set{}, "a")}
+	sets := []fileset.Set{unsealed, withFiles(fileset.Set{}, "a")}
 	for _, p := range []string{"../x", "a\nb", `a\b`, "a//b", "deploy.sh/x", stagingDir + "/x", ".git/config"} {
-		sets = append(sets, with(bundle("v1"), p))
+		sets = append(sets, withFiles(bundle("v1"), p))
 	}
 	dir := t.TempDir()
 	for _, files := range sets {
 		if _, diags := WriteDir(dir+"/bundle", files); !diags.HasErrors() {
 			t.Errorf("wrote %q", files.Paths())
 		}
-		expect(t, dir, picture{})
+		expectFolder(t, dir, snapshot{})
 	}
 }
 
 // Some runs fail, and so remove the folder that others are waiting to lock.
 func TestConcurrentRuns(t *testing.T) {
-	sets := []Set{bundle("v1", "a", "b"), bundle("v2", "b"), bundle("v3", "c", "b", "a")}
+	sets := []fileset.Set{bundle("v1", "a", "b"), bundle("v2", "b"), bundle("v3", "c", "b", "a")}
 	for range 20 {
 		dir := filepath.Join(t.TempDir(), "out/bundle")
 		var runs sync.WaitGroup
 		for _, files := range sets {
 			runs.Go(func() {
-				_, _ = disk{dir: dir, before: func(op, _ string) error {
+				hook := func(op, _ string) error {
 					if op == "write" {
 						return syscall.ENOSPC
 					}
 					return nil
-				}}.write(files)
+				}
+				_, _ = folder{dir: dir, beforeStep: hook}.write(files)
 			})
 			runs.Go(func() {
 				if _, diags := WriteDir(dir, files); len(diags)+len(verify(dir).Diagnostics) > 0 {
@@ -210,8 +231,9 @@ func TestConcurrentRuns(t *testing.T) {
 			})
 		}
 		runs.Wait()
-		got := look(t, dir)
-		if !slices.ContainsFunc(sets, func(files Set) bool { return cmp.Equal(fresh(files), got) }) {
+		got := snapshotOf(t, dir)
+		isOnDisk := func(files fileset.Set) bool { return cmp.Equal(freshBuild(files), got) }
+		if !slices.ContainsFunc(sets, isOnDisk) {
 			t.Fatalf("a mix of bundles: %v", got)
 		}
 	}

@@ -1,4 +1,4 @@
-package fileset
+package bundledir
 
 import (
 	"fmt"
@@ -11,25 +11,27 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
 
 const edit = "token: mine\n"
 
 // bundle returns a sealed set with a numbered folder for each release.
-func bundle(version string, releases ...string) Set {
-	files := Set{}
-	files.Add(RecordFile, []byte(version+" "+strings.Join(releases, " ")))
+func bundle(version string, releases ...string) fileset.Set {
+	files := fileset.Set{}
+	files.Add(fileset.RecordFile, []byte(version+" "+strings.Join(releases, " ")))
 	files.AddScript("deploy.sh", []byte("deploy"))
 	for i, name := range releases {
 		dir := fmt.Sprintf("%03d-%s/", i+1, name)
-		files.Add(dir+clusterValuesFile, []byte("# "+version))
+		files.Add(dir+fileset.ClusterValuesFile, []byte("# "+version))
 		files.Add(dir+"templates/"+name+".yaml", []byte(name))
 	}
 	files.Seal()
 	return files
 }
 
-func with(files Set, paths ...string) Set {
+// withFiles adds files that hold their own paths, and seals the set again.
+func withFiles(files fileset.Set, paths ...string) fileset.Set {
 	for _, p := range paths {
 		files.Add(p, []byte(p))
 	}
@@ -37,16 +39,16 @@ func with(files Set, paths ...string) Set {
 	return files
 }
 
-// picture maps each path in a folder to its mode and content.
-type picture map[string]string
+// snapshot maps each path in a folder to its mode and content.
+type snapshot map[string]string
 
-func plain(text string) string { return "-rw-r--r-- " + text }
+func plainFile(text string) string { return "-rw-r--r-- " + text }
 
-// fresh returns what a first build must look like, without running one.
-func fresh(files Set) picture {
-	want := picture{}
+// freshBuild returns what a first build must look like, without running one.
+func freshBuild(files fileset.Set) snapshot {
+	want := snapshot{}
 	for p, file := range files {
-		want[p] = plain(string(file.Data))
+		want[p] = plainFile(string(file.Data))
 		if file.Exec {
 			want[p] = "-rwxr-xr-x " + string(file.Data)
 		}
@@ -57,9 +59,9 @@ func fresh(files Set) picture {
 	return want
 }
 
-func look(t *testing.T, dir string) picture {
+func snapshotOf(t *testing.T, dir string) snapshot {
 	t.Helper()
-	got := picture{}
+	got := snapshot{}
 	must(t, fs.WalkDir(os.DirFS(dir), ".", func(p string, entry fs.DirEntry, err error) error {
 		if err != nil || p == "." {
 			return err
@@ -76,9 +78,9 @@ func look(t *testing.T, dir string) picture {
 	return got
 }
 
-func expect(t *testing.T, dir string, want picture) {
+func expectFolder(t *testing.T, dir string, want snapshot) {
 	t.Helper()
-	if diff := cmp.Diff(want, look(t, dir)); diff != "" {
+	if diff := cmp.Diff(want, snapshotOf(t, dir)); diff != "" {
 		t.Fatalf("folder (-want +got):\n%s", diff)
 	}
 }
@@ -90,6 +92,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// put writes a file with the modes of a bundle, whatever the umask.
 func put(t *testing.T, dir, p, text string) {
 	t.Helper()
 	name := filepath.Join(dir, p)
@@ -99,25 +102,26 @@ func put(t *testing.T, dir, p, text string) {
 	must(t, os.Chmod(name, 0o644))
 }
 
+// link puts a symbolic link in place of whatever is at p.
 func link(t *testing.T, dir, p, target string) {
 	t.Helper()
 	must(t, os.RemoveAll(filepath.Join(dir, p)))
 	must(t, os.Symlink(target, filepath.Join(dir, p)))
 }
 
-func write(t *testing.T, dir string, files Set) Written {
+func write(t *testing.T, dir string, files fileset.Set) Written {
 	t.Helper()
 	written, diags := WriteDir(dir, files)
 	must(t, diags.Err())
 	return written
 }
 
-func verify(dir string) Report {
+func verify(dir string) fileset.Report {
 	files, diags := ReadDir(dir)
 	if diags.HasErrors() {
-		return Report{Diagnostics: diags}
+		return fileset.Report{Diagnostics: diags}
 	}
-	return Verify(files, dir)
+	return fileset.Verify(files, dir)
 }
 
 // expectDiags compares the diagnostics, one a line, with paths relative to dir.
@@ -134,4 +138,9 @@ func expectDiags(t *testing.T, dir string, diags diag.List, class diag.Class, wa
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("diagnostics (-want +got):\n%s", diff)
 	}
+}
+
+func expectInterrupted(t *testing.T, dir string) {
+	t.Helper()
+	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum, ".: error: a write to this folder was interrupted")
 }

@@ -1,4 +1,4 @@
-package fileset
+package bundledir
 
 import (
 	"os"
@@ -12,17 +12,18 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
 
 func TestSealWorksWithSha256sum(t *testing.T) {
-	cmd := exec.Command("sha256sum", "-c", ChecksumsFile)
+	cmd := exec.Command("sha256sum", "-c", fileset.ChecksumsFile)
 	if cmd.Err != nil {
-		cmd = exec.Command("shasum", "-a", "256", "-c", ChecksumsFile)
+		cmd = exec.Command("shasum", "-a", "256", "-c", fileset.ChecksumsFile)
 	}
 	if cmd.Err != nil && os.Getenv("CI") == "" {
 		t.Skip("needs sha256sum or shasum")
 	}
-	files := with(bundle("v1", "app"), "two  spaces", "größe.yaml")
+	files := withFiles(bundle("v1", "app"), "two  spaces", "größe.yaml")
 	cmd.Dir = t.TempDir()
 	write(t, cmd.Dir, files)
 	out, err := cmd.CombinedOutput()
@@ -33,7 +34,7 @@ func TestSealWorksWithSha256sum(t *testing.T) {
 
 func TestReadDirReadsOnlyTheBundle(t *testing.T) {
 	dir := t.TempDir()
-	files := with(bundle("v1", "app"), "docs/a")
+	files := withFiles(bundle("v1", "app"), "docs/a")
 	write(t, dir, files)
 	for _, p := range []string{".git/HEAD", "docs/mine", "001-notes.txt", "0001-x/y"} {
 		put(t, dir, p, "foreign")
@@ -82,34 +83,27 @@ func TestVerifyWhatIsNoBundle(t *testing.T) {
 	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum,
 		"checksums.txt: error: the file is missing, so this is not a complete bundle")
 	put(t, dir, stagingDir+"/new-0", "")
-	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum, ".: error: a write to this folder was interrupted")
-	put(t, dir, ChecksumsFile, "")
+	expectInterrupted(t, dir)
+	put(t, dir, fileset.ChecksumsFile, "")
 	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum, "checksums.txt: error: the file is empty")
-	put(t, dir, ChecksumsFile, strings.ReplaceAll("#  a\n#  a\n#  ../b\n# c\n", "#", digest(nil)))
+	put(t, dir, fileset.ChecksumsFile, strings.ReplaceAll("#  a\n#  a\n#  ../b\n# c\n", "#", fileset.Digest(nil)))
 	expectDiags(t, dir, verify(dir).Diagnostics, diag.Checksum,
 		`checksums.txt:2: error: "a" is listed twice`,
 		`checksums.txt:3: error: "../b" is not a path that a bundle can list`,
 		"checksums.txt:4: error: expected a SHA-256, two spaces and a path")
 }
 
-func FuzzParseChecksums(f *testing.F) {
-	f.Add(bundle("v1", "app")[ChecksumsFile].Data)
-	for _, rest := range []string{"", "  ", " *a", "  /a\n", "  a/../b\n", "  a\r\n", "  .\n\n"} {
-		f.Add([]byte(digest(nil) + rest))
+func TestStrayFileInAFluxReleaseFailsVerify(t *testing.T) {
+	dir := t.TempDir()
+	files := withFiles(fileset.Set{}, fileset.RecordFile, "app/helmrelease.yaml", "sources/repo.yaml")
+	if _, d := WriteDir(dir, files); len(d) > 0 {
+		t.Fatal(d)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		sums, diags := parseChecksums(data, ChecksumsFile)
-		if lines := len(slices.Collect(strings.Lines(string(data)))); len(sums)+len(diags) != lines {
-			t.Fatalf("%d lines gave %d entries and %d errors", lines, len(sums), len(diags))
-		}
-		for p := range sums {
-			if !filepath.IsLocal(p) || filepath.Clean(p) != p {
-				t.Fatalf("accepted %q", p)
-			}
-		}
-		again, diags := parseChecksums(sums.format(), ChecksumsFile)
-		if diff := cmp.Diff(sums, again); diff != "" || len(diags) > 0 {
-			t.Fatalf("round trip: %s%s", diff, diags)
-		}
-	})
+	put(t, dir, "app/templates/stray.yaml", "")
+	put(t, dir, "sources/mine.yaml", "")
+	read, _ := ReadDir(dir)
+	d := fileset.Verify(read, "out").Diagnostics
+	if len(d) != 1 || d[0].Pos.File() != "out/app/templates/stray.yaml" {
+		t.Errorf("got:\n%s", d)
+	}
 }
