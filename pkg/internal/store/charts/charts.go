@@ -1,19 +1,126 @@
-// Package charts gets chart archives from a folder, the cache or the network.
+// Package charts gets the archives of Helm charts. It looks in the user's chart folders, then in the
+// cache, and then downloads from an HTTP repository or an OCI registry.
 package charts
 
 import (
+	"context"
+	"sync"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
-	"github.com/aicr/aicr/pkg/internal/store/remote"
+	"github.com/aicr/aicr/pkg/internal/store/cache"
+	"github.com/aicr/aicr/pkg/internal/store/oci"
+	"github.com/aicr/aicr/pkg/internal/store/transport"
 )
 
-type (
-	// Client gets charts.
-	Client = remote.Client
-	// Request asks for one chart.
-	Request = remote.Request
-	// Chart is a chart's archive.
-	Chart = remote.Chart
-)
+// maxParallel is how many charts are read or downloaded at a time.
+const maxParallel = 8
 
-// New returns a Client.
-func New(access settings.Access) *Client { return remote.New(remote.Config(access)) }
+// Request asks for one chart.
+type Request struct {
+	// Source is the repository, without the chart's name. Version may be a range.
+	Source, Name, Version string
+	// Digest, if set, is the only acceptable archive, as sha256:HEX.
+	Digest string
+	// Refresh asks the repository even if the cache knows the version.
+	Refresh        bool
+	Pos, DigestPos diag.Pos
+}
+
+// Chart is a chart's archive.
+type Chart struct {
+	Version, Digest string
+	Archive         []byte
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	access     settings.Access
+	cache      cache.Dir
+	network    transport.Config
+	registries *oci.Client
+	// folders scans the chart folders on its first call.
+	folders func() ([]localChart, diag.List)
+	// progress lets only one download at a time call access.Progress.
+	progress sync.Mutex
+}
+
+// New returns a Client. It reads nothing until it is asked for something.
+func New(access settings.Access) *Client {
+	return &Client{
+		access:     access,
+		cache:      cache.Dir(access.CacheDir),
+		network:    transport.NewConfig(access),
+		registries: oci.New(access),
+		folders:    sync.OnceValues(func() ([]localChart, diag.List) { return scanFolders(access.ChartDirs) }),
+	}
+}
+
+// Charts returns one result for each request, which is nil where it failed.
+func (c *Client) Charts(ctx context.Context, requests []Request) ([]*Chart, diag.List) {
+	b := c.findLocally(requests, c.access.Offline)
+	if !c.access.Offline {
+		c.downloadAll(ctx, b.missing)
+		return b.results(c.access.CacheDir)
+	}
+	for _, j := range b.missing {
+		j.err = transport.Errorf(diag.Unavailable,
+			"it is in no chart folder and not in the cache, and --offline forbids a download").
+			WithHint("run `aicr lock` with a network to fill the cache, or give --chart-dir")
+	}
+	return b.results(c.access.CacheDir)
+}
+
+// AtHand is Charts without the network, and without an error for what is missing.
+func (c *Client) AtHand(requests []Request) ([]*Chart, diag.List) {
+	return c.findLocally(requests, true).results(c.access.CacheDir)
+}
+
+// findLocally looks in the chart folders and the cache. offline says that no download will follow.
+func (c *Client) findLocally(requests []Request, offline bool) *batch {
+	b := newBatch(requests)
+	local, d := c.folders()
+	b.diagnostics.Add(d)
+	if d.HasErrors() {
+		return b
+	}
+	parallel.Each(len(b.jobs), maxParallel, func(i int) {
+		j := b.jobs[i]
+		j.chart, j.err = fromFolders(local, j.query)
+		if j.isMissing() {
+			j.chart, j.err = c.fromCache(j.query, offline)
+		}
+	})
+	for _, j := range b.jobs {
+		if j.isMissing() {
+			b.missing = append(b.missing, j)
+		}
+	}
+	return b
+}
+
+// fromCache returns nil and no error if the cache does not have the chart.
+func (c *Client) fromCache(q query, offline bool) (*Chart, error) {
+	lastSeen := c.cache.ChartDigest(q.cacheKey(q.version))
+	wanted := q.digest
+	if wanted == "" && (offline || !q.refresh) {
+		wanted = lastSeen
+	}
+	if archive := c.cache.Chart(wanted); archive != nil {
+		return q.accept(archive, q.version, "the cached archive")
+	}
+	if offline && lastSeen != "" && lastSeen != wanted {
+		return nil, &pinError{place: "the cached archive", digest: lastSeen}
+	}
+	return nil, nil
+}
+
+// toCache files a download under its version, and under another spelling that it was asked for by.
+func (c *Client) toCache(q query, chart *Chart) error {
+	keys := []cache.ChartKey{q.cacheKey(chart.Version)}
+	if isExact(q.version) && q.version != chart.Version {
+		keys = append(keys, q.cacheKey(q.version))
+	}
+	return c.cache.PutChart(chart.Archive, keys...)
+}
