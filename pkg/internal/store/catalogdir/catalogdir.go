@@ -10,6 +10,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Open returns the files of a --data folder, or nil. They refuse links that lead out of the folder.
@@ -33,7 +34,7 @@ func Create(dir string, files fileset.Set) diag.List {
 	}
 	for _, name := range files.Paths() {
 		path := filepath.Join(dir, name)
-		if err := fileset.WriteFile(path, files[name].Data); err != nil {
+		if err := textfile.Write(path, files[name].Data); err != nil {
 			d.Errorf(diag.At(path), "cannot write the file: %v", yml.Reason(err))
 			return d
 		}

@@ -16,17 +16,21 @@ func Read(name, what string, d *diag.List) *diag.Source {
 			WithHint("save it to a file and give its path")
 		return nil
 	}
-	var data []byte
-	f, err := os.Open(name)
-	if err == nil {
-		data, err = yml.ReadAll(f, yml.MaxFileSize)
-	}
+	data, err := readLimited(name)
 	if err != nil {
-		e := d.Errorf(diag.At(name), "cannot read the %s: %v", what, yml.Reason(err))
+		failed := d.Errorf(diag.At(name), "cannot read the %s: %v", what, yml.Reason(err))
 		if os.IsNotExist(err) {
-			e.WithClass(diag.NotFound)
+			failed.WithClass(diag.NotFound)
 		}
 		return nil
 	}
 	return yml.NewSource(name, data, d)
+}
+
+func readLimited(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return yml.ReadAll(file, yml.MaxFileSize)
 }
