@@ -181,11 +181,13 @@ func isRequired(field reflect.StructField) bool {
 // FieldName returns the key of a struct field, or "" if it has none.
 func FieldName(field reflect.StructField) string {
 	// Tag.Get would parse the whole tag, for every field of every document.
-	_, key, tagged := strings.Cut(string(field.Tag), `json:"`)
-	if !tagged || key[0] == '-' {
+	_, rest, _ := strings.Cut(string(field.Tag), `json:"`)
+	options, _, _ := strings.Cut(rest, `"`)
+	key, _, _ := strings.Cut(options, ",")
+	if key == "-" {
 		return ""
 	}
-	return key[:strings.IndexAny(key, `,"`)]
+	return key
 }
 
 func reportUnknownKeys(n *Node, structType reflect.Type, name string, d *diag.List) {

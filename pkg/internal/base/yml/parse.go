@@ -124,8 +124,8 @@ func (p *parser) documents(text string) []*Node {
 func yamlDocuments(text string) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
 		decoder := yaml.NewDecoder(strings.NewReader(text))
+		var doc yaml.Node
 		for {
-			var doc yaml.Node
 			err := decoder.Decode(&doc)
 			if errors.Is(err, io.EOF) {
 				return

@@ -96,7 +96,7 @@ func (p *parser) convertScalar(raw *yaml.Node, pos diag.Pos) *Node {
 	if raw.Style&yaml.TaggedStyle != 0 {
 		return p.convertTaggedScalar(raw, pos)
 	}
-	if isPlain := raw.Style == 0; !isPlain {
+	if raw.Style != 0 { // in quotes, or a block
 		return Text(raw.Value, pos)
 	}
 	if isNotFinite(raw.Value) {
