@@ -20,7 +20,12 @@ func main() {
 		debug.SetGCPercent(400) // most runs end before a collection would pay
 		debug.SetMemoryLimit(400 << 20)
 	}
-	os.Exit(cli.Run(context.Background(), cli.Process{
-		Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version,
-	}))
+	process := cli.Process{
+		Args:    os.Args[1:],
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Getenv:  os.Getenv,
+		Version: version,
+	}
+	os.Exit(cli.Run(context.Background(), process))
 }

@@ -1,17 +1,21 @@
 // Package cli is the aicr command line: flags in, results and diagnostics out.
+//
+// A command is a struct that holds its flags, a constructor that describes it to cobra, and a run
+// method. The flags that stand for settings are declared in model/settings.
 package cli
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime/debug"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // Process is what a run knows of its surroundings.
@@ -28,53 +32,76 @@ type Process struct {
 // app is one run.
 type app struct {
 	Process
-	strict, offline, debug, logJSON bool
+	strict  bool
+	offline bool
+	debug   bool
+	logJSON bool
+
 	// locked is true if a lock pins the charts.
 	locked bool
+	// origins holds the lines of the flags that a config file gave.
+	origins    settings.Origins
+	configured []settings.Flag
+
 	// diagnostics are printed once, when the command ends.
 	diagnostics diag.List
 	// verdict is printed after them in any case, and then summary if the command succeeds.
-	verdict, summary string
+	verdict string
+	summary string
 	// status is the exit code of a command that has no error to report.
-	status     int
-	configured []configured
+	status int
 }
 
-// errReported ends a command whose errors are among the diagnostics.
-var errReported = errors.New("reported")
-
 // Run executes one command line and returns its exit code.
-func Run(ctx context.Context, process Process) (code int) {
+func Run(ctx context.Context, process Process) int {
 	a := &app{Process: process}
 	if a.Getenv == nil {
 		a.Getenv = func(string) string { return "" }
 	}
 	a.Version = cmp.Or(a.Version, builtVersion())
-	defer func() {
-		if fault := recover(); fault != nil {
-			e := a.diagnostics.Errorf(diag.Pos{}, "internal error: %v", fault).WithClass(diag.Internal)
-			e.WithHint("this is a bug in aicr; please report it with the output of --debug")
-			if a.debug {
-				e.Message += "\n" + string(debug.Stack())
-			}
-			code = a.finish()
-		}
-	}()
-	root := a.rootCommand()
-	root.SetArgs(append([]string{}, a.Args...))
-	root.SetOut(a.Stdout)
-	root.SetErr(a.Stderr)
-	if cmd, err := root.ExecuteContextC(ctx); err != nil && !errors.Is(err, errReported) {
-		a.diagnostics.Errorf(diag.Pos{}, "%v", err).WithClass(diag.Usage).WithHint("see `%s --help`", cmd.CommandPath())
-	}
+	a.execute(ctx)
 	return a.finish()
 }
 
-func builtVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+func (a *app) execute(ctx context.Context) {
+	defer a.recoverAsInternalError()
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, a.Args...)) // for nil, cobra would take the real process's
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !errors.Is(err, errReported) {
+		a.diagnostics.Errorf(diag.Pos{}, "%v", err).
+			WithClass(diag.Usage).WithHint("see `%s --help`", cmd.CommandPath())
 	}
-	return "dev"
+}
+
+// workerPanic is a panic that was carried over from another goroutine.
+type workerPanic interface{ WorkerStack() []byte }
+
+func (a *app) recoverAsInternalError() {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	e := a.diagnostics.Errorf(diag.Pos{}, "internal error: %v", fault).
+		WithClass(diag.Internal).WithHint("this is a bug in aicr; please report it with the output of --debug")
+	if !a.debug {
+		return
+	}
+	stack := debug.Stack()
+	if worker, ok := fault.(workerPanic); ok {
+		stack = worker.WorkerStack()
+	}
+	e.Message += "\n" + string(stack)
+}
+
+func builtVersion() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Version == "" || info.Main.Version == "(devel)" {
+		return "dev"
+	}
+	return info.Main.Version
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -87,74 +114,47 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(suggestFlag)
+	root.SetFlagErrorFunc(explainFlagError)
+	describeFlagsOnDemand(root)
+
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.strict, "strict", false, "make warnings errors")
 	flags.BoolVar(&a.offline, "offline", false, "never use the network")
 	flags.BoolVar(&a.debug, "debug", a.envBool("AICR_DEBUG"), "say what each stage did (AICR_DEBUG)")
 	flags.BoolVar(&a.logJSON, "log-json", a.envBool("AICR_LOG_JSON"), "print diagnostics as JSON lines (AICR_LOG_JSON)")
-	root.AddCommand(a.syncCommand(), a.statusCommand(), a.fleetCommand())
-	root.AddCommand(a.explainCommand(), a.diffCommand(), a.queryCommand(), a.schemaCommand(), a.initCommand())
-	root.AddCommand(a.recipeCommand(), a.bundleCommand(), a.verifyCommand(), a.checkCommand(), a.lockCommand(), a.mirrorCommand())
+
+	root.AddCommand(
+		a.bundleCommand(),
+		a.checkCommand(),
+		a.diffCommand(),
+		a.explainCommand(),
+		a.fleetCommand(),
+		a.initCommand(),
+		a.lockCommand(),
+		a.mirrorCommand(),
+		a.queryCommand(),
+		a.recipeCommand(),
+		a.schemaCommand(),
+		a.statusCommand(),
+		a.syncCommand(),
+		a.verifyCommand(),
+	)
 	return root
 }
 
-// check takes the diagnostics of one stage, and says whether the command must stop.
-func (a *app) check(d diag.List) error {
-	a.diagnostics.Add(d)
-	if d.HasErrors() {
-		return errReported
+// commandGroup returns a command that only holds others. Unlike cobra's own, it refuses an unknown one.
+func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	return nil
+	group.AddCommand(commands...)
+	return group
 }
 
-// gate is called before a command has any effect. Under --strict it turns the warnings so far into errors.
-func (a *app) gate() error {
-	if a.locked || hasDefaultLock() {
-		a.diagnostics = a.diagnostics.Without(diag.UnpinnedRange)
-	}
-	if a.strict {
-		a.diagnostics = a.diagnostics.Strict()
-	}
-	if a.diagnostics.HasErrors() {
-		return errReported
-	}
-	return nil
-}
-
-// fail ends the command with one error.
-func (a *app) fail(pos diag.Pos, format string, args ...any) error {
-	a.diagnostics.Errorf(pos, format, args...)
-	return errReported
-}
-
-func (a *app) summarize(format string, args ...any) {
-	a.summary += fmt.Sprintf(format, args...) + "\n"
-}
-
-// finish prints what the command has to say and returns the exit code.
-func (a *app) finish() int {
-	for _, d := range a.diagnostics {
-		d.Pos = a.relocate(d.Pos)
-	}
-	a.printDiagnostics()
-	code := a.status
-	for _, d := range a.diagnostics {
-		if d.Severity == diag.Error {
-			code = max(code, exitCode(d.Class))
-		}
-	}
-	if code == 0 {
-		a.verdict += a.summary
-	}
-	if a.verdict != "" {
-		_, _ = io.WriteString(a.Stdout, a.verdict) // the work is done, whoever is listening
-	}
-	return code
-}
-
-func exitCode(class diag.Class) int {
-	return map[diag.Class]int{
-		diag.Usage: 1, diag.Invalid: 2, diag.NotFound: 3, diag.Checksum: 4, diag.Timeout: 5, diag.Unavailable: 6, diag.Internal: 8,
-	}[class]
+func (a *app) envBool(name string) bool {
+	on, _ := strconv.ParseBool(a.Getenv(name)) // anything else is off
+	return on
 }

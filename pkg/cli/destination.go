@@ -2,35 +2,41 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
-// destination is where a bundle goes.
-type destination struct{ output, imageRefs string }
+func isRegistry(target string) bool { return strings.HasPrefix(target, "oci://") }
 
-func (to *destination) isRegistry() bool { return strings.HasPrefix(to.output, "oci://") }
-
-func (to *destination) isArchive() bool { return hasExtension(to.output, ".tar.gz", ".tgz") }
+func isArchive(target string) bool { return hasExtension(target, ".tar.gz", ".tgz") }
 
 func hasExtension(name string, extensions ...string) bool {
-	return slices.ContainsFunc(extensions, func(ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) })
+	for _, extension := range extensions {
+		if strings.HasSuffix(strings.ToLower(name), extension) {
+			return true
+		}
+	}
+	return false
 }
 
-func (to *destination) validate(a *app) error {
-	otherArchive := !to.isArchive() && hasExtension(to.output, ".zip", ".tar", ".gz", ".bz2", ".xz", ".zst")
-	switch {
-	case to.isRegistry():
-		return a.checkFileName("image-refs", to.imageRefs)
-	case to.imageRefs != "":
-		return a.misuse("image-refs", to.imageRefs, "this needs --output oci://REGISTRY/NAME:TAG")
-	case to.output == "" || to.output == "-" || strings.Contains(to.output, "://") || otherArchive:
-		return a.misuse("output", to.output, "a bundle goes to a folder, a .tar.gz file or an oci:// reference")
+// checkDestination refuses an output that is neither a registry, an archive nor a folder.
+func (a *app) checkDestination(output settings.BundleOutput) error {
+	target := output.Target
+	if isRegistry(target) {
+		return a.checkFileName("image-refs", output.ImageRefs)
 	}
-	return a.checkFileName("output", to.output)
+	if output.ImageRefs != "" {
+		return a.misuse("image-refs", output.ImageRefs, "this needs --output oci://REGISTRY/NAME:TAG")
+	}
+	isPath := target != "" && target != "-" && !strings.Contains(target, "://")
+	isOtherArchive := !isArchive(target) && hasExtension(target, ".zip", ".tar", ".gz", ".bz2", ".xz", ".zst")
+	if !isPath || isOtherArchive {
+		return a.misuse("output", target, "a bundle goes to a folder, a .tar.gz file or an oci:// reference")
+	}
+	return a.checkFileName("output", target)
 }
 
 // checkFileName refuses a name that would make a folder called "cm:" or "~".
@@ -38,7 +44,7 @@ func (a *app) checkFileName(flag, name string) error {
 	if scheme, _, found := strings.Cut(name, "://"); found {
 		return a.misuse(flag, name, "a file cannot be written to a "+scheme+":// address; give a path")
 	}
-	if strings.HasPrefix(name+"/", "~/") {
+	if name == "~" || strings.HasPrefix(name, "~/") {
 		return a.misuse(flag, name, "only a shell expands ~; give the full path")
 	}
 	return nil
@@ -46,35 +52,51 @@ func (a *app) checkFileName(flag, name string) error {
 
 // misuse ends the command with an error at a flag, or at the line of the config that gave it.
 func (a *app) misuse(flag, argument, message string) error {
-	a.diagnostics.Errorf(diag.At("--"+flag+" "+argument), "%s", message).WithClass(diag.Usage)
+	pos := a.origins.At(flag, argument)
+	if argument == "" {
+		pos = diag.At("--" + flag + " ") // the space shows that the argument is there, and empty
+	}
+	a.diagnostics.Errorf(pos, "%s", message).WithClass(diag.Usage)
 	return errReported
 }
 
-func (to *destination) write(ctx context.Context, a *app, b *bundle.Bundle, access bundle.Access) error {
-	switch {
-	case to.isRegistry():
-		reference, d := b.Push(ctx, to.output, access)
-		if err := a.check(d); err != nil {
-			return err
-		}
-		a.summarize("Pushed %s: %s.", reference, count(len(b.Releases()), "step"))
-		a.summarizeSteps(b.Releases())
-		a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), nextStep(b.Deployer(), "bundle"))
-		if to.imageRefs != "" {
-			return a.writeFile(to.imageRefs, []byte(reference+"\n"))
-		}
-		return nil
-	case to.isArchive():
-		a.summarize("Wrote %s: %s.", to.output, count(len(b.Releases()), "step"))
-		a.summarizeSteps(b.Releases())
-		a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle, then %s", shellWord(to.output), nextStep(b.Deployer(), "bundle"))
-		return a.check(b.WriteArchive(to.output))
+func (a *app) writeBundle(
+	ctx context.Context, b *bundle.Bundle, output settings.BundleOutput, access bundle.Access,
+) error {
+	if isRegistry(output.Target) {
+		return a.push(ctx, b, output, access)
 	}
-	return a.writeFolder(b, to.output)
+	if isArchive(output.Target) {
+		return a.writeArchive(b, output.Target)
+	}
+	return a.writeFolder(b, output.Target)
 }
 
-func (a *app) writeFolder(b *bundle.Bundle, output string) error {
-	written, d := b.WriteDir(output)
+func (a *app) push(ctx context.Context, b *bundle.Bundle, output settings.BundleOutput, access bundle.Access) error {
+	reference, d := b.Push(ctx, output.Target, access)
+	if err := a.check(d); err != nil {
+		return err
+	}
+	a.summarizeBundle("Pushed", reference, b.Releases())
+	a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), nextStep(b.Deployer(), "bundle"))
+	if output.ImageRefs == "" {
+		return nil
+	}
+	return a.writeFile(output.ImageRefs, []byte(reference+"\n"))
+}
+
+func (a *app) writeArchive(b *bundle.Bundle, path string) error {
+	if err := a.check(b.WriteArchive(path)); err != nil {
+		return err
+	}
+	a.summarizeBundle("Wrote", path, b.Releases())
+	a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle, then %s",
+		shellWord(path), nextStep(b.Deployer(), "bundle"))
+	return nil
+}
+
+func (a *app) writeFolder(b *bundle.Bundle, dir string) error {
+	written, d := b.WriteDir(dir)
 	if err := a.check(d); err != nil {
 		return err
 	}
@@ -83,23 +105,23 @@ func (a *app) writeFolder(b *bundle.Bundle, output string) error {
 	if written.Changed+written.Removed == 0 {
 		verb = "Nothing changed in"
 	}
-	a.summarize("%s %s: %s.", verb, output, count(len(b.Releases()), "step"))
-	a.summarizeSteps(b.Releases())
+	a.summarizeBundle(verb, dir, b.Releases())
 	for _, kept := range written.Kept {
 		a.summarize("Kept your edits in %s.", kept)
 	}
-	a.summarize("Next: %s", nextStep(b.Deployer(), output))
+	a.summarize("Next: %s", nextStep(b.Deployer(), dir))
 	return nil
 }
 
-func (a *app) summarizeSteps(releases []bundle.Release) {
-	const most = 40
+func (a *app) summarizeBundle(verb, place string, releases []bundle.Release) {
+	const mostListed = 40
+	a.summarize("%s %s: %s.", verb, place, count(len(releases), "step"))
 	var rows [][]string
-	for _, r := range releases[:min(len(releases), most)] {
+	for _, r := range releases[:min(len(releases), mostListed)] {
 		rows = append(rows, []string{"  " + r.Folder, r.Namespace})
 	}
 	a.summary += string(table(rows))
-	if len(releases) > most {
-		a.summarize("  and %d more, listed in README.md", len(releases)-most)
+	if len(releases) > mostListed {
+		a.summarize("  and %d more, listed in README.md", len(releases)-mostListed)
 	}
 }

@@ -128,7 +128,9 @@ func (r *reference) addSection(cmd *cobra.Command, title string, flags []string)
 
 func TestCommandReference(t *testing.T) {
 	var r reference
-	r.add((&app{Process: Process{Getenv: func(string) string { return "" }}}).rootCommand())
+	root := (&app{Process: Process{Getenv: func(string) string { return "" }}}).rootCommand()
+	describeFlags(root)
+	r.add(root)
 	slices.SortStableFunc(r.flags, func(a, b flagRow) int { return strings.Compare(a.name, b.name) })
 	page := "# Commands\n\n<!-- Generated: go test ./pkg/cli -run Reference -update -->\n\n" +
 		"`aicr COMMAND --help` prints the same, and `aicr completion SHELL` prints shell completion.\n" +

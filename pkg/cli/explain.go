@@ -1,20 +1,20 @@
 package cli
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
+type explainCmd struct {
+	*app
+	input   input
+	options bundle.Options
+	format  string
+}
+
 func (a *app) explainCommand() *cobra.Command {
-	var in input
-	var from sourceFlags
-	var options bundle.Options
-	format := "text"
+	c := &explainCmd{app: a}
 	cmd := &cobra.Command{
 		Use:   "explain [COMPONENT[:PATH]]",
 		Short: "Say where a value, a component or the whole recipe came from",
@@ -22,27 +22,33 @@ func (a *app) explainCommand() *cobra.Command {
   aicr explain gpu-operator -r recipe.yaml
   aicr explain --service eks --accelerator h100 --os talos`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := in.recipe(a, cmd)
-			if err != nil {
-				return err
-			}
-			options.Nodes = in.query.Nodes
-			options.Sources = from.sources(a)
-			explanation, d := bundle.Explain(cmd.Context(), r, options, strings.Join(args, ""))
-			if err := cmp.Or(a.check(d), a.gate()); err != nil {
-				return err
-			}
-			if format == "json" {
-				return a.print(explanation.JSON())
-			}
-			return a.print([]byte(explanation.Text()))
-		},
+		RunE: c.run,
 	}
-	in.addRecipeFlags(a, cmd)
-	addSettingsFlags(cmd, &options.Settings)
-	from.addOfflineFlags(cmd)
-	a.addConfigFlag(cmd, settings.ValueFlags)
-	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json")
+	c.input.addRecipeFlags(a, cmd)
+	addSettingFlags(cmd, &c.options.Settings)
+	addSettingFlags(cmd, &c.options.Sources, "plain-http", "insecure-tls") // it reaches no server
+	a.addConfigFlag(cmd, &c.options.Settings)
+	formatFlag(cmd, &c.format, "text", "json")
 	return cmd
+}
+
+func (c *explainCmd) run(cmd *cobra.Command, args []string) error {
+	r, err := c.input.recipe(c.app, cmd)
+	if err != nil {
+		return err
+	}
+	subject := ""
+	if len(args) > 0 {
+		subject = args[0]
+	}
+	c.options.Nodes = c.input.query.Nodes
+	c.options.Sources = c.completeSources(c.options.Sources)
+	explanation, d := bundle.Explain(cmd.Context(), r, c.options, subject)
+	if err := c.checkAndGate(d); err != nil {
+		return err
+	}
+	if c.format == "json" {
+		return c.print(explanation.JSON())
+	}
+	return c.print([]byte(explanation.Text()))
 }

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/fleet"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -16,87 +16,108 @@ import (
 // everyPin is what a bare --update stands for. No component can have this name.
 const everyPin = "(all)"
 
+type lockCmd struct {
+	*app
+	input     input
+	options   bundle.LockOptions
+	fleetFile string
+	update    []string
+	checkOnly bool
+}
+
 func (a *app) lockCommand() *cobra.Command {
-	var in input
-	var from sourceFlags
-	var options bundle.LockOptions
-	var update []string
-	var check bool
-	var fleetFile string
+	c := &lockCmd{app: a}
 	cmd := &cobra.Command{
 		Use:   "lock [--update [COMPONENT]...]",
 		Short: "Pin a recipe's charts by digest, and fetch them into the cache",
 		Example: `  aicr lock -r recipe.yaml
   aicr lock -r recipe.yaml --update gpu-operator
   aicr lock -r recipe.yaml --check`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && update == nil || check && update != nil {
-				return errors.New("components can follow only --update, which --check excludes")
-			}
-			if cmd.Flags().Changed("update") && len(update) == 0 {
-				return errors.New("--update= names no component; to move every pin, leave out the =")
-			}
-			for _, name := range append(update, args...) {
-				if name != everyPin {
-					options.Update = append(options.Update, name)
-				}
-			}
-			recipes, mirrors, err := in.recipes(a, cmd, fleetFile)
-			if err != nil {
-				return err
-			}
-			options.Sources = from.sources(a)
-			options.UpdateAll = update != nil && options.Update == nil
-			if len(options.ChartMirrors) == 0 {
-				options.ChartMirrors = mirrors
-			}
-			options.LockFile = cmp.Or(options.LockFile, defaultLockFile)
-			a.locked = true
-			if check {
-				a.summarize("%s is up to date.", options.LockFile)
-				return cmp.Or(a.check(bundle.CheckLock(recipes, options)), a.gate())
-			}
-			locked, d := bundle.Lock(cmd.Context(), recipes, options)
-			return a.writeLock(options.LockFile, locked, d)
-		},
+		RunE: c.run,
 	}
-	in.addRecipeFlags(a, cmd)
+	c.input.addRecipeFlags(a, cmd)
 	a.addConfigFlag(cmd)
-	from.addFlags(cmd)
-	stringFlag(cmd, &fleetFile, "fleet", "", "fleet `file`: pin what all its clusters need, in place of one recipe")
-	cmd.Flags().BoolVar(&check, "check", false, "fail if the lock is out of date; write and fetch nothing")
-	cmd.Flags().BoolVar(&options.KeepUnused, "keep-unused", false, "keep the pins that this recipe does not need, for a lock that several share")
-	cmd.Flags().StringSliceVar(&update, "update", nil, "resolve the pins anew: all, or those of each named `component`")
-	cmd.Flag("update").NoOptDefVal = everyPin
+	addSettingFlags(cmd, &c.options.Sources)
+	stringFlag(cmd, &c.fleetFile, "fleet", "", "fleet `file`: pin what all its clusters need, in place of one recipe")
+	flags := cmd.Flags()
+	flags.BoolVar(&c.checkOnly, "check", false, "fail if the lock is out of date; write and fetch nothing")
+	flags.BoolVar(&c.options.KeepUnused, "keep-unused", false,
+		"keep the pins that this recipe does not need, for a lock that several share")
+	flags.StringSliceVar(&c.update, "update", nil, "resolve the pins anew: all, or those of each named `component`")
+	flags.Lookup("update").NoOptDefVal = everyPin
 	return cmd
 }
 
-// recipes returns those of a fleet's clusters, with its mirrors, or else the one that the flags name.
-func (in *input) recipes(a *app, cmd *cobra.Command, fleetFile string) ([]*recipe.Recipe, []string, error) {
-	if fleetFile == "" {
-		r, err := in.recipe(a, cmd)
-		return []*recipe.Recipe{r}, nil, err
-	}
-	if slices.ContainsFunc(append(queryFlagNames(), "recipe", "nodes"), cmd.Flags().Changed) {
-		return nil, nil, errors.New("--fleet excludes criteria and --recipe")
-	}
-	clusters, d := fleet.Read(fleetFile)
-	catalog, more := recipe.Load(in.layers)
-	if err := a.check(append(d, more...)); err != nil {
-		return nil, nil, err
-	}
-	recipes, d := clusters.Recipes(cmd.Context(), catalog, fleet.Options{})
-	return recipes, clusters.ChartMirrors(), a.check(d)
-}
-
-func (a *app) writeLock(name string, locked *bundle.Locked, d diag.List) error {
-	if err := cmp.Or(a.check(d), a.gate()); err != nil {
+func (c *lockCmd) run(cmd *cobra.Command, args []string) error {
+	if err := c.readUpdates(cmd, args); err != nil {
 		return err
 	}
-	a.summarize("%s has %s; %d changed.", name, count(locked.Pins, "pin"), len(locked.Changes))
-	for _, change := range locked.Changes {
-		a.summarize("  %s", change)
+	recipes, err := c.recipes(cmd)
+	if err != nil {
+		return err
 	}
-	a.summarize("Next: commit it, and add --vendor-charts to `aicr bundle` for a bundle that needs no repository.")
-	return a.writeFile(name, locked.Text)
+	c.options.LockFile = cmp.Or(c.options.LockFile, defaultLockFile)
+	c.options.Sources = c.completeSources(c.options.Sources)
+	if c.checkOnly {
+		c.summarize("%s is up to date.", c.options.LockFile)
+		return c.checkAndGate(bundle.CheckLock(recipes, c.options))
+	}
+	return c.writeLock(cmd.Context(), recipes)
+}
+
+// readUpdates takes the components to update from --update=NAME and from the arguments.
+func (c *lockCmd) readUpdates(cmd *cobra.Command, args []string) error {
+	updates := cmd.Flags().Changed("update")
+	if len(args) > 0 && !updates || c.checkOnly && updates {
+		return errors.New("components can follow only --update, which --check excludes")
+	}
+	if updates && len(c.update) == 0 {
+		return errors.New("--update= names no component; to move every pin, leave out the =")
+	}
+	for _, name := range slices.Concat(c.update, args) {
+		if name != everyPin {
+			c.options.Update = append(c.options.Update, name)
+		}
+	}
+	c.options.UpdateAll = updates && len(c.options.Update) == 0
+	return nil
+}
+
+// recipes returns those of a fleet's clusters, or else the one that the flags name.
+func (c *lockCmd) recipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
+	if c.fleetFile != "" {
+		return c.fleetRecipes(cmd)
+	}
+	r, err := c.input.recipe(c.app, cmd)
+	return []*recipe.Recipe{r}, err
+}
+
+// fleetRecipes also takes the fleet's mirrors, unless the flags name some.
+func (c *lockCmd) fleetRecipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
+	if firstGiven(cmd, append(queryFlagNames(cmd), "recipe")) != "" {
+		return nil, errors.New("--fleet excludes criteria and --recipe")
+	}
+	clusters, d := fleet.Read(c.fleetFile)
+	catalog, more := recipe.Load(c.input.layers)
+	if err := c.check(append(d, more...)); err != nil {
+		return nil, err
+	}
+	if len(c.options.ChartMirrors) == 0 {
+		c.options.ChartMirrors = clusters.ChartMirrors()
+	}
+	recipes, d := clusters.Recipes(cmd.Context(), catalog, fleet.Options{})
+	return recipes, c.check(d)
+}
+
+func (c *lockCmd) writeLock(ctx context.Context, recipes []*recipe.Recipe) error {
+	locked, d := bundle.Lock(ctx, recipes, c.options)
+	if err := c.checkAndGate(d); err != nil {
+		return err
+	}
+	c.summarize("%s has %s; %d changed.", c.options.LockFile, count(locked.Pins, "pin"), len(locked.Changes))
+	for _, change := range locked.Changes {
+		c.summarize("  %s", change)
+	}
+	c.summarize("Next: commit it, and add --vendor-charts to `aicr bundle` for a bundle that needs no repository.")
+	return c.writeFile(c.options.LockFile, locked.Text)
 }

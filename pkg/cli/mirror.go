@@ -1,52 +1,65 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 func (a *app) mirrorCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "mirror",
-		Short: "Find what a site without internet access must copy",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(a.mirrorListCommand())
-	return cmd
+	return commandGroup("mirror", "Find what a site without internet access must copy", a.mirrorListCommand())
+}
+
+type mirrorListCmd struct {
+	*app
+	options bundle.ImagesOptions
+	format  string
 }
 
 func (a *app) mirrorListCommand() *cobra.Command {
-	var from sourceFlags
-	var options bundle.ImagesOptions
-	format := "text"
+	c := &mirrorListCmd{app: a}
 	cmd := &cobra.Command{
 		Use:   "list BUNDLE",
 		Short: "List the container images of a bundle (folder, .tar.gz or oci://)",
 		Example: `  aicr mirror list ./bundle
   aicr mirror list ./bundle -t zarf > zarf.yaml`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			options.Sources = from.sources(a)
-			b, d := bundle.Open(cmd.Context(), args[0], options.Access)
-			if err := a.check(d); err != nil {
-				return err
-			}
-			images, d := b.Images(cmd.Context(), options)
-			if err := cmp.Or(a.check(d), a.gate()); err != nil {
-				return err
-			}
-			return a.print(formatImages(format, b.Name(), images))
-		},
+		RunE: c.run,
 	}
-	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json", "zarf", "hauler")
-	from.addFlags(cmd)
-	addRenderFlags(cmd, &options.KubeVersion, &options.APIVersions)
+	addSettingFlags(cmd, &c.options.Sources)
+	addRenderFlags(cmd, &c.options.KubeVersion, &c.options.APIVersions)
+	formatFlag(cmd, &c.format, "text", "json", "zarf", "hauler")
 	return cmd
+}
+
+func (c *mirrorListCmd) run(cmd *cobra.Command, args []string) error {
+	c.options.Sources = c.completeSources(c.options.Sources)
+	b, d := bundle.Open(cmd.Context(), args[0], c.options.Access)
+	if err := c.check(d); err != nil {
+		return err
+	}
+	images, d := b.Images(cmd.Context(), c.options)
+	if err := c.checkAndGate(d); err != nil {
+		return err
+	}
+	switch c.format {
+	case "json":
+		return c.printJSON(imageList{Images: images})
+	case "zarf":
+		return c.print(bundle.EncodeYAML(zarfPackageOf(b.Name(), images)))
+	case "hauler":
+		return c.print(bundle.EncodeYAML(haulerImagesOf(b.Name(), images)))
+	default:
+		return c.print(imageLines(images))
+	}
+}
+
+func imageLines(images []bundle.Image) []byte {
+	var text []byte
+	for _, image := range images {
+		text = append(text, image.Reference+"\n"...)
+	}
+	return text
 }
 
 type imageList struct {
@@ -70,6 +83,19 @@ type zarfComponent struct {
 	Images   []string `json:"images,omitempty"`
 }
 
+func zarfPackageOf(name string, images []bundle.Image) zarfPackage {
+	component := zarfComponent{Name: "images", Required: true}
+	for _, image := range images {
+		component.Images = append(component.Images, image.Reference)
+	}
+	return zarfPackage{
+		APIVersion: "zarf.dev/v1alpha1",
+		Kind:       "ZarfPackageConfig",
+		Metadata:   named{Name: name},
+		Components: []zarfComponent{component},
+	}
+}
+
 type haulerImages struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
@@ -79,26 +105,10 @@ type haulerImages struct {
 	} `json:"spec"`
 }
 
-func formatImages(format, name string, images []bundle.Image) []byte {
-	switch format {
-	case "json":
-		return yml.MarshalJSON(imageList{images})
-	case "zarf":
-		component := zarfComponent{Name: "images", Required: true}
-		for _, image := range images {
-			component.Images = append(component.Images, image.Reference)
-		}
-		return yml.Marshal(zarfPackage{"zarf.dev/v1alpha1", "ZarfPackageConfig", named{name}, []zarfComponent{component}})
-	case "hauler":
-		doc := haulerImages{APIVersion: "content.hauler.cattle.io/v1", Kind: "Images", Metadata: named{name}}
-		for _, image := range images {
-			doc.Spec.Images = append(doc.Spec.Images, named{image.Reference})
-		}
-		return yml.Marshal(doc)
-	}
-	var text []byte
+func haulerImagesOf(name string, images []bundle.Image) haulerImages {
+	list := haulerImages{APIVersion: "content.hauler.cattle.io/v1", Kind: "Images", Metadata: named{Name: name}}
 	for _, image := range images {
-		text = append(text, image.Reference+"\n"...)
+		list.Spec.Images = append(list.Spec.Images, named{Name: image.Reference})
 	}
-	return text
+	return list
 }

@@ -16,7 +16,7 @@ import (
 
 func (a *app) recipeCommand() *cobra.Command {
 	var in input
-	var output, format string
+	var output settings.RecipeOutput
 	cmd := &cobra.Command{
 		Use:   "recipe",
 		Short: "Resolve the components for a cluster",
@@ -24,14 +24,13 @@ func (a *app) recipeCommand() *cobra.Command {
   aicr recipe --snapshot snapshot.yaml --intent training --data ./catalog -o recipe.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.resolveRecipe(cmd, &in, output, format)
+			return a.resolveRecipe(cmd, &in, output.Path, output.Format)
 		},
 	}
 	cmd.AddCommand(a.listCommand(), a.validateCommand())
 	in.addQueryFlags(a, cmd)
-	a.addConfigFlag(cmd, settings.RecipeFlags)
-	stringFlag(cmd, &output, "output", "o", "`file` to write, in place of standard output")
-	choiceFlag(cmd, &format, "format", "t", "output format", "yaml", "json", "table")
+	addSettingFlags(cmd, &output)
+	a.addConfigFlag(cmd, &output)
 	return cmd
 }
 

@@ -54,33 +54,47 @@ type (
 // sarif returns findings as a SARIF log. One that has no line is placed at the top of fallback.
 func (a *app) sarif(findings diag.List, fallback string) sarifLog {
 	var run sarifRun
-	run.Tool.Driver = sarifDriver{Name: "aicr", Version: a.Version}
-	for _, f := range findings.Sorted() {
-		result := sarifResult{RuleID: cmp.Or(f.Code, "invalid-input"), Level: f.Severity.String()}
-		if f.Severity == diag.Info {
-			result.Level = "note"
-		}
-		result.Message.Text = f.Message
-		if f.Hint != "" {
-			result.Message.Text += "\n" + f.Hint
-		}
-		var at sarifLocation
-		file := fallback
-		if f.Pos.Line > 0 {
-			file = f.Pos.File()
-		}
-		address := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
-		if filepath.IsAbs(file) {
-			address.Scheme = "file"
-		}
-		at.Physical.Artifact.URI = address.String()
-		at.Physical.Region.Line = max(f.Pos.Line, 1)
-		at.Physical.Region.Column = f.Pos.Col
-		result.Locations = []sarifLocation{at}
-		if rule := (sarifRule{result.RuleID}); !slices.Contains(run.Tool.Driver.Rules, rule) {
-			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)
-		}
+	driver := sarifDriver{Name: "aicr", Version: a.Version}
+	for _, finding := range findings.Sorted() {
+		result := sarifResultOf(finding, fallback)
 		run.Results = append(run.Results, result)
+		rule := sarifRule{ID: result.RuleID}
+		if !slices.Contains(driver.Rules, rule) {
+			driver.Rules = append(driver.Rules, rule)
+		}
 	}
-	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
+	run.Tool.Driver = driver
+	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}
+
+func sarifResultOf(finding *diag.Diagnostic, fallback string) sarifResult {
+	result := sarifResult{
+		RuleID:    cmp.Or(finding.Code, "invalid-input"),
+		Level:     finding.Severity.String(),
+		Locations: []sarifLocation{sarifLocationOf(finding.Pos, fallback)},
+	}
+	if finding.Severity == diag.Info {
+		result.Level = "note"
+	}
+	result.Message.Text = finding.Message
+	if finding.Hint != "" {
+		result.Message.Text += "\n" + finding.Hint
+	}
+	return result
+}
+
+func sarifLocationOf(pos diag.Pos, fallback string) sarifLocation {
+	file := fallback
+	if pos.Line > 0 {
+		file = pos.File()
+	}
+	address := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
+	if filepath.IsAbs(file) {
+		address.Scheme = "file"
+	}
+	var location sarifLocation
+	location.Physical.Artifact.URI = address.String()
+	location.Physical.Region.Line = max(pos.Line, 1)
+	location.Physical.Region.Column = pos.Col
+	return location
 }

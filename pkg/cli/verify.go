@@ -1,13 +1,18 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
 )
+
+type verifyCmd struct {
+	*app
+	access        bundle.Access
+	minTrustLevel string
+	format        string
+}
 
 type verifyResult struct {
 	ChecksumsPassed bool             `json:"checksumsPassed"`
@@ -18,39 +23,57 @@ type verifyResult struct {
 }
 
 func (a *app) verifyCommand() *cobra.Command {
-	var from sourceFlags
-	format := "text"
-	trust := "max"
+	c := &verifyCmd{app: a, minTrustLevel: "max"}
 	cmd := &cobra.Command{
 		Use:     "verify BUNDLE",
 		Short:   "Check that a bundle (folder, .tar.gz or oci://) is what was built",
 		Example: "  aicr verify ./bundle",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			verified, d := bundle.Verify(cmd.Context(), args[0], from.sources(a).Access)
-			if trust == "verified" || trust == "attested" {
-				d.Errorf(diag.At("--min-trust-level "+trust), "checksums alone reach the level unverified").WithHint("%s", noSigning)
-			}
-			result := verifyResult{TrustLevel: "unknown", Errors: jsonDiagnostics(d)}
-			if verified != nil {
-				result.ChecksumsPassed = true
-				result.TrustLevel = "unverified"
-				result.Files = verified.Files
-				result.Edited = verified.Edited
-			}
-			if format == "json" {
-				return cmp.Or(a.printJSON(result), a.check(d))
-			}
-			a.summarize("Verified %s: %s match checksums.txt.", args[0], count(result.Files-len(result.Edited), "file"))
-			for _, edited := range result.Edited {
-				a.summarize("Edited, as it may be: %s", edited)
-			}
-			return a.check(d)
-		},
+		RunE:    c.run,
 	}
-	choiceFlag(cmd, &format, "format", "t", "output format", "text", "json")
-	choiceFlag(cmd, &trust, "min-trust-level", "", "level to demand; the two that need a signature always fail", "max", "verified", "attested", "unverified", "unknown")
-	from.addRegistryFlags(cmd)
-	refuseFlags(cmd, noSigning, "require-creator", "cli-version-constraint", "certificate-identity-regexp", "key", "trust-root")
+	formatFlag(cmd, &c.format, "text", "json")
+	choiceFlag(cmd, &c.minTrustLevel, "min-trust-level", "",
+		"level to demand; the two that need a signature always fail",
+		"max", "verified", "attested", "unverified", "unknown")
+	addRegistryFlags(cmd, &c.access)
+	refuseFlags(cmd, noSigning,
+		"require-creator", "cli-version-constraint", "certificate-identity-regexp", "key", "trust-root")
 	return cmd
+}
+
+func (c *verifyCmd) run(cmd *cobra.Command, args []string) error {
+	path := args[0]
+	verified, d := bundle.Verify(cmd.Context(), path, c.completeAccess(c.access))
+	if c.minTrustLevel == "verified" || c.minTrustLevel == "attested" {
+		d.Errorf(diag.At("--min-trust-level "+c.minTrustLevel), "checksums alone reach the level unverified").
+			WithHint("%s", noSigning)
+	}
+	failure := c.check(d)
+	if c.format == "json" {
+		if err := c.printJSON(verifyResultOf(verified, d)); err != nil {
+			return err
+		}
+		return failure
+	}
+	if failure != nil {
+		return failure
+	}
+	c.summarize("Verified %s: %s match checksums.txt.", path, count(verified.Files-len(verified.Edited), "file"))
+	for _, edited := range verified.Edited {
+		c.summarize("Edited, as it may be: %s", edited)
+	}
+	return nil
+}
+
+func verifyResultOf(verified *bundle.Verified, d diag.List) verifyResult {
+	if verified == nil {
+		return verifyResult{TrustLevel: "unknown", Errors: jsonDiagnostics(d)}
+	}
+	return verifyResult{
+		ChecksumsPassed: true,
+		TrustLevel:      "unverified",
+		Files:           verified.Files,
+		Edited:          verified.Edited,
+		Errors:          jsonDiagnostics(d),
+	}
 }

@@ -2,152 +2,111 @@ package fleet
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
 // cluster is a member with the defaults applied.
-type cluster struct {
-	settings.Cluster
-	dir string
-}
-
-// settings lays a cluster over the defaults.
-func (f *Fleet) settings(own *yml.Node) *yml.Node {
-	rule := &yml.Rule{Keys: map[string]*yml.Rule{"dynamic": {Strategy: yml.Union}}}
-	merged := rule.Merge(f.defaults, own)
-	// The last assignment wins, so one that the defaults have too must not lose its place.
-	for _, key := range []string{"set", "setJSON", "setFile"} {
-		if list := own.Get(key); list.Is(yml.List) && f.defaults.Get(key) != nil {
-			both := *list
-			both.Items = slices.DeleteFunc(slices.Clone(f.defaults.Get(key).List()), func(item *yml.Node) bool {
-				return slices.ContainsFunc(list.Items, func(other *yml.Node) bool { return other.Str() == item.Str() })
-			})
-			both.Items = append(both.Items, list.Items...)
-			merged = merged.With(key, &both)
-		}
-	}
-	merged = f.unset(merged, own, yml.Keys("labels"), yml.Keys("criteria", "labels"))
-	for _, key := range []string{"systemNodeSelector", "acceleratedNodeSelector", "workloadSelector"} {
-		merged = f.unset(merged, own, yml.Keys(key))
-	}
-	return merged
-}
-
-// unset removes the defaults' labels that a cluster sets to null, which would decode as an empty
-// value. The paths are spellings of one map.
-func (f *Fleet) unset(merged, own *yml.Node, paths ...yml.Path) *yml.Node {
-	for _, path := range paths {
-		for _, key := range f.defaults.Lookup(path).Keys() {
-			if slices.ContainsFunc(paths, func(p yml.Path) bool { return own.Lookup(p).Get(key).Is(yml.Null) }) {
-				for _, p := range paths {
-					merged = merged.Delete(append(slices.Clip(p), yml.Key(key)))
-				}
-			}
-		}
-	}
-	return merged
-}
+type cluster struct{ *settings.Cluster }
 
 func (f *Fleet) cluster(m member) *cluster {
-	c := &cluster{dir: f.dir}
-	yml.Decode(f.settings(m.node), &c.Cluster, &diag.List{}) // both have been decoded before
-	labels := map[string]string{}
-	maps.Copy(labels, c.Criteria.Labels)
-	maps.Copy(labels, c.Labels)
-	// Labels and nodes have two spellings, and the cluster's beats the defaults' in either.
-	for _, key := range m.node.Get("criteria", "labels").Keys() {
-		if value, set := c.Criteria.Labels[key]; set {
-			labels[key] = value
-		}
-	}
-	if m.node.Get("nodes") == nil && m.node.Get("criteria", "nodes") != nil {
-		c.Nodes = c.Criteria.Nodes
-	}
-	c.Labels, c.Deployer = labels, cmp.Or(c.Deployer, "helm")
+	c := &cluster{Cluster: f.file.Cluster(m.entry)}
+	c.Deployer = cmp.Or(c.Deployer, "helm")
 	return c
 }
 
-// with returns the clusters that have a setting.
-func (f *Fleet) with(key string) []*cluster {
-	var clusters []*cluster
-	for _, m := range f.members {
-		if m.node.Get(key) != nil || f.defaults.Get(key) != nil {
-			clusters = append(clusters, f.cluster(m))
-		}
+// compile returns the cluster's bundle, or nil. previous is the folder of the one before.
+func (c *cluster) compile(
+	ctx context.Context, catalog *recipe.Catalog, options Options, previous string,
+) (*bundle.Bundle, diag.List) {
+	r, d := catalog.Resolve(c.query(options.ToolVersion))
+	if r == nil {
+		return nil, d
 	}
-	return clusters
-}
-
-func (c *cluster) path(name string) string {
-	if name == "" || filepath.IsAbs(name) {
-		return name
+	if options.Sources.LockFile != "" {
+		d = d.Without(diag.UnpinnedRange)
 	}
-	return filepath.Join(c.dir, name)
+	bundleOptions := c.options(options.Sources)
+	bundleOptions.Previous = previous
+	b, more := bundle.Build(ctx, r, bundleOptions)
+	return b, append(d, more...)
 }
 
 func (c *cluster) query(toolVersion string) recipe.Query {
-	criteria := recipe.Criteria(c.Criteria)
-	criteria.Nodes = cmp.Or(c.Nodes, criteria.Nodes)
-	criteria.Labels = c.Labels
-	return recipe.Query{Criteria: criteria, Snapshot: c.path(c.Snapshot), AllowPartial: c.AllowPartial, ToolVersion: toolVersion}
+	query := c.Query
+	query.ToolVersion = toolVersion
+	return query
 }
 
-func pairs(labels map[string]string, equals string) []string {
-	var list []string
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		list = append(list, key+equals+labels[key])
-	}
-	return list
+// options joins the cluster's settings with the sources that the whole run shares.
+func (c *cluster) options(shared bundle.Sources) bundle.Options {
+	o := c.Options
+	o.Origins = c.Origins.Clone()
+	o.Access = withoutProgress(shared.Access)
+	o.LockFile = shared.LockFile
+	o.ChartMirrors = slices.Concat(shared.ChartMirrors, c.ChartMirrors)
+	o.Origins.Prepend("chart-mirror", shared.ChartMirrors)
+	c.setDeployerDefaults(&o)
+	c.addMachineClasses(&o)
+	return o
 }
 
-func (c *cluster) options(sources bundle.Sources) bundle.Options {
-	o := bundle.Options{
-		Settings: bundle.Settings{
-			Name: c.Name, Set: c.Set, SetJSON: c.SetJSON, Dynamic: c.Dynamic,
-			SystemNodeSelector: pairs(c.SystemNodeSelector, "="), SystemNodeTolerations: c.SystemNodeTolerations,
-			AcceleratedNodeSelector: pairs(c.AcceleratedNodeSelector, "="), AcceleratedNodeTolerations: c.AcceleratedNodeTolerations,
-			WorkloadSelector: pairs(c.WorkloadSelector, "="), WorkloadGate: c.WorkloadGate,
-			Nodes: cmp.Or(c.Nodes, c.Criteria.Nodes), StorageClass: c.StorageClass,
-		},
-		DeployerSettings: bundle.DeployerSettings{
-			Repo: c.Repo, RepoRevision: c.RepoRevision, RepoPath: c.RepoPath, AppName: c.AppName, FluxNamespace: c.FluxNamespace,
-			SveltosNamespace: c.SveltosNamespace, ClusterSelector: c.ClusterSelector,
-			MaxInlineBytes: c.MaxInlineBytes, ClusterName: c.ClusterName, TalosVersion: c.TalosVersion,
-		},
-		Deployer: c.Deployer, Sources: sources, VendorCharts: c.VendorCharts, ImageMirrors: c.ImageMirrors, KubeVersion: c.KubeVersion,
-		APIVersions: c.APIVersions,
-	}
-	o.ChartMirrors = slices.Concat(sources.ChartMirrors, c.ChartMirrors)
-	o.Progress = nil
-	for _, argument := range c.SetFile {
-		if target, file, found := yml.CutAssignment(argument); found {
-			argument = target + "=" + c.path(file)
-		}
-		o.SetFile = append(o.SetFile, argument)
-	}
+// checkOptions has no lock and no mirrors, which the bundle has had applied.
+func (c *cluster) checkOptions(shared bundle.Sources) bundle.CheckOptions {
+	o := c.Check
+	o.Sources = bundle.Sources{Access: withoutProgress(shared.Access), Origins: c.Origins}
+	o.KubeVersion = c.KubeVersion
+	o.APIVersions = c.APIVersions
+	return o
+}
+
+// withoutProgress leaves the progress line to the fleet, which counts clusters and not downloads.
+func withoutProgress(access bundle.Access) bundle.Access {
+	access.Progress = nil
+	return access
+}
+
+// setDeployerDefaults tells the clusters apart where an engine would otherwise mix them up.
+func (c *cluster) setDeployerDefaults(o *bundle.Options) {
 	switch c.Deployer {
 	case "argocd", "argocd-helm", "flux":
 		o.RepoPath = path.Join(c.RepoPath, c.Name)
 	case "sveltos":
 		o.ClusterSelector = cmp.Or(c.ClusterSelector, clusterLabel+"="+c.Name)
 	}
+}
+
+// addMachineClasses names the class of each machine pool.
+func (c *cluster) addMachineClasses(o *bundle.Options) {
+	var workers []diag.Pos
 	for _, pool := range c.MachinePools {
 		class := strings.TrimSuffix(c.className(pool)+":"+pool.Size, ":")
 		if isControlPlane(pool) {
 			o.ControlPlaneClass = class
-		} else {
-			o.WorkerClasses = append(o.WorkerClasses, class)
+			o.Origins.Record("control-plane-class", pool.At("size"))
+			continue
 		}
+		o.WorkerClasses = append(o.WorkerClasses, class)
+		workers = append(workers, pool.At("size"))
 	}
-	return o
+	if workers != nil {
+		o.Origins.Record("worker-class", c.At("machinePools"), workers...)
+	}
+}
+
+// pairs returns labels as KEY, equals and VALUE, sorted by key.
+func pairs(labels map[string]string, equals string) []string {
+	var list []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		list = append(list, key+equals+labels[key])
+	}
+	return list
 }

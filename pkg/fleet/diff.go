@@ -2,8 +2,9 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -30,84 +32,103 @@ type Group struct {
 	Files []string
 }
 
+// comparison is how one cluster's bundle would change. The zero value is one that could not be compared.
+type comparison struct {
+	added     bool
+	unchanged bool
+	changes   *bundle.Changes
+	files     []string
+}
+
 // Diff compares the bundles in dir with those that Build would write now. The result is nil only
 // if nothing was tried.
 func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, options Options) (*Reach, diag.List) {
 	var d diag.List
-	members := f.pick(options, &d)
-	if _, err := os.Stat(dir); err != nil {
-		d.Errorf(diag.At(dir), "there is no fleet here to compare with").WithHint("build it from the catalog as it was").WithClass(diag.NotFound)
+	members := f.selectMembers(options, &d)
+	if !bundledir.Exists(dir) {
+		d.Errorf(diag.At(dir), "there is no fleet here to compare with").
+			WithHint("build it from the catalog as it was").WithClass(diag.NotFound)
 	}
 	if d.HasErrors() {
 		return nil, d
 	}
-	reach := &Reach{Dropped: f.dropped(dir)}
-	outcomes := make([]outcome, len(members))
-	reach.Failed = f.each(ctx, members, options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
-		return outcomes[i].compare(ctx, c, catalog, options, filepath.Join(dir, c.Name))
-	})
-	groups := map[string]int{}
-	for i, o := range outcomes {
-		name := members[i].name
-		switch {
-		case o.added:
-			reach.Added = append(reach.Added, name)
-		case o.same || o.changes != nil && o.changes.Empty() && len(o.files) == 0:
-			reach.Unchanged = append(reach.Unchanged, name)
-		case o.changes != nil:
-			key := fmt.Sprintf("%s %q", o.changes.JSON(), o.files)
-			if _, known := groups[key]; !known {
-				groups[key] = len(reach.Groups)
-				reach.Groups = append(reach.Groups, Group{Changes: o.changes, Files: o.files})
-			}
-			reach.Groups[groups[key]].Clusters = append(reach.Groups[groups[key]].Clusters, name)
+	comparisons := make([]comparison, len(members))
+	failed := f.each(ctx, members, options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
+		folder := filepath.Join(dir, c.Name)
+		after, found := c.compile(ctx, catalog, options, folder)
+		if after != nil {
+			comparisons[i] = c.compare(ctx, folder, after, withoutProgress(options.Sources.Access), &found)
 		}
-	}
-	slices.SortStableFunc(reach.Groups, func(a, b Group) int { return len(b.Clusters) - len(a.Clusters) })
+		return found
+	})
+	reach := groupByChange(members, comparisons)
+	reach.Dropped = f.dropped(dir)
+	reach.Failed = failed
 	return reach, d
 }
 
-type outcome struct {
-	added, same bool
-	changes     *bundle.Changes
-	files       []string
-}
-
-func (o *outcome) compare(ctx context.Context, c *cluster, catalog *recipe.Catalog, options Options, dir string) diag.List {
-	after, d := c.compile(ctx, catalog, options, dir)
-	if after == nil {
-		return d
+// compare compares the bundle in dir with the one that would replace it.
+func (c *cluster) compare(
+	ctx context.Context, dir string, after *bundle.Bundle, access bundle.Access, d *diag.List,
+) comparison {
+	oldSums, err := bundledir.Peek(dir, fileset.ChecksumsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return comparison{added: true}
 	}
 	// Equal checksums spare reading and rendering the old bundle.
-	sums, err := os.ReadFile(filepath.Join(dir, fileset.ChecksumsFile))
-	o.added = os.IsNotExist(err)
-	o.same = slices.Equal(sums, after.File(fileset.ChecksumsFile))
-	if o.added || o.same {
-		return d
+	newSums := after.File(fileset.ChecksumsFile)
+	if slices.Equal(oldSums, newSums) {
+		return comparison{unchanged: true}
 	}
-	access := c.options(options.Sources).Access
-	before, more := bundle.Open(ctx, dir, access)
-	d.Add(more)
+	before, found := bundle.Open(ctx, dir, access)
+	d.Add(found)
 	if before == nil {
-		return d
+		return comparison{}
 	}
-	o.changes, more = bundle.Diff(ctx, before, after, bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion, APIVersions: c.APIVersions})
-	d.Add(more)
-	if o.changes != nil && o.changes.Empty() {
-		o.files = changedFiles(sums, after.File(fileset.ChecksumsFile))
+	options := bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion, APIVersions: c.APIVersions}
+	changes, found := bundle.Diff(ctx, before, after, options)
+	d.Add(found)
+	if changes == nil || !changes.Empty() {
+		return comparison{changes: changes}
 	}
-	return d
+	files := changedFiles(oldSums, newSums)
+	return comparison{unchanged: len(files) == 0, changes: changes, files: files}
+}
+
+func groupByChange(members []member, comparisons []comparison) *Reach {
+	reach := &Reach{}
+	groupIndex := map[string]int{}
+	for i, c := range comparisons {
+		name := members[i].name
+		switch {
+		case c.added:
+			reach.Added = append(reach.Added, name)
+		case c.unchanged:
+			reach.Unchanged = append(reach.Unchanged, name)
+		case c.changes != nil:
+			key := fmt.Sprintf("%s %q", c.changes.JSON(), c.files)
+			if _, known := groupIndex[key]; !known {
+				groupIndex[key] = len(reach.Groups)
+				reach.Groups = append(reach.Groups, Group{Changes: c.changes, Files: c.files})
+			}
+			group := &reach.Groups[groupIndex[key]]
+			group.Clusters = append(group.Clusters, name)
+		}
+	}
+	slices.SortStableFunc(reach.Groups, func(a, b Group) int { return len(b.Clusters) - len(a.Clusters) })
+	return reach
 }
 
 // changedFiles compares two checksum lists, but for the recipe, which nothing installs.
 func changedFiles(before, after []byte) []string {
-	lists := map[string]int{}
+	occurrences := map[string]int{}
 	for line := range strings.Lines(string(before) + string(after)) {
-		lists[strings.TrimSpace(line)]++
+		occurrences[strings.TrimSpace(line)]++
 	}
 	var names []string
-	for line, n := range lists {
-		if _, name, found := strings.Cut(line, "  "); found && n == 1 && name != "recipe.yaml" {
+	for line, count := range occurrences {
+		_, name, isEntry := strings.Cut(line, "  ")
+		if isEntry && count == 1 && name != "recipe.yaml" {
 			names = append(names, name)
 		}
 	}

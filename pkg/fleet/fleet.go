@@ -3,7 +3,6 @@ package fleet
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,73 +21,75 @@ const clusterLabel = "bundle.aicr/cluster"
 // Fleet is a fleet file, checked.
 type Fleet struct {
 	name string
-	// dir is where the file's own paths start.
-	dir string
+	file *settings.Fleet
 	// members are sorted by name.
-	members  []member
-	defaults *yml.Node
+	members []member
 }
 
 // member is a cluster before its defaults are applied, which keeps a large fleet small.
 type member struct {
-	name string
-	node *yml.Node
+	name  string
+	entry *yml.Node
 }
 
 // Read returns the fleet in a file, or nil if there is an error.
 func Read(name string) (*Fleet, diag.List) {
 	var d diag.List
-	var file settings.Fleet
 	src := textfile.Read(name, "fleet", &d)
-	spec.ReadDocument(src, "fleet", settings.KindFleet, []string{spec.OwnAPIVersion}, &file, &d)
-	spec.ReportRepeats(file.Node.Get("spec", "clusters"), "cluster", &d)
-	f := &Fleet{name: cmp.Or(file.Node.Get("metadata", "name").Str(), "fleet"), dir: filepath.Dir(name), defaults: file.Node.Get("spec", "defaults")}
-	if !kube.IsLabel(f.name) {
-		d.Errorf(file.At("metadata", "name"), "%q cannot name a fleet", f.name).WithHint("use up to 63 lower-case letters, digits and dashes")
+	if src == nil {
+		return nil, d
 	}
-	checkSettings(f.defaults, &d)
-	for _, c := range file.Spec.Clusters {
-		checkSettings(c.Node, &d)
-		f.members = append(f.members, member{c.Name, c.Node})
-		if c.Name != "" && !kube.IsLabel(c.Name) {
-			d.Errorf(c.At("name"), "%q cannot name a cluster", c.Name).WithHint("use up to 63 lower-case letters, digits and dashes")
-		}
+	src.Role = "fleet"
+	f := newFleet(settings.ParseFleet(src, &d))
+	f.checkEntries(&d)
+	if d.HasErrors() {
+		return nil, d
 	}
-	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.name, b.name) })
-	if !d.HasErrors() {
-		checkPools(f.with("machinePools"), &d)
-		deployed := f.with("deployer")
-		checkClusterNames(deployed, &d)
-		checkHubNames(deployed, &d)
-	}
+	f.checkAcrossClusters(&d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	return f, d
 }
 
-// checkSettings refuses what a build would pass over, or would take to mean another _fleet.
-func checkSettings(n *yml.Node, d *diag.List) {
-	oneOf := func(key string, choices ...string) {
-		if value := n.Get(key).Str(); value != "" && !slices.Contains(choices, value) {
-			d.Errorf(n.At(key), "unknown %s %q", key, value).WithChoices(value, choices)
+func newFleet(file *settings.Fleet) *Fleet {
+	f := &Fleet{name: cmp.Or(file.Node.Get("metadata", "name").Str(), "fleet"), file: file}
+	for _, entry := range file.Clusters.List() {
+		f.members = append(f.members, member{name: entry.Get("name").Str(), entry: entry})
+	}
+	slices.SortFunc(f.members, func(a, b member) int { return strings.Compare(a.name, b.name) })
+	return f
+}
+
+// checkEntries refuses what a build would pass over, or would take to mean another _fleet.
+func (f *Fleet) checkEntries(d *diag.List) {
+	checkName(f.file.Node.Get("metadata", "name"), "fleet", d)
+	for _, m := range f.members {
+		checkName(m.entry.Get("name"), "cluster", d)
+	}
+	deployers := bundle.Deployers()
+	for _, entry := range f.file.Entries() {
+		spec.CheckChoice(entry, "deployer", d, deployers...)
+		label := cmp.Or(entry.Get("labels", clusterLabel), entry.Get("criteria", "labels", clusterLabel))
+		if label != nil {
+			d.Errorf(label.Pos, "the label %s is always the cluster's name", clusterLabel).WithHint("remove it")
 		}
 	}
-	oneOf("deployer", bundle.Deployers()...)
-	oneOf("podSecurity", "privileged", "baseline", "restricted")
-	if label := cmp.Or(n.Get("labels", clusterLabel), n.Get("criteria", "labels", clusterLabel)); label != nil {
-		d.Errorf(label.Pos, "the label %s is always the cluster's name", clusterLabel).WithHint("remove it")
+}
+
+func checkName(name *yml.Node, what string, d *diag.List) {
+	if name.Str() != "" && !kube.IsLabel(name.Str()) {
+		d.Errorf(name.Pos, "%q cannot name a %s", name.Str(), what).
+			WithHint("use up to 63 lower-case letters, digits and dashes")
 	}
-	nodes := n.Get("nodes")
-	other := n.Get("criteria", "nodes")
-	if nodes.IsScalar() && other.IsScalar() && nodes.Str() != other.Str() {
-		d.Errorf(nodes.Pos, "nodes has two values").WithNote(other.Pos, "the other")
-	}
-	for _, key := range n.Get("labels").Keys() {
-		if other := n.Get("criteria", "labels", key); other != nil && other.Str() != n.Get("labels", key).Str() {
-			d.Errorf(n.At("labels", key), "the label %s has two values", key).WithNote(other.Pos, "the other")
-		}
-	}
+}
+
+// checkAcrossClusters refuses clusters that would get in each other's way.
+func (f *Fleet) checkAcrossClusters(d *diag.List) {
+	checkPools(f.with("machinePools"), d)
+	deployed := f.with("deployer")
+	checkClusterNames(deployed, d)
+	checkHubNames(deployed, d)
 }
 
 // checkClusterNames refuses two templates that would overwrite one Omni cluster.
@@ -100,8 +101,28 @@ func checkClusterNames(clusters []*cluster, d *diag.List) {
 		}
 		name := cmp.Or(c.ClusterName, c.Name)
 		if owner, taken := owners[name]; taken {
-			d.Errorf(c.At("name"), "%s and %s are both the Omni cluster %s", owner, c.Name, name).WithHint("give each its own clusterName, or none")
+			d.Errorf(c.At("name"), "%s and %s are both the Omni cluster %s", owner, c.Name, name).
+				WithHint("give each its own clusterName, or none")
 		}
 		owners[name] = c.Name
 	}
+}
+
+// with returns the clusters that have a setting, of their own or from the defaults.
+func (f *Fleet) with(key string) []*cluster {
+	inherited := f.file.Defaults.Get(key) != nil
+	var clusters []*cluster
+	for _, m := range f.members {
+		if inherited || m.entry.Get(key) != nil {
+			clusters = append(clusters, f.cluster(m))
+		}
+	}
+	return clusters
+}
+
+func (f *Fleet) hasMember(name string) bool {
+	_, found := slices.BinarySearchFunc(f.members, name, func(m member, name string) int {
+		return strings.Compare(m.name, name)
+	})
+	return found
 }

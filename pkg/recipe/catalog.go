@@ -4,18 +4,14 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/catalogdir"
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Layers say what makes up a catalog. The zero value is the built-in catalog alone.
-type Layers struct {
-	// Dirs are catalog folders, laid over the built-in catalog in order.
-	Dirs []string
-	// ExternalOnly leaves the built-in catalog out.
-	ExternalOnly bool
-}
+type Layers = settings.Layers
 
 // Catalog is a loaded catalog. It is safe for concurrent use.
 type Catalog struct{ loaded *catalog.Catalog }
@@ -52,30 +48,10 @@ func load(layers Layers) (*catalog.Catalog, diag.List) {
 }
 
 // Criteria describe a cluster. An empty field is no choice.
-type Criteria struct {
-	Service     string
-	Accelerator string
-	OS          string
-	Intent      string
-	Platform    string
-	Nodes       int
-	// Labels are facts of the user's own, which overlays select on and values refer to.
-	Labels map[string]string
-}
+type Criteria = settings.Criteria
 
 // Query asks for a recipe.
-type Query struct {
-	Criteria
-	// Snapshot is a file of readings. It supplies the criteria that are empty, and must meet the
-	// recipe's constraints.
-	Snapshot string
-	// AllowPartial makes a criterion that no overlay serves a warning instead of an error.
-	AllowPartial bool
-	// CriteriaStrict refuses values that only the catalog's Dirs declare.
-	CriteriaStrict bool
-	// ToolVersion is recorded in the recipe.
-	ToolVersion string
-}
+type Query = settings.Query
 
 // Resolve returns the recipe for a cluster.
 func (c *Catalog) Resolve(q Query) (*Recipe, diag.List) {

@@ -16,6 +16,9 @@ type Panic struct {
 
 func (p *Panic) Error() string { return fmt.Sprint(p.Value) }
 
+// WorkerStack returns Stack, for a caller that cannot import this package.
+func (p *Panic) WorkerStack() []byte { return p.Stack }
+
 // Each runs job for 0 to count-1, started in that order and at most limit at a time.
 //
 // If a job panics, Each panics with a *Panic once all have ended. Its caller can recover from that,

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding"
 	"path"
 	"reflect"
@@ -91,7 +92,8 @@ func (g generator) addProperties(object *schema, t reflect.Type, holder owner) {
 		}
 		self := owner{pkg: declaring.pkg, name: declaring.name + "." + field.Name}
 		property := g.schemaOf(field.Type, self)
-		property.Description = g.comments[self.pkg][self.name]
+		// A struct that settings puts together has no source, so its descriptions are tags.
+		property.Description = cmp.Or(field.Tag.Get("doc"), g.comments[self.pkg][self.name])
 		object.Properties[key] = property
 		if field.Tag.Get("required") != "" {
 			object.Required = append(object.Required, key)

@@ -20,7 +20,8 @@ type Kind struct {
 	Kind string
 
 	versions []string
-	shape    reflect.Type
+	// shape is a function, since some shapes are put together, and every run lists the kinds.
+	shape func() reflect.Type
 }
 
 // Kinds returns each kind of file that users write.
@@ -28,14 +29,14 @@ func Kinds() []Kind {
 	shared := spec.APIVersions()
 	own := []string{spec.OwnAPIVersion}
 	return []Kind{
-		{Name: "registry", Kind: spec.KindRegistry, versions: shared, shape: reflect.TypeFor[spec.Registry]()},
-		{Name: "overlay", Kind: spec.KindOverlay, versions: shared, shape: reflect.TypeFor[spec.Overlay]()},
-		{Name: "mixin", Kind: spec.KindMixin, versions: shared, shape: reflect.TypeFor[spec.Mixin]()},
-		{Name: "recipe", Kind: spec.KindRecipe, versions: shared, shape: reflect.TypeFor[spec.Recipe]()},
-		{Name: "snapshot", Kind: spec.KindSnapshot, versions: shared, shape: reflect.TypeFor[spec.Snapshot]()},
-		{Name: "config", Kind: settings.Kind, versions: shared, shape: reflect.TypeFor[settings.File]()},
-		{Name: "fleet", Kind: settings.KindFleet, versions: own, shape: reflect.TypeFor[settings.Fleet]()},
-		{Name: "lock", Kind: lockfile.Kind, versions: own, shape: reflect.TypeFor[lockfile.File]()},
+		{Name: "registry", Kind: spec.KindRegistry, versions: shared, shape: reflect.TypeFor[spec.Registry]},
+		{Name: "overlay", Kind: spec.KindOverlay, versions: shared, shape: reflect.TypeFor[spec.Overlay]},
+		{Name: "mixin", Kind: spec.KindMixin, versions: shared, shape: reflect.TypeFor[spec.Mixin]},
+		{Name: "recipe", Kind: spec.KindRecipe, versions: shared, shape: reflect.TypeFor[spec.Recipe]},
+		{Name: "snapshot", Kind: spec.KindSnapshot, versions: shared, shape: reflect.TypeFor[spec.Snapshot]},
+		{Name: "config", Kind: settings.Kind, versions: shared, shape: settings.ConfigShape},
+		{Name: "fleet", Kind: settings.KindFleet, versions: own, shape: settings.FleetShape},
+		{Name: "lock", Kind: lockfile.Kind, versions: own, shape: reflect.TypeFor[lockfile.File]},
 	}
 }
 
@@ -51,7 +52,7 @@ func Find(name string) (Kind, bool) {
 
 // JSON returns the kind's schema, in the draft that yaml-language-server knows best.
 func (k Kind) JSON() []byte {
-	root := newGenerator().schemaOf(k.shape, owner{})
+	root := newGenerator().schemaOf(k.shape(), owner{})
 	root.Schema = "http://json-schema.org/draft-07/schema#"
 	root.Title = "aicr " + k.Name
 	root.Type = []string{"object"}

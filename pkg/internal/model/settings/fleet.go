@@ -1,6 +1,11 @@
 package settings
 
 import (
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
@@ -8,109 +13,17 @@ import (
 // KindFleet is the kind of a fleet file.
 const KindFleet = "Fleet"
 
-// Fleet is many clusters, each with the settings of one bundle.
+// Fleet is a fleet file: many clusters, each with the settings of one bundle. The clusters stay
+// nodes until Cluster is asked for one, which keeps a large fleet small.
 type Fleet struct {
 	yml.Origin
-	spec.Header
-	// Names the fleet's own objects. The default is fleet.
-	Metadata *spec.Metadata `json:"metadata,omitempty"`
-	// The fleet.
-	Spec struct {
-		// What each cluster's settings are laid over.
-		Defaults *ClusterSettings `json:"defaults,omitempty"`
-		// The clusters.
-		Clusters []Cluster `json:"clusters" required:"true"`
-	} `json:"spec" required:"true"`
-}
+	// Defaults is what each entry of the list Clusters is laid over.
+	Defaults *yml.Node
+	Clusters *yml.Node
 
-// Cluster is one member of a fleet.
-type Cluster struct {
-	yml.Origin
-	// Names the cluster's folder and its bundle.
-	Name string `json:"name" required:"true"`
-	ClusterSettings
-}
-
-// ClusterSettings are the flags of aicr bundle. Maps merge with the defaults, the lists set, setJSON, setFile
-// and dynamic add to them, and anything else replaces.
-type ClusterSettings struct {
-	// The cluster's criteria.
-	Criteria spec.Criteria `json:"criteria,omitempty"`
-	// As --label. --selector picks clusters by them too.
-	Labels map[string]string `json:"labels,omitempty"`
-	// As --snapshot, from the fleet file's folder.
-	Snapshot string `json:"snapshot,omitempty"`
-	// As --allow-partial.
-	AllowPartial bool `json:"allowPartial,omitempty"`
-
-	// As --set.
-	Set []string `json:"set,omitempty"`
-	// As --set-json.
-	SetJSON []string `json:"setJSON,omitempty"`
-	// As --set-file, from the fleet file's folder.
-	SetFile []string `json:"setFile,omitempty"`
-	// As --dynamic.
-	Dynamic []string `json:"dynamic,omitempty"`
-	// As --system-node-selector.
-	SystemNodeSelector map[string]string `json:"systemNodeSelector,omitempty"`
-	// As --system-node-toleration.
-	SystemNodeTolerations []string `json:"systemNodeTolerations,omitempty"`
-	// As --accelerated-node-selector.
-	AcceleratedNodeSelector map[string]string `json:"acceleratedNodeSelector,omitempty"`
-	// As --accelerated-node-toleration.
-	AcceleratedNodeTolerations []string `json:"acceleratedNodeTolerations,omitempty"`
-	// As --workload-selector.
-	WorkloadSelector map[string]string `json:"workloadSelector,omitempty"`
-	// As --workload-gate.
-	WorkloadGate string `json:"workloadGate,omitempty"`
-	// As --nodes.
-	Nodes int `json:"nodes,omitempty"`
-	// As --storage-class.
-	StorageClass string `json:"storageClass,omitempty"`
-
-	// As --vendor-charts.
-	VendorCharts bool `json:"vendorCharts,omitempty"`
-	// As --chart-mirror.
-	ChartMirrors []string `json:"chartMirrors,omitempty"`
-	// As --image-mirror.
-	ImageMirrors []string `json:"imageMirrors,omitempty"`
-	// As --kube-version.
-	KubeVersion string `json:"kubeVersion,omitempty"`
-	// As --pod-security, for --check.
-	PodSecurity string `json:"podSecurity,omitempty"`
-	// As --helm, for --check.
-	Helm int `json:"helm,omitempty"`
-	// As --existing, for --check, from the fleet file's folder.
-	Existing []string `json:"existing,omitempty"`
-	// As --api-versions.
-	APIVersions []string `json:"apiVersions,omitempty"`
-	// As --skip-values, for --check.
-	SkipValues bool `json:"skipValues,omitempty"`
-
-	// As --deployer.
-	Deployer string `json:"deployer,omitempty"`
-	// As --repo.
-	Repo string `json:"repo,omitempty"`
-	// As --repo-revision.
-	RepoRevision string `json:"repoRevision,omitempty"`
-	// The fleet's folder in the repository. The cluster's name is added to it.
-	RepoPath string `json:"repoPath,omitempty"`
-	// As --app-name.
-	AppName string `json:"appName,omitempty"`
-	// As --flux-namespace.
-	FluxNamespace string `json:"fluxNamespace,omitempty"`
-	// As --sveltos-namespace.
-	SveltosNamespace string `json:"sveltosNamespace,omitempty"`
-	// As --cluster-selector. The default is bundle.aicr/cluster=NAME.
-	ClusterSelector string `json:"clusterSelector,omitempty"`
-	// As --max-inline-bytes.
-	MaxInlineBytes int `json:"maxInlineBytes,omitempty"`
-	// As --cluster-name.
-	ClusterName string `json:"clusterName,omitempty"`
-	// As --talos-version.
-	TalosVersion string `json:"talosVersion,omitempty"`
-	// For Omni: the machines, which become machine classes and boot labels.
-	MachinePools []MachinePool `json:"machinePools,omitempty"`
+	// dir is where the file's own paths start.
+	dir      string
+	settings []fleetSetting
 }
 
 // MachinePool is machines that are alike.
@@ -124,4 +37,70 @@ type MachinePool struct {
 	Size string `json:"size,omitempty"`
 	// What its machines are labelled with at boot, besides the cluster's labels.
 	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// fleetSetting is a setting with its tags read, which is done once for all the clusters.
+type fleetSetting struct {
+	Setting
+	key      string
+	strategy string
+}
+
+// fleetSettings returns the settings that a fleet can give, as fields of Cluster.
+func fleetSettings() []fleetSetting {
+	var found []fleetSetting
+	for _, s := range Of(Cluster{}) {
+		if strategy := s.field.Tag.Get("fleet"); strategy != "" {
+			found = append(found, fleetSetting{Setting: s, key: s.key(), strategy: strategy})
+		}
+	}
+	return found
+}
+
+// ParseFleet returns the fleet in a file. After an error it returns what could be read, so that the
+// caller's own checks are reported in the same run.
+func ParseFleet(src *diag.Source, d *diag.List) *Fleet {
+	doc := parseDocument(src, KindFleet, []string{spec.OwnAPIVersion}, fleetShape(Texts{}), d)
+	f := &Fleet{
+		Origin:   yml.Origin{Node: doc},
+		Defaults: doc.Get("spec", "defaults"),
+		Clusters: doc.Get("spec", "clusters"),
+		dir:      filepath.Dir(src.Name),
+		settings: fleetSettings(),
+	}
+	spec.ReportRepeats(f.Clusters, "cluster", d)
+	for _, entry := range f.Entries() {
+		f.checkChoices(entry, d)
+		checkSpellingsAgree(entry, d)
+	}
+	return f
+}
+
+// Entries returns the defaults, which may be nil, and then each cluster as it is written.
+func (f *Fleet) Entries() []*yml.Node {
+	return slices.Concat([]*yml.Node{f.Defaults}, f.Clusters.List())
+}
+
+// checkChoices refuses an unknown word even if this run would not read it. A number is checked where it is used.
+func (f *Fleet) checkChoices(entry *yml.Node, d *diag.List) {
+	for _, s := range f.settings {
+		if entry.Get(s.key) != nil && s.field.Type.Kind() == reflect.String && s.Choices() != nil {
+			spec.CheckChoice(entry, s.key, d, s.Choices()...)
+		}
+	}
+}
+
+// checkSpellingsAgree compares the nodes and labels of an entry with those under its criteria.
+func checkSpellingsAgree(entry *yml.Node, d *diag.List) {
+	nodes := entry.Get("nodes")
+	otherNodes := entry.Get("criteria", "nodes")
+	if nodes.IsScalar() && otherNodes.IsScalar() && nodes.Str() != otherNodes.Str() {
+		d.Errorf(nodes.Pos, "nodes has two values").WithNote(otherNodes.Pos, "the other")
+	}
+	for _, label := range entry.Get("labels").Entries() {
+		other := entry.Get("criteria", "labels", label.Key)
+		if other != nil && other.Str() != label.Value.Str() {
+			d.Errorf(label.Value.Pos, "the label %s has two values", label.Key).WithNote(other.Pos, "the other")
+		}
+	}
 }

@@ -1,60 +1,87 @@
 package settings
 
-// Options say how a recipe is compiled. The zero value gives a Helm bundle.
+// Each tagged field of this file declares one setting, and its comment is the flag's help text.
+// The package's documentation explains the tags.
+
+// Options say how a recipe is compiled. Each field takes what its flag takes, and the zero value
+// gives a Helm bundle.
 type Options struct {
 	Settings
-	// Deployer is one of Deployers. The default is "helm".
-	Deployer string
+	// output format
+	Deployer string `flag:"deployer,-d" config:"bundle.deployment" fleet:"replace"`
 	DeployerSettings
 	Sources
-	// VendorCharts puts each chart's archive into the bundle.
-	VendorCharts bool
-	// ImageMirrors hold FROM=TO, and rewrite each image that starts with FROM. The charts are fetched for it.
-	ImageMirrors []string
-	// KubeVersion is what charts are rendered for. The default is the oldest that the recipe allows.
-	KubeVersion string
-	// APIVersions hold GROUP/VERSION, for built-in APIs that charts are to see and that are off by default.
-	APIVersions []string
+	// put each chart's archive into the bundle, so that it installs with no repository
+	VendorCharts bool `flag:"vendor-charts" config:"bundle.deployment" fleet:"replace"`
+	// pull images from another registry: `FROM=TO`
+	ImageMirrors []string `flag:"image-mirror" fleet:"replace"`
+	// Kubernetes `version` to render charts for (default: the oldest that the recipe allows)
+	KubeVersion string `flag:"kube-version" fleet:"replace"`
+	// built-in API that the cluster has switched on: `GROUP/VERSION`
+	APIVersions []string `flag:"api-versions,commas" fleet:"replace"`
 }
 
 // Settings are a bundle's name and value flags. Each field takes what its flag takes.
 type Settings struct {
-	// Name labels the releases as this bundle's. The default is "default".
-	Name string
-	// Set, SetJSON and SetFile hold COMPONENT:PATH=VALUE.
-	Set     []string
-	SetJSON []string
-	SetFile []string
-	// Dynamic holds COMPONENT:PATH, for values that move to cluster-values.yaml.
-	Dynamic []string
-	// The selectors hold KEY=VALUE, and the tolerations KEY[=VALUE]:EFFECT or *.
-	SystemNodeSelector         []string
-	SystemNodeTolerations      []string
-	AcceleratedNodeSelector    []string
-	AcceleratedNodeTolerations []string
-	WorkloadSelector           []string
-	// WorkloadGate is a taint, KEY[=VALUE]:EFFECT.
-	WorkloadGate string
-	Nodes        int
-	StorageClass string
+	// the bundle's name, which marks its releases in the cluster (default "default")
+	Name string `flag:"name,nonempty"`
+	// set a value: `COMPONENT:PATH=VALUE`; COMPONENT:enabled=false leaves a component out
+	Set []string `flag:"set" config:"bundle.deployment" fleet:"append"`
+	// set a list or merge a map: `COMPONENT:PATH=JSON`
+	SetJSON []string `flag:"set-json" fleet:"append"`
+	// as --set-json, from a YAML or JSON file: `COMPONENT:PATH=FILE`
+	SetFile []string `flag:"set-file,assignsfile" fleet:"append"`
+	// move a value to cluster-values.yaml: `COMPONENT:PATH`
+	Dynamic []string `flag:"dynamic" config:"bundle.deployment" fleet:"union"`
+	// node label for controllers: `KEY=VALUE`
+	SystemNodeSelector []string `flag:"system-node-selector,pairs" config:"bundle.scheduling" fleet:"merge"`
+	// taint that controllers tolerate: `KEY[=VALUE]:EFFECT` or *
+	SystemNodeTolerations []string `flag:"system-node-toleration" config:"bundle.scheduling" fleet:"replace"`
+	// label of GPU nodes: `KEY=VALUE`
+	AcceleratedNodeSelector []string `flag:"accelerated-node-selector,pairs" config:"bundle.scheduling" fleet:"merge"`
+	// taint of GPU nodes: `KEY[=VALUE]:EFFECT` or *
+	AcceleratedNodeTolerations []string `flag:"accelerated-node-toleration" config:"bundle.scheduling" fleet:"replace"`
+	// label of Pods that node changes must not evict: `KEY=VALUE`
+	WorkloadSelector []string `flag:"workload-selector,pairs" config:"bundle.scheduling" fleet:"merge"`
+	// taint that keeps workloads off a node until it is set up: `KEY[=VALUE]:EFFECT`
+	WorkloadGate string `flag:"workload-gate" config:"bundle.scheduling" fleet:"replace"`
+	// the number of GPU nodes
+	Nodes int `flag:"nodes" config:"bundle.scheduling" fleet:"replace"`
+	// StorageClass for the components' volumes
+	StorageClass string `flag:"storage-class" config:"bundle.scheduling" fleet:"replace"`
 }
 
 // DeployerSettings belong to single deployers. One that the chosen deployer does not read is an error.
 type DeployerSettings struct {
-	// Repo is the Git repository that the bundle will be committed to, at RepoRevision ("main") and
-	// in the folder RepoPath (its top).
-	Repo, RepoRevision, RepoPath string
-	// AppName names Argo CD's parent Application. The default is "nvidia-stack".
-	AppName string
-	// FluxNamespace ("flux-system") and SveltosNamespace ("projectsveltos") hold the engine's objects.
-	FluxNamespace, SveltosNamespace string
-	// ClusterSelector picks the clusters that Sveltos installs to.
-	ClusterSelector string
-	// MaxInlineBytes is the most that goes into a Talos machine config. The default is 1 MiB.
-	MaxInlineBytes int
-	// ClusterName (the bundle's name), TalosVersion and the machine classes, as NAME[:SIZE], describe Omni's cluster.
-	ClusterName, TalosVersion, ControlPlaneClass string
-	WorkerClasses                                []string
+	// argocd, flux: Git `URL` that the bundle will be committed to
+	Repo string `flag:"repo" config:"bundle.deployment" fleet:"replace"`
+	// argocd, flux: its `branch`, commit or refs/tags/NAME (default main)
+	RepoRevision string `flag:"repo-revision" fleet:"replace"`
+	// argocd, flux: the bundle's `folder` in it (default: its top)
+	//
+	// In a fleet: The fleet's folder in the repository. The cluster's name is added to it.
+	RepoPath string `flag:"repo-path" fleet:"replace"`
+	// argocd: `name` of the parent Application (default nvidia-stack)
+	AppName string `flag:"app-name" config:"bundle.deployment" fleet:"replace"`
+	// flux: `namespace` of the HelmReleases (default flux-system)
+	FluxNamespace string `flag:"flux-namespace" fleet:"replace"`
+	// sveltos: `namespace` of the ConfigMaps (default projectsveltos)
+	SveltosNamespace string `flag:"sveltos-namespace" fleet:"replace"`
+	// sveltos: label `selector` of the clusters to install to
+	//
+	// In a fleet: As --cluster-selector. The default is bundle.aicr/cluster=NAME.
+	ClusterSelector string `flag:"cluster-selector" fleet:"replace"`
+	// talos: the most that goes into the machine config (default 1048576)
+	MaxInlineBytes int `flag:"max-inline-bytes" fleet:"replace"`
+	// omni: the cluster's `name` (default: the bundle's)
+	ClusterName string `flag:"cluster-name" fleet:"replace"`
+	// omni: the cluster's Talos `version`
+	TalosVersion string `flag:"talos-version" fleet:"replace"`
+	// omni: machine class of the control plane: `NAME[:SIZE]` (default CLUSTER-control-plane:3)
+	ControlPlaneClass string `flag:"control-plane-class"`
+	// omni: machine class of GPU nodes: `NAME[:SIZE]` (default CLUSTER-workers:unlimited)
+	WorkerClasses []string `flag:"worker-class"`
+
 	// Previous is the folder or archive of the bundle before, if any, against which Omni's groups are compared.
 	Previous string
 }
@@ -62,28 +89,30 @@ type DeployerSettings struct {
 // Access says where charts are looked for, and how registries and repositories are reached.
 // The zero value has no cache and reads no credentials.
 type Access struct {
-	// ChartDirs hold chart archives, which are matched by the name and version inside them.
-	ChartDirs []string
+	// `folder` of chart archives to use before the cache and the network
+	ChartDirs []string `flag:"chart-dir,folder"`
 	// CacheDir is where downloads are kept.
 	CacheDir string
 	// Offline forbids the network.
 	Offline bool
-	// PlainHTTP reaches OCI registries without TLS, and InsecureTLS without checking certificates.
-	PlainHTTP   bool
-	InsecureTLS bool
+	// reach OCI registries without TLS
+	PlainHTTP bool `flag:"plain-http" config:"bundle.registry"`
+	// do not check servers' certificates
+	InsecureTLS bool `flag:"insecure-tls" config:"bundle.registry"`
 	// Getenv leads to Helm's and Docker's credentials, and to proxies.
 	Getenv func(string) string
 	// Progress is told of each finished download.
 	Progress func(done, total int, name string)
 }
 
-// Sources are an Access, and the lock and mirrors that apply to the charts.
+// Sources are an Access, and the lock and mirrors that apply to the charts. A LockFile must pin every
+// chart and remote Kustomize base that is used. Only the command line has a default for it.
 type Sources struct {
 	Access
-	// LockFile, if set, must pin every chart and remote Kustomize base that is used.
-	LockFile string
-	// ChartMirrors hold FROM=TO, and rewrite each chart repository that starts with FROM.
-	ChartMirrors []string
+	// lock `file` to enforce (default aicr.lock, if it exists)
+	LockFile string `flag:"lock"`
+	// take charts from another repository: `FROM=TO`
+	ChartMirrors []string `flag:"chart-mirror" fleet:"replace"`
 	// Origins holds the lines of the settings that a file gave, for diagnostics.
 	Origins Origins
 }
@@ -91,16 +120,81 @@ type Sources struct {
 // CheckOptions describe the cluster that a bundle is checked against.
 type CheckOptions struct {
 	Sources
-	// KubeVersion defaults to the oldest that the recipe allows.
+	// KubeVersion is as in Options.
 	KubeVersion string
-	// APIVersions hold GROUP/VERSION, for built-in APIs that are off by default.
+	// APIVersions are as in Options.
 	APIVersions []string
-	// PodSecurity is the level of namespaces without their own. The default follows the recipe's OS.
-	PodSecurity string
-	// Helm is 3 or 4. With 0 the bundle must install under both.
-	Helm int
-	// Existing are files or folders of objects that the cluster already has.
-	Existing []string
-	// SkipValues leaves out the search for values that have no effect.
-	SkipValues bool
+	// `level` that the cluster enforces by default (baseline on Talos)
+	PodSecurity string `flag:"pod-security" choices:"privileged,baseline,restricted" fleet:"replace"`
+	// Helm's `major` version (default: both must pass)
+	Helm int `flag:"helm" choices:"3,4" fleet:"replace"`
+	// `file` or folder of objects that the cluster already has, as kubectl get -o yaml prints them
+	Existing []string `flag:"existing,file" fleet:"replace"`
+	// do not search for values that have no effect
+	SkipValues bool `flag:"skip-values" fleet:"replace"`
+}
+
+// Layers say what makes up a catalog. The zero value is the built-in catalog alone.
+type Layers struct {
+	// catalog `folder` to lay over the built-in one; repeat it, and the later wins
+	Dirs []string `flag:"data,folder,one" config:"recipe" key:"data"`
+	// leave the built-in catalog out
+	ExternalOnly bool `flag:"external-only"`
+}
+
+// Criteria describe a cluster. An empty field is no choice.
+type Criteria struct {
+	// where Kubernetes runs, such as eks
+	Service string `flag:"service" config:"recipe.criteria"`
+	// the GPU, such as h100 (also --gpu)
+	Accelerator string `flag:"accelerator" config:"recipe.criteria"`
+	// the nodes' operating system, such as talos
+	OS string `flag:"os" config:"recipe.criteria"`
+	// the workload, such as training
+	Intent string `flag:"intent" config:"recipe.criteria"`
+	// the workload platform, such as kubeflow
+	Platform string `flag:"platform" config:"recipe.criteria"`
+	// the number of GPU nodes
+	Nodes int `flag:"nodes" config:"recipe.criteria"`
+	// a fact of your own, which overlays select on and values refer to: `KEY=VALUE`
+	//
+	// In a fleet: As --label. --selector picks clusters by them too.
+	Labels map[string]string `flag:"label" config:"recipe.criteria" fleet:"merge"`
+}
+
+// Query asks for a recipe.
+type Query struct {
+	Criteria
+	// `file` of cluster readings that supplies criteria and must meet the constraints
+	Snapshot string `flag:"snapshot,-s,nonempty,file" config:"recipe.input" fleet:"replace"`
+	// only warn about a criterion that no overlay serves
+	AllowPartial bool `flag:"allow-partial" fleet:"replace"`
+	// refuse criteria that only --data declares (AICR_CRITERIA_STRICT)
+	CriteriaStrict bool `flag:"criteria-strict" config:"recipe"`
+	// ToolVersion is recorded in the recipe.
+	ToolVersion string
+}
+
+// RecipeFile names a recipe that was resolved before.
+type RecipeFile struct {
+	// recipe `file`, in place of criteria
+	Recipe string `flag:"recipe,-r,nonempty" config:"bundle.input"`
+}
+
+// RecipeOutput says how aicr recipe writes its result.
+type RecipeOutput struct {
+	// `file` to write, in place of standard output
+	Path string `flag:"output,-o" config:"recipe.output"`
+	// output format
+	Format string `flag:"format,-t" choices:"yaml,json,table" config:"recipe.output"`
+}
+
+// BundleOutput says where aicr bundle writes its result.
+type BundleOutput struct {
+	// `place` to write: a folder, a .tar.gz file or oci://REGISTRY/NAME:TAG
+	Target string `flag:"output,-o" config:"bundle.output"`
+	// `file` that gets the pushed bundle's reference, by digest
+	ImageRefs string `flag:"image-refs" config:"bundle.output"`
+	// Attest is here only so that a config that asks for it is refused as the flag is.
+	Attest bool `flag:"attest" config:"bundle.attestation" key:"enabled"`
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -30,6 +31,29 @@ func (o *Origins) Record(flag string, pos diag.Pos, items ...diag.Pos) {
 	for i, itemPos := range items {
 		o.places[item{flag, i}] = itemPos
 	}
+}
+
+// Clone returns a copy that can be added to on its own.
+func (o Origins) Clone() Origins { return Origins{places: maps.Clone(o.places)} }
+
+// Prepend notes that typed arguments have been put before the items that a file gives for a flag.
+func (o *Origins) Prepend(flag string, typed []string) {
+	pos, inFile := o.places[item{flag, whole}]
+	if !inFile {
+		return
+	}
+	var items []diag.Pos
+	for _, argument := range typed {
+		items = append(items, Origins{}.At(flag, argument))
+	}
+	for i := 0; ; i++ {
+		itemPos, found := o.places[item{flag, i}]
+		if !found {
+			break
+		}
+		items = append(items, itemPos)
+	}
+	o.Record(flag, pos, items...)
 }
 
 // At returns the line that gives a setting, or else its flag with the argument, which may be empty.

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/aicr/aicr/pkg/diag"
+)
+
+// jsonDiagnostic is a diagnostic, or one of its notes, for programs.
+type jsonDiagnostic struct {
+	Level   string           `json:"level,omitempty"`
+	Code    string           `json:"code,omitempty"`
+	Release string           `json:"release,omitempty"`
+	Subject string           `json:"subject,omitempty"`
+	Message string           `json:"msg"`
+	File    string           `json:"file,omitempty"`
+	Line    int32            `json:"line,omitempty"`
+	Column  int32            `json:"column,omitempty"`
+	Hint    string           `json:"hint,omitempty"`
+	Notes   []jsonDiagnostic `json:"notes,omitempty"`
+}
+
+func jsonDiagnostics(list diag.List) []jsonDiagnostic {
+	out := []jsonDiagnostic{}
+	for _, d := range list.Sorted() {
+		entry := jsonMessageAt(d.Pos, d.Message)
+		entry.Level = d.Severity.String()
+		entry.Code = d.Code
+		entry.Release = d.Release
+		entry.Subject = d.Subject
+		entry.Hint = d.Hint
+		for _, note := range d.Notes {
+			entry.Notes = append(entry.Notes, jsonMessageAt(note.Pos, note.Message))
+		}
+		out = append(out, entry)
+	}
+	return out
+}
+
+func jsonMessageAt(pos diag.Pos, message string) jsonDiagnostic {
+	return jsonDiagnostic{Message: message, File: pos.File(), Line: pos.Line, Column: pos.Col}
+}
+
+func (a *app) printDiagnostics() {
+	if !a.logJSON {
+		colour := a.logsToTerminal() && a.Getenv("NO_COLOR") == ""
+		a.log(a.diagnostics.Format(colour))
+		return
+	}
+	for _, d := range jsonDiagnostics(a.diagnostics) {
+		a.logJSONLine(d)
+	}
+}
+
+// log writes to standard error.
+func (a *app) log(text string) {
+	_, _ = io.WriteString(a.Stderr, text) // there is nowhere else to complain
+}
+
+func (a *app) logJSONLine(d jsonDiagnostic) {
+	line, _ := json.Marshal(d) // it holds only text and numbers
+	a.log(string(line) + "\n")
+}
+
+// logStep says at once what a long command is doing.
+func (a *app) logStep(message string) {
+	if a.logJSON {
+		a.logJSONLine(jsonDiagnostic{Level: "info", Message: message})
+		return
+	}
+	a.log(message + "\n")
+}
+
+func (a *app) debugf(format string, args ...any) {
+	if !a.debug {
+		return
+	}
+	message := fmt.Sprintf(format, args...)
+	if a.logJSON {
+		a.logJSONLine(jsonDiagnostic{Level: "debug", Message: message})
+		return
+	}
+	a.log("debug: " + message + "\n")
+}
+
+// progress returns a function that keeps one line up to date, or nil if no terminal would show it.
+func (a *app) progress(verb string) func(done, total int, name string) {
+	if a.logJSON || !a.logsToTerminal() {
+		return nil
+	}
+	const clearLine = "\r\x1b[K"
+	return func(done, total int, name string) {
+		if done == total {
+			a.log(clearLine)
+			return
+		}
+		a.log(fmt.Sprintf("%s%s %d/%d %.50s", clearLine, verb, done, total, name))
+	}
+}
+
+// logsToTerminal reports whether standard error understands escape sequences.
+func (a *app) logsToTerminal() bool {
+	file, isFile := a.Stderr.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && a.Getenv("TERM") != "dumb"
+}
