@@ -16,7 +16,8 @@ import (
 // advisedRelease has a chart of one ConfigMap, whose data is the given template.
 func advisedRelease(name, defaults, data, given string) *plan.Release {
 	return &plan.Release{
-		Name: name, Component: name, Namespace: name, Values: yml.ParseValues(&diag.Source{Name: "given.yaml", Text: given}, &diag.List{}),
+		Name: name, Component: name, Namespace: name,
+		Values: yml.ParseValues(&diag.Source{Name: "given.yaml", Text: given}, &diag.List{}),
 		Chart: &plan.Chart{Name: name, Files: helm.Files{
 			"Chart.yaml":       []byte("{apiVersion: v2, name: " + name + ", version: 1.0.0}"),
 			"values.yaml":      []byte(defaults),
@@ -42,7 +43,8 @@ func expectAdvice(t *testing.T, searchValues bool, want string, releases ...*pla
 }
 
 func TestDeadValuesAreConfirmedByRendering(t *testing.T) {
-	r := advisedRelease("app", "{driver: {policy: {parallel: 1}}, replicas: 1, extra: {active: false, size: 1}, unread: a}", `
+	const defaults = "{driver: {policy: {parallel: 1}}, replicas: 1, extra: {active: false, size: 1}, unread: a}"
+	r := advisedRelease("app", defaults, `
   a: "{{ .Values.driver.policy.parallel }} {{ .Values.replicas }}"
   b: "{{ if .Values.extra.active }}{{ .Values.extra.size }}{{ .Values.extra.undeclared }}{{ end }}"
   c: "{{ index .Values "printed" }} {{ if index .Values "tested" }}x{{ end }} {{ index .Values "flag" }}"
@@ -70,7 +72,8 @@ forManifests: {a: 1}
 
 func TestDeadKeysInListItems(t *testing.T) {
 	r := advisedRelease("app", "{active: false}", `
-  a: "{{ range .Values.hosts }}{{ .host }}{{ range .paths }}{{ .path }}{{ end }}{{ if $.Values.active }}{{ .secret }}{{ toJson .extra }}{{ end }}{{ end }}"
+  a: "{{ range .Values.hosts }}{{ .host }}{{ range .paths }}{{ .path }}{{ end }}
+    {{- if $.Values.active }}{{ .secret }}{{ toJson .extra }}{{ end }}{{ end }}"
   b: {{ range .Values.whole }}{{ toJson . | quote }}{{ end }}
   c: "{{ range .Values.sets }}{{ range $key, $_ := . }}{{ $key }}{{ end }}{{ end }}"
   d: "{{ if .Values.active }}{{ range .Values.idle }}{{ toJson . }}{{ end }}{{ end }}"
@@ -93,7 +96,8 @@ func TestValuesThatOnlyAnUncalledHelperReads(t *testing.T) {
 		`include "outer" .`:               "1 dead-value orphan: remove it\n",
 		`include (printf "out%s" "er") .`: "",
 	} {
-		r := advisedRelease("app", "{active: false, orphan: a}", `  a: "{{ if .Values.active }}{{ `+call+` }}{{ end }}"`, "orphan: b\nnested: b\n")
+		data := `  a: "{{ if .Values.active }}{{ ` + call + ` }}{{ end }}"`
+		r := advisedRelease("app", "{active: false, orphan: a}", data, "orphan: b\nnested: b\n")
 		r.Chart.Files["templates/_helpers.tpl"] = []byte(`
 {{- define "uncalled" }}{{ if .Values.active }}{{ end }}{{ include "orphaned" . }}{{ end }}
 {{- define "orphaned" }}{{ .Values.orphan }}{{ end }}
@@ -106,8 +110,10 @@ func TestValuesThatOnlyAnUncalledHelperReads(t *testing.T) {
 func TestSubchartValues(t *testing.T) {
 	r := advisedRelease("app", "", "  a: b", "jobs: {install: true, size: 2}\nglobal: {zone: a}\n")
 	r.Values = r.Values.Put(yml.Keys("jobs", "enabled"), yml.ParseSetValue("true", diag.At("--set")))
-	r.Chart.Files["Chart.yaml"] = []byte("{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: sub, alias: jobs, version: 1.0.0, condition: jobs.install}]}")
-	for name, text := range advisedRelease("sub", "", `  a: "{{ .Values.size }}{{ .Values.global.zone }}"`, "").Chart.Files {
+	r.Chart.Files["Chart.yaml"] = []byte("{apiVersion: v2, name: app, version: 1.0.0, " +
+		"dependencies: [{name: sub, alias: jobs, version: 1.0.0, condition: jobs.install}]}")
+	sub := advisedRelease("sub", "", `  a: "{{ .Values.size }}{{ .Values.global.zone }}"`, "")
+	for name, text := range sub.Chart.Files {
 		r.Chart.Files["charts/sub/"+name] = text
 	}
 	expectAdvice(t, true, "0 dead-value jobs.enabled: did you mean jobs.install?\n", r)
@@ -119,21 +125,24 @@ func TestUnstableOutputHidesNoValue(t *testing.T) {
   b: "{{ index .Values "flag" }}{{ lookup "v1" "Secret" "a" "b" }}"
 `, "flag: true\nstray: 1\n")
 	found := map[string]string{}
-	for _, f := range Advise(render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, render.Cluster{KubeVersion: "1.34.0"}), true) {
+	rendered := render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, render.Cluster{KubeVersion: "1.34.0"})
+	for _, f := range Advise(rendered, true) {
 		found[f.Code] += f.Subject
 	}
 	testcatalog.Equal(t, fmt.Sprint(found), "map[dead-value:stray lookup: unstable-output:ConfigMap/a]")
 }
 
 func TestStaleAddresses(t *testing.T) {
-	operator := advisedRelease("operator", "", "  a: b\n---\n{apiVersion: v1, kind: Service, metadata: {name: api}}", "")
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: api}}"
+	operator := advisedRelease("operator", "", "  a: b\n---\n"+service, "")
 	operator.Namespace = "privileged"
 	operator.MovedFrom = "gpu"
-	client := advisedRelease("client", "metrics: later.gpu.svc", "  a: {{ .Values.metrics }}", `wrong: http://api.nowhere:80/x
+	const given = `wrong: http://api.nowhere:80/x
 right: api.privileged.svc.cluster.local
 foreign: db.elsewhere.svc
 image: registry.example:5000/a
-`)
+`
+	client := advisedRelease("client", "metrics: later.gpu.svc", "  a: {{ .Values.metrics }}", given)
 	expectAdvice(t, false, `0 stale-address ConfigMap/a: it is the chart's default for metrics
 1 stale-address wrong: write api.privileged
 `, operator, client)

@@ -26,19 +26,28 @@ func TestFaultsAndTheirTwins(t *testing.T) {
 			for _, faulty := range []bool{true, false} {
 				command := build(t, pair.Catalog(faulty, "site"))
 				for _, helm := range []int{0, 3, 4} {
-					args := command
-					if helm != 0 {
-						args = slices.Concat(args, []string{"--helm", strconv.Itoa(helm)})
-					}
-					status, output := aicr(t, args...)
-					if fails := faulty && pair.FailsUnder(helm); fails && (status != 2 || !strings.Contains(output, "error["+pair.Code+"]")) {
-						t.Errorf("Helm %d: want exit 2 and %s, got exit %d:\n%s", helm, pair.Code, status, output)
-					} else if !fails && status != 0 {
-						t.Errorf("Helm %d, faulty=%t: a false alarm, with exit %d:\n%s", helm, faulty, status, output)
-					}
+					expectVerdict(t, command, pair, faulty, helm)
 				}
 			}
 		})
+	}
+}
+
+// expectVerdict checks one side of a pair under a major of Helm, or under both for 0.
+func expectVerdict(t *testing.T, command []string, pair testcases.Pair, faulty bool, helm int) {
+	t.Helper()
+	if helm != 0 {
+		command = slices.Concat(command, []string{"--helm", strconv.Itoa(helm)})
+	}
+	status, output := aicr(t, command...)
+	if faulty && pair.FailsUnder(helm) {
+		if status != 2 || !strings.Contains(output, "error["+pair.Code+"]") {
+			t.Errorf("Helm %d: want exit 2 and %s, got exit %d:\n%s", helm, pair.Code, status, output)
+		}
+		return
+	}
+	if status != 0 {
+		t.Errorf("Helm %d, faulty=%t: a false alarm, with exit %d:\n%s", helm, faulty, status, output)
 	}
 }
 
@@ -48,7 +57,8 @@ func build(t *testing.T, catalog testcluster.Files) []string {
 	data := t.TempDir()
 	out := filepath.Join(t.TempDir(), "out")
 	catalog.Write(t, data)
-	if status, output := aicr(t, "bundle", "--external-only", "--data", data, "--service", "lab", "-o", out); status != 0 {
+	status, output := aicr(t, "bundle", "--external-only", "--data", data, "--service", "lab", "-o", out)
+	if status != 0 {
 		t.Fatalf("bundle exited %d:\n%s", status, output)
 	}
 	args := []string{"check", out, "--kube-version", "1.34", "--pod-security", "baseline"}

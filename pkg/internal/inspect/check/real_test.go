@@ -27,9 +27,12 @@ func realErrors(t *testing.T, charts []testcharts.Release, labelled bool) string
 		if err != nil || len(objects) == 0 {
 			t.Fatalf("%s has %d objects: %v", c.Name, len(objects), err)
 		}
-		r := &plan.Release{Name: c.Name, Component: c.Name, Namespace: c.Namespace, Wait: true, Needs: slices.Clone(earlier)}
+		r := &plan.Release{
+			Name: c.Name, Component: c.Name, Namespace: c.Namespace, Wait: true, Needs: slices.Clone(earlier),
+		}
 		if labelled && !declared[c.Namespace] {
-			text := "{apiVersion: v1, kind: Namespace, metadata: {name: " + c.Namespace + ", labels: {pod-security.kubernetes.io/enforce: " + c.Level + "}}}"
+			text := "{apiVersion: v1, kind: Namespace, metadata: {name: " + c.Namespace +
+				", labels: {pod-security.kubernetes.io/enforce: " + c.Level + "}}}"
 			namespace, err := render.Parse([]helm.File{{Name: "namespaces.yaml", Text: text}})
 			if err != nil {
 				t.Fatal(err)

@@ -7,17 +7,17 @@ import (
 
 // Parts of objects, in YAML's flow style.
 const (
-	plain      = "containers: [{name: c, image: i}]"
-	privileged = "containers: [{name: c, image: i, securityContext: {privileged: true}}]"
-	// breaches is privileged in the faulty bundle alone.
-	breaches   = "containers: [{name: c, image: i, securityContext: {privileged: «true¦false»}}]"
-	enforce    = "pod-security.kubernetes.io/enforce"
-	preInstall = ", annotations: {helm.sh/hook: pre-install}"
+	plainContainer      = "containers: [{name: c, image: i}]"
+	privilegedContainer = "containers: [{name: c, image: i, securityContext: {privileged: true}}]"
+	privilegedIfFaulty  = "containers: [{name: c, image: i, securityContext: {privileged: «true¦false»}}]"
+	enforce             = "pod-security.kubernetes.io/enforce"
+	preInstall          = ", annotations: {helm.sh/hook: pre-install}"
 )
 
 // object returns a document. The name may be followed by more metadata.
 func object(apiVersion, kind, name string, fields ...string) string {
-	return fmt.Sprintf("\n---\napiVersion: %s\nkind: %s\nmetadata: {name: %s}\n%s\n", apiVersion, kind, name, strings.Join(fields, "\n"))
+	const document = "\n---\napiVersion: %s\nkind: %s\nmetadata: {name: %s}\n%s\n"
+	return fmt.Sprintf(document, apiVersion, kind, name, strings.Join(fields, "\n"))
 }
 
 func file(name string) string { return "\n-- " + name + " --\n" }
@@ -33,7 +33,8 @@ func configMap(name string, fields ...string) string {
 func pod(spec string) string { return object("v1", "Pod", "w", "spec: {"+spec+"}") }
 
 func workload(kind, spec string) string {
-	return object("apps/v1", kind, "w", "spec: {selector: {matchLabels: {app: w}}, template: {metadata: {labels: {app: w}}, spec: {"+spec+"}}}")
+	template := "{metadata: {labels: {app: w}}, spec: {" + spec + "}}"
+	return object("apps/v1", kind, "w", "spec: {selector: {matchLabels: {app: w}}, template: "+template+"}")
 }
 
 func job(metadata, spec string) string {
@@ -51,7 +52,9 @@ func crd(limits string) string {
       served: true
       storage: true
       schema:
-        openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer`+limits+`}}}}}`)
+        openAPIV3Schema:
+          type: object
+          properties: {spec: {type: object, properties: {size: {type: integer`+limits+`}}}}`)
 }
 
 func widget(spec string) string { return object("NS.test/v1", "Widget", "w", "spec: {"+spec+"}") }

@@ -2,23 +2,17 @@
 // them to the check, and another to a real API server.
 package testcases
 
-import (
-	"encoding/base64"
-	"fmt"
-	"maps"
-	"math/rand/v2"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "slices"
 
 // Pair is a faulty bundle and its twin.
 type Pair struct {
-	// Code is that of the check's error, and Says matches what Helm, kubectl or the events say.
-	Name, Code, Says string
-	// Only is the one major of Helm that fails, or 0 for both.
-	Only int
+	Name string
+	// Code is that of the check's error.
+	Code string
+	// Says is a regular expression for what Helm, kubectl or the events say.
+	Says string
+	// OnlyHelm is the one major of Helm that fails, or 0 for both.
+	OnlyHelm int
 	// Stalls is true if the fault leaves a workload without Pods, so that a wait can only time out.
 	Stalls bool
 	// Text holds the files, each after a line `-- NAME --`. The first needs none, and is named a.
@@ -43,64 +37,4 @@ func Pairs() []Pair {
 }
 
 // FailsUnder reports whether the faulty bundle fails under a major of Helm, or under either for 0.
-func (p Pair) FailsUnder(helm int) bool { return p.Only == 0 || helm == 0 || p.Only == helm }
-
-// Catalog returns the files of a catalog for the service "lab". Every cluster-wide name in it
-// holds the namespace.
-func (p Pair) Catalog(faulty bool, namespace string) map[string]string {
-	const header = "apiVersion: aicr.run/v1alpha2\n"
-	files := map[string]string{}
-	refs := map[string]string{}
-	entries := map[string]string{}
-	for _, section := range strings.Split("\n-- a --\n"+p.expand(faulty, namespace), "\n-- ")[1:] {
-		name, text, _ := strings.Cut(section, " --")
-		text = strings.TrimSpace(text) + "\n"
-		if name == "existing" {
-			files[Existing] = text
-			continue
-		}
-		component := name[:1]
-		part := name[1:]
-		entries[component] += ""
-		switch part {
-		case "":
-			files["charts/"+name+"/templates/all.yaml"] = text
-		case ".pre", ".post":
-			files["manifests/"+name+".yaml"] = text
-			refs[component] += fmt.Sprintf(", %s: [manifests/%s.yaml]", map[string]string{".pre": "preManifestFiles", ".post": "manifestFiles"}[part], name)
-		case ".ref":
-			refs[component] += ", " + strings.TrimSpace(text)
-		case ".entry":
-			entries[component] += ", " + strings.TrimSpace(text)
-		default:
-			files["charts/"+name] = text
-		}
-	}
-	registry := header + "kind: ComponentRegistry\ncomponents:\n"
-	recipe := header + "kind: RecipeMetadata\nmetadata: {name: lab}\nspec:\n  criteria: {service: lab}\n  componentRefs:\n"
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		metadata := "charts/" + name + "/Chart.yaml"
-		files[metadata] = "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n" + files[metadata]
-		registry += fmt.Sprintf("  - {name: %s, helm: {defaultNamespace: %s}%s}\n", name, namespace, entries[name])
-		recipe += fmt.Sprintf("    - {name: %[1]s, source: \"file://charts/%[1]s\"%[2]s}\n", name, refs[name])
-	}
-	files["registry.yaml"] = registry
-	files["overlays/lab.yaml"] = recipe
-	files["overlays/base.yaml"] = header + "kind: RecipeMetadata\nmetadata: {name: base}\nspec: {componentRefs: []}\n"
-	return files
-}
-
-func (p Pair) expand(faulty bool, namespace string) string {
-	side := "${2}"
-	if faulty {
-		side = "${1}"
-	}
-	text := regexp.MustCompile(`«([^¦]*)¦([^»]*)»`).ReplaceAllString(p.Text, side)
-	text = strings.ReplaceAll(text, "NS", namespace)
-	return regexp.MustCompile(`NOISE\(\d+\)`).ReplaceAllStringFunc(text, func(call string) string {
-		size, _ := strconv.Atoi(strings.Trim(call, "NOISE()")) // the pattern has only digits there
-		noise := make([]byte, size*1000)
-		_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it never fails
-		return base64.StdEncoding.EncodeToString(noise)
-	})
-}
+func (p Pair) FailsUnder(helm int) bool { return p.OnlyHelm == 0 || helm == 0 || p.OnlyHelm == helm }
