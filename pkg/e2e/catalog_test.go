@@ -73,15 +73,20 @@ func document(kind, name, spec string) string {
 func catalog(source, namespace, spec string) testcluster.Files {
 	registry := header + "kind: ComponentRegistry\ncomponents:\n"
 	for _, name := range []string{"app", "driver"} {
-		registry += fmt.Sprintf(`  - name: %[1]s
-    helm: {defaultRepository: %[2]q, defaultChart: %[1]s, defaultVersion: 1.0.0, defaultNamespace: %[3]s}
-`, name, source, namespace)
+		registry += registryEntry(name, source, namespace)
 	}
 	return testcluster.Files{
 		"registry.yaml":      registry,
 		"overlays/base.yaml": document("RecipeMetadata", "base", "\n  componentRefs: []"),
 		"overlays/lab.yaml":  document("RecipeMetadata", "lab", "\n  criteria: {service: lab}"+spec),
 	}
+}
+
+// registryEntry registers version 1.0.0 of a chart as the component of its name.
+func registryEntry(chart, source, namespace string) string {
+	return fmt.Sprintf(`  - name: %[1]s
+    helm: {defaultRepository: %[2]q, defaultChart: %[1]s, defaultVersion: 1.0.0, defaultNamespace: %[3]s}
+`, chart, source, namespace)
 }
 
 // appCatalog installs only the app chart, from source.

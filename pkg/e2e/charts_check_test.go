@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,20 +35,23 @@ func checkCatalog(t *testing.T, charts string) {
 			continue
 		}
 		results[b.Fingerprint()] = true
-		t.Run(strings.Join([]string{c.Service, c.Accelerator, c.OS, c.Intent, c.Platform}, ","), func(t *testing.T) {
-			b, d := bundle.Build(ctx, r, bundle.Options{Sources: sources, VendorCharts: true})
-			wantClean(t, d)
-			checked, d := b.Check(ctx, bundle.CheckOptions{Sources: sources})
-			wantClean(t, d)
-			wantClean(t, checked.Findings)
-			if len(checked.Passed) != len(b.Releases()) {
-				t.Errorf("failed: %v; not checked: %v", checked.Failed, checked.Unchecked)
-			}
-		})
+		name := strings.Join([]string{c.Service, c.Accelerator, c.OS, c.Intent, c.Platform}, ",")
+		t.Run(name, func(t *testing.T) { wantCheckPasses(ctx, t, r, sources) })
 	}
 	t.Logf("%d combinations, %d valid, %d distinct results", len(all), valid, len(results))
 	if valid == 0 {
 		t.Fatal("no combination resolves")
+	}
+}
+
+func wantCheckPasses(ctx context.Context, t *testing.T, r *recipe.Recipe, sources bundle.Sources) {
+	b, d := bundle.Build(ctx, r, bundle.Options{Sources: sources, VendorCharts: true})
+	wantClean(t, d)
+	checked, d := b.Check(ctx, bundle.CheckOptions{Sources: sources})
+	wantClean(t, d)
+	wantClean(t, checked.Findings)
+	if len(checked.Passed) != len(b.Releases()) {
+		t.Errorf("failed: %v; not checked: %v", checked.Failed, checked.Unchecked)
 	}
 }
 
@@ -59,27 +63,42 @@ func wantClean(t *testing.T, d diag.List) {
 }
 
 // combinations crosses the overlays of each criterion. Intent and platform are also left out.
-func combinations(t *testing.T) (all []recipe.Criteria) {
-	choices := func(criterion string, names ...string) []string {
-		files, err := os.ReadDir(filepath.Join("../../recipes/overlays", criterion))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, f := range files {
-			names = append(names, strings.TrimSuffix(f.Name(), ".yaml"))
-		}
-		return names
-	}
-	for _, service := range choices("service") {
-		for _, accelerator := range choices("accelerator") {
-			for _, system := range choices("os") {
-				for _, intent := range choices("intent", "") {
-					for _, platform := range choices("platform", "") {
-						all = append(all, recipe.Criteria{Service: service, Accelerator: accelerator, OS: system, Intent: intent, Platform: platform})
-					}
-				}
+func combinations(t *testing.T) []recipe.Criteria {
+	intents := append([]string{""}, builtinOverlays(t, "intent")...)
+	platforms := append([]string{""}, builtinOverlays(t, "platform")...)
+	var all []recipe.Criteria
+	for _, c := range machineCombinations(t) {
+		for _, intent := range intents {
+			for _, platform := range platforms {
+				c.Intent = intent
+				c.Platform = platform
+				all = append(all, c)
 			}
 		}
 	}
 	return all
+}
+
+func machineCombinations(t *testing.T) []recipe.Criteria {
+	var all []recipe.Criteria
+	for _, service := range builtinOverlays(t, "service") {
+		for _, accelerator := range builtinOverlays(t, "accelerator") {
+			for _, system := range builtinOverlays(t, "os") {
+				all = append(all, recipe.Criteria{Service: service, Accelerator: accelerator, OS: system})
+			}
+		}
+	}
+	return all
+}
+
+func builtinOverlays(t *testing.T, criterion string) []string {
+	files, err := os.ReadDir(filepath.Join("../../recipes/overlays", criterion))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, f := range files {
+		names = append(names, strings.TrimSuffix(f.Name(), ".yaml"))
+	}
+	return names
 }

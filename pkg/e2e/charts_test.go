@@ -23,12 +23,14 @@ func TestRealCharts(t *testing.T) {
 	})
 	t.Run("install-talos", func(t *testing.T) {
 		testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
-			installStack(t, helm, charts, "baseline", "--service metal --accelerator h100 --os talos --intent training --platform kubeflow")
+			const criteria = "--service metal --accelerator h100 --os talos --intent training --platform kubeflow"
+			installStack(t, helm, charts, "baseline", criteria)
 		})
 	})
 	t.Run("install-ubuntu", func(t *testing.T) {
 		testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
-			installStack(t, helm, charts, "privileged", "--service eks --accelerator h100 --os ubuntu --intent inference")
+			const criteria = "--service eks --accelerator h100 --os ubuntu --intent inference"
+			installStack(t, helm, charts, "privileged", criteria)
 		})
 	})
 }
@@ -41,7 +43,8 @@ func installStack(t *testing.T, helm testcluster.Helm, charts, podSecurity, crit
 	cluster.Create(t, "/apis/node.k8s.io/v1/runtimeclasses", `{"metadata": {"name": "nvidia"}, "handler": "nvidia"}`)
 	shell := cluster.Shell(t, helm)
 	shell.Timeout = 10 * time.Minute
-	shell.Run(binary, append([]string{"bundle", "--strict", "--offline", "--chart-dir", charts, "--vendor-charts", "-o", "out"}, strings.Fields(criteria)...)...)
+	args := []string{"bundle", "--strict", "--offline", "--chart-dir", charts, "--vendor-charts", "-o", "out"}
+	shell.Run(binary, append(args, strings.Fields(criteria)...)...)
 	start := time.Now()
 	shell.Run("out/deploy.sh", "--retries", "0")
 	took := time.Since(start).Round(time.Second)

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
+	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcases"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
@@ -20,31 +20,26 @@ const installsAtOnce = 5
 func TestCheckAgreesWithTheAPIServer(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		shared.Get(t)
-		var all sync.WaitGroup
-		places := make(chan struct{}, installsAtOnce)
-		for _, pair := range testcases.Pairs() {
-			for _, side := range []string{"faulty", "sound"} {
-				places <- struct{}{}
-				all.Go(func() {
-					defer func() { <-places }()
-					t.Run(pair.Name+"/"+side, func(t *testing.T) { compare(newSite(t, helm), helm, pair, side == "faulty") })
-				})
-			}
-		}
-		all.Wait()
+		pairs := testcases.Pairs()
+		sides := []string{"faulty", "sound"}
+		parallel.Each(len(pairs)*len(sides), installsAtOnce, func(i int) {
+			pair := pairs[i/len(sides)]
+			side := sides[i%len(sides)]
+			t.Run(pair.Name+"/"+side, func(t *testing.T) {
+				compareCheckWithInstall(newSite(t, helm), helm, pair, side == "faulty")
+			})
+		})
 	})
 }
 
-func compare(s site, helm testcluster.Helm, pair testcases.Pair, faulty bool) {
+func compareCheckWithInstall(s site, helm testcluster.Helm, pair testcases.Pair, faulty bool) {
 	catalog := testcluster.Files(pair.Catalog(faulty, s.namespace))
 	s.bundle("out", catalog, "--name", s.namespace)
-	args := []string{"check", "out", "--helm", strconv.Itoa(int(helm)), "--kube-version", "1.34", "--pod-security", "baseline"}
+	args := []string{
+		"check", "out", "--helm", strconv.Itoa(int(helm)), "--kube-version", "1.34", "--pod-security", "baseline",
+	}
 	if existing := catalog[testcases.Existing]; existing != "" {
-		// The check reads the objects as the server prints them.
-		testcluster.Files{"before.yaml": existing}.Write(s.t, s.Dir)
-		s.Run("kubectl", "create", "-f", "before.yaml")
-		testcluster.Files{"existing.yaml": s.Run("kubectl", "get", "-f", "before.yaml", "-o", "yaml").Stdout}.Write(s.t, s.Dir)
-		args = append(args, "--existing", "existing.yaml")
+		args = append(args, "--existing", s.createAndExport(existing))
 	}
 	verdict := s.Try(binary, args...)
 
@@ -57,14 +52,26 @@ func compare(s site, helm testcluster.Helm, pair testcases.Pair, faulty bool) {
 		want = 2
 	}
 	if verdict.Status != want {
-		s.t.Errorf("check exited %d, want %d:\n%s\nthe install's failure: %s", verdict.Status, want, verdict.Stderr, failure)
+		s.t.Errorf("check exited %d, want %d:\n%s\nthe install's failure: %s",
+			verdict.Status, want, verdict.Stderr, failure)
 	}
 	// Agreement is worth little if the install failed for another reason, or not at all.
-	if fails := faulty && pair.FailsUnder(int(helm)); fails && !regexp.MustCompile(pair.Says).MatchString(failure) {
+	mustFail := faulty && pair.FailsUnder(int(helm))
+	if mustFail && !regexp.MustCompile(pair.Says).MatchString(failure) {
 		s.t.Errorf("want a failure that matches %q, got %q", pair.Says, failure)
-	} else if !fails && failure != "" {
+	}
+	if !mustFail && failure != "" {
 		s.t.Errorf("the install failed: %s", failure)
 	}
+}
+
+// createAndExport creates objects, and returns the name of a file that has them as the server prints them.
+func (s site) createAndExport(objects string) string {
+	testcluster.Files{"before.yaml": objects}.Write(s.t, s.Dir)
+	s.Run("kubectl", "create", "-f", "before.yaml")
+	exported := s.Run("kubectl", "get", "-f", "before.yaml", "-o", "yaml").Stdout
+	testcluster.Files{"existing.yaml": exported}.Write(s.t, s.Dir)
+	return "existing.yaml"
 }
 
 // installFolders runs each install.sh in order, and returns what went wrong, or "".
@@ -78,11 +85,14 @@ func (s site) installFolders(stalls bool) string {
 		timeout = "AICR_TIMEOUT=3s"
 	}
 	for _, script := range scripts {
-		if result := s.With(timeout).Try(script); result.Status != 0 && stalls {
-			return fmt.Sprintf("exit %d: %s", result.Status, s.awaitPod()) // a timeout alone may be a slow machine
-		} else if result.Status != 0 {
-			return fmt.Sprintf("exit %d: %s", result.Status, result.Stderr)
+		result := s.With(timeout).Try(script)
+		if result.Status == 0 {
+			continue
 		}
+		if stalls { // a timeout alone may be a slow machine
+			return fmt.Sprintf("exit %d: %s", result.Status, s.awaitPod())
+		}
+		return fmt.Sprintf("exit %d: %s", result.Status, result.Stderr)
 	}
 	// Helm exits 0 after a hook has deleted the namespace with the releases in it.
 	if _, found := s.cluster.Object(s.t, corePath(s.namespace, "secrets/sh.helm.release.v1.a.v1")); !found {
@@ -100,7 +110,7 @@ func (s site) awaitPod() string {
 			return ""
 		}
 		// A new namespace gets its default ServiceAccount a moment later.
-		seen = regexp.MustCompile(`serviceaccount "default" not found`).ReplaceAllString(seen, "")
+		seen = strings.ReplaceAll(seen, `serviceaccount "default" not found`, "")
 		if strings.Contains(seen, "violates") || strings.Contains(seen, "not found") {
 			return seen
 		}

@@ -28,6 +28,9 @@ func TestFleetEntryPointsAreAccepted(t *testing.T) {
 	s.gitopsCatalog("https://charts.example.test", "oci://registry.example.test/charts").Write(t, data)
 	testcluster.Files{"fleet.yaml": gitopsFleet}.Write(t, s.Dir)
 	s.Run(binary, "fleet", "build", "fleet.yaml", "--external-only", "--data", data, "--offline", "-o", "out")
-	s.gitopsWantAccepted(s.gitopsRead("out/_fleet/argocd/*.yaml", "out/_fleet/flux/*/*.yaml"), map[string]int{"applicationset": 2, "kustomization": 1})
-	s.gitopsWantAccepted(s.Run("kubectl", "kustomize", "out/_fleet/sveltos").Stdout, map[string]int{"clusterprofile": 12, "configmap": 10})
+
+	argoAndFlux := s.gitopsRead("out/_fleet/argocd/*.yaml", "out/_fleet/flux/*/*.yaml")
+	s.gitopsWantAccepted(argoAndFlux, map[string]int{"applicationset": 2, "kustomization": 1})
+	sveltos := s.Run("kubectl", "kustomize", "out/_fleet/sveltos").Stdout
+	s.gitopsWantAccepted(sveltos, map[string]int{"clusterprofile": 12, "configmap": 10})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
@@ -38,7 +39,10 @@ func (s site) gitopsCatalog(repository, registry string) testcluster.Files {
       manifestFiles: [components/driver/manifests/policy.yaml]
     - {name: app, source: "`+registry+`", overrides: {greeting: hello}, dependencyRefs: [driver]}
     - {name: local, namespace: `+s.namespace+`, source: "file://charts/local", dependencyRefs: [driver]}
-    - {name: agent, namespace: `+s.namespace+`, manifestFiles: [components/agent/manifests/agent.yaml], dependencyRefs: [driver]}`)
+    - name: agent
+      namespace: `+s.namespace+`
+      manifestFiles: [components/agent/manifests/agent.yaml]
+      dependencyRefs: [driver]`)
 	files["components/driver/manifests/namespace.yaml"] = privilegedNamespace(s.namespace)
 	files["components/driver/manifests/policy.yaml"] = configMap("policy", "mode: strict")
 	files["components/agent/manifests/agent.yaml"] = gitopsDeployment
@@ -50,15 +54,7 @@ func (s site) gitopsCatalog(repository, registry string) testcluster.Files {
 // gitopsEngines gives the cluster the engines' namespaces and CRDs, with one of Argo CD's.
 func (s site) gitopsEngines(argoKind string) {
 	s.t.Helper()
-	schemas, err := filepath.Abs("../../../shared/schemas")
-	if err == nil {
-		_, err = os.Stat(schemas)
-	}
-	if err != nil && os.Getenv("CI") == "true" {
-		s.t.Fatal(err)
-	} else if err != nil {
-		s.t.Skipf("the engines' CRDs are missing: %v", err)
-	}
+	schemas := need.SharedData(s.t, "schemas")
 	var crds []string
 	for _, path := range []string{"argocd/" + argoKind + "-crd.yaml", "flux", "sveltos"} {
 		crds = append(crds, "-f", filepath.Join(schemas, path))
@@ -75,7 +71,8 @@ func (s site) gitopsEngines(argoKind string) {
 func (s site) gitopsDryRun(objects string) testcluster.Result {
 	s.t.Helper()
 	testcluster.Files{"objects.yaml": objects}.Write(s.t, s.Dir)
-	return s.Try("kubectl", "apply", "--server-side", "--dry-run=server", "--validate=strict", "-o", "name", "-f", "objects.yaml")
+	return s.Try("kubectl", "apply", "--server-side", "--dry-run=server", "--validate=strict",
+		"-o", "name", "-f", "objects.yaml")
 }
 
 // gitopsWantAccepted counts the objects by kind, so that an empty render cannot pass.
@@ -120,7 +117,8 @@ func TestGitOpsObjectsAreAccepted(t *testing.T) {
 	// Nothing is pulled, so the addresses need no servers.
 	build := func(t *testing.T, flags ...string) site {
 		s := deploySite(t)
-		s.bundle("out", s.gitopsCatalog("https://charts.example.test", "oci://registry.example.test/charts"), append(flags, "--offline", "--name=lab")...)
+		files := s.gitopsCatalog("https://charts.example.test", "oci://registry.example.test/charts")
+		s.bundle("out", files, append(flags, "--offline", "--name=lab")...)
 		return s
 	}
 	inGit := func(flags ...string) []string {
@@ -140,22 +138,27 @@ func TestGitOpsObjectsAreAccepted(t *testing.T) {
 	})
 	t.Run("flux", func(t *testing.T) {
 		s := build(t, inGit("--deployer=flux", dynamic)...)
-		want := map[string]int{"namespace": 1, "helmrelease": 6, "configmap": 2, "gitrepository": 1, "helmrepository": 1, "ocirepository": 1}
-		s.gitopsWantAccepted(s.Run(testcluster.Tool(t, "kustomize"), "build", "out").Stdout, want)
+		want := map[string]int{
+			"namespace": 1, "helmrelease": 6, "configmap": 2,
+			"gitrepository": 1, "helmrepository": 1, "ocirepository": 1,
+		}
+		s.gitopsWantAccepted(s.Run(need.Tool(t, "kustomize"), "build", "out").Stdout, want)
 		testcluster.Files{"lab.yaml": gitopsKustomization}.Write(t, s.Dir)
-		built := s.Run(testcluster.Tool(t, "flux"), "build", "kustomization", "lab", "--dry-run", "--path=out", "--kustomization-file=lab.yaml")
+		built := s.Run(need.Tool(t, "flux"), "build", "kustomization", "lab",
+			"--dry-run", "--path=out", "--kustomization-file=lab.yaml")
 		s.gitopsWantAccepted(built.Stdout, want)
 	})
 	t.Run("sveltos", func(t *testing.T) {
 		// Sveltos cannot install a chart that is in the bundle.
-		s := build(t, "--deployer=sveltos", dynamic, "--set=local:enabled=false", "--cluster-selector=site=ams,env in (prod,stage)")
+		s := build(t, "--deployer=sveltos", dynamic, "--set=local:enabled=false",
+			"--cluster-selector=site=ams,env in (prod,stage)")
 		s.gitopsWantAccepted(s.gitopsRead("out/*/*.yaml"), map[string]int{"clusterprofile": 6, "configmap": 6})
 	})
 }
 
 func (s site) helmfile(flags ...string) testcluster.Result {
 	s.t.Helper()
-	return s.Try(testcluster.Tool(s.t, "helmfile"), append([]string{"--file=out/helmfile.yaml", "sync"}, flags...)...)
+	return s.Try(need.Tool(s.t, "helmfile"), append([]string{"--file=out/helmfile.yaml", "sync"}, flags...)...)
 }
 
 func (s site) helmfileSync(flags ...string) {
@@ -180,10 +183,12 @@ func TestHelmfileInstallsATalosStyleBundle(t *testing.T) {
 		for _, path := range []string{"pods/driver", "configmaps/policy", "configmaps/local"} {
 			s.object(s.namespace, path)
 		}
-		if jobs := testcluster.List[testcluster.Object](t, s.cluster, "/apis/batch/v1/namespaces/"+s.namespace+"/jobs"); len(jobs) > 0 {
+		jobs := testcluster.List[testcluster.Object](t, s.cluster, "/apis/batch/v1/namespaces/"+s.namespace+"/jobs")
+		if len(jobs) > 0 {
 			t.Error("the null did not remove the chart's default")
 		}
-		owned := strings.Fields(s.Run("helm", "list", "-q", "--deployed", "-n", s.namespace, "--selector", "bundle.aicr/name="+s.namespace).Stdout)
+		list := s.Run("helm", "list", "-q", "--deployed", "-n", s.namespace, "--selector=bundle.aicr/name="+s.namespace)
+		owned := strings.Fields(list.Stdout)
 		want := []string{"driver-pre", "driver", "driver-post", "app", "local", "agent"}
 		if diff := cmp.Diff(want, owned, cmpopts.SortSlices(strings.Compare)); diff != "" {
 			t.Errorf("releases with the bundle's label (-want +got):\n%s", diff)

@@ -39,7 +39,8 @@ func run(m *testing.M) error {
 		return err
 	}
 	binary = filepath.Join(dir, "aicr")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/aicr").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", binary, "../../cmd/aicr")
+	if output, err := build.CombinedOutput(); err != nil {
 		return errors.Join(fmt.Errorf("building aicr: %w\n%s", err, output), os.RemoveAll(dir))
 	}
 	m.Run()
@@ -65,7 +66,8 @@ func (s site) bundle(out string, catalog testcluster.Files, flags ...string) {
 	s.t.Helper()
 	data := s.t.TempDir()
 	catalog.Write(s.t, data)
-	s.Run(binary, append([]string{"bundle", "--external-only", "--data", data, "--service", "lab", "-o", out}, flags...)...)
+	args := []string{"bundle", "--external-only", "--data", data, "--service", "lab", "-o", out}
+	s.Run(binary, append(args, flags...)...)
 }
 
 // object returns a core object that must exist, such as "pods/agent"; "" is the namespace itself.
