@@ -2,7 +2,6 @@ package recipe
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -44,11 +43,9 @@ func (c *Catalog) List(filter Criteria) (Overlays, diag.List) {
 	var d diag.List
 	for criterion := range spec.Named {
 		value := wanted.Get(criterion)
-		if value == spec.Any {
-			continue
-		}
-		if known := c.loaded.Values(criterion); !slices.Contains(known, value) {
-			d.Warnf(diag.Pos{}, "no overlay names %s %q", criterion, value).WithChoices(value, known)
+		if value != spec.Any && len(c.loaded.WithValue(criterion, value)) == 0 {
+			d.Warnf(diag.Pos{}, "no overlay names %s %q", criterion, value).
+				WithChoices(value, c.loaded.Values(criterion))
 		}
 	}
 	var listed Overlays

@@ -5,8 +5,6 @@
 package catalog
 
 import (
-	"slices"
-
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
@@ -26,6 +24,7 @@ type Catalog struct {
 	Mixins   map[string]*spec.Mixin
 
 	overlaysByName map[string]*spec.Overlay
+	index          index
 	compat         compat
 }
 
@@ -43,16 +42,4 @@ func (c *Catalog) Entry(name string) *spec.Component {
 		return entry
 	}
 	return &spec.Component{Name: name, Features: c.compat.Components[name]}
-}
-
-// Values returns the values that overlays give a criterion, sorted.
-func (c *Catalog) Values(criterion spec.Criterion) []string {
-	var values []string
-	for _, overlay := range c.Overlays {
-		if criteria := overlay.Spec.Criteria; criteria != nil && criteria.Get(criterion) != spec.Any {
-			values = append(values, criteria.Get(criterion))
-		}
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
 }

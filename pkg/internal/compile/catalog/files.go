@@ -19,6 +19,8 @@ type Files struct {
 	layers []layer
 	// opened holds the name of each file that has been read.
 	opened sync.Map
+	// found holds the location of each name that has been looked up, since every recipe asks again.
+	found sync.Map
 
 	texts      fileCache[diag.Source]
 	values     fileCache[yml.Node]
@@ -29,34 +31,48 @@ func newFiles(layers []layer) *Files {
 	return &Files{layers: layers, remembered: memo.New(rememberedBudget)}
 }
 
-// topLayer returns the last layer that has name.
-func (f *Files) topLayer(name string) (layer, fs.FileInfo, error) {
+// location is the last layer that has a name, and what is there.
+type location struct {
+	layer layer
+	info  fs.FileInfo
+}
+
+// locate also returns the layer if what is there cannot be looked at.
+func (f *Files) locate(name string) (location, error) {
+	if known, isKnown := f.found.Load(name); isKnown {
+		return known.(location), nil
+	}
 	for _, l := range slices.Backward(f.layers) {
 		info, err := fs.Stat(l.fsys, name)
-		if !errors.Is(err, fs.ErrNotExist) {
-			return l, info, err
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
+		at := location{layer: l, info: info}
+		if err == nil {
+			f.found.Store(name, at)
+		}
+		return at, err
 	}
-	return layer{}, nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	return location{}, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
 
 // Stat implements fs.StatFS.
 func (f *Files) Stat(name string) (fs.FileInfo, error) {
-	_, info, err := f.topLayer(name)
-	return info, err
+	at, err := f.locate(name)
+	return at.info, err
 }
 
 // Open implements fs.FS. It opens only regular files, since reading a pipe would hang.
 func (f *Files) Open(name string) (fs.File, error) {
-	l, info, err := f.topLayer(name)
+	at, err := f.locate(name)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
+	if !at.info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("it is not a regular file")}
 	}
 	f.opened.Store(name, true)
-	return l.fsys.Open(name)
+	return at.layer.fsys.Open(name)
 }
 
 // WasOpened reports whether a file has been read so far.
@@ -85,8 +101,8 @@ func (f *Files) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // Name returns a file's path as the user knows it.
 func (f *Files) Name(name string) string {
-	l, _, _ := f.topLayer(name)
-	return l.prefix + name
+	at, _ := f.locate(name) // a name that no layer has gets no prefix
+	return at.layer.prefix + name
 }
 
 // Has reports whether some layer has name.

@@ -3,7 +3,6 @@ package catalog
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
@@ -44,8 +43,7 @@ func Load(options Options) (*Catalog, diag.List) {
 	if c.overlaysByName[BaseName] != c.Base { // a later layer's base file has replaced it
 		delete(c.overlaysByName, BaseName)
 	}
-	c.Overlays = slices.SortedFunc(maps.Values(c.overlaysByName), func(a, b *spec.Overlay) int {
-		return strings.Compare(a.Name(), b.Name())
-	})
+	c.Overlays = slices.SortedFunc(maps.Values(c.overlaysByName), compareNames)
+	c.index = newIndex(c.Overlays)
 	return c, d
 }

@@ -58,7 +58,7 @@ func (q *Query) isKnown(c *catalog.Catalog, criterion spec.Criterion, value stri
 	if value == spec.Any || slices.Contains(criterion.WellKnown(), value) {
 		return true
 	}
-	return slices.Contains(valuesOf(c.Overlays, criterion, q.countsValuesOf), value)
+	return slices.ContainsFunc(c.WithValue(criterion, value), q.countsValuesOf)
 }
 
 // countsValuesOf reports whether an overlay's criteria make their values known.
@@ -121,15 +121,13 @@ func choicesHint(criterion spec.Criterion, value string, choices []string) strin
 func (q *Query) checkServed(c *catalog.Catalog, cluster *spec.Criteria, applied []*spec.Overlay, d *diag.List) {
 	for criterion := range spec.Named {
 		value := criterion.Canonical(q.Criteria.Get(criterion))
-		serves := func(overlay *spec.Overlay) bool { return selectsOn(overlay, criterion, value) }
+		serves := func(overlay *spec.Overlay) bool {
+			return overlay.Spec.Criteria != nil && overlay.Spec.Criteria.Get(criterion) == value
+		}
 		if value != spec.Any && !slices.ContainsFunc(applied, serves) {
 			q.reportUnserved(c, cluster, criterion, d)
 		}
 	}
-}
-
-func selectsOn(overlay *spec.Overlay, criterion spec.Criterion, value string) bool {
-	return overlay.Spec.Criteria != nil && overlay.Spec.Criteria.Get(criterion) == value
 }
 
 func (q *Query) reportUnserved(c *catalog.Catalog, cluster *spec.Criteria, criterion spec.Criterion, d *diag.List) {
@@ -154,10 +152,7 @@ func (q *Query) reportUnserved(c *catalog.Catalog, cluster *spec.Criteria, crite
 // the fewest others, or nil.
 func nearestServing(c *catalog.Catalog, cluster *spec.Criteria, criterion spec.Criterion) *spec.Overlay {
 	var nearest *spec.Overlay
-	for _, overlay := range c.Overlays {
-		if !selectsOn(overlay, criterion, cluster.Get(criterion)) {
-			continue
-		}
+	for _, overlay := range c.WithValue(criterion, cluster.Get(criterion)) {
 		if nearest == nil || countMisses(overlay, cluster) < countMisses(nearest, cluster) {
 			nearest = overlay
 		}

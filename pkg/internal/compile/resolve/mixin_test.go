@@ -56,7 +56,8 @@ overlays/o.yaml:4:36: error: there is no mixin "os-talso"
 			overlays: base + "mixins: [m]",
 			mixins:   "m componentRefs: [{name: db, namespace: p}]",
 			recipe:   map[string]string{"deploymentOrder": `["db","web"]`},
-			want:     "mixins/m.yaml:2:24: warning: mixin m means to move db, which is not in the recipe, and so installs it",
+			want: `
+mixins/m.yaml:2:24: warning: mixin m means to move db, which is not in the recipe, and so installs it`,
 		},
 	})
 }

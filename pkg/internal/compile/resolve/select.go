@@ -48,8 +48,8 @@ func selectOverlays(c *catalog.Catalog, cluster *spec.Criteria, d *diag.List) se
 func matchingLeaves(c *catalog.Catalog, cluster *spec.Criteria, d *diag.List) []*leaf {
 	var matches []*leaf
 	isAncestor := map[*spec.Overlay]bool{}
-	for _, overlay := range c.Overlays {
-		if overlay == c.Base || !overlay.Spec.Criteria.Matches(cluster) {
+	for _, overlay := range c.Matching(cluster) {
+		if overlay == c.Base {
 			continue
 		}
 		chain := Chain(c, overlay, d)
