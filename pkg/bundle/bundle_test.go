@@ -14,6 +14,7 @@ import (
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/testkit/golden"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -141,7 +142,7 @@ func TestSameBytesFromAnyFolder(t *testing.T) {
 }
 
 func TestTextSurvivesHelm(t *testing.T) {
-	helm := testcluster.Tool(t, "helm")
+	helm := need.Tool(t, "helm")
 	want := map[string]string{
 		"alert": "{{ $labels.job }} is down", "silent": "{{ .pod }}", "odd": "{{{ a }}} {{- b -}} {{/* c */}} {", "missing": "<no value>",
 		"block": "one <no value>\n---\n{{ two }}\n", "<no value>": "key",

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/recipe"
 	"github.com/aicr/aicr/recipes"
 )
@@ -157,10 +158,7 @@ func TestParityOnTheBuiltInCatalog(t *testing.T) {
 }
 
 func TestParityOnTheReferenceCatalog(t *testing.T) {
-	const corpus = "../../../shared/corpus/catalog"
-	if _, err := os.Stat(corpus); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the reference catalog is not beside the repository")
-	}
+	corpus := need.SharedData(t, "corpus/catalog")
 	overlays, err := filepath.Glob(corpus + "/overlays/*.yaml")
 	must(t, err)
 	var sample []recipe.Criteria

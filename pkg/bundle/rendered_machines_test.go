@@ -13,8 +13,8 @@ import (
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcharts"
-	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 func inlined(t *testing.T, config []byte) (objects []kube.Object) {
@@ -39,7 +39,7 @@ func TestRenderedSharedNamespaceKeepsItsLabels(t *testing.T) {
 }
 
 func TestTalosctlAcceptsThePatches(t *testing.T) {
-	talosctl := testcluster.Tool(t, "talosctl")
+	talosctl := need.Tool(t, "talosctl")
 	dir := t.TempDir()
 	run := func(args ...string) {
 		cmd := exec.CommandContext(t.Context(), talosctl, args...)
@@ -92,10 +92,7 @@ func templateFields(t *testing.T, text []byte, fields map[string]bool) {
 func TestOmniKnowsEveryField(t *testing.T) {
 	// From the YAML tags in Omni's client/pkg/template/internal/models: those that its examples lack.
 	fromModels := []string{"ControlPlane.machineClass.name", "ControlPlane.machineClass.size", "Workers.patches[].file"}
-	examples, _ := filepath.Glob("../../../shared/schemas/omni/*.yaml")
-	if len(examples) == 0 && os.Getenv("CI") != "true" {
-		t.Skip("Omni's examples are absent")
-	}
+	examples, _ := filepath.Glob(filepath.Join(need.SharedData(t, "schemas/omni"), "*.yaml"))
 	known := map[string]bool{}
 	written := map[string]bool{}
 	for _, name := range examples {

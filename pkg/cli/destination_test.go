@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/registry"
 
-	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 const bundleTo = "bundle CATALOG --os talos -o "
@@ -111,7 +111,7 @@ func TestPushIsReproducibleAndVerified(t *testing.T) {
 	exits(t, bundleTo+"oci://"+name+"/UPPER --plain-http", 2, "lower case")
 
 	t.Run("oras", func(t *testing.T) {
-		testcluster.Tool(t, "oras")
+		need.Tool(t, "oras")
 		exits(t, bundleTo+"folder", 0, "Wrote")
 		inShell(t, "oras pull --plain-http "+pinned+" -o pulled; diff -r pulled folder; test -x pulled/deploy.sh; test -x pulled/002-driver/install.sh")
 		exits(t, "verify pulled", 0, "Verified")
@@ -131,7 +131,7 @@ func TestPushWithTLSAndPassword(t *testing.T) {
 }
 
 func TestLockedBaseOutlastsItsTag(t *testing.T) {
-	testcluster.Tool(t, "git")
+	need.Tool(t, "git")
 	enter(t)
 	const commit = "git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm change; git tag -f v1"
 	inShell(t, `rm -r c; mkdir -p c/overlays repo/app

@@ -13,6 +13,8 @@ import (
 
 	"github.com/sebdah/goldie/v2"
 	"github.com/spf13/cobra"
+
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 const (
@@ -143,9 +145,7 @@ func TestCommandReference(t *testing.T) {
 }
 
 func TestWorkflowPassesActionlint(t *testing.T) {
-	if _, err := exec.LookPath("actionlint"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("actionlint is not on PATH")
-	}
+	need.Tool(t, "actionlint")
 	workflow := regexp.MustCompile("(?ms)^```yaml\n(name: .*?)^```$").FindStringSubmatch(readPage(t, "guides/review"))
 	if workflow == nil {
 		t.Fatal("the review guide has no workflow")

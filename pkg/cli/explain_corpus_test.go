@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 type explainedLeaf struct {
@@ -25,14 +26,10 @@ type explainedLeaf struct {
 
 // Other YAML readers than aicr's judge both the bundle and the lines that explain names.
 func TestExplainAgreesWithEveryBundledValue(t *testing.T) {
-	corpus, _ := filepath.Abs("../../../shared/corpus/catalog")
+	corpus := need.SharedData(t, "corpus/catalog")
 	builtin, _ := filepath.Abs("../../recipes")
 	t.Chdir(t.TempDir())
-	if _, err := os.Stat(corpus); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the reference catalog is not beside the repository")
-	} else if err != nil {
-		t.Fatal(err)
-	} else if err := os.CopyFS("c", os.DirFS(corpus)); err != nil {
+	if err := os.CopyFS("c", os.DirFS(corpus)); err != nil {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(7, 1))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
@@ -112,7 +113,7 @@ func TestLockedVersionMustFitTheRecipe(t *testing.T) {
 }
 
 func TestRemoteBaseFromAPlainWebServer(t *testing.T) {
-	testcluster.Tool(t, "git")
+	need.Tool(t, "git")
 	l := newLab(t)
 	release := func(name string) {
 		testcluster.Files{

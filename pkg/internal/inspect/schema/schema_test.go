@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 func must[T any](value T, err error) T {
@@ -60,10 +61,11 @@ func yamlFiles(files fs.FS, root string) []string {
 
 func TestSchemasAcceptCatalogs(t *testing.T) {
 	kindOf := map[string]string{"registry.yaml": "registry", "overlays": "overlay", "mixins": "mixin"}
-	for _, dir := range []string{"../../../../recipes", "../starter/files", "../../../../../shared/corpus/catalog"} {
+	const reference = "corpus/catalog"
+	for _, dir := range []string{"../../../../recipes", "../starter/files", reference} {
 		t.Run(dir, func(t *testing.T) {
-			if _, err := os.Stat(dir); err != nil && strings.Contains(dir, "/shared/") {
-				t.Skip(err)
+			if dir == reference {
+				dir = need.SharedData(t, reference)
 			}
 			files := os.DirFS(dir)
 			seen := 0

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 )
 
 func TestSealWorksWithSha256sum(t *testing.T) {
@@ -20,8 +21,8 @@ func TestSealWorksWithSha256sum(t *testing.T) {
 	if cmd.Err != nil {
 		cmd = exec.Command("shasum", "-a", "256", "-c", fileset.ChecksumsFile)
 	}
-	if cmd.Err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs sha256sum or shasum")
+	if cmd.Err != nil {
+		need.MissingTool(t, "needs sha256sum or shasum")
 	}
 	files := withFiles(bundle("v1", "app"), "two  spaces", "größe.yaml")
 	cmd.Dir = t.TempDir()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
-	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	kit "github.com/aicr/aicr/pkg/internal/testkit/teststore"
 )
 
@@ -18,7 +18,7 @@ import (
 func gitBackend(t *testing.T) (backend http.Handler, first string) {
 	source, first := twoCommits(t, "sha1")
 	return &cgi.Handler{
-		Path:   testcluster.Tool(t, "git"),
+		Path:   need.Tool(t, "git"),
 		Args:   []string{"http-backend"},
 		Stderr: io.Discard,
 		Env:    []string{"GIT_HTTP_EXPORT_ALL=1", "GIT_PROJECT_ROOT=" + strings.TrimPrefix(source, "file://")},

@@ -11,13 +11,13 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
-	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
+	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	kit "github.com/aicr/aicr/pkg/internal/testkit/teststore"
 )
 
 // twoCommits makes a repository in which d/f says "first" at the tag v1, and "second" on main.
 func twoCommits(t *testing.T, format string) (source, first string) {
-	testcluster.Tool(t, "git")
+	need.Tool(t, "git")
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q -b main --object-format=`+format+`
 		git config user.name test
 		git config user.email test@example.invalid

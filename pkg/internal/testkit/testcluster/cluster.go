@@ -125,9 +125,3 @@ func (c *Cluster) stop() error {
 func Name(prefix string) string {
 	return prefix + "-" + strings.ToLower(rand.Text()[:8])
 }
-
-// Tool is need.Tool.
-func Tool(t testing.TB, name string) string {
-	t.Helper()
-	return need.Tool(t, name)
-}
