@@ -3,11 +3,7 @@ package bundle
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -36,73 +32,89 @@ type Checked struct {
 // check itself, such as a chart that could not be fetched; the result is nil only if it could not start.
 func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, diag.List) {
 	var d diag.List
-	target := checkTarget(&options, b.plan, &d)
-	p := b.plan.Clone()
-	supply := open(options.Sources, &d)
-	supply.pin(p, &d)
+	target := checkTarget(b.plan, options, &d)
+	source := openSources(options.Sources, &d)
+	p := source.pin(b.plan, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	supply.fetch(ctx, p, false, &d)
-	memory := b.checkMemory(p, target, options)
-	findings, remembered := memory.recall()
-	if !remembered {
-		releases := render.Plan(p, target.Cluster)
-		findings = append(check.Install(p.Name, releases, target), check.Advise(releases, !options.SkipValues)...)
-		if b.charted != nil {
-			findings.Add(check.Charts(render.Plan(b.charted, target.Cluster), target, !options.SkipValues))
-		}
-		findings = check.Waive(p, findings).Sorted()
-		memory.keep(findings)
+	renderer := newRenderer(ctx, target.Cluster, source.fetch(ctx, p, b.charts, &d))
+
+	cached := b.findingsFile(p, renderer.Charts, target, options)
+	findings, known := cached.Get()
+	if !known {
+		findings = b.runCheck(p, renderer, target, !options.SkipValues)
+		cached.Put(findings)
 	}
-	result := &Checked{KubeVersion: target.KubeVersion, PodSecurity: target.PodSecurity, Findings: findings}
-	for _, r := range p.Releases {
-		list := &result.Passed
-		for _, f := range findings {
-			if f.Release == r.Name && f.Code == check.Unchecked {
-				list = &result.Unchecked
-			} else if f.Release == r.Name && f.Severity == diag.Error && list == &result.Passed {
-				list = &result.Failed
-			}
-		}
-		*list = append(*list, r.Name)
-	}
-	return result, d
+	checked := &Checked{KubeVersion: target.KubeVersion, PodSecurity: target.PodSecurity, Findings: findings}
+	checked.sortReleases(p)
+	return checked, d
 }
 
-func checkTarget(o *CheckOptions, p *plan.Plan, d *diag.List) check.Target {
-	t := check.Target{Cluster: render.NewCluster(p, o.KubeVersion, d), PodSecurity: cmp.Or(o.PodSecurity, check.DefaultPodSecurity(p)), Helm: o.Helm}
-	if levels := []string{"privileged", "baseline", "restricted"}; !slices.Contains(levels, t.PodSecurity) {
-		d.Errorf(diag.At("--pod-security "+t.PodSecurity), "unknown level %q", t.PodSecurity).WithChoices(t.PodSecurity, levels)
+func (b *Bundle) runCheck(p plan.Plan, renderer render.Renderer, target check.Target, searchValues bool) diag.List {
+	releases := renderer.Plan(p)
+	findings := check.Install(p.Name, releases, target)
+	findings.Add(check.Advise(releases, searchValues))
+	if len(b.unrendered.Releases) > 0 {
+		findings.Add(check.Charts(renderer.Plan(b.unrendered), target, searchValues))
 	}
-	if t.Helm != 0 && t.Helm != 3 && t.Helm != 4 {
-		d.Errorf(diag.At("--helm"), "Helm's major version is 3 or 4, not %d", t.Helm)
+	return check.Waive(p, findings).Sorted()
+}
+
+// sortReleases puts each release on one of the three lists.
+func (c *Checked) sortReleases(p plan.Plan) {
+	unchecked := map[string]bool{}
+	failed := map[string]bool{}
+	for _, f := range c.Findings {
+		unchecked[f.Release] = unchecked[f.Release] || f.Code == check.Unchecked
+		failed[f.Release] = failed[f.Release] || f.Severity == diag.Error
 	}
-	t.Cluster = t.Enable(o.APIVersions, d)
-	for _, name := range o.Existing {
-		t.Existing = append(t.Existing, readObjects(name, d)...)
+	for _, r := range p.Releases {
+		switch {
+		case unchecked[r.Name]:
+			c.Unchecked = append(c.Unchecked, r.Name)
+		case failed[r.Name]:
+			c.Failed = append(c.Failed, r.Name)
+		default:
+			c.Passed = append(c.Passed, r.Name)
+		}
 	}
-	for _, existing := range t.Existing {
-		t.APIs = append(t.APIs, existing.Defines()...)
+}
+
+func checkTarget(p plan.Plan, options CheckOptions, d *diag.List) check.Target {
+	origins := options.Origins
+	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Origins: origins}
+	target := check.Target{
+		Cluster:     render.NewCluster(p, flags, d),
+		PodSecurity: cmp.Or(options.PodSecurity, check.DefaultPodSecurity(p)),
+		Helm:        options.Helm,
 	}
-	return t
+	levels := []string{"privileged", "baseline", "restricted"}
+	if level := target.PodSecurity; !slices.Contains(levels, level) {
+		d.Errorf(origins.At("pod-security", level), "unknown level %q", level).WithChoices(level, levels)
+	}
+	if !slices.Contains([]int{0, 3, 4}, target.Helm) {
+		d.Errorf(origins.At("helm", ""), "Helm's major version is 3 or 4, not %d", target.Helm)
+	}
+	for _, name := range options.Existing {
+		target.Existing = append(target.Existing, readObjects(name, d)...)
+	}
+	for _, existing := range target.Existing {
+		target.APIs = append(target.APIs, existing.Defines()...)
+	}
+	return target
 }
 
 // readObjects returns the objects in a file, or in the YAML and JSON files below a folder.
-func readObjects(root string, d *diag.List) []kube.Object {
-	names := []string{root}
-	if info, err := os.Stat(root); err == nil && info.IsDir() {
-		names = nil
-		err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && entry.Name()[0] != '.' && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
-				names = append(names, filepath.Join(root, name))
-			}
-			return err
-		})
+func readObjects(path string, d *diag.List) []kube.Object {
+	names := []string{path}
+	if textfile.IsFolder(path) {
+		var err error
+		names, err = textfile.Below(path, ".yaml", ".yml", ".json")
 		if err != nil {
-			d.Errorf(diag.At(root), "cannot read the folder: %v", err)
-		} else if names == nil {
-			d.Warnf(diag.At(root), "the folder has no .yaml or .json file")
+			d.Errorf(diag.At(path), "cannot read the folder: %v", err)
+		} else if len(names) == 0 {
+			d.Warnf(diag.At(path), "the folder has no .yaml or .json file")
 		}
 	}
 	var objects []kube.Object

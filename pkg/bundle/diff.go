@@ -43,16 +43,32 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	if d.HasErrors() {
 		return nil, d
 	}
-	cluster := render.NewCluster(after.plan, options.KubeVersion, &d).Enable(options.APIVersions, &d)
-	side := func(b *Bundle) diff.Side {
-		var own diag.List // so that one side's errors do not hide the other's
-		p := b.withCharts(ctx, Sources{Access: options.Access}, !options.Fetch, &own)
-		d.Add(own)
-		return diff.Side{Name: p.Name, Deployer: b.deployer, Releases: render.Plan(p, cluster)}
-	}
-	result := diff.Compare(side(before), side(after))
+	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions}
+	cluster := render.NewCluster(after.plan, flags, &d)
+	result := diff.Compare(before.diffSide(ctx, cluster, options, &d), after.diffSide(ctx, cluster, options, &d))
 	if d.HasErrors() {
 		return nil, d
 	}
-	return &Changes{result}, d
+	return &Changes{result: result}, d
+}
+
+// diffSide renders the bundle as far as its charts can be had.
+func (b *Bundle) diffSide(ctx context.Context, cluster render.Cluster, options DiffOptions, d *diag.List) diff.Side {
+	var found diag.List // its own, so that one side's errors do not hide the other's
+	source := openSources(Sources{Access: options.Access}, &found)
+	charts := b.charts
+	switch {
+	case found.HasErrors():
+	case options.Fetch:
+		charts = source.fetch(ctx, b.plan, charts, &found)
+	default:
+		charts = source.findLocally(b.plan, charts, &found)
+	}
+	d.Add(found)
+	return diff.Side{
+		Name:     b.plan.Name,
+		Deployer: b.deployer.Name,
+		Owner:    b.deployer.Owner(),
+		Releases: newRenderer(ctx, cluster, charts).Plan(b.plan),
+	}
 }

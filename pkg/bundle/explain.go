@@ -3,19 +3,20 @@ package bundle
 import (
 	"context"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/inspect/explain"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
 // Explanation says where a part of a bundle came from.
-type Explanation struct{ content interface{ Text() string } }
+type Explanation struct{ content explained }
+
+type explained interface{ Text() string }
 
 // Text returns the explanation for people.
 func (e *Explanation) Text() string { return e.content.Text() }
@@ -25,47 +26,62 @@ func (e *Explanation) JSON() []byte { return yml.MarshalJSON(e.content) }
 
 // Explain explains the values at COMPONENT:PATH, a COMPONENT or, for an empty subject, the choice
 // of overlays. It never uses the network, and shows a chart's defaults if the chart is at hand.
-func Explain(ctx context.Context, wrapped *recipe.Recipe, options Options, subject string) (*Explanation, diag.List) {
+func Explain(ctx context.Context, r *recipe.Recipe, options Options, subject string) (*Explanation, diag.List) {
 	var d diag.List
-	r := resolve.Handle(*wrapped).Open()
 	options.Offline = true
 	options.VendorCharts = false
-	takeParams(&options)
-	s := open(options.Sources, &d)
+	e := explainer{recipe: r, options: options, source: openSources(options.Sources, &d), d: &d}
+	var explanation Explanation
 	if subject == "" {
-		// The overlays are worth explaining also when they give no plan, so one is made only to check flags.
-		options.Nodes = 0
-		if !reflect.ValueOf(options.Settings).IsZero() {
-			planOf(ctx, &options, wrapped, &d)
-		}
-		if d.HasErrors() {
-			return nil, d
-		}
-		return &Explanation{explain.OfRecipe(r)}, d
+		explanation.content = e.overlays(ctx)
+	} else {
+		explanation.content = e.subject(ctx, subject)
 	}
-	pos := diag.At(subject)
-	name, pathText, hasPath := strings.Cut(subject, ":")
-	name, _ = plan.FindComponent(r, name, pos, &d)
-	var path yml.Path
-	if err := path.UnmarshalText([]byte(pathText)); err != nil && pathText != "" {
-		d.Errorf(pos, "%v", err).WithHint(`write keys as a.b, a key with a dot as a\.b, and a list item as l[0]`)
-	}
-	p := planOf(ctx, &options, wrapped, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
+	return &explanation, d
+}
+
+// explainer holds what explanations are made from. What it returns is of no use after an error.
+type explainer struct {
+	recipe  *recipe.Recipe
+	options Options
+	source  *chartSource
+	d       *diag.List
+}
+
+func (e explainer) overlays(ctx context.Context) explained {
+	// The overlays are worth explaining also when they give no plan, so one is made only to check flags.
+	e.options.Nodes = 0
+	if !reflect.ValueOf(e.options.Settings).IsZero() {
+		compile(ctx, e.recipe, e.options, false, e.d)
+	}
+	return explain.OfRecipe(resolved(e.recipe))
+}
+
+func (e explainer) subject(ctx context.Context, subject string) explained {
+	r := resolved(e.recipe)
+	pos := diag.At(subject)
+	name, pathText, hasPath := strings.Cut(subject, ":")
+	name, _ = planner.FindComponent(r, name, pos, e.d)
+	var path yml.Path
+	if pathText != "" {
+		path, _ = planner.ParsePath(pathText, pos, e.d)
+	}
+	p, renderer := compile(ctx, e.recipe, e.options, false, e.d)
+	if e.d.HasErrors() {
+		return nil
+	}
 	if !hasPath {
-		return &Explanation{explain.OfComponent(r, p, name, options.Set, s.lock)}, d
+		return explain.OfComponent(r, p, name, e.options.Set, e.source.lock)
 	}
-	p.Releases = slices.DeleteFunc(p.Releases, func(r *plan.Release) bool { return r.Name != name })
-	if len(p.Releases) == 0 {
-		d.Errorf(pos, "%s is disabled, so it has no values", name).WithHint("see `aicr explain %s`", name)
-		return nil, d
+	release, enabled := p.Release(name)
+	if !enabled {
+		e.d.Errorf(pos, "%s is disabled, so it has no values", name).WithHint("see `aicr explain %s`", name)
+		return nil
 	}
-	s.fetch(ctx, p, true, &d)
-	explained := explain.OfValues(r.Catalog.Files, p.Releases[0], path, pos, &d)
-	if !d.HasErrors() {
-		return &Explanation{explained}, d
-	}
-	return nil, d
+	p.Releases = []plan.Release{release}
+	charts := e.source.findLocally(p, renderer.Charts, e.d)
+	return explain.OfValues(r, release, charts[name], path, pos, e.d)
 }

@@ -17,9 +17,6 @@ type Image struct {
 	Releases []string `json:"releases"`
 }
 
-// Name returns the name that labels the bundle's releases.
-func (b *Bundle) Name() string { return b.plan.Name }
-
 // ImagesOptions say how a bundle's charts are found and rendered.
 type ImagesOptions struct {
 	Sources
@@ -32,26 +29,37 @@ type ImagesOptions struct {
 // Images renders every release and returns the images, sorted.
 func (b *Bundle) Images(ctx context.Context, options ImagesOptions) ([]Image, diag.List) {
 	var d diag.List
-	cluster := render.NewCluster(b.plan, options.KubeVersion, &d).Enable(options.APIVersions, &d)
-	p := b.withCharts(ctx, options.Sources, false, &d)
+	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions}
+	cluster := render.NewCluster(b.plan, flags, &d)
+	source := openSources(options.Sources, &d)
+	p := source.pin(b.plan, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
+	charts := source.fetch(ctx, p, b.charts, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	list := listImages(newRenderer(ctx, cluster, charts).Plan(p), &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	return list, d
+}
+
+func listImages(releases []*render.Release, d *diag.List) []Image {
 	users := map[string][]string{}
-	for _, r := range render.Plan(p, cluster) {
-		if r.Report(&d) != nil {
+	for _, r := range releases {
+		if r.Report(d) != nil {
 			continue
 		}
-		for _, image := range images.Of(r, &d) {
+		for _, image := range images.Of(r, d) {
 			users[image] = append(users[image], r.Name)
 		}
 	}
-	if d.HasErrors() {
-		return nil, d
-	}
 	list := []Image{}
 	for _, image := range slices.Sorted(maps.Keys(users)) {
-		list = append(list, Image{image, users[image]})
+		list = append(list, Image{Reference: image, Releases: users[image]})
 	}
-	return list, d
+	return list
 }

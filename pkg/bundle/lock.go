@@ -3,17 +3,17 @@ package bundle
 import (
 	"context"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/compile/pin"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/charts"
 	"github.com/aicr/aicr/pkg/internal/store/git"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -36,127 +36,157 @@ type Locked struct {
 	Changes []string
 }
 
-// need is a chart or base that a recipe asks for.
-type need struct {
-	key     lockfile.Key
-	ref     *spec.Ref
-	refresh bool
-}
-
 // Lock fetches the charts and remote Kustomize bases of recipes into the cache, and pins them.
 func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*Locked, diag.List) {
 	var d diag.List
-	if _, err := os.Stat(options.LockFile); os.IsNotExist(err) {
+	if textfile.IsMissing(options.LockFile) {
 		options.LockFile = ""
 	}
-	s := open(options.Sources, &d)
-	needs := options.needs(recipes, &d)
+	source := openSources(options.Sources, &d)
+	dependencies := dependenciesOf(recipes, options, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	next := &lockfile.File{Charts: s.lockCharts(ctx, needs, &d), Bases: s.lockBases(ctx, needs, &d)}
-	s.mirrors.WarnUnused("chart repository", &d)
+	var chartDependencies []dependency
+	next := &lockfile.File{}
+	for _, dep := range dependencies {
+		if dep.isChart() {
+			chartDependencies = append(chartDependencies, dep)
+		} else {
+			next.Bases = append(next.Bases, source.lockBase(ctx, dep, &d))
+		}
+	}
+	next.Charts = source.lockCharts(ctx, chartDependencies, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	if options.KeepUnused {
-		next.Keep(s.lock)
+		next.Keep(source.lock)
 	}
-	return &Locked{Text: next.Encode(), Pins: len(next.Keys()), Changes: next.Changes(s.lock)}, d
+	return &Locked{Text: next.Encode(), Pins: len(next.Keys()), Changes: next.Changes(source.lock)}, d
 }
 
 // CheckLock reports, without the network, each way in which the lock is not the one for the recipes.
 func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 	var d diag.List
-	s := open(options.Sources, &d)
-	needs := options.needs(recipes, &d)
-	if d.HasErrors() || s.lock == nil {
+	lock := openSources(options.Sources, &d).lock
+	dependencies := dependenciesOf(recipes, options, &d)
+	if d.HasErrors() || lock == nil {
 		return d
 	}
-	unused := s.lock.Keys()
-	for _, n := range needs {
-		if _, pinned := unused[n.key]; !pinned {
-			s.reportUnpinned(n.key, n.ref.At("version"), &d)
+	unused := lock.Keys()
+	for _, dep := range dependencies {
+		if _, pinned := unused[dep.key]; !pinned {
+			pin.ReportMissing(lock, dep.key, dep.ref.At("version"), &d)
 		}
-		delete(unused, n.key)
+		delete(unused, dep.key)
+	}
+	if options.KeepUnused {
+		return d
 	}
 	for key, pos := range unused {
-		if !options.KeepUnused {
-			d.Errorf(pos, "the recipe does not use %s", key).WithHint("run `aicr lock`; --keep-unused is for a lock that several recipes share")
-		}
+		d.Errorf(pos, "the recipe does not use %s", key).
+			WithHint("run `aicr lock`; --keep-unused is for a lock that several recipes share")
 	}
 	return d
 }
 
-func (o *LockOptions) needs(recipes []*recipe.Recipe, d *diag.List) []need {
-	needs := map[lockfile.Key]need{}
-	unmatched := map[string]diag.List{}
-	for i, wrapped := range recipes {
-		r := resolve.Handle(*wrapped).Open()
-		update := map[string]bool{}
-		for _, name := range o.Update {
-			var miss diag.List
-			component, _ := plan.FindComponent(r, name, diag.At("--update "+name), &miss)
-			update[component] = true
-			if i == 0 || miss == nil {
-				unmatched[name] = miss
-			}
+// dependency is a chart or a remote Kustomize base that a recipe asks for.
+type dependency struct {
+	key lockfile.Key
+	ref *spec.Ref
+	// update is true if its pin is to be resolved anew.
+	update bool
+}
+
+func (dep dependency) isChart() bool { return dep.key.Name != "" }
+
+// dependenciesOf returns what the recipes need from the network, each once, sorted.
+func dependenciesOf(recipes []*recipe.Recipe, options LockOptions, d *diag.List) []dependency {
+	checkUpdateNames(recipes, options.Update, d)
+	byKey := map[lockfile.Key]dependency{}
+	for _, wrapped := range recipes {
+		r := resolved(wrapped)
+		named := map[string]bool{}
+		for _, name := range options.Update {
+			component, _ := planner.FindComponent(r, name, diag.Pos{}, &diag.List{})
+			named[component] = true
 		}
 		for _, name := range r.DeploymentOrder {
-			if key, remote := lockfile.KeyOf(r.Ref(name)); remote {
-				needs[key] = need{key, r.Ref(name), o.UpdateAll || update[name] || needs[key].refresh}
-			} else if update[name] {
+			key, isRemote := lockfile.KeyOf(r.Ref(name))
+			if isRemote {
+				update := options.UpdateAll || named[name] || byKey[key].update
+				byKey[key] = dependency{key: key, ref: r.Ref(name), update: update}
+			} else if named[name] {
 				d.Errorf(diag.At("--update "+name), "%s comes from the catalog, so it has no pin", name)
 			}
 		}
 	}
-	for _, miss := range unmatched {
-		d.Add(miss)
-	}
-	return slices.SortedFunc(maps.Values(needs), func(a, b need) int { return strings.Compare(a.key.String(), b.key.String()) })
+	byText := func(a, b dependency) int { return strings.Compare(a.key.String(), b.key.String()) }
+	return slices.SortedFunc(maps.Values(byKey), byText)
 }
 
-func (s *supply) lockCharts(ctx context.Context, needs []need, d *diag.List) []lockfile.Chart {
-	needs = slices.DeleteFunc(slices.Clone(needs), func(n need) bool { return n.key.Name == "" })
-	requests := make([]charts.Request, len(needs))
-	for i, n := range needs {
-		// A new pin must be of what the repository has now, not of an older download.
-		requests[i] = charts.Request{Source: s.mirrors.Rewrite(n.key.Source), Name: n.key.Name, Version: n.key.Version, Refresh: true, Pos: n.ref.At("version")}
-		if pin := s.lock.Chart(n.key); pin != nil && !n.refresh {
-			requests[i].Version = pin.Version
-			requests[i].Digest = pin.Digest
-			requests[i].DigestPos = pin.At("digest")
-			requests[i].Refresh = false
+// checkUpdateNames refuses a name that is a component of none of the recipes.
+func checkUpdateNames(recipes []*recipe.Recipe, names []string, d *diag.List) {
+	for _, name := range names {
+		has := func(r *recipe.Recipe) bool {
+			component, _ := planner.FindComponent(resolved(r), name, diag.Pos{}, &diag.List{})
+			return component != ""
+		}
+		if len(recipes) > 0 && !slices.ContainsFunc(recipes, has) {
+			planner.FindComponent(resolved(recipes[0]), name, diag.At("--update "+name), d)
 		}
 	}
-	found, more := s.client.Charts(ctx, requests)
-	d.Add(more)
-	if more.HasErrors() {
+}
+
+func (s *chartSource) lockCharts(ctx context.Context, dependencies []dependency, d *diag.List) []lockfile.Chart {
+	requests := make([]charts.Request, len(dependencies))
+	repositories := make([]string, len(dependencies))
+	for i, dep := range dependencies {
+		requests[i] = s.lockRequest(dep)
+		repositories[i] = dep.key.Source
+	}
+	s.mirrors.WarnUnused("chart repository", repositories, d)
+	fetched, found := s.client.Charts(ctx, requests)
+	d.Add(found)
+	if found.HasErrors() {
 		return nil
 	}
-	pins := make([]lockfile.Chart, len(needs))
-	for i, n := range needs {
-		pins[i] = lockfile.Chart{Name: n.key.Name, Source: n.key.Source, Version: found[i].Version, Digest: found[i].Digest}
-		if n.key.Version != found[i].Version {
-			pins[i].Wanted = n.key.Version
+	entries := make([]lockfile.Chart, len(dependencies))
+	for i, dep := range dependencies {
+		chart := fetched[i]
+		entries[i] = lockfile.Chart{Name: dep.key.Name, Source: dep.key.Source, Version: chart.Version, Digest: chart.Digest}
+		if dep.key.Version != chart.Version {
+			entries[i].Wanted = dep.key.Version
 		}
 	}
-	return pins
+	return entries
 }
 
-func (s *supply) lockBases(ctx context.Context, needs []need, d *diag.List) []lockfile.Base {
-	var bases []lockfile.Base
-	for _, n := range needs {
-		if n.key.Name != "" {
-			continue
-		}
-		request := git.Request{Source: n.key.Source, Tag: n.key.Version, Pos: n.ref.At("source")}
-		if pin := s.lock.Base(n.key); pin != nil && !n.refresh {
-			request.Commit = pin.Commit
-		}
-		_, commit, more := git.Fetch(ctx, s.access, request)
-		d.Add(more)
-		bases = append(bases, lockfile.Base{Source: n.key.Source, Tag: n.key.Version, Commit: commit})
+func (s *chartSource) lockRequest(dep dependency) charts.Request {
+	request := charts.Request{
+		Source:  s.mirrors.Rewrite(dep.key.Source),
+		Name:    dep.key.Name,
+		Version: dep.key.Version,
+		Pos:     dep.ref.At("version"),
 	}
-	return bases
+	entry := s.lock.Chart(dep.key)
+	if entry == nil || dep.update {
+		request.Refresh = true // a new pin must be of what the repository has now, not of an older download
+		return request
+	}
+	request.Version = entry.Version
+	request.Digest = entry.Digest
+	request.DigestPos = entry.At("digest")
+	return request
+}
+
+func (s *chartSource) lockBase(ctx context.Context, dep dependency, d *diag.List) lockfile.Base {
+	request := git.Request{Source: dep.key.Source, Tag: dep.key.Version, Pos: dep.ref.At("source")}
+	if entry := s.lock.Base(dep.key); entry != nil && !dep.update {
+		request.Commit = entry.Commit
+	}
+	_, commit, found := git.Fetch(ctx, s.access, request)
+	d.Add(found)
+	return lockfile.Base{Source: dep.key.Source, Tag: dep.key.Version, Commit: commit}
 }

@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/memo"
+	"github.com/aicr/aicr/pkg/internal/compile/mirror"
+	"github.com/aicr/aicr/pkg/internal/compile/pin"
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
@@ -23,132 +27,106 @@ type Access = settings.Access
 // Sources are an Access, and the lock and mirrors that apply to the charts.
 type Sources = settings.Sources
 
-// supply is Sources, opened.
-type supply struct {
-	access  settings.Access
-	client  *charts.Client
+// chartSource is Sources, opened.
+type chartSource struct {
+	access Access
+	client *charts.Client
+	// lock is nil without one.
 	lock    *lockfile.File
-	mirrors *plan.Mirrors
+	mirrors mirror.Rules
 }
 
-func open(s Sources, d *diag.List) *supply {
-	out := &supply{client: charts.New(s.Access), access: s.Access, mirrors: plan.ParseChartMirrors(s.ChartMirrors, d)}
-	out.client.CheckFolders(d)
-	if s.LockFile != "" {
-		out.lock = lockfile.Read(textfile.Read(s.LockFile, "lock", d), d)
+func openSources(sources Sources, d *diag.List) *chartSource {
+	s := &chartSource{access: sources.Access, client: charts.New(sources.Access), mirrors: mirror.ParseCharts(sources, d)}
+	s.client.CheckFolders(d)
+	if sources.LockFile != "" {
+		s.lock = lockfile.Read(textfile.Read(sources.LockFile, "lock", d), d)
 	}
-	return out
+	return s
 }
 
-func (s *supply) reportUnpinned(key lockfile.Key, pos diag.Pos, d *diag.List) {
-	d.Errorf(pos, "%s does not pin %s", s.lock.At().File(), key).WithHint("run `aicr lock` with the same catalog and criteria")
+func (s *chartSource) pin(p plan.Plan, d *diag.List) plan.Plan {
+	return pin.Charts(p, s.lock, s.mirrors, d)
 }
 
-// base returns the files of a remote Kustomize base, which only a lock can ask for.
-func (s *supply) base(ctx context.Context) plan.BaseFunc {
-	return func(ref *spec.Ref, d *diag.List) fs.FS {
-		key, _ := lockfile.KeyOf(ref)
-		pin := s.lock.Base(key)
-		if pin == nil {
-			d.Errorf(ref.At("source"), "%s has the remote Kustomize base %s, which is never fetched unasked", ref.Name, ref.Source).
-				WithHint("pin and fetch it with `aicr lock`, or copy it into the catalog and remove `source`")
-			return nil
-		}
-		files, _, more := git.Fetch(ctx, s.access, git.Request{Source: ref.Source, Tag: ref.Tag, Commit: pin.Commit, Pos: ref.At("source")})
-		d.Add(more)
-		return files
+// kustomizeBase returns the files of a remote Kustomize base, which only a lock can ask for.
+func (s *chartSource) kustomizeBase(ctx context.Context, ref *spec.Ref, d *diag.List) fs.FS {
+	key, _ := lockfile.KeyOf(ref)
+	entry := s.lock.Base(key)
+	if entry == nil {
+		const message = "%s has the remote Kustomize base %s, which is never fetched unasked"
+		d.Errorf(ref.At("source"), message, ref.Name, ref.Source).
+			WithHint("pin and fetch it with `aicr lock`, or copy it into the catalog and remove `source`")
+		return nil
 	}
+	request := git.Request{Source: ref.Source, Tag: ref.Tag, Commit: entry.Commit, Pos: ref.At("source")}
+	files, _, found := git.Fetch(ctx, s.access, request)
+	d.Add(found)
+	return files
 }
 
-// pin gives each chart the version and digest of the lock, and then its mirror.
-func (s *supply) pin(p *plan.Plan, d *diag.List) {
-	for _, r := range p.Releases {
-		c := r.Chart
-		if c == nil || c.Repository == "" {
-			continue
-		}
-		if s.lock != nil {
-			s.enforce(r, d)
-		}
-		if mirrored := s.mirrors.Rewrite(c.Repository); mirrored != c.Repository {
-			c.MirrorOf = c.Source()
-			c.Repository = mirrored
-		}
-	}
-	s.mirrors.WarnUnused("chart repository", d)
+// fetch returns the charts that are at hand, and the other charts of the plan as far as they can be had.
+func (s *chartSource) fetch(ctx context.Context, p plan.Plan, have plan.Charts, d *diag.List) plan.Charts {
+	download := func(requests []charts.Request) ([]*charts.Chart, diag.List) { return s.download(ctx, requests) }
+	return completeCharts(p, have, download, d)
 }
 
-func (s *supply) enforce(r *plan.Release, d *diag.List) {
-	c := r.Chart
-	key := lockfile.NewKey(c.Source(), c.Name, c.Version)
-	pin := s.lock.Chart(key)
-	if pin == nil {
-		pin = s.lock.Resolved(key)
-	}
-	switch {
-	case pin == nil:
-		s.reportUnpinned(key, r.At("version"), d)
-	case c.Digest != "" && c.Digest != pin.Digest:
-		d.Errorf(r.At("version"), "the bundle has %s with the digest %s, but the lock has %s", key, c.Digest, pin.Digest).
-			WithNote(pin.At("digest"), "pinned here").WithHint("build the bundle again with this lock").WithClass(diag.Checksum)
-	default:
-		c.Version = pin.Version
-		c.Digest = pin.Digest
-		c.DigestPos = pin.At("digest")
-	}
+// findLocally is fetch without the network. A chart that would need it is left out, which is no error.
+func (s *chartSource) findLocally(p plan.Plan, have plan.Charts, d *diag.List) plan.Charts {
+	return completeCharts(p, have, s.client.AtHand, d)
 }
 
-// fetch gives each chart of the plan its archive. With onlyAtHand it leaves out those that would
-// need the network.
-func (s *supply) fetch(ctx context.Context, p *plan.Plan, onlyAtHand bool, d *diag.List) {
-	var wanted []*plan.Chart
+type chartGetter func([]charts.Request) ([]*charts.Chart, diag.List)
+
+func completeCharts(p plan.Plan, have plan.Charts, get chartGetter, d *diag.List) plan.Charts {
+	var releases []string
 	var requests []charts.Request
 	for _, r := range p.Releases {
-		if r.Chart != nil {
-			r.Chart.Shared = memo.From(ctx)
+		chart, ok := r.Chart()
+		if !ok || !have[r.Name].IsEmpty() {
+			continue
 		}
-		if c := r.Chart; c != nil && c.Archive == nil && c.Files == nil {
-			wanted = append(wanted, c)
-			requests = append(requests, charts.Request{
-				Source: c.Repository, Name: c.Name, Version: c.Version, Digest: c.Digest, Pos: r.At("version"), DigestPos: c.DigestPos,
-			})
+		releases = append(releases, r.Name)
+		requests = append(requests, charts.Request{
+			Source:    chart.Repository,
+			Name:      chart.Name,
+			Version:   chart.Version,
+			Digest:    chart.Digest,
+			Pos:       r.At("version"),
+			DigestPos: chart.DigestPos,
+		})
+	}
+	fetched, found := get(requests)
+	d.Add(found)
+	complete := plan.Charts{}
+	maps.Copy(complete, have)
+	for i, chart := range fetched {
+		if chart != nil {
+			complete[releases[i]] = plan.ChartData{Archive: chart.Archive, Version: chart.Version}
 		}
 	}
-	var found []*charts.Chart
-	var more diag.List
-	if onlyAtHand {
-		found, more = s.client.AtHand(requests)
-	} else {
-		found, more = s.charts(ctx, requests)
-	}
-	d.Add(more)
-	for i, got := range found {
-		if got != nil {
-			wanted[i].Archive = got.Archive
-			wanted[i].Found = got.Version
-		}
-	}
+	return complete
 }
 
-// charts fetches and inspects a set of charts once for all the bundles of a run that ask for it.
-func (s *supply) charts(ctx context.Context, requests []charts.Request) ([]*charts.Chart, diag.List) {
-	type fetched struct {
-		charts []*charts.Chart
-		d      diag.List
+// download fetches a set of charts once for all the bundles of a run that ask for it.
+func (s *chartSource) download(ctx context.Context, requests []charts.Request) ([]*charts.Chart, diag.List) {
+	type requestsKey string
+	type result struct {
+		charts      []*charts.Chart
+		diagnostics diag.List
 	}
-	type key string
-	var k key
+	var key strings.Builder
 	for _, r := range requests {
-		k += key(fmt.Sprintf("%q %q %q %q %q\n", r.Source, r.Name, r.Version, r.Digest, r.Pos))
+		fmt.Fprintf(&key, "%q %q %q %q %q\n", r.Source, r.Name, r.Version, r.Digest, r.Pos)
 	}
-	got := memo.Do(memo.From(ctx), k, func() (f fetched, size int) {
-		f.charts, f.d = s.client.Charts(ctx, requests)
-		for _, c := range f.charts {
-			if c != nil {
-				size += len(c.Archive)
+	shared := memo.Do(memo.From(ctx), requestsKey(key.String()), func() (r result, size int) {
+		r.charts, r.diagnostics = s.client.Charts(ctx, requests)
+		for _, chart := range r.charts {
+			if chart != nil {
+				size += len(chart.Archive)
 			}
 		}
-		return f, size
+		return r, size
 	})
-	return got.charts, got.d
+	return shared.charts, shared.diagnostics
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/all"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 	"github.com/aicr/aicr/pkg/internal/live/cluster"
 )
@@ -55,14 +57,18 @@ func (o ObjectStatus) OutOfSync() bool {
 	return o.LastError != ""
 }
 
-// Sync applies a bundle of the manifests or talos deployer to a cluster. It returns the objects that
-// it got to, also when it then failed.
+// Sync applies a bundle of rendered manifests to a cluster. It returns the objects that it got to,
+// also when it then failed.
 func (b *Bundle) Sync(ctx context.Context, options SyncOptions) ([]ObjectStatus, diag.List) {
 	var d diag.List
-	if b.deployer != "manifests" && b.deployer != "talos" {
-		d.Errorf(diag.At(b.path), "a bundle of the %s deployer cannot be synced", b.deployer).WithHint("build it with --deployer manifests")
+	canSync := func(candidate deployer.Deployer) bool { return candidate.Installer == deployer.ServerSideApply }
+	if !canSync(b.deployer) {
+		d.Errorf(diag.At(b.path), "a bundle of the %s deployer cannot be synced", b.deployer.Name).
+			WithHint("build it with --deployer %s", all.Names(canSync)[0])
 	} else if options.Prune && !b.plan.Named {
-		d.Errorf(diag.At("--prune"), "pruning needs a bundle built with --name, other than default: two unnamed bundles cannot be told apart")
+		const message = "pruning needs a bundle built with --name, other than default: " +
+			"two unnamed bundles cannot be told apart"
+		d.Errorf(diag.At("--prune"), message)
 	}
 	if d.HasErrors() {
 		return nil, d

@@ -19,7 +19,7 @@ type Verified struct {
 // path is a folder, an archive or an oci:// reference.
 func Verify(ctx context.Context, path string, access Access) (*Verified, diag.List) {
 	var d diag.List
-	files, report := read(ctx, path, access, &d)
+	files, report := readVerified(ctx, path, access, &d)
 	for _, edited := range report.Edited {
 		if src := yml.NewSource(path+"/"+edited, files[edited].Data, &d); src != nil {
 			yml.ParseValues(src, &d)
@@ -28,5 +28,5 @@ func Verify(ctx context.Context, path string, access Access) (*Verified, diag.Li
 	if d.HasErrors() {
 		return nil, d
 	}
-	return &Verified{report.Checked, report.Edited}, d
+	return &Verified{Files: report.Checked, Edited: report.Edited}, d
 }

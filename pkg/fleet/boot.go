@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -50,8 +51,8 @@ func addBootFiles(files fileset.Set, catalog *recipe.Catalog, clusters []*cluste
 			}
 			continue
 		}
-		schematic := layout.Schematic(resolve.Handle(*r).Open().Machine)
-		image := "schematics/" + layout.Fingerprint(string(schematic))[:12] + ".yaml"
+		schematic := layout.Schematic(*cmp.Or(resolve.Handle(*r).Open().Machine, &spec.Machine{}))
+		image := "schematics/" + layout.Hash(string(schematic), 12) + ".yaml"
 		files.Add("omni/"+image, schematic)
 
 		dir := "omni/sites/" + c.Name + "/"

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // DefaultKubeVersion is assumed when neither a flag nor the recipe gives one.
@@ -24,28 +25,53 @@ type Cluster struct {
 	APIs        []kube.API
 }
 
-// NewCluster returns a fresh cluster of the given version. Without one it takes the oldest that the
-// plan allows, since the bundle claims to install there.
-func NewCluster(p *plan.Plan, kubeVersion string, d *diag.List) Cluster {
-	version, err := semver.NewVersion(kubeVersion)
-	if kubeVersion == "" {
-		version = oldestAllowed(p.KubeVersion())
-	} else if err != nil || version.Major() != 1 || version.Minor() == 0 {
-		d.Errorf(diag.At("--kube-version "+kubeVersion), "%q is not a Kubernetes version", kubeVersion).WithHint("write it as in 1.34 or v1.34.3")
-		version = semver.MustParse(DefaultKubeVersion)
+// ClusterFlags are --kube-version and --api-versions.
+type ClusterFlags struct {
+	KubeVersion string
+	APIVersions []string
+	Origins     settings.Origins
+}
+
+// NewCluster returns a fresh cluster. Without a version it takes the oldest that the plan allows,
+// since the bundle claims to install there.
+func NewCluster(p plan.Plan, flags ClusterFlags, d *diag.List) Cluster {
+	version := oldestAllowed(p.KubeVersion())
+	if flags.KubeVersion != "" {
+		version = parseVersion(flags.KubeVersion, flags.Origins.At("kube-version", flags.KubeVersion), d)
 	}
 	c := Cluster{KubeVersion: version.String(), Minor: int(version.Minor())}
 	c.APIs = slices.DeleteFunc(kube.BuiltinAPIs(), func(api kube.API) bool { return !api.ServedBy(c.Minor) })
+	for i, apiVersion := range flags.APIVersions {
+		if slices.ContainsFunc(c.APIs, func(api kube.API) bool { return api.APIVersion == apiVersion }) {
+			continue
+		}
+		apis := optionalAPIs(apiVersion)
+		if apis == nil {
+			pos := flags.Origins.ItemAt("api-versions", i, apiVersion)
+			d.Errorf(pos, "this is not GROUP/VERSION of a built-in alpha or beta API").
+				WithHint("give CRDs with --existing; stable APIs follow --kube-version")
+		}
+		c.APIs = append(c.APIs, apis...)
+	}
 	return c
 }
 
+func parseVersion(text string, pos diag.Pos, d *diag.List) *semver.Version {
+	version, err := semver.NewVersion(text)
+	if err != nil || version.Major() != 1 || version.Minor() == 0 {
+		d.Errorf(pos, "%q is not a Kubernetes version", text).WithHint("write it as in 1.34 or v1.34.3")
+		return semver.MustParse(DefaultKubeVersion)
+	}
+	return version
+}
+
 func oldestAllowed(constraint string) *semver.Version {
-	fallback := semver.MustParse(DefaultKubeVersion)
 	operator, operand := resolve.CutOperator(constraint)
 	bound, err := semver.NewVersion(operand)
+	hasNoLowerBound := strings.ContainsAny(operator, "<!")
 	switch {
-	case err != nil, bound.Major() != 1, strings.ContainsAny(operator, "<!") && resolve.Satisfies(DefaultKubeVersion, constraint):
-		return fallback
+	case err != nil, bound.Major() != 1, hasNoLowerBound && resolve.Satisfies(DefaultKubeVersion, constraint):
+		return semver.MustParse(DefaultKubeVersion)
 	case operator == ">" && strings.Count(operand, ".") > 1:
 		return new(bound.IncPatch())
 	case operator == ">" || operator == "!=":
@@ -56,26 +82,18 @@ func oldestAllowed(constraint string) *semver.Version {
 	return bound
 }
 
-// Enable returns the cluster with built-in API versions switched on. Each gets all its group's kinds.
-func (c Cluster) Enable(apiVersions []string, d *diag.List) Cluster {
-	c.APIs = slices.Clip(c.APIs)
-	optional := regexp.MustCompile(`/v\d+(alpha|beta)\d+$`)
-	for _, apiVersion := range apiVersions {
-		if slices.ContainsFunc(c.APIs, func(api kube.API) bool { return api.APIVersion == apiVersion }) {
-			continue
-		}
-		before := len(c.APIs)
-		for _, api := range kube.BuiltinAPIs() {
-			if kube.Group(api.APIVersion) == kube.Group(apiVersion) && optional.MatchString(apiVersion) {
-				c.APIs = append(c.APIs, kube.API{APIVersion: apiVersion, Kind: api.Kind, Namespaced: api.Namespaced})
-			}
-		}
-		if len(c.APIs) == before {
-			d.Errorf(diag.At("--api-versions "+apiVersion), "this is not GROUP/VERSION of a built-in alpha or beta API").
-				WithHint("give CRDs with --existing; stable APIs follow --kube-version")
+// optionalAPIs returns all the kinds of a built-in group at an alpha or beta version.
+func optionalAPIs(apiVersion string) []kube.API {
+	if !regexp.MustCompile(`/v\d+(alpha|beta)\d+$`).MatchString(apiVersion) {
+		return nil
+	}
+	var apis []kube.API
+	for _, api := range kube.BuiltinAPIs() {
+		if kube.Group(api.APIVersion) == kube.Group(apiVersion) {
+			apis = append(apis, kube.API{APIVersion: apiVersion, Kind: api.Kind, Namespaced: api.Namespaced})
 		}
 	}
-	return c
+	return apis
 }
 
 // With returns the cluster once the CRDs among objects are installed.

@@ -2,6 +2,8 @@
 package flux
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -10,93 +12,131 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 const (
-	interval    = "10m"
-	releaseFile = "helmrelease.yaml"
+	// systemNamespace is where `flux bootstrap` puts Flux.
+	systemNamespace = "flux-system"
+	interval        = "10m"
+	releaseFile     = "helmrelease.yaml"
 	// staticFile takes the place of inline values that hold a null, which may not survive an apply.
 	staticFile = "configmap-static-values.yaml"
 )
 
-// Target is the flux deployer.
-type Target struct {
-	Git layout.Git
-	// Namespace holds the HelmReleases and their sources.
-	Namespace string
+const instructions = "Commit this folder as %s, and point a Flux Kustomization at it, or place it below one's path.\n" +
+	"Flux applies the Namespaces first and never prunes them. Each HelmRelease waits for those that it needs.\n" +
+	"A `" + layout.EditableConfigMapFile + "` holds values for this cluster alone, " +
+	"and is the one kind of file that you may edit.\n"
+
+// Deployer returns the flux deployer.
+func Deployer() deployer.Deployer {
+	return deployer.Deployer{
+		Name:      "flux",
+		Installer: deployer.Engine,
+		Reads:     append(layout.GitFlags(), "flux-namespace"),
+		Arrange:   arrange,
+		Emit:      emit,
+		Read:      read,
+		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: entryPoints},
+	}
 }
 
-// Folder implements layout.Arranger. The order is in dependsOn, so the folders have no numbers.
-func (Target) Folder(r *plan.Release) string { return r.Name }
+// arrange takes the numbers off the folders, since the order is in dependsOn.
+func arrange(p plan.Plan, _ *diag.List) plan.Plan {
+	return p.Map(func(r plan.Release) plan.Release {
+		r.Folder = r.Name
+		return r
+	})
+}
 
-// tree is the output while it is built.
-type tree struct {
-	Target
-	plan      *plan.Plan
+// writer is the output while it is built.
+type writer struct {
+	deployer.Input
+	git layout.Git
+	// namespace holds the HelmReleases and their sources.
+	namespace string
 	files     fileset.Set
+	// resources lists the files for Kustomize, but for the sources.
 	resources []string
 	// sources holds the address behind each source's file.
 	sources map[string]string
 	d       *diag.List
 }
 
-// Emit implements layout.Target.
-func (t Target) Emit(p *plan.Plan, d *diag.List) fileset.Set {
-	if !kube.IsLabel(t.Namespace) {
-		d.Errorf(diag.At("--flux-namespace "+t.Namespace), "%q cannot name a namespace", t.Namespace)
+func emit(in deployer.Input, d *diag.List) fileset.Set {
+	w := &writer{
+		Input:     in,
+		git:       layout.GitOf(in.Options),
+		namespace: cmp.Or(in.Options.FluxNamespace, systemNamespace),
+		files:     fileset.Set{},
+		sources:   map[string]string{},
+		d:         d,
 	}
-	out := &tree{Target: t, plan: p, files: fileset.Set{}, sources: map[string]string{}, d: d}
-	out.addNamespaces()
-	needed := ""
-	for _, r := range p.Releases {
-		if needed == "" && (r.Chart == nil || r.Chart.Path != "") {
-			needed = "Flux reads the chart of " + r.Name + " from Git"
-		}
+	if !kube.IsLabel(w.namespace) {
+		d.Errorf(in.Options.Origins.At("flux-namespace", w.namespace), "%q cannot name a namespace", w.namespace)
+	}
+	w.git.Check(whyGitIsNeeded(in.Plan), d)
+	w.addNamespaces()
+	for _, r := range in.Plan.Releases {
 		if path.Ext(r.Name) == ".yaml" || r.Name == fileset.ChecksumsFile {
 			d.Errorf(r.At(), "%s cannot name a folder beside the bundle's own files", r.Name).WithHint("rename the component")
 		}
-		out.addRelease(r)
+		w.addRelease(r)
 	}
-	t.Git.Check(needed, d)
-	out.files.Add("kustomization.yaml", layout.Kustomization(append(slices.Sorted(maps.Keys(out.sources)), out.resources...)))
-	out.files.Add("README.md", layout.Readme(p, "## Use\n\nCommit this folder as "+layout.Code(t.Git.Join())+
-		", and point a Flux Kustomization at it, or place it below one's path.\n"+
-		"Flux applies the Namespaces first and never prunes them. Each HelmRelease waits for those that it needs.\n"+
-		"A `"+layout.EditableConfigMapFile+"` holds values for this cluster alone, and is the one kind of file that you may edit.\n"))
-	return out.files
+	resources := slices.Concat(slices.Sorted(maps.Keys(w.sources)), w.resources)
+	w.files.Add("kustomization.yaml", layout.Kustomization(resources))
+	layout.AddReadme(w.files, in.Plan, fmt.Sprintf(instructions, layout.Code(w.git.Join())))
+	return w.files
 }
 
-func (t *tree) add(name string, object any) {
-	t.files.Add(name, yml.Marshal(object))
-	t.resources = append(t.resources, name)
+func whyGitIsNeeded(p plan.Plan) string {
+	for _, r := range p.Releases {
+		if chart, ok := r.Chart(); !ok || chart.InBundle() {
+			return "Flux reads the chart of " + r.Name + " from Git"
+		}
+	}
+	return ""
+}
+
+func (w *writer) addResource(name string, text []byte) {
+	w.files.Add(name, text)
+	w.resources = append(w.resources, name)
 }
 
 // header keeps a Kustomization's postBuild from taking ${...} in users' values for its variables.
-func (t *tree) header(apiVersion, kind, name string) layout.Header {
-	h := layout.NewHeader(t.plan, apiVersion, kind, t.Namespace, name)
-	h.Metadata.Annotations = map[string]string{"kustomize.toolkit.fluxcd.io/substitute": "disabled"}
-	return h
+func (w *writer) header(apiVersion, kind, name string) layout.Header {
+	header := layout.NewHeader(w.Plan, apiVersion, kind, w.namespace, name)
+	header.Metadata.Annotations = map[string]string{"kustomize.toolkit.fluxcd.io/substitute": "disabled"}
+	return header
 }
 
 // addNamespaces writes one file for all, since Kustomize refuses an object that it sees twice.
-func (t *tree) addNamespaces() {
-	if merged := layout.MergedNamespaces(t.plan); merged != nil {
-		t.files.Add(layout.NamespacesFile, kube.Encode(layout.Annotated(merged, "kustomize.toolkit.fluxcd.io/prune", "disabled")))
-		t.resources = append(t.resources, layout.NamespacesFile)
+func (w *writer) addNamespaces() {
+	if merged := layout.MergedNamespaces(w.Plan); merged != nil {
+		kept := layout.Annotated(merged, "kustomize.toolkit.fluxcd.io/prune", "disabled")
+		w.addResource(layout.NamespacesFile, kube.Encode(kept))
 	}
 }
 
-// Read implements layout.Reader.
-func (Target) Read(s layout.Stored, r *plan.Release, d *diag.List) {
-	s.ReadFolder(r, d)
-	r.Namespaces = slices.DeleteFunc(s.Objects(layout.NamespacesFile, d), func(o kube.Object) bool { return !slices.Contains(r.Declares, o.Name()) })
-	if r.Chart == nil {
-		return
+func read(s layout.Stored, r plan.Release, d *diag.List) plan.Release {
+	r = layout.ReadFolder(s, r, d)
+	for _, namespace := range s.Objects(layout.NamespacesFile, d) {
+		if slices.Contains(r.Declares, namespace.Name()) {
+			r.Namespaces = append(r.Namespaces, namespace)
+		}
 	}
-	r.Values, r.ClusterValues = s.EmbeddedValues(r.Folder+"/"+staticFile, d), s.EmbeddedValues(r.Folder+"/"+layout.EditableConfigMapFile, d)
+	chart, ok := r.Chart()
+	if !ok {
+		return r
+	}
+	chart.Values = s.ConfigMapValues(r.Folder+"/"+staticFile, d)
+	chart.ClusterValues = s.ConfigMapValues(r.Folder+"/"+layout.EditableConfigMapFile, d)
 	for _, release := range s.Objects(r.Folder+"/"+releaseFile, d) {
-		r.Values = yml.Merge(r.Values, release.Node.Get("spec", "values"))
+		chart.Values = yml.Merge(chart.Values, release.Node.Get("spec", "values"))
 	}
+	r.Content = chart
+	return r
 }

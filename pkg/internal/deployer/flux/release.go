@@ -18,7 +18,7 @@ type releaseSpec struct {
 	TargetNamespace  string      `json:"targetNamespace"`
 	StorageNamespace string      `json:"storageNamespace"`
 	DependsOn        []reference `json:"dependsOn,omitempty"`
-	Chart            *chartSpec  `json:"chart,omitempty"`
+	Chart            *helmChart  `json:"chart,omitempty"`
 	ChartRef         *reference  `json:"chartRef,omitempty"`
 	Install          action      `json:"install"`
 	Upgrade          action      `json:"upgrade"`
@@ -32,55 +32,70 @@ type reference struct {
 }
 
 type action struct {
-	CreateNamespace bool   `json:"createNamespace,omitempty"`
-	CRDs            string `json:"crds"`
-	DisableWait     bool   `json:"disableWait,omitempty"`
-	Strategy        struct {
-		Name string `json:"name"`
-	} `json:"strategy"`
+	CreateNamespace bool     `json:"createNamespace,omitempty"`
+	CRDs            string   `json:"crds"`
+	DisableWait     bool     `json:"disableWait,omitempty"`
+	Strategy        strategy `json:"strategy"`
 }
 
-func (t *tree) addRelease(r *plan.Release) {
-	spec := releaseSpec{
-		Interval: interval, Timeout: r.Timeout.String(), ReleaseName: r.Name, TargetNamespace: r.Namespace, StorageNamespace: r.Namespace,
-		Install: action{CreateNamespace: r.CreateNamespace, CRDs: "Create", DisableWait: !r.Wait},
-		Upgrade: action{CRDs: "Skip", DisableWait: !r.Wait},
-	}
+type strategy struct {
+	Name string `json:"name"`
+}
+
+func (w *writer) addRelease(r plan.Release) {
 	// Remediation would uninstall between attempts, and take templated CRDs and volume claims along.
-	spec.Install.Strategy.Name = "RetryOnFailure"
-	spec.Upgrade.Strategy.Name = "RetryOnFailure"
-	// Nothing else would ever upgrade them: there is no script here to run by hand.
-	if r.Chart != nil {
-		spec.Install.CRDs = "CreateReplace"
-		spec.Upgrade.CRDs = "CreateReplace"
+	retry := strategy{Name: "RetryOnFailure"}
+	spec := releaseSpec{
+		Interval:         interval,
+		Timeout:          r.Timeout.String(),
+		ReleaseName:      r.Name,
+		TargetNamespace:  r.Namespace,
+		StorageNamespace: r.Namespace,
+		Install:          action{CreateNamespace: r.CreateNamespace, CRDs: "Create", DisableWait: !r.Wait, Strategy: retry},
+		Upgrade:          action{CRDs: "Skip", DisableWait: !r.Wait, Strategy: retry},
 	}
 	for _, name := range r.Needs {
 		spec.DependsOn = append(spec.DependsOn, reference{Name: name})
 	}
-	spec.Chart, spec.ChartRef = t.chartOf(r)
-	layout.AddChart(t.files, r)
-
-	valuesFrom := func(file, name string, tree *yml.Node) {
-		header := t.header("v1", "ConfigMap", name)
-		header.Metadata.Labels["reconcile.fluxcd.io/watch"] = "Enabled"
-		t.add(r.Folder+"/"+file, layout.ValuesConfigMap(header, r, tree, t.d))
-		spec.ValuesFrom = append(spec.ValuesFrom, reference{"ConfigMap", name})
+	spec.Chart, spec.ChartRef = w.chartOf(r)
+	layout.AddChart(w.files, r, w.Charts)
+	if chart, ok := r.Chart(); ok {
+		// Nothing else would ever upgrade the CRDs: there is no script here to run by hand.
+		spec.Install.CRDs = "CreateReplace"
+		spec.Upgrade.CRDs = "CreateReplace"
+		spec.ValuesFrom, spec.Values = w.addValues(r, chart)
 	}
-	// Inline values would win over an edit to the dynamic ones, and should lose.
-	if hasNull(r.Values) || !r.Values.IsEmpty() && !r.ClusterValues.IsEmpty() {
-		valuesFrom(staticFile, r.Name+".static-values", r.Values)
-	} else if !r.Values.IsEmpty() {
-		spec.Values = r.Values
-	}
-	if !r.ClusterValues.IsEmpty() {
-		valuesFrom(layout.EditableConfigMapFile, r.Name+"-values", r.ClusterValues)
-	}
-	t.add(r.Folder+"/"+releaseFile, helmRelease{t.header("helm.toolkit.fluxcd.io/v2", "HelmRelease", r.Name), spec})
+	header := w.header("helm.toolkit.fluxcd.io/v2", "HelmRelease", r.Name)
+	w.addResource(r.Folder+"/"+releaseFile, yml.Marshal(helmRelease{Header: header, Spec: spec}))
 }
 
-func hasNull(tree *yml.Node) bool {
+// addValues returns a release's values, as ConfigMaps that it adds, or inline.
+func (w *writer) addValues(r plan.Release, chart plan.Chart) (configMaps []reference, inline *yml.Node) {
+	hasDynamic := !chart.ClusterValues.IsEmpty()
+	switch {
+	case chart.Values.IsEmpty():
+	case hasNull(chart.Values), hasDynamic: // inline values would win over an edit to the dynamic ones
+		configMaps = append(configMaps, w.addConfigMap(r, staticFile, r.Name+".static-values", chart.Values))
+	default:
+		inline = chart.Values
+	}
+	if hasDynamic {
+		dynamic := w.addConfigMap(r, layout.EditableConfigMapFile, r.Name+"-values", chart.ClusterValues)
+		configMaps = append(configMaps, dynamic)
+	}
+	return configMaps, inline
+}
+
+func (w *writer) addConfigMap(r plan.Release, file, name string, values *yml.Node) reference {
+	header := w.header("v1", "ConfigMap", name)
+	header.Metadata.Labels["reconcile.fluxcd.io/watch"] = "Enabled"
+	w.addResource(r.Folder+"/"+file, yml.Marshal(layout.ValuesConfigMap(header, r, values, w.d)))
+	return reference{Kind: "ConfigMap", Name: name}
+}
+
+func hasNull(values *yml.Node) bool {
 	found := false
-	tree.Walk(func(_ yml.Path, n *yml.Node) bool {
+	values.Walk(func(_ yml.Path, n *yml.Node) bool {
 		found = found || n.Kind == yml.Null
 		return !found
 	})

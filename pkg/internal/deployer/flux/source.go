@@ -6,19 +6,20 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
+type helmChart struct {
+	Spec chartSpec `json:"spec"`
+}
+
 type chartSpec struct {
-	Spec struct {
-		Chart             string    `json:"chart"`
-		Version           string    `json:"version,omitempty"`
-		SourceRef         reference `json:"sourceRef"`
-		ReconcileStrategy string    `json:"reconcileStrategy,omitempty"`
-	} `json:"spec"`
+	Chart             string    `json:"chart"`
+	Version           string    `json:"version,omitempty"`
+	SourceRef         reference `json:"sourceRef"`
+	ReconcileStrategy string    `json:"reconcileStrategy,omitempty"`
 }
 
 type source struct {
@@ -47,78 +48,87 @@ type layerSelector struct {
 	Operation string `json:"operation"`
 }
 
-func (t *tree) chartOf(r *plan.Release) (*chartSpec, *reference) {
-	var chart chartSpec
-	c := r.Chart
+// chartOf adds the source of a release's chart, and returns the chart or, for OCI, a reference to that source.
+func (w *writer) chartOf(r plan.Release) (*helmChart, *reference) {
+	chart, ok := r.Chart()
 	switch {
-	case c == nil || c.Path != "":
-		chart.Spec.Chart = "./" + t.Git.Join(r.Folder)
-		if c != nil {
-			chart.Spec.Chart += "/" + c.Path
-		}
-		chart.Spec.SourceRef = t.gitSource()
-		// A catalog's chart keeps its version when its files change, so Flux must follow the commit. That
-		// puts the commit in the version, and a published chart would restart its Pods at each one.
-		if c == nil || c.Repository == "" {
-			chart.Spec.ReconcileStrategy = "Revision"
-		}
-	case c.IsOCI():
-		return nil, new(t.ociSource(r))
-	default:
-		chart.Spec.Chart = c.Name
-		chart.Spec.Version = layout.EngineVersion(c)
-		address := strings.TrimRight(c.Repository, "/")
-		chart.Spec.SourceRef = t.source("HelmRepository", "helmrepo", slug(address), sourceSpec{URL: address})
+	case !ok:
+		return w.chartInGit(w.git.Join(r.Folder), true), nil
+	case chart.InBundle():
+		return w.chartInGit(w.git.Join(r.Folder, chart.Path), chart.FromCatalog()), nil
+	case chart.IsOCI():
+		return nil, new(w.ociSource(r.Name, chart.ChartRef))
 	}
-	return &chart, nil
+	repository := w.addSource("HelmRepository", "helmrepo", slug(chart.Address()), sourceSpec{URL: chart.Address()})
+	spec := chartSpec{Chart: chart.Name, Version: layout.EngineVersion(chart.ChartRef), SourceRef: repository}
+	return &helmChart{Spec: spec}, nil
 }
 
-func (t *tree) gitSource() reference {
-	address := t.Git.URL
-	ref := revision{Branch: t.Git.Revision}
-	if host, repository, found := strings.Cut(address, ":"); found && strings.Contains(host, "@") {
-		address = "ssh://" + host + "/" + repository // Flux does not take the scp form
-	} else if address != "" && !slices.Contains([]string{"https", "http", "ssh"}, host) {
-		t.d.Errorf(diag.At("--repo "+address), "Flux needs a Git address that starts with https:// or ssh://")
+func (w *writer) chartInGit(path string, fromCatalog bool) *helmChart {
+	spec := chartSpec{Chart: "./" + path, SourceRef: w.gitSource()}
+	// A catalog's chart keeps its version when its files change, so Flux must follow the commit. That
+	// puts the commit in the version, and a published chart would restart its Pods at each one.
+	if fromCatalog {
+		spec.ReconcileStrategy = "Revision"
 	}
-	if strings.HasPrefix(ref.Branch, "refs/") {
-		ref = revision{Name: ref.Branch}
-	} else if len(ref.Branch) >= 40 && strings.Trim(ref.Branch, "0123456789abcdef") == "" {
-		ref = revision{Commit: ref.Branch}
+	return &helmChart{Spec: spec}
+}
+
+func (w *writer) gitSource() reference {
+	address := w.git.URL
+	start, repository, hasColon := strings.Cut(address, ":")
+	if hasColon && strings.Contains(start, "@") {
+		address = "ssh://" + start + "/" + repository // Flux does not take the scp form
+	} else if address != "" && !slices.Contains([]string{"https", "http", "ssh"}, start) {
+		w.d.Errorf(w.Options.Origins.At("repo", address), "Flux needs a Git address that starts with https:// or ssh://")
 	}
-	return t.source("GitRepository", "gitrepo", slug(t.Git.URL), sourceSpec{URL: address, Ref: &ref})
+	spec := sourceSpec{URL: address, Ref: gitRevision(w.git.Revision)}
+	return w.addSource("GitRepository", "gitrepo", slug(w.git.URL), spec)
+}
+
+func gitRevision(text string) *revision {
+	switch {
+	case strings.HasPrefix(text, "refs/"):
+		return &revision{Name: text}
+	case len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == "":
+		return &revision{Commit: text}
+	}
+	return &revision{Branch: text}
 }
 
 // ociSource is the release's own, since it holds the version.
-func (t *tree) ociSource(r *plan.Release) reference {
-	address, digest, _ := strings.Cut(r.Chart.Reference(), "@")
+func (w *writer) ociSource(release string, chart plan.ChartRef) reference {
+	address, digest, _ := strings.Cut(chart.Reference(), "@")
 	ref := revision{Digest: digest}
-	if _, err := semver.NewVersion(r.Chart.Version); err != nil {
-		ref.Semver = r.Chart.Version
+	if _, err := semver.NewVersion(chart.Version); err != nil {
+		ref.Semver = chart.Version
 	} else {
-		ref.Tag = strings.ReplaceAll(r.Chart.Version, "+", "_")
+		ref.Tag = strings.ReplaceAll(chart.Version, "+", "_")
 	}
-	return t.source("OCIRepository", "ocirepo", r.Name, sourceSpec{
-		URL: address, Ref: &ref, LayerSelector: &layerSelector{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "copy"},
-	})
+	layer := layerSelector{MediaType: "application/vnd.cncf.helm.chart.content.v1.tar+gzip", Operation: "copy"}
+	return w.addSource("OCIRepository", "ocirepo", release, sourceSpec{URL: address, Ref: &ref, LayerSelector: &layer})
 }
 
-// source adds a source once. Two addresses with one slug get names of their own.
-func (t *tree) source(kind, prefix, name string, spec sourceSpec) reference {
-	file := func() string { return "sources/" + prefix + "-" + name + ".yaml" }
-	if taken, found := t.sources[file()]; found && taken != spec.URL {
-		name = layout.Shorten(name + "-" + layout.Fingerprint(spec.URL)[:8])
+// addSource adds a source once. Two addresses with one name get names of their own.
+func (w *writer) addSource(kind, filePrefix, name string, spec sourceSpec) reference {
+	if address, taken := w.sources[sourceFile(filePrefix, name)]; taken && address != spec.URL {
+		name = layout.Shorten(name + "-" + layout.Hash(spec.URL, 8))
 	}
+	file := sourceFile(filePrefix, name)
 	spec.Interval = interval
-	t.sources[file()] = spec.URL
-	t.files.Add(file(), yml.Marshal(source{t.header("source.toolkit.fluxcd.io/v1", kind, name), spec}))
-	return reference{kind, name}
+	w.sources[file] = spec.URL
+	w.files.Add(file, yml.Marshal(source{Header: w.header("source.toolkit.fluxcd.io/v1", kind, name), Spec: spec}))
+	return reference{Kind: kind, Name: name}
 }
 
+func sourceFile(prefix, name string) string { return "sources/" + prefix + "-" + name + ".yaml" }
+
+// slug turns an address into a name.
 func slug(address string) string {
 	if _, rest, found := strings.Cut(address, "://"); found {
 		address = rest
 	}
-	words := strings.FieldsFunc(strings.TrimSuffix(strings.ToLower(address), ".git"), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	words := strings.FieldsFunc(strings.TrimSuffix(strings.ToLower(address), ".git"), isSeparator)
 	return layout.Shorten(strings.Join(words, "-"))
 }

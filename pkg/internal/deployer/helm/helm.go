@@ -5,12 +5,12 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/deployer/script"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
-const instructions = "## Use\n\nYou need bash, kubectl, and Helm 3 or 4.\n\n" +
+const instructions = "You need bash, kubectl, and Helm 3 or 4.\n\n" +
 	"```sh\n" +
 	"./deploy.sh     # install or upgrade every step, in order; --help lists the options\n" +
 	"./undeploy.sh   # remove the releases, in reverse; namespaces stay\n" +
@@ -18,26 +18,34 @@ const instructions = "## Use\n\nYou need bash, kubectl, and Helm 3 or 4.\n\n" +
 	"Each folder's `install.sh` runs that step alone. Values for one cluster go in a folder's\n" +
 	"`cluster-values.yaml`, the one file that you may edit. `sha256sum -c checksums.txt` checks the rest.\n"
 
-// Target is the helm deployer.
-type Target struct{}
+// Deployer returns the helm deployer.
+func Deployer() deployer.Deployer {
+	return deployer.Deployer{
+		Name:      "helm",
+		Installer: deployer.Helm,
+		Emit:      emit,
+		Read:      layout.ReadFolder,
+		NextStep:  func(path func(string) string) string { return path("deploy.sh") },
+	}
+}
 
-// Emit implements layout.Target.
-func (Target) Emit(p *plan.Plan, _ *diag.List) fileset.Set {
+func emit(in deployer.Input, _ *diag.List) fileset.Set {
+	p := in.Plan
 	bundle := script.Bundle{Name: p.Name, Named: p.Named, KubeVersion: p.KubeVersion()}
 	for _, r := range p.Releases {
-		bundle.Steps = append(bundle.Steps, layout.StepOf(r))
+		bundle.Steps = append(bundle.Steps, layout.ScriptStep(r))
 	}
 	files := fileset.Set{}
 	for i, r := range p.Releases {
-		layout.AddFolder(files, r)
+		layout.AddFolder(files, r, in.Charts)
+		layout.AddScriptInputs(files, r)
 		files.AddScript(r.Folder+"/install.sh", script.Install(bundle, bundle.Steps[i]))
 		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle.Steps[i]))
-		layout.AddScriptInputs(files, r)
 	}
 	script.AddLibrary(files)
 	files.AddScript("deploy.sh", script.Deploy(bundle))
 	files.AddScript("undeploy.sh", script.Undeploy(bundle))
-	files.Add("recipe.yaml", yml.Encode(yml.From(p.Recipe)))
-	files.Add("README.md", layout.Readme(p, instructions))
+	files.Add("recipe.yaml", yml.Encode(p.Recipe))
+	layout.AddReadme(files, p, instructions)
 	return files
 }

@@ -1,11 +1,14 @@
+// Package layout is the files, folders and objects that several deployers write, and reads them back.
 package layout
 
 import (
 	"bytes"
+	"maps"
 	"path"
-	"strconv"
+	"slices"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -19,42 +22,50 @@ const (
 	ClusterValuesFile = "cluster-values.yaml"
 )
 
-// escapedBraces is the template that prints two braces.
-const escapedBraces = `{{ "{{" }}`
+// EscapedBraces is the template that prints two braces.
+const EscapedBraces = `{{ "{{" }}`
 
-const clusterValuesHeader = "# Values for this cluster alone. They win over values.yaml, and edits here survive a rebuild.\n"
+const clusterValuesHeader = "# Values for this cluster alone. " +
+	"They win over values.yaml, and edits here survive a rebuild.\n"
 
 // AddFolder adds what a release installs to its folder: its Namespaces, its values, and its chart
 // if the bundle holds or generates that.
-func AddFolder(files fileset.Set, r *plan.Release) {
+func AddFolder(files fileset.Set, r plan.Release, charts plan.Charts) {
 	dir := r.Folder + "/"
 	if len(r.Namespaces) > 0 {
 		files.Add(dir+NamespacesFile, kube.Encode(r.Namespaces))
 	}
-	AddChart(files, r)
-	if r.Chart == nil {
+	AddChart(files, r, charts)
+	chart, ok := r.Chart()
+	if !ok {
 		return
 	}
-	files.Add(dir+ValuesFile, yml.Encode(r.Values))
+	files.Add(dir+ValuesFile, yml.Encode(chart.Values))
 	clusterValues := []byte(clusterValuesHeader)
-	if !r.ClusterValues.IsEmpty() {
-		clusterValues = append(clusterValues, yml.Encode(r.ClusterValues)...)
+	if !chart.ClusterValues.IsEmpty() {
+		clusterValues = append(clusterValues, yml.Encode(chart.ClusterValues)...)
 	}
 	files.Add(dir+ClusterValuesFile, clusterValues)
 }
 
-// AddChart adds a release's chart to its folder, if the bundle holds or generates it.
-func AddChart(files fileset.Set, r *plan.Release) {
-	dir := r.Folder + "/"
-	if r.Chart == nil {
-		addGeneratedChart(files, dir, r)
-		return
+// AddChart adds a release's chart to its folder, if the bundle holds it. For manifests it generates one.
+func AddChart(files fileset.Set, r plan.Release, charts plan.Charts) {
+	switch content := r.Content.(type) {
+	case plan.Manifests:
+		addGeneratedChart(files, r, content)
+	case plan.Chart:
+		if content.InBundle() {
+			addChartData(files, r.Folder+"/"+content.Path, charts[r.Name])
+		}
 	}
-	if r.Chart.Path != "" && r.Chart.Archive != nil {
-		files.Add(dir+r.Chart.Path, r.Chart.Archive)
+}
+
+func addChartData(files fileset.Set, path string, data plan.ChartData) {
+	if data.Archive != nil {
+		files.Add(path, data.Archive)
 	}
-	for name, data := range r.Chart.Files {
-		files.Add(dir+r.Chart.Path+"/"+name, data)
+	for name, content := range data.Files {
+		files.Add(path+"/"+name, content)
 	}
 }
 
@@ -65,38 +76,43 @@ type chartMetadata struct {
 }
 
 // ChartFile returns the Chart.yaml of a generated chart.
-func ChartFile(name string) []byte { return yml.Marshal(chartMetadata{"v2", name, "0.1.0"}) }
+func ChartFile(name string) []byte {
+	return yml.Marshal(chartMetadata{APIVersion: "v2", Name: name, Version: "0.1.0"})
+}
 
-func addGeneratedChart(files fileset.Set, dir string, r *plan.Release) {
-	files.Add(dir+"Chart.yaml", ChartFile(r.Name))
-	for i, name := range FileNames(r.Manifests) {
+func addGeneratedChart(files fileset.Set, r plan.Release, manifests plan.Manifests) {
+	files.Add(r.Folder+"/Chart.yaml", ChartFile(r.Name))
+	for i, name := range FileNames(manifests.Files) {
 		// Helm runs the file as a template once more, and must find nothing to do.
-		text := bytes.ReplaceAll(r.Manifests[i].YAML(), []byte("{{"), []byte(escapedBraces))
-		files.Add(dir+"templates/"+name, text)
+		text := bytes.ReplaceAll(kube.Encode(manifests.Files[i].Objects), []byte("{{"), []byte(EscapedBraces))
+		files.Add(r.Folder+"/templates/"+name, text)
 	}
 }
 
-// FileNames returns a name for each manifest that Helm will not skip, and that is distinct even on
-// a file system that ignores case.
-func FileNames(manifests []plan.Manifest) []string {
-	names := make([]string, len(manifests))
-	taken := map[string]bool{}
-	for i, m := range manifests {
-		stem := strings.Map(func(r rune) rune {
-			if r == '.' || kube.IsLabelValue(string(r)) || r == '_' {
-				return r
-			}
-			return '-'
-		}, strings.TrimSuffix(m.Name, path.Ext(m.Name)))
-		stem = strings.TrimLeft(stem, "._-")
-		if stem == "" {
-			stem = "manifest"
-		}
-		names[i] = stem + ".yaml"
-		for n := 2; taken[strings.ToLower(names[i])]; n++ {
-			names[i] = stem + "-" + strconv.Itoa(n) + ".yaml"
-		}
-		taken[strings.ToLower(names[i])] = true
+// ReadFolder is the inverse of AddFolder.
+func ReadFolder(s Stored, r plan.Release, d *diag.List) plan.Release {
+	dir := r.Folder + "/"
+	r.Namespaces = s.Objects(dir+NamespacesFile, d)
+	chart, ok := r.Chart()
+	if !ok {
+		r.Content = readGeneratedChart(s, dir+"templates/", d)
+		return r
 	}
-	return names
+	chart.Values = s.Values(dir+ValuesFile, d)
+	chart.ClusterValues = s.Values(dir+ClusterValuesFile, d)
+	r.Content = chart
+	return r
+}
+
+func readGeneratedChart(s Stored, templates string, d *diag.List) plan.Manifests {
+	var manifests plan.Manifests
+	for _, name := range slices.Sorted(maps.Keys(s.under(templates))) {
+		src := s.Source(templates+name, d)
+		if src == nil {
+			continue
+		}
+		docs := yml.ParseRendered(src, strings.ReplaceAll(src.Text, EscapedBraces, "{{"), nil, d)
+		manifests.Files = append(manifests.Files, plan.Manifest{Name: path.Base(name), Objects: kube.Objects(docs, d)})
+	}
+	return manifests
 }

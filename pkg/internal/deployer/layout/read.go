@@ -1,18 +1,14 @@
 package layout
 
 import (
-	"maps"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
-	"github.com/aicr/aicr/pkg/internal/base/helm"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
-	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/model/record"
 )
 
 // Stored is a bundle's files, to be read back.
@@ -31,40 +27,32 @@ func (s Stored) Source(name string, d *diag.List) *diag.Source {
 	return yml.NewSource(strings.TrimSuffix(s.Name, "/")+"/"+name, file.Data, d)
 }
 
-// Record returns bundle.yaml, or nil. Its releases are still without their content.
-func (s Stored) Record(d *diag.List) *plan.Record {
+// Record returns bundle.yaml, and reports whether it could be read.
+func (s Stored) Record(d *diag.List) (record.Bundle, bool) {
 	src := s.Source(fileset.RecordFile, d)
 	if src == nil {
 		d.Errorf(diag.At(s.Name), "the bundle has no %s", fileset.RecordFile).WithHint("build it with `aicr bundle`")
-		return nil
+		return record.Bundle{}, false
 	}
-	record := &plan.Record{}
-	before := len(*d)
-	doc := yml.ParseOne(src, d)
-	if doc == nil || !spec.DecodeDocument(doc, plan.KindRecord, []string{spec.OwnAPIVersion}, record, d) || (*d)[before:].HasErrors() {
-		return nil
-	}
-	record.Criteria.Normalize()
-	return record
+	return record.Parse(src, d)
 }
 
-// ReadFolder is the inverse of AddFolder: it gives a release the content of its folder.
-func (s Stored) ReadFolder(r *plan.Release, d *diag.List) {
-	dir := r.Folder + "/"
-	r.Namespaces = s.Objects(dir+NamespacesFile, d)
-	if r.Chart == nil {
-		s.readGeneratedChart(r, dir+"templates/", d)
-		return
+// Charts returns the charts that the bundle holds.
+func (s Stored) Charts(p plan.Plan) plan.Charts {
+	charts := plan.Charts{}
+	for _, r := range p.Releases {
+		chart, ok := r.Chart()
+		if !ok || !chart.InBundle() {
+			continue
+		}
+		path := r.Folder + "/" + chart.Path
+		if archive := s.Files[path].Data; archive != nil {
+			charts[r.Name] = plan.ChartData{Archive: archive}
+		} else {
+			charts[r.Name] = plan.ChartData{Files: s.under(path + "/")}
+		}
 	}
-	r.Values = s.Values(dir+ValuesFile, d)
-	r.ClusterValues = s.Values(dir+ClusterValuesFile, d)
-	if r.Chart.Path == "" {
-		return
-	}
-	r.Chart.Archive = s.Files[dir+r.Chart.Path].Data
-	if r.Chart.Archive == nil {
-		r.Chart.Files = helm.Files(s.Under(dir + r.Chart.Path + "/"))
-	}
+	return charts
 }
 
 // Values returns a values file, or nil if the bundle does not have it.
@@ -83,8 +71,19 @@ func (s Stored) Objects(name string, d *diag.List) []kube.Object {
 	return nil
 }
 
-// Under returns the files whose path starts with prefix, without it.
-func (s Stored) Under(prefix string) map[string][]byte {
+// ConfigMapValues returns the values in the ConfigMaps of a file, or nil if the bundle does not have it.
+func (s Stored) ConfigMapValues(name string, d *diag.List) *yml.Node {
+	var merged *yml.Node
+	for _, configMap := range s.Objects(name, d) {
+		for _, doc := range ParseBlock(configMap.Node.Get("data", ValuesFile), d) {
+			merged = yml.Merge(merged, doc)
+		}
+	}
+	return merged
+}
+
+// under returns the files whose path starts with prefix, without it.
+func (s Stored) under(prefix string) map[string][]byte {
 	files := map[string][]byte{}
 	for name, file := range s.Files {
 		if rest, ok := strings.CutPrefix(name, prefix); ok {
@@ -94,11 +93,14 @@ func (s Stored) Under(prefix string) map[string][]byte {
 	return files
 }
 
-func (s Stored) readGeneratedChart(r *plan.Release, templates string, d *diag.List) {
-	for _, name := range slices.Sorted(maps.Keys(s.Under(templates))) {
-		if src := s.Source(templates+name, d); src != nil {
-			docs := yml.ParseRendered(src, strings.ReplaceAll(src.Text, escapedBraces, "{{"), nil, d)
-			r.Manifests = append(r.Manifests, plan.Manifest{Name: path.Base(name), Objects: kube.Objects(docs, d)})
-		}
+// ParseBlock returns the documents in a block of text, with their lines in its file.
+func ParseBlock(text *yml.Node, d *diag.List) []*yml.Node {
+	if text == nil {
+		return nil
 	}
+	lines := make([]int32, strings.Count(text.Text, "\n")+1)
+	for i := range lines {
+		lines[i] = text.Pos.Line + 1 + int32(i)
+	}
+	return yml.ParseRendered(text.Pos.Source, text.Text, lines, d)
 }

@@ -1,22 +1,28 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
-// Readme returns a bundle's README: what it is for, the format's own instructions, and the steps.
-func Readme(p *plan.Plan, instructions string) []byte {
+// ReadmeFile is a bundle's own instructions.
+const ReadmeFile = "README.md"
+
+// AddReadme adds a bundle's README: what it is for, the deployer's own instructions, and the steps.
+func AddReadme(files fileset.Set, p plan.Plan, instructions string) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# Bundle %s\n\nBuilt by aicr for %s. Change the catalog and build again, rather than edit these files.\n\n",
-		Code(p.Name), Code(p.Criteria.String()))
+	fmt.Fprintf(&b, "# Bundle %s\n\nBuilt by aicr for %s. ", Code(p.Name), Code(p.Criteria.String()))
+	b.WriteString("Change the catalog and build again, rather than edit these files.\n\n## Use\n\n")
 	b.WriteString(instructions)
+	writeDroppedHooks(&b, p)
 
 	b.WriteString("\n## Steps\n\n| Folder | Namespace | Installs | After |\n|---|---|---|---|\n")
 	for _, r := range p.Releases {
-		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", r.Folder, r.Namespace, contents(r), strings.Join(r.Needs, ", "))
+		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", r.Folder, r.Namespace, describe(r), strings.Join(r.Needs, ", "))
 	}
 	writeGraph(&b, p)
 	if len(p.Constraints) > 0 {
@@ -25,11 +31,24 @@ func Readme(p *plan.Plan, instructions string) []byte {
 			fmt.Fprintf(&b, "| %s | %s |\n", cell(c.Name), cell(c.Value))
 		}
 	}
-	return []byte(b.String())
+	files.Add(ReadmeFile, []byte(b.String()))
+}
+
+func writeDroppedHooks(b *strings.Builder, p plan.Plan) {
+	var lines []string
+	for _, r := range p.Releases {
+		rendered, _ := r.Rendered()
+		for _, hook := range rendered.DroppedHooks {
+			lines = append(lines, "- "+r.Name+": "+Code(hook)+"\n")
+		}
+	}
+	if len(lines) > 0 {
+		b.WriteString("\n## Hooks that are left out\n\n" + strings.Join(lines, ""))
+	}
 }
 
 // writeGraph draws which release needs which, unless Mermaid would refuse the size.
-func writeGraph(b *strings.Builder, p *plan.Plan) {
+func writeGraph(b *strings.Builder, p plan.Plan) {
 	const maxEdges = 500
 	var nodes, edges []string
 	ids := map[string]int{}
@@ -45,44 +64,51 @@ func writeGraph(b *strings.Builder, p *plan.Plan) {
 	}
 }
 
-func contents(r *plan.Release) string {
-	c := r.Chart
-	switch {
-	case r.Rendered != nil && r.Rendered.Inlined:
-		return "from the machine config"
-	case r.Rendered != nil && c != nil:
-		return "chart " + cell(c.Name+" "+c.Version) + ", rendered, " + r.Rendered.SyncMode
-	case c == nil:
-	case c.Path != "":
-		return "chart " + cell(c.Name+" "+c.Version) + ", included"
-	default:
-		return "chart " + cell(c.Name+" "+c.Version) + " from " + cell(c.Repository)
+// describe says what a release installs.
+func describe(r plan.Release) string {
+	switch content := r.Content.(type) {
+	case plan.Chart:
+		if content.InBundle() {
+			return describeChart(content) + ", included"
+		}
+		return describeChart(content) + " from " + cell(content.Repository)
+	case plan.Rendered:
+		if content.Inlined {
+			return "from the machine config"
+		}
+		if chart, ok := content.From.(plan.Chart); ok {
+			return describeChart(chart) + ", rendered, " + r.SyncMode
+		}
+		r.Content = content.From
 	}
+	return describeManifests(r)
+}
+
+func describeChart(chart plan.Chart) string { return "chart " + cell(chart.Name+" "+chart.Version) }
+
+func describeManifests(r plan.Release) string {
 	var parts []string
 	for _, name := range r.Declares {
 		parts = append(parts, "Namespace "+cell(name))
 	}
-	for _, m := range r.Manifests {
-		parts = append(parts, cell(m.Name))
+	manifests, _ := r.Manifests()
+	for _, file := range manifests.Files {
+		parts = append(parts, cell(file.Name))
 	}
-	if parts == nil {
-		return "nothing"
-	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }
 
 // Code returns text as a Markdown code span, whatever it holds.
 func Code(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	fence := "`"
-	pad := ""
 	for strings.Contains(text, fence) {
-		fence = fence + "`"
-		pad = " "
+		fence += "`"
 	}
-	return fence + pad + text + pad + fence
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
 }
 
-func cell(text string) string {
-	return strings.ReplaceAll(Code(text), "|", `\|`)
-}
+func cell(text string) string { return strings.ReplaceAll(Code(text), "|", `\|`) }

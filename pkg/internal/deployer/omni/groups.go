@@ -9,63 +9,74 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
-	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
 
 // maxGroup is well under the 1.5 MiB that Omni stores for one resource. Groups are held to it
 // before compression; only a single object may need Omni's compression to fit.
 const maxGroup = 1 << 20
 
-// Flatten implements layout.Flattener. Each step becomes one of Omni's groups.
-func (Target) Flatten(p *plan.Plan, cluster render.Cluster, d *diag.List) {
-	render.Flatten(p, cluster, func(*plan.Release) bool { return false }, d)
-	layout.UniteNamespaces(p.Releases)
-	layout.CheckRepeats(p.Releases, d)
+// arrange makes each step one of Omni's groups.
+func arrange(p plan.Plan, d *diag.List) plan.Plan {
+	p = layout.UniteNamespaces(p, func(plan.Rendered) bool { return true })
+	layout.CheckRepeats(p, d)
 	// One apply cannot hold an object twice: the first release to have it keeps it.
-	seen := map[[4]string]bool{}
-	for _, r := range p.Releases {
+	seen := map[kube.ID]bool{}
+	return p.Map(func(r plan.Release) plan.Release {
+		rendered, _ := r.Rendered()
 		var objects []kube.Object
-		for _, o := range r.Rendered.Objects() {
-			if id := layout.Identity(o); !seen[id] {
-				seen[id] = true
+		for _, o := range rendered.Objects() {
+			if !seen[o.ID()] {
+				seen[o.ID()] = true
 				objects = append(objects, o)
 			}
 		}
-		r.Rendered.Steps = split(r, r.Name, objects, 0, d)
-	}
+		rendered.Steps = split(r, r.Name, objects, []splitKey{byKind, byName}, d)
+		r.Content = rendered
+		return r
+	})
 }
 
+// splitKey says which part of a group that is too large an object goes to.
+type splitKey func(kube.Object) string
+
+func byKind(o kube.Object) string {
+	if o.IsCRD() {
+		return "crd"
+	}
+	return strings.ToLower(o.Kind())
+}
+
+func byName(o kube.Object) string { return layout.Hash(o.Namespace()+"/"+o.Name(), 8) }
+
 // split names groups after what they hold, never by number, so that an object stays in its group
-// as others come and go: a whole release, else each kind, else each object.
-func split(r *plan.Release, name string, objects []kube.Object, depth int, d *diag.List) []plan.Step {
+// as others come and go. It uses one key after another until the groups fit.
+func split(r plan.Release, name string, objects []kube.Object, keys []splitKey, d *diag.List) []steps.Step {
 	if len(objects) == 0 {
 		return nil
 	}
 	text := kube.Encode(objects)
-	if len(text) <= maxGroup || depth == 2 {
-		if len(text) > maxGroup && compressedSize(text) > maxGroup {
-			d.Errorf(r.At(), "%s %s takes %d KiB, too much for one Omni resource", objects[0].Kind(), objects[0].Name(), len(text)>>10).
+	fits := len(text) <= maxGroup
+	if fits || len(keys) == 0 {
+		if !fits && compressedSize(text) > maxGroup {
+			o := objects[0]
+			d.Errorf(r.At(), "%s %s takes %d KiB, too much for one Omni resource", o.Kind(), o.Name(), len(text)>>10).
 				WithHint("apply %s with `aicr sync`", r.Name)
 		}
-		return []plan.Step{{File: layout.Shorten(name) + ".yaml", Kind: plan.ObjectStep, Objects: objects}}
+		return []steps.Step{{File: layout.Shorten(name) + ".yaml", Kind: steps.Objects, Objects: objects}}
 	}
 	parts := map[string][]kube.Object{}
 	for _, o := range objects {
-		key := strings.ToLower(o.Kind())
-		if depth > 0 {
-			key = layout.Fingerprint(o.Namespace() + "/" + o.Name())[:8]
-		} else if o.IsCRD() {
-			key = "crd"
-		}
+		key := keys[0](o)
 		parts[key] = append(parts[key], o)
 	}
-	var steps []plan.Step
+	var groups []steps.Step
 	for _, key := range slices.Sorted(maps.Keys(parts)) {
-		steps = append(steps, split(r, name+"."+key, parts[key], depth+1, d)...)
+		groups = append(groups, split(r, name+"."+key, parts[key], keys[1:], d)...)
 	}
-	return steps
+	return groups
 }
 
 func compressedSize(text []byte) int {

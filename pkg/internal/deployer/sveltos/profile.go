@@ -1,16 +1,11 @@
 package sveltos
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/Masterminds/semver/v3"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 type profile struct {
@@ -54,118 +49,73 @@ type helmChart struct {
 	} `json:"options"`
 }
 
-func (s *step) newProfile(name string) *profile {
-	p := &profile{Header: layout.NewHeader(s.plan, "config.projectsveltos.io/v1beta1", "ClusterProfile", "", name)}
-	p.Spec.ClusterSelector = s.selector
+func (w *writer) newProfile(name string) profile {
+	p := profile{Header: layout.NewHeader(w.plan, "config.projectsveltos.io/v1beta1", "ClusterProfile", "", name)}
+	p.Spec.ClusterSelector = w.selector
 	return p
 }
 
-// helmChart passes values by reference, because Sveltos runs inline ones as a template.
-func (s *step) helmChart() helmChart {
-	c := s.Chart
-	if c.Path != "" || strings.Contains(c.Name, "@") {
-		s.d.Errorf(s.At("source"), "Sveltos installs charts only from a repository, by version, and that of %s is in the bundle or named by digest", s.Name).
+// mainProfile returns the profile that installs a release, and the ConfigMaps that it refers to.
+func (w *writer) mainProfile(r plan.Release) (profile, []layout.ConfigMap) {
+	p := w.newProfile(w.name(r.Name))
+	for _, name := range r.Needs {
+		p.Spec.DependsOn = append(p.Spec.DependsOn, w.name(name))
+	}
+	for _, name := range r.Declares {
+		p.Spec.DependsOn = append(p.Spec.DependsOn, w.name("namespace", name))
+	}
+	if chart, ok := r.Chart(); ok {
+		// The values go by reference, because Sveltos runs inline ones as a template.
+		values := layout.ValuesConfigMap(w.configMapHeader(w.name(r.Name, "values")), r, chart.Values, w.d)
+		checkChart(r, chart.ChartRef, w.d)
+		p.Spec.HelmCharts = []helmChart{w.helmChart(r, chart)}
+		return p, []layout.ConfigMap{values}
+	}
+	objects := w.objects(r)
+	configMaps := w.objectConfigMaps(r.Name+".objects", objects)
+	p.Spec.PolicyRefs = policyRefs(configMaps)
+	if r.Wait {
+		p.Spec.ValidateHealths = healthChecks(objects)
+	}
+	return p, configMaps
+}
+
+func checkChart(r plan.Release, chart plan.ChartRef, d *diag.List) {
+	if chart.InBundle() || chart.ByDigest() {
+		const message = "Sveltos installs charts only from a repository, by version, " +
+			"and that of %s is in the bundle or named by digest"
+		d.Errorf(r.At("source"), message, r.Name).
 			WithHint("publish it to a repository; behind an air gap, use --chart-mirror in place of --vendor-charts")
-	} else if _, err := semver.NewVersion(c.Version); err != nil {
-		s.d.Errorf(s.At("version"), "Sveltos needs one version of the chart of %s, and cannot compare %q with the installed one", s.Name, c.Version).
-			WithHint("name an exact version")
+		return
 	}
-	address := strings.TrimRight(c.Repository, "/")
+	if _, err := semver.NewVersion(chart.Version); err != nil {
+		const message = "Sveltos needs one version of the chart of %s, and cannot compare %q with the installed one"
+		d.Errorf(r.At("version"), message, r.Name, chart.Version).WithHint("name an exact version")
+	}
+}
+
+func (w *writer) helmChart(r plan.Release, chart plan.Chart) helmChart {
 	out := helmChart{
-		RepositoryURL: address, RepositoryName: "aicr-" + layout.Fingerprint(address)[:10], ChartName: c.Name, ChartVersion: c.Version,
-		ReleaseName: s.Name, ReleaseNamespace: s.Release.Namespace,
+		RepositoryURL:    chart.Address(),
+		RepositoryName:   layout.RepositoryName(chart.ChartRef),
+		ChartName:        chart.Name,
+		ChartVersion:     chart.Version,
+		ReleaseName:      r.Name,
+		ReleaseNamespace: r.Namespace,
+		ValuesFrom:       []reference{{Kind: "ConfigMap", Namespace: w.namespace, Name: w.name(r.Name, "values")}},
 	}
-	if !c.IsOCI() {
-		out.ChartName = out.RepositoryName + "/" + c.Name
+	if !chart.IsOCI() {
+		out.ChartName = out.RepositoryName + "/" + chart.Name
 	}
-	options := &out.Options
-	options.Wait = s.Wait
-	options.Timeout = s.Timeout.String()
-	options.Labels = map[string]string{kube.OwnerLabel: s.plan.Name}
-	options.InstallOptions.CreateNamespace = s.CreateNamespace
-	options.UpgradeOptions.ResetValues = true
-	options.UpgradeOptions.UpgradeCRDs = s.OwnsCRDs
-
-	header := s.configMapHeader("values")
-	s.content = append(s.content, layout.ValuesConfigMap(header, s.Release, s.Values, s.d))
-	out.ValuesFrom = []reference{{Kind: "ConfigMap", Namespace: header.Metadata.Namespace, Name: header.Metadata.Name}}
-	if !s.ClusterValues.IsEmpty() {
-		out.ValuesFrom = append(out.ValuesFrom, reference{Kind: "ConfigMap", Namespace: header.Metadata.Namespace, Name: s.name(s.Name, "cluster-values")})
+	if !chart.ClusterValues.IsEmpty() {
+		dynamic := reference{Kind: "ConfigMap", Namespace: w.namespace, Name: w.name(r.Name, "cluster-values")}
+		out.ValuesFrom = append(out.ValuesFrom, dynamic)
 	}
-	return out
-}
-
-type healthCheck struct {
-	Name      string `json:"name"`
-	FeatureID string `json:"featureID"`
-	Group     string `json:"group"`
-	Version   string `json:"version"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Script    string `json:"script"`
-}
-
-// readyScript is given every object of the kind in the namespace, and judges the named one.
-const readyScript = `function evaluate()
-  local status = obj.status or {}
-  local ready = status.observedGeneration == obj.metadata.generation and (status.%s or 0) >= (%s or 1)
-  return {healthy = obj.metadata.name ~= %q or ready, message = "not ready"}
-end
-`
-
-// healthChecks make dependants wait for the workloads among objects, as Helm's --wait does.
-func (s *step) healthChecks(objects []kube.Object) []healthCheck {
-	var checks []healthCheck
-	for _, o := range objects {
-		have := "readyReplicas"
-		want := "obj.spec.replicas"
-		if o.Kind() == "DaemonSet" {
-			have = "numberReady"
-			want = "status.desiredNumberScheduled"
-		}
-		if s.Wait && o.APIVersion() == "apps/v1" && o.Kind() != "ControllerRevision" {
-			checks = append(checks, healthCheck{
-				strings.ToLower(o.Kind()) + "-" + o.Name(), "Resources", "apps", "v1", o.Kind(), o.Namespace(), fmt.Sprintf(readyScript, have, want, o.Name()),
-			})
-		}
-	}
-	return checks
-}
-
-type selector struct {
-	MatchLabels      map[string]string `json:"matchLabels,omitempty"`
-	MatchExpressions []expression      `json:"matchExpressions,omitempty"`
-}
-
-type expression struct {
-	Key      string   `json:"key"`
-	Operator string   `json:"operator"`
-	Values   []string `json:"values,omitempty"`
-}
-
-func parseSelector(text string, d *diag.List) selector {
-	out := selector{MatchLabels: map[string]string{}}
-	at := diag.At("--cluster-selector " + text)
-	requirements, err := labels.ParseToRequirements(text)
-	if err != nil {
-		d.Errorf(at, "this is not a label selector: %v", err).WithHint("write it as in site=ams,env in (prod,stage)")
-	} else if len(requirements) == 0 {
-		d.Errorf(diag.Pos{}, "--cluster-selector is required: it says which clusters get the bundle").WithHint("write it as in site=ams")
-	}
-	for _, r := range requirements {
-		operator, known := map[selection.Operator]string{
-			selection.Equals: "In", selection.DoubleEquals: "In", selection.In: "In", selection.NotEquals: "NotIn", selection.NotIn: "NotIn",
-			selection.Exists: "Exists", selection.DoesNotExist: "DoesNotExist",
-		}[r.Operator()]
-		wanted := r.Values().List()
-		_, taken := out.MatchLabels[r.Key()]
-		if !known {
-			d.Errorf(at, "a cluster selector cannot compare numbers")
-		} else if operator == "In" && len(wanted) == 1 && !taken {
-			out.MatchLabels[r.Key()] = wanted[0]
-		} else {
-			out.MatchExpressions = append(out.MatchExpressions, expression{r.Key(), operator, wanted})
-		}
-	}
+	out.Options.Wait = r.Wait
+	out.Options.Timeout = r.Timeout.String()
+	out.Options.Labels = layout.OwnerLabels(w.plan)
+	out.Options.InstallOptions.CreateNamespace = r.CreateNamespace
+	out.Options.UpgradeOptions.ResetValues = true
+	out.Options.UpgradeOptions.UpgradeCRDs = r.OwnsCRDs
 	return out
 }

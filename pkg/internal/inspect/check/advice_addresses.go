@@ -15,7 +15,7 @@ import (
 // checkAddresses warns of each stale address in a release's values, and of those that only its objects hold.
 func checkAddresses(r *render.Release, services *serviceIndex, d *diag.List) {
 	reported := map[string]bool{}
-	for _, address := range services.findStale(yml.Merge(r.Values, r.ClusterValues)) {
+	for _, address := range services.findStale(r.ChartValues()) {
 		reported[address.host()] = true
 		reportStaleAddress(r, address.path, address, d)
 	}

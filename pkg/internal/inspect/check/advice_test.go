@@ -13,22 +13,40 @@ import (
 	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
 )
 
+// advised is a release with the files of its chart.
+type advised struct {
+	plan.Release
+	values *yml.Node
+	files  helm.Files
+}
+
 // advisedRelease has a chart of one ConfigMap, whose data is the given template.
-func advisedRelease(name, defaults, data, given string) *plan.Release {
-	return &plan.Release{
-		Name: name, Component: name, Namespace: name,
-		Values: yml.ParseValues(&diag.Source{Name: "given.yaml", Text: given}, &diag.List{}),
-		Chart: &plan.Chart{Name: name, Files: helm.Files{
+func advisedRelease(name, defaults, data, given string) *advised {
+	return &advised{
+		Release: plan.Release{Name: name, Component: name, Namespace: name},
+		values:  yml.ParseValues(&diag.Source{Name: "given.yaml", Text: given}, &diag.List{}),
+		files: helm.Files{
 			"Chart.yaml":       []byte("{apiVersion: v2, name: " + name + ", version: 1.0.0}"),
 			"values.yaml":      []byte(defaults),
 			"templates/a.yaml": []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n" + data),
-		}},
+		},
 	}
 }
 
-func expectAdvice(t *testing.T, searchValues bool, want string, releases ...*plan.Release) {
+func renderAdvised(cluster render.Cluster, releases ...*advised) []*render.Release {
+	var p plan.Plan
+	charts := plan.Charts{}
+	for _, r := range releases {
+		r.Content = plan.Chart{ChartRef: plan.ChartRef{Name: r.Name}, Values: r.values}
+		p.Releases = append(p.Releases, r.Release)
+		charts[r.Name] = plan.ChartData{Files: r.files}
+	}
+	return render.Renderer{Cluster: cluster, Charts: charts}.Plan(p)
+}
+
+func expectAdvice(t *testing.T, searchValues bool, want string, releases ...*advised) {
 	t.Helper()
-	rendered := render.Plan(&plan.Plan{Releases: releases}, render.Cluster{KubeVersion: "1.34.0"})
+	rendered := renderAdvised(render.Cluster{KubeVersion: "1.34.0"}, releases...)
 	for _, r := range rendered {
 		if r.Err != nil {
 			t.Fatal(r.Err)
@@ -98,7 +116,7 @@ func TestValuesThatOnlyAnUncalledHelperReads(t *testing.T) {
 	} {
 		data := `  a: "{{ if .Values.active }}{{ ` + call + ` }}{{ end }}"`
 		r := advisedRelease("app", "{active: false, orphan: a}", data, "orphan: b\nnested: b\n")
-		r.Chart.Files["templates/_helpers.tpl"] = []byte(`
+		r.files["templates/_helpers.tpl"] = []byte(`
 {{- define "uncalled" }}{{ if .Values.active }}{{ end }}{{ include "orphaned" . }}{{ end }}
 {{- define "orphaned" }}{{ .Values.orphan }}{{ end }}
 {{- define "outer" }}{{ template "inner" . }}{{ end }}
@@ -109,12 +127,12 @@ func TestValuesThatOnlyAnUncalledHelperReads(t *testing.T) {
 
 func TestSubchartValues(t *testing.T) {
 	r := advisedRelease("app", "", "  a: b", "jobs: {install: true, size: 2}\nglobal: {zone: a}\n")
-	r.Values = r.Values.Put(yml.Keys("jobs", "enabled"), yml.ParseSetValue("true", diag.At("--set")))
-	r.Chart.Files["Chart.yaml"] = []byte("{apiVersion: v2, name: app, version: 1.0.0, " +
+	r.values = r.values.Put(yml.Keys("jobs", "enabled"), yml.ParseSetValue("true", diag.At("--set")))
+	r.files["Chart.yaml"] = []byte("{apiVersion: v2, name: app, version: 1.0.0, " +
 		"dependencies: [{name: sub, alias: jobs, version: 1.0.0, condition: jobs.install}]}")
 	sub := advisedRelease("sub", "", `  a: "{{ .Values.size }}{{ .Values.global.zone }}"`, "")
-	for name, text := range sub.Chart.Files {
-		r.Chart.Files["charts/sub/"+name] = text
+	for name, text := range sub.files {
+		r.files["charts/sub/"+name] = text
 	}
 	expectAdvice(t, true, "0 dead-value jobs.enabled: did you mean jobs.install?\n", r)
 }
@@ -125,7 +143,7 @@ func TestUnstableOutputHidesNoValue(t *testing.T) {
   b: "{{ index .Values "flag" }}{{ lookup "v1" "Secret" "a" "b" }}"
 `, "flag: true\nstray: 1\n")
 	found := map[string]string{}
-	rendered := render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, render.Cluster{KubeVersion: "1.34.0"})
+	rendered := renderAdvised(render.Cluster{KubeVersion: "1.34.0"}, r)
 	for _, f := range Advise(rendered, true) {
 		found[f.Code] += f.Subject
 	}

@@ -26,7 +26,7 @@ func checkValues(r *render.Release, scopes []scope, base baseline, d *diag.List)
 }
 
 func reportDeadValue(r *render.Release, dead candidate, suggestion string, d *diag.List) {
-	text := fmt.Sprintf("this value has no effect on chart %s", r.Chart.Name)
+	text := fmt.Sprintf("this value has no effect on chart %s", chartName(r))
 	e := newWarning(d, DeadValue, r, dead.path.String(), dead.posIn(r.Request.Values), text)
 	e.Hint = "remove it; the chart reads no such key"
 	if suggestion != "" {
@@ -35,7 +35,7 @@ func reportDeadValue(r *render.Release, dead candidate, suggestion string, d *di
 }
 
 func reportDeadPath(r *render.Release, dead candidate, suggestion string, d *diag.List) {
-	text := fmt.Sprintf("this scheduling path has no effect on chart %s, so it places no Pod", r.Chart.Name)
+	text := fmt.Sprintf("this scheduling path has no effect on chart %s, so it places no Pod", chartName(r))
 	e := newWarning(d, DeadPath, r, dead.path.String(), dead.posIn(r.Request.Values), text)
 	e.Hint = "correct the path in the component's registry entry, or remove it"
 	if suggestion != "" {
@@ -109,4 +109,9 @@ func candidatesInList(scopes []scope, listPath yml.Path, list *yml.Node) []candi
 
 func containsPath(paths []yml.Path, path yml.Path) bool {
 	return slices.ContainsFunc(paths, func(other yml.Path) bool { return slices.Equal(other, path) })
+}
+
+func chartName(r *render.Release) string {
+	chart, _ := r.Chart()
+	return chart.Name
 }

@@ -24,7 +24,7 @@ type Target struct {
 }
 
 // DefaultPodSecurity returns the level that a plan's kind of cluster enforces.
-func DefaultPodSecurity(p *plan.Plan) string {
+func DefaultPodSecurity(p plan.Plan) string {
 	if p.Criteria.OS == "talos" {
 		return admit.Baseline
 	}

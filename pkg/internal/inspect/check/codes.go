@@ -1,7 +1,7 @@
 package check
 
 import (
-	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/compile/flatten"
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
 
@@ -33,13 +33,13 @@ const (
 	LuckyOrder       = "lucky-order"
 	StaleAddress     = "stale-address"
 	UnstableOutput   = "unstable-output"
-	DependsOnCluster = render.LookupCode
+	DependsOnCluster = flatten.LookupCode
 )
 
 // warningCodes returns the codes that a component can waive: all that can be warnings.
 func warningCodes() []string {
 	return []string{
-		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, render.PlainSecretCode,
+		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, flatten.PlainSecretCode,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
 		admit.PodSecurity,

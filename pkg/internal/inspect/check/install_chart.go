@@ -103,7 +103,7 @@ func (c *cluster) checkReleaseSize(r *render.Release) {
 
 // sizeOverLimit returns the size of the Secret in which Helm stores a release, or 0 if it fits.
 func sizeOverLimit(r *render.Release) (int, error) {
-	if r.Rendered != nil { // no Helm stores it
+	if _, rendered := r.Rendered(); rendered { // no Helm stores it
 		return 0, nil
 	}
 	if r.Output != nil {
@@ -118,7 +118,8 @@ func generatedSizeOverLimit(r *render.Release) (int, error) {
 	files := helm.Files{"Chart.yaml": []byte("{apiVersion: v2, name: generated, version: 0.1.0}")}
 	total := 0
 	var output []helm.File
-	for i, manifest := range r.Manifests {
+	manifests, _ := r.Manifests()
+	for i, manifest := range manifests.Files {
 		text := kube.Encode(manifest.Objects)
 		files["templates/"+strconv.Itoa(i)+"-"+manifest.Name] = text
 		total += len(text)

@@ -19,7 +19,7 @@ func (c *cluster) installCRD(r *render.Release, o render.Object) {
 	existing := c.objects[id]
 	if existing == nil {
 		c.objects[id] = &storedObject{Object: o.Object, createdBy: r, fromCRDs: true}
-	} else if c.Helm != 4 && !r.OwnsCRDs && existing.Node.Get("spec") != nil {
+	} else if c.Helm != 4 && !r.UpgradesCRDs() && existing.Node.Get("spec") != nil {
 		c.skipExistingCRD(r, o, existing)
 		return
 	}

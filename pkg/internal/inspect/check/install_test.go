@@ -68,9 +68,9 @@ spec:
 		},
 	} {
 		r := advisedRelease("app", "", "  a: b", "")
-		r.Chart.Files[cmp.Or(c.file, "templates/b.yaml")] = []byte(c.text)
-		cluster := render.NewCluster(&plan.Plan{}, "1.34", &diag.List{})
-		rendered := render.Plan(&plan.Plan{Releases: []*plan.Release{r}}, cluster)
+		r.files[cmp.Or(c.file, "templates/b.yaml")] = []byte(c.text)
+		cluster := render.NewCluster(plan.Plan{}, render.ClusterFlags{KubeVersion: "1.34"}, &diag.List{})
+		rendered := renderAdvised(cluster, r)
 		found := Install("default", rendered, Target{Cluster: cluster, PodSecurity: "baseline"})
 		if c.want == "" && len(found) == 0 {
 			continue

@@ -27,9 +27,8 @@ func realErrors(t *testing.T, charts []testcharts.Release, labelled bool) string
 		if err != nil || len(objects) == 0 {
 			t.Fatalf("%s has %d objects: %v", c.Name, len(objects), err)
 		}
-		r := &plan.Release{
-			Name: c.Name, Component: c.Name, Namespace: c.Namespace, Wait: true, Needs: slices.Clone(earlier),
-		}
+		r := plan.Release{Name: c.Name, Component: c.Name, Namespace: c.Namespace}
+		r.Policy = plan.Policy{Wait: true, Needs: slices.Clone(earlier)}
 		if labelled && !declared[c.Namespace] {
 			text := "{apiVersion: v1, kind: Namespace, metadata: {name: " + c.Namespace +
 				", labels: {pod-security.kubernetes.io/enforce: " + c.Level + "}}}"
@@ -43,7 +42,7 @@ func realErrors(t *testing.T, charts []testcharts.Release, labelled bool) string
 		releases = append(releases, &render.Release{Release: r, Objects: objects})
 		earlier = append(earlier, c.Name)
 	}
-	cluster := render.NewCluster(&plan.Plan{}, testcharts.KubeVersion, &diag.List{})
+	cluster := render.NewCluster(plan.Plan{}, render.ClusterFlags{KubeVersion: testcharts.KubeVersion}, &diag.List{})
 	lines := map[string]bool{}
 	for _, f := range check.Install("real", releases, check.Target{Cluster: cluster, PodSecurity: "baseline"}) {
 		if f.Severity == diag.Error {

@@ -8,21 +8,21 @@ import (
 )
 
 // Waive turns each warning that its component waives into a remark with the reason.
-func Waive(p *plan.Plan, findings diag.List) diag.List {
-	byName := map[string]*plan.Release{}
+func Waive(p plan.Plan, findings diag.List) diag.List {
+	byName := map[string]plan.Release{}
 	for _, r := range p.Releases {
 		byName[r.Name] = r
 		checkWaivers(r, &findings)
 	}
 	for _, f := range findings {
-		if r := byName[f.Release]; r != nil {
+		if r, found := byName[f.Release]; found {
 			r.Waive(f, f.Code, f.Subject)
 		}
 	}
 	return findings
 }
 
-func checkWaivers(r *plan.Release, d *diag.List) {
+func checkWaivers(r plan.Release, d *diag.List) {
 	for _, waiver := range r.Waivers {
 		if slices.Contains(warningCodes(), waiver.Code) {
 			continue

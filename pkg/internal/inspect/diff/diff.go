@@ -2,7 +2,6 @@
 package diff
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -22,7 +21,9 @@ const (
 // Side is one bundle, rendered as far as its charts are at hand.
 type Side struct {
 	Name, Deployer string
-	Releases       []*render.Release
+	// Owner is equal for deployers that see what the other has installed as their own.
+	Owner    string
+	Releases []*render.Release
 }
 
 // Result is what differs.
@@ -50,15 +51,10 @@ type Release struct {
 // Empty reports whether the bundles install the same.
 func (r *Result) Empty() bool { return len(r.Settings)+len(r.Releases) == 0 }
 
-// owner is equal for deployers that mark what they install alike.
-func owner(deployer string) string {
-	return cmp.Or(map[string]string{"helmfile": "helm", "talos": "manifests"}[deployer], deployer)
-}
-
 // Compare returns how after differs from before. A release's number is no part of it.
 func Compare(before, after Side) *Result {
 	result := &Result{Settings: changes(nil, before.settings(), after.settings())}
-	if before.Name != after.Name || owner(before.Deployer) != owner(after.Deployer) {
+	if before.Name != after.Name || before.Owner != after.Owner {
 		result.Dangers = []string{"the new bundle will not see the installed releases as its own"}
 	}
 

@@ -107,7 +107,7 @@ func (c comparison) compareObjects(out *Release, p releasePair) {
 			object.Fields = releaseSecrets().maskFields(o.before.Object, o.after.Object, fields)
 		}
 		isUpgrade := p.before != nil
-		if o.after.FromCRDs && isUpgrade && !p.after.OwnsCRDs {
+		if o.after.FromCRDs && isUpgrade && !p.after.UpgradesCRDs() {
 			out.Dangers = append(out.Dangers, skippedCRDDanger(object))
 		}
 		out.Objects = append(out.Objects, object)

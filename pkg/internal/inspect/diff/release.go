@@ -6,7 +6,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/record"
 )
 
 // releasePair is one release in both bundles. A side is nil if its bundle lacks the release.
@@ -22,7 +22,7 @@ func (c comparison) release(before, after *render.Release) *Release {
 	out := c.compareInputs(before, after)
 	pair := releasePair{before: before, after: after}
 	inputsEqual := out.Change == Changed && len(out.Settings)+len(out.Values) == 0
-	pair.sameInput = inputsEqual && before.Chart != nil && after.Chart != nil
+	pair.sameInput = inputsEqual && hasChart(before) && hasChart(after)
 
 	c.compareObjects(out, pair)
 	if inputsEqual && len(out.Objects) == 0 {
@@ -83,21 +83,29 @@ func whyNotCompared(renderError error) string {
 	}
 }
 
-func isRendered(r *render.Release) bool { return r.Rendered != nil }
+func isRendered(r *render.Release) bool {
+	_, rendered := r.Rendered()
+	return rendered
+}
+
+func hasChart(r *render.Release) bool {
+	_, ok := r.Chart()
+	return ok
+}
 
 // valuesOf returns all the values that Helm is given for a release.
 func valuesOf(r *render.Release) *yml.Node {
-	return yml.Merge(yml.NewMap(r.At()), yml.Merge(r.Values, r.ClusterValues))
+	return yml.Merge(yml.NewMap(r.At()), r.ChartValues())
 }
 
 // releaseSettings is what is compared of a release, besides its values and objects.
 type releaseSettings struct {
-	Namespace string      `json:"namespace"`
-	Chart     *plan.Chart `json:"chart,omitempty"`
-	Wait      bool        `json:"wait"`
-	Timeout   string      `json:"timeout"`
-	Retries   int         `json:"retries"`
-	OwnsCRDs  bool        `json:"ownsCRDs"`
+	Namespace string        `json:"namespace"`
+	Chart     *record.Chart `json:"chart,omitempty"`
+	Wait      bool          `json:"wait"`
+	Timeout   string        `json:"timeout"`
+	Retries   int           `json:"retries"`
+	OwnsCRDs  bool          `json:"ownsCRDs"`
 }
 
 // settingsOf returns the settings of r, as far as the other side has them too.
@@ -107,26 +115,29 @@ func settingsOf(r, other *render.Release) *yml.Node {
 		Wait:      r.Wait,
 		Timeout:   r.Timeout.String(),
 		Retries:   r.Retries,
-		OwnsCRDs:  r.OwnsCRDs || isRendered(other),
+		OwnsCRDs:  r.UpgradesCRDs() || isRendered(other),
 	}
-	if r.Chart != nil && !isRendered(other) {
-		settings.Chart = comparableChart(r.Chart, other.Chart)
+	if hasChart(r) && !isRendered(other) {
+		settings.Chart = comparableChart(r, other)
 	}
 	return yml.From(settings)
 }
 
-// comparableChart names a chart. Its digest counts only if the other side knows one for the same version.
-func comparableChart(chart, other *plan.Chart) *plan.Chart {
-	named := &plan.Chart{Repository: chart.Repository, Name: chart.Name, Version: chart.Version}
-	if other != nil && other.Version == chart.Version && digestOf(other) != "" {
-		named.Digest = digestOf(chart)
+// comparableChart names a release's chart. Its digest counts only if the other side knows one for the same version.
+func comparableChart(r, other *render.Release) *record.Chart {
+	chart, _ := r.Chart()
+	otherChart, _ := other.Chart()
+	named := &record.Chart{Repository: chart.Repository, Name: chart.Name, Version: chart.Version}
+	if otherChart.Version == chart.Version && digestOf(other) != "" {
+		named.Digest = digestOf(r)
 	}
 	return named
 }
 
-func digestOf(chart *plan.Chart) string {
-	if chart.Files == nil {
-		return chart.Digest
+func digestOf(r *render.Release) string {
+	if r.Data.Files != nil {
+		return r.Data.Digest()
 	}
-	return chart.FilesDigest()
+	chart, _ := r.Chart()
+	return chart.Digest
 }

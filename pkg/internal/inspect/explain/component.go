@@ -26,9 +26,9 @@ type Component struct {
 }
 
 // OfComponent explains one component of r, which p is the plan of under the --set flags in set and a lock.
-func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string, pins *lockfile.File) *Component {
+func OfComponent(r *resolve.Recipe, p plan.Plan, name string, set []string, pins *lockfile.File) *Component {
 	ref := r.Ref(name)
-	c := &Component{Name: name, Enabled: p.Recipe.Ref(name) != nil}
+	c := &Component{Name: name, Enabled: isInstalled(p, name)}
 	c.AddedBy, c.ChangedBy = placesOf(r, ref)
 	c.Fields = fieldsOf(r, ref, p, pins)
 	if ref.Namespace == "" {
@@ -38,18 +38,22 @@ func OfComponent(r *resolve.Recipe, p *plan.Plan, name string, set []string, pin
 		c.Fields = append(c.Fields, disablingFlag(r, name, set)...)
 	}
 	for _, dependency := range ref.Node.Get("dependencyRefs").List() {
-		if p.Recipe.Ref(dependency.Text) != nil {
+		if isInstalled(p, dependency.Text) {
 			c.WaitsFor = append(c.WaitsFor, originOf(dependency))
 		}
 	}
 	for _, release := range p.Releases {
 		if release.Component == name {
 			c.Folders = append(c.Folders, release.Folder)
-		} else if release.Phase == plan.Main && slices.Contains(release.Ref.DependencyRefs, name) {
+		} else if release.Phase == plan.Main && slices.Contains(release.DependsOn, name) {
 			c.NeededBy = append(c.NeededBy, release.Component)
 		}
 	}
 	return c
+}
+
+func isInstalled(p plan.Plan, component string) bool {
+	return slices.ContainsFunc(p.Releases, func(r plan.Release) bool { return r.Component == component })
 }
 
 // placesOf returns the entry that brings a component into the recipe, and the others that name it.

@@ -6,14 +6,16 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // fieldsOf explains those fields of a component that are set.
-func fieldsOf(r *resolve.Recipe, ref *spec.Ref, p *plan.Plan, pins *lockfile.File) []Value {
+func fieldsOf(r *resolve.Recipe, ref *spec.Ref, p plan.Plan, pins *lockfile.File) []Value {
 	registry := r.Catalog.Entry(ref.Name).Node.Get("helm")
 	fields := []struct {
 		name string
@@ -59,18 +61,17 @@ func pinnedVersion(ref *spec.Ref, pins *lockfile.File) *yml.Node {
 }
 
 // mirroredSource returns the repository that --chart-mirror gives a component's chart, or nil.
-func mirroredSource(ref *spec.Ref, p *plan.Plan) *yml.Node {
-	for _, r := range p.Releases {
-		if r.Name == ref.Name && r.Chart != nil && r.Chart.MirrorOf != "" {
-			flag := &diag.Source{Name: "--chart-mirror", Role: "flag"}
-			return yml.Text(r.Chart.Repository, diag.Pos{Source: flag})
-		}
+func mirroredSource(ref *spec.Ref, p plan.Plan) *yml.Node {
+	r, _ := p.Release(ref.Name)
+	chart, _ := r.Chart()
+	if chart.MirrorOf == "" {
+		return nil
 	}
-	return nil
+	return yml.Text(chart.Repository, settings.Origins{}.At("chart-mirror", ""))
 }
 
 // defaultNamespace explains the namespace of a component that names none, if it is installed.
-func defaultNamespace(p *plan.Plan, component string) []Value {
+func defaultNamespace(p plan.Plan, component string) []Value {
 	for _, r := range p.Releases {
 		if r.Component == component {
 			rule := Place{File: "no namespace", Layer: "default rule"}
@@ -88,7 +89,7 @@ func disablingFlag(r *resolve.Recipe, name string, set []string) []Value {
 			continue
 		}
 		value := yml.ParseSetValue(text, diag.Pos{})
-		component, _ := plan.FindComponent(r, alias, diag.Pos{}, &diag.List{})
+		component, _ := planner.FindComponent(r, alias, diag.Pos{}, &diag.List{})
 		if component == name && value.IsFalse() {
 			flag := Place{File: "--set " + argument, Layer: "flag"}
 			return []Value{{Path: "enabled", Origin: Origin{Value: value, Place: flag}}}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
-	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -19,9 +19,12 @@ type Values struct {
 }
 
 // OfValues explains each leaf at or below path in a component's main release. It returns nil if there is none.
-func OfValues(files *catalog.Files, r *plan.Release, path yml.Path, pos diag.Pos, d *diag.List) *Values {
-	layers := layersOf(files, r)
-	out := &Values{Component: r.Component, ChartUnknown: r.Chart != nil && layers.defaults == nil}
+func OfValues(
+	recipe *resolve.Recipe, r plan.Release, data plan.ChartData, path yml.Path, pos diag.Pos, d *diag.List,
+) *Values {
+	layers := layersOf(recipe, r, data)
+	_, hasChart := r.Chart()
+	out := &Values{Component: r.Component, ChartUnknown: hasChart && layers.defaults == nil}
 
 	top := layers.ours.Lookup(path)
 	if top == nil {
@@ -49,11 +52,15 @@ type valueLayers struct {
 	merged *yml.Node
 }
 
-func layersOf(files *catalog.Files, r *plan.Release) valueLayers {
-	layers := valueLayers{ours: r.Inputs, dynamic: r.ClusterValues}
-	if r.Chart != nil {
-		layers.defaults = chartDefaults(files, r)
-		layers.ours = yml.Merge(r.Values, r.ClusterValues)
+func layersOf(recipe *resolve.Recipe, r plan.Release, data plan.ChartData) valueLayers {
+	var layers valueLayers
+	switch content := r.Content.(type) {
+	case plan.Manifests:
+		layers.ours = content.Values
+	case plan.Chart:
+		layers.defaults = chartDefaults(recipe.Catalog.Files, recipe.Ref(r.Component), data)
+		layers.ours = r.ChartValues()
+		layers.dynamic = content.ClusterValues
 	}
 	layers.merged = yml.Merge(layers.defaults, layers.ours)
 	return layers

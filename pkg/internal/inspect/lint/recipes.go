@@ -6,8 +6,8 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
@@ -54,7 +54,8 @@ func build(c *catalog.Catalog, cluster spec.Criteria) (*resolve.Recipe, diag.Lis
 		return r, findings
 	}
 	// A remote base is out of reach here; the rest of its component is still planned.
-	_, planning := plan.Make(r, plan.Settings{}, func(*spec.Ref, *diag.List) fs.FS { return nil })
+	noBase := func(*spec.Ref, *diag.List) fs.FS { return nil }
+	_, _, planning := planner.Make(planner.Input{Recipe: r, Base: noBase})
 	findings.Add(asFindings(planning.Without(diag.UnknownLabel), DoesNotBundle))
 	return r, findings
 }

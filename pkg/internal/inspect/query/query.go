@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
@@ -14,10 +15,10 @@ import (
 // Document returns the recipe as `aicr query` shows it: components by name, each with its values from
 // the catalog, and no validation.
 func Document(r *resolve.Recipe, d *diag.List) *yml.Node {
-	references := plan.ReferencesOf(r, plan.DefaultName)
+	references := planner.ReferencesOf(r, plan.DefaultName)
 	var components []yml.Field
 	for _, ref := range r.ComponentRefs {
-		values := references.Expand(plan.CatalogValues(r.Catalog.Files, ref, d), d)
+		values := references.Expand(planner.CatalogValues(r.Catalog.Files, ref, d), d)
 		components = append(components, yml.Field{Key: ref.Name, Value: shownFields(ref).With("values", values)})
 	}
 	return yml.From(r).

@@ -59,7 +59,7 @@ type Object struct {
 }
 
 // Status compares the cluster with the plan, and changes nothing. The result is nil if it could not.
-func Status(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.List) {
+func Status(ctx context.Context, p plan.Plan, options Options) ([]Object, diag.List) {
 	var d diag.List
 	options.DryRun = true
 	s := newSession(ctx, bundleOf(p), options, &d)
@@ -71,7 +71,7 @@ func Status(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.
 }
 
 // Sync applies the plan step by step. It returns what it did, also when it then failed.
-func Sync(ctx context.Context, p *plan.Plan, options Options) ([]Object, diag.List) {
+func Sync(ctx context.Context, p plan.Plan, options Options) ([]Object, diag.List) {
 	var d diag.List
 	s := newSession(ctx, bundleOf(p), options, &d)
 	if s == nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
 
 // hashBytes is how much of a manifest's SHA-256 the inventory keeps.
@@ -31,7 +32,7 @@ func (o desired) isJob() bool { return o.id.Group == "batch" && o.id.Kind == "Jo
 // isHookRun reports whether the object is a hook that runs to its end: a Job or a Pod. It is run
 // once for each version of its manifest, even if it has since been cleaned up.
 func (o desired) isHookRun() bool {
-	return o.Annotation(hookAnnotation) != "" && (o.isJob() || isCore(o.id, "Pod"))
+	return o.Annotation(steps.HookAnnotation) != "" && (o.isJob() || isCore(o.id, "Pod"))
 }
 
 // hasTTL reports whether the object is a Job that is meant to vanish once it has run.
@@ -40,7 +41,7 @@ func (o desired) hasTTL() bool {
 }
 
 // isImplied reports whether the object is a Namespace that nothing declares. Any release may need it.
-func (o desired) isImplied() bool { return o.Annotation(impliedAnnotation) != "" }
+func (o desired) isImplied() bool { return o.Annotation(steps.ImpliedAnnotation) != "" }
 
 func (o desired) isOneTime() bool { return o.release.mode == spec.SyncOneTime }
 
@@ -49,7 +50,7 @@ func (o desired) mustPersist() bool { return !o.isOneTime() && !o.isHookRun() &&
 
 // isGenerated tells what aicr has added from what the user's components hold.
 func (o desired) isGenerated() bool {
-	isOurQuota := o.id.Kind == "ResourceQuota" && o.id.Name == criticalPodsQuota
+	isOurQuota := o.id.Kind == "ResourceQuota" && o.id.Name == steps.CriticalPodsQuota
 	return o.IsNamespace() || isOurQuota
 }
 

@@ -5,20 +5,9 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
-	"github.com/aicr/aicr/pkg/internal/compile/render"
-	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
-
-// The marks that the compiler leaves on rendered objects.
-const (
-	hookAnnotation    = render.HookAnnotation
-	impliedAnnotation = render.ImpliedAnnotation
-	criticalPodsQuota = plan.CriticalPodsQuota
-)
-
-// alike reports whether one object can stand for the other.
-func alike(a, b kube.Object) bool { return layout.Alike(a, b) }
 
 // bundle is all that a sync reads of a plan.
 type bundle struct {
@@ -49,7 +38,7 @@ type manifestFile struct {
 	objects       []kube.Object
 }
 
-func bundleOf(p *plan.Plan) bundle {
+func bundleOf(p plan.Plan) bundle {
 	b := bundle{name: p.Name}
 	for _, r := range p.Releases {
 		b.releases = append(b.releases, releaseOf(r))
@@ -57,20 +46,21 @@ func bundleOf(p *plan.Plan) bundle {
 	return b
 }
 
-func releaseOf(r *plan.Release) *release {
+func releaseOf(r plan.Release) *release {
+	rendered, _ := r.Rendered()
 	out := &release{
 		name:    r.Name,
 		pos:     r.At(),
-		mode:    r.Rendered.SyncMode,
-		inlined: r.Rendered.Inlined,
+		mode:    r.SyncMode,
+		inlined: rendered.Inlined,
 		wait:    r.Wait,
 		timeout: time.Duration(r.Timeout),
 		retries: r.Retries,
 	}
-	for _, planned := range r.Rendered.Steps {
+	for _, planned := range rendered.Steps {
 		out.files = append(out.files, manifestFile{
 			path:          r.Folder + "/" + planned.File,
-			alwaysAwaited: planned.Kind != plan.ObjectStep,
+			alwaysAwaited: planned.Kind != steps.Objects,
 			objects:       planned.Objects,
 		})
 	}

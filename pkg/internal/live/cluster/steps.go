@@ -4,6 +4,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
 
 // step is what is applied, and then awaited, of one manifest file.
@@ -41,12 +42,12 @@ func stepsOf(b bundle, d *diag.List) []step {
 }
 
 // resolveRepeat deals with an object that the bundle has had before, and which is not applied again.
-func resolveRepeat(steps []step, first kube.Object, later desired, d *diag.List) {
+func resolveRepeat(earlier []step, first kube.Object, later desired, d *diag.List) {
 	if later.IsNamespace() {
-		mergeIntoFirst(steps, later)
+		mergeIntoFirst(earlier, later)
 		return
 	}
-	if !later.IsCRD() && !alike(first, later.Object) {
+	if !later.IsCRD() && !steps.Alike(first, later.Object) {
 		d.Errorf(later.Node.Pos, "%s is in the bundle twice, and differs", later.id).
 			WithNote(first.Node.Pos, "the other is here").
 			WithHint("keep it in one place")
@@ -65,7 +66,7 @@ func mergeIntoFirst(steps []step, later desired) {
 }
 
 func mergeNamespaces(first, later desired) desired {
-	merged := yml.Merge(first.Node, later.Node).Delete(yml.Keys("metadata", "annotations", impliedAnnotation))
+	merged := yml.Merge(first.Node, later.Node).Delete(yml.Keys("metadata", "annotations", steps.ImpliedAnnotation))
 	owner := first.release
 	if first.isOneTime() && !later.isOneTime() { // or the later labels would never arrive
 		owner = later.release

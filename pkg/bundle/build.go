@@ -1,0 +1,121 @@
+package bundle
+
+import (
+	"context"
+	"io/fs"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/memo"
+	"github.com/aicr/aicr/pkg/internal/compile/flatten"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/compile/transform"
+	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/record"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
+	"github.com/aicr/aicr/pkg/recipe"
+)
+
+// Build compiles a recipe. The same input gives the same bytes.
+func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
+	var d diag.List
+	chosen := chooseDeployer(options, &d)
+	p, renderer := compile(ctx, r, options, chosen.Renders, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	b := &Bundle{charts: renderer.Charts, deployer: chosen}
+	if chosen.Renders {
+		b.unrendered = p
+		p = flatten.Plan(p, renderer, chosen.Inlines, options.Origins, &d)
+	}
+	if chosen.Arrange != nil {
+		p = chosen.Arrange(p, &d)
+	}
+	comparePrevious(ctx, chosen, p, options.Previous, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	b.plan = p
+	b.files = chosen.Emit(deployer.Input{Plan: p, Charts: b.charts, Options: options}, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	b.files.Add(fileset.RecordFile, record.FromPlan(p, chosen.Name).Encode())
+	if text := record.Provenance(p); text != nil {
+		b.files.Add(record.ProvenanceFile, text)
+	}
+	b.files.Seal()
+	return b, d
+}
+
+// compile runs the passes that all deployers share: plan, pin and transform. The renderer has every
+// chart if needsCharts or a transform asks for that.
+func compile(
+	ctx context.Context, r *recipe.Recipe, options Options, needsCharts bool, d *diag.List,
+) (plan.Plan, render.Renderer) {
+	source := openSources(options.Sources, d)
+	p, charts := makePlan(ctx, r, options, source, d)
+	if d.HasErrors() {
+		return p, render.Renderer{}
+	}
+	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Origins: options.Origins}
+	cluster := render.NewCluster(p, flags, d)
+	imageMirrors := transform.ParseImageMirrors(options.ImageMirrors, options.Origins, d)
+	movesImages := len(options.ImageMirrors) > 0
+	if (needsCharts || movesImages || options.VendorCharts) && !d.HasErrors() {
+		charts = source.fetch(ctx, p, charts, d)
+	}
+	renderer := newRenderer(ctx, cluster, charts)
+	if movesImages && !d.HasErrors() {
+		p = imageMirrors.Apply(p, renderer, d)
+	}
+	if options.VendorCharts && !d.HasErrors() {
+		p = transform.Vendor(p, renderer, d)
+	}
+	return p, renderer
+}
+
+// makePlan returns the plan with its charts pinned, and the charts that come from the catalog.
+func makePlan(
+	ctx context.Context, r *recipe.Recipe, options Options, source *chartSource, d *diag.List,
+) (plan.Plan, plan.Charts) {
+	p, charts, found := planner.Make(planner.Input{
+		Recipe:   resolved(r),
+		Settings: options.Settings,
+		Origins:  options.Origins,
+		Base:     func(ref *spec.Ref, d *diag.List) fs.FS { return source.kustomizeBase(ctx, ref, d) },
+		ReadFile: textfile.Read,
+	})
+	d.Add(found)
+	if d.HasErrors() {
+		return p, charts
+	}
+	return source.pin(p, d), charts
+}
+
+func resolved(r *recipe.Recipe) *resolve.Recipe { return resolve.Handle(*r).Open() }
+
+// newRenderer returns a renderer that shares its work with the other bundles of a fleet.
+func newRenderer(ctx context.Context, cluster render.Cluster, charts plan.Charts) render.Renderer {
+	return render.Renderer{Cluster: cluster, Charts: charts, Cache: memo.From(ctx)}
+}
+
+// comparePrevious lets the deployer warn about the step from the bundle that is about to be replaced.
+func comparePrevious(ctx context.Context, chosen deployer.Deployer, p plan.Plan, path string, d *diag.List) {
+	if chosen.Compare == nil || path == "" || strings.Contains(path, "://") {
+		return
+	}
+	var ignored diag.List // there may be no bundle before, and one that is damaged is about to be replaced
+	files, _ := readVerified(ctx, path, Access{}, &ignored)
+	stored := layout.Stored{Name: path, Files: files}
+	if previous, ok := stored.Record(&ignored); ok && previous.Deployer == chosen.Name {
+		chosen.Compare(p, deployer.Previous{Plan: previous.Plan(), Files: stored}, d)
+	}
+}

@@ -1,0 +1,67 @@
+package bundle
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/store/archive"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
+	"github.com/aicr/aicr/pkg/internal/store/oci"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
+)
+
+// Written says what a write did, in numbers of files.
+type Written struct {
+	Changed, Unchanged, Removed int
+	// Kept lists the edited cluster-values.yaml files that were carried over.
+	Kept []string
+}
+
+// WriteDir writes the bundle to a folder, in place of any earlier bundle there. Other files stay,
+// and a failed write changes nothing.
+func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
+	written, d := bundledir.WriteDir(dir, b.files)
+	if d.HasErrors() {
+		return nil, d
+	}
+	for _, kept := range written.Kept {
+		checkKeptFile(filepath.Join(dir, kept), b.files[kept].Data, &d)
+	}
+	return new(Written(written)), d
+}
+
+// WriteArchive writes the bundle as a .tar.gz file, whose bytes depend on the bundle alone.
+func (b *Bundle) WriteArchive(path string) diag.List {
+	return archive.Write(path, b.files)
+}
+
+// Push stores the bundle at an oci:// reference, and returns its reference by digest.
+func (b *Bundle) Push(ctx context.Context, reference string, access Access) (string, diag.List) {
+	return oci.New(access).Push(ctx, reference, b.files)
+}
+
+// checkKeptFile warns if an edited file is not YAML, or lacks a value that a fresh one has.
+func checkKeptFile(name string, fresh []byte, d *diag.List) {
+	var found diag.List
+	var edited *yml.Node
+	if src := textfile.Read(name, "values", &found); src != nil {
+		edited = yml.ParseValues(src, &found)
+	}
+	for _, e := range found {
+		if e.Severity == diag.Error {
+			d.Warnf(e.Pos, "your edited file was kept, and cannot be used: %s", e.Message).
+				WithHint("fix it, or delete it and build again")
+			return
+		}
+	}
+	yml.ParseValues(&diag.Source{Text: string(fresh)}, &found).Walk(func(path yml.Path, n *yml.Node) bool {
+		isLeaf := len(n.Fields) == 0
+		if isLeaf && len(path) > 0 && edited.Lookup(path) == nil {
+			d.Warnf(diag.At(name), "your edited file was kept, and lacks the dynamic value %s", path).
+				WithHint("add it; a fresh build has %s", n)
+		}
+		return !isLeaf
+	})
+}

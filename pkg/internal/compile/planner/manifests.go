@@ -1,0 +1,79 @@
+package planner
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/template"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// withManifests returns a release with the objects of the files that a field of the component lists.
+func (c *component) withManifests(r plan.Release, field string) plan.Release {
+	context := template.Context{
+		Component:    c.ref.Name,
+		Values:       c.values,
+		Release:      r.Name,
+		Namespace:    r.Namespace,
+		ChartName:    cmp.Or(c.ref.Chart, c.ref.Name),
+		ChartVersion: cmp.Or(strings.TrimPrefix(c.ref.Version, "v"), "0.1.0"),
+	}
+	seen := map[string]bool{}
+	for _, file := range c.ref.Node.Get(field).List() {
+		src := c.files().Text(file.Text, file.Pos, c.d)
+		if src == nil || seen[src.Name] {
+			continue
+		}
+		seen[src.Name] = true
+		r = r.WithManifest(path.Base(file.Text), c.manifestObjects(src, context))
+	}
+	return r
+}
+
+func (c *component) manifestObjects(src *diag.Source, context template.Context) []kube.Object {
+	objects, found := c.renderOnce(src, context)
+	c.d.Add(found)
+	if !found.HasErrors() {
+		c.refuseRenderedDynamic(src, context, objects)
+	}
+	if template.IsRaw(src) || !strings.Contains(src.Text, referenceStart) {
+		return objects
+	}
+	return c.references.expandObjects(objects, c.d)
+}
+
+// renderOnce renders a file once for all the bundles of one catalog that give it the same context.
+func (c *component) renderOnce(src *diag.Source, context template.Context) ([]kube.Object, diag.List) {
+	type rendering struct {
+		objects     []kube.Object
+		diagnostics diag.List
+	}
+	key := "manifest " + src.Name
+	if template.IsTemplate(src) {
+		names := []string{context.Component, context.Release, context.Namespace, context.ChartName, context.ChartVersion}
+		key = fmt.Sprintf("%s %q %x", key, names, sha256.Sum256(yml.Encode(context.Values)))
+	}
+	result := catalog.Remember(c.files(), key, func() rendering {
+		var d diag.List
+		objects := template.Render(src, context, &d)
+		return rendering{objects: objects, diagnostics: d}
+	})
+	return result.objects, result.diagnostics
+}
+
+// manifestFiles returns the component's manifests, with nil for one that cannot be read.
+func (c *component) manifestFiles() []*diag.Source {
+	var sources []*diag.Source
+	for _, name := range slices.Concat(c.ref.PreManifestFiles, c.ref.ManifestFiles) {
+		sources = append(sources, c.files().Text(name, diag.Pos{}, &diag.List{})) // withManifests reports it
+	}
+	return sources
+}

@@ -1,0 +1,104 @@
+package planner
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+)
+
+const referenceStart = "${aicr:"
+
+// References holds what each ${aicr:NAME} stands for.
+type References map[string]string
+
+// ReferencesOf returns the references of a recipe. A disabled component keeps its own, since the
+// cluster is expected to have it there already.
+func ReferencesOf(r *resolve.Recipe, bundleName string) References {
+	references := References{"cluster.name": bundleName}
+	for key, value := range r.Criteria.Labels {
+		references["labels."+key] = value
+	}
+	for _, ref := range r.ComponentRefs {
+		references["components."+ref.Name+".namespace"] = namespaceOf(ref)
+		if version := cmp.Or(ref.Version, ref.Tag); version != "" {
+			references["components."+ref.Name+".version"] = version
+		}
+	}
+	return references
+}
+
+func namespaceOf(ref *spec.Ref) string {
+	return cmp.Or(ref.Namespace, strings.ReplaceAll(ref.Name, ".", "-"))
+}
+
+// Expand returns the tree with the references in its texts replaced. What has none is shared.
+func (r References) Expand(root *yml.Node, d *diag.List) *yml.Node {
+	out := root
+	root.Walk(func(path yml.Path, n *yml.Node) bool {
+		if n.Kind == yml.String && strings.Contains(n.Text, referenceStart) {
+			expanded := *n
+			expanded.Text = r.expandText(n.Text, n.Pos, d)
+			out = out.Put(path, &expanded)
+		}
+		for _, f := range n.Fields {
+			if strings.Contains(f.Key, referenceStart) {
+				d.Errorf(f.Pos, "a reference works in a value, not in a key")
+			}
+		}
+		return true
+	})
+	return out
+}
+
+func (r References) expandObjects(objects []kube.Object, d *diag.List) []kube.Object {
+	expanded := make([]kube.Object, len(objects))
+	for i, o := range objects {
+		expanded[i].Node = r.Expand(o.Node, d)
+	}
+	return expanded
+}
+
+// expandText leaves $${aicr: as ${aicr:, for text that is to keep it.
+func (r References) expandText(text string, pos diag.Pos, d *diag.List) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, referenceStart)
+		if !found {
+			return out.String() + text
+		}
+		if literal, escaped := strings.CutSuffix(before, "$"); escaped {
+			out.WriteString(literal + referenceStart)
+			text = rest
+			continue
+		}
+		name, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			d.Errorf(pos, "the reference %s%s is not closed", referenceStart, name).
+				WithHint("end it with }, or write $%s for the text itself", referenceStart)
+			return out.String() + before
+		}
+		out.WriteString(before + r.lookup(name, pos, d))
+		text = after
+	}
+}
+
+func (r References) lookup(name string, pos diag.Pos, d *diag.List) string {
+	if value, known := r[name]; known {
+		return value
+	}
+	if key, isLabel := strings.CutPrefix(name, "labels."); isLabel {
+		d.Errorf(pos, "the cluster has no label %s", key).
+			WithID(diag.UnknownLabel).
+			WithHint("give it with --label %s=VALUE", key)
+		return ""
+	}
+	d.Errorf(pos, "unknown reference %s%s}", referenceStart, name).WithChoices(name, slices.Collect(maps.Keys(r)))
+	return ""
+}

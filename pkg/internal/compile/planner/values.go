@@ -1,0 +1,132 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/template"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
+)
+
+// CatalogValues returns a component's values files and overrides, merged.
+func CatalogValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node {
+	merged := yml.NewMap(ref.At())
+	if ref.ValuesFile != "" {
+		pos := ref.At("valuesFile")
+		name, found := files.Find(ref.ValuesFile, pos, d)
+		common := "components/" + ref.Name + "/values.yaml"
+		if name != common && files.Has(common) {
+			merged = yml.Merge(merged, files.Values(common, pos, d))
+		}
+		if found {
+			merged = yml.Merge(merged, files.Values(name, pos, d))
+		}
+	}
+	return yml.Merge(merged, ref.Overrides)
+}
+
+// resolveValues works out the component's final values. Each step wins over those before it.
+func (c *component) resolveValues() {
+	c.values = CatalogValues(c.files(), c.ref, c.d)
+	for _, a := range c.flags.set[c.ref.Name] {
+		c.applySet(a)
+	}
+	c.schedule()
+	c.applyStructured()
+	c.warnUndoneSets()
+	yml.WarnUnspaced(c.values, c.d)
+	c.values = c.references.Expand(c.values, c.d)
+	c.applyFeatures()
+	if c.ref.Source != "" && c.ref.Type == spec.TypeHelm {
+		yml.WarnLossy(c.values, c.d)
+	}
+}
+
+func (c *component) applySet(a assignment) {
+	old := c.values.Lookup(a.path)
+	isCollection := old.Is(yml.Map) || old.Is(yml.List)
+	if isCollection && a.value.Kind != yml.Null && a.value.Kind != old.Kind {
+		c.d.Errorf(a.pos, "%s is %s, and --set would replace it with %s", a.path, old.Kind, a.value.Kind).
+			WithNote(old.Pos, "it is set here").
+			WithHint("name one of its entries, or use --set-json '%s:%s=JSON'", a.component, a.path)
+		return
+	}
+	if c.checkReachable(a) {
+		c.values = c.values.Set(a.path, a.value)
+	}
+}
+
+// applyStructured merges in --set-file and --set-json, which are sorted by path.
+func (c *component) applyStructured() {
+	assignments := c.flags.structured[c.ref.Name]
+	for i, a := range assignments {
+		if i+1 < len(assignments) && slices.Equal(a.path, assignments[i+1].path) {
+			c.d.Warnf(a.pos, "this has no effect: another flag sets the same path").
+				WithNote(assignments[i+1].pos, "this one wins")
+			continue
+		}
+		if c.checkReachable(a) {
+			c.values = c.values.Put(a.path, yml.Merge(c.values.Lookup(a.path), a.value))
+		}
+	}
+}
+
+// warnUndoneSets reports each --set that a --set-json or --set-file, which apply later, has replaced.
+func (c *component) warnUndoneSets() {
+	for _, a := range c.flags.set[c.ref.Name] {
+		if yml.Equal(c.values.Lookup(a.path), a.value) {
+			continue
+		}
+		for _, later := range c.flags.structured[c.ref.Name] {
+			if a.path.HasPrefix(later.path) && later.value.Lookup(a.path[len(later.path):]) != nil {
+				c.d.Warnf(a.pos, "this has no effect: --%s applies later and sets the same value", later.flag).
+					WithNote(later.pos, "this one wins")
+			}
+		}
+	}
+}
+
+// checkReachable refuses a path that leads through a scalar or past the end of a list.
+func (c *component) checkReachable(a assignment) bool {
+	obstacle, at, blocked := c.values.Obstacle(a.path)
+	if !blocked {
+		return true
+	}
+	needsItem := a.path[len(at)].Index >= 0
+	if needsItem && (obstacle == nil || obstacle.Kind == yml.Null || obstacle.Kind == yml.List) {
+		c.d.Errorf(a.pos, "cannot reach %s: the catalog's %s has length %d", a.path, at, len(obstacle.List())).
+			WithHint("a list replaces the chart's own whole, so give its items in order from [0], or use --set-json")
+		return false
+	}
+	c.d.Errorf(a.pos, "cannot reach %s: %s is %s", a.path, at, obstacle.Kind).
+		WithNote(obstacle.Pos, "it is set here").
+		WithHint("to change its shape, use --set-json '%s:%s=JSON'", a.component, at)
+	return false
+}
+
+// refuseUnreadValues refuses values for a component that has no chart to read them.
+func (c *component) refuseUnreadValues() {
+	const noDynamic = "%s has no chart: its manifests are rendered when the bundle is built, " +
+		"so --dynamic would have no effect"
+	for _, a := range c.flags.dynamic[c.ref.Name] {
+		c.d.Errorf(a.pos, noDynamic, c.ref.Name).WithHint("give the value with --set")
+	}
+	for _, src := range c.manifestFiles() {
+		if src == nil || template.IsTemplate(src) {
+			return
+		}
+	}
+	const (
+		message = "%s has no chart and no templated manifest, so nothing reads its values"
+		hint    = "change its manifests, or patch them"
+	)
+	for _, a := range slices.Concat(c.flags.set[c.ref.Name], c.flags.structured[c.ref.Name]) {
+		c.d.Errorf(a.pos, message, c.ref.Name).WithHint(hint)
+	}
+	unread := CatalogValues(c.files(), c.ref, &diag.List{}).With("enabled", nil)
+	if len(unread.Fields) > 0 {
+		c.d.Warnf(unread.Fields[0].Pos, message, c.ref.Name).WithHint(hint)
+	}
+}

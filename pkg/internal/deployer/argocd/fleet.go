@@ -1,0 +1,123 @@
+package argocd
+
+import (
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
+)
+
+// maxApplicationSet leaves room for a status, within the 1.5 MiB that etcd takes for one object.
+const maxApplicationSet = 1 << 20
+
+type applicationSet struct {
+	layout.Header
+	Spec struct {
+		GoTemplate bool `json:"goTemplate"`
+		Generators [1]struct {
+			List struct {
+				Elements []element `json:"elements"`
+			} `json:"list"`
+		} `json:"generators"`
+		SyncPolicy struct {
+			PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion"`
+		} `json:"syncPolicy"`
+		Template *yml.Node `json:"template"`
+	} `json:"spec"`
+}
+
+type element struct {
+	Cluster     string `json:"cluster"`
+	Destination string `json:"destination"`
+	Repo        string `json:"repo"`
+	Revision    string `json:"revision"`
+	Path        string `json:"path"`
+}
+
+// The parent Application of each cluster, and what each format adds to it. The braces are Argo CD's.
+const (
+	clusterParent = `
+metadata: {name: "{{ .cluster }}"}
+spec:
+  project: default
+  source: {repoURL: "{{ .repo }}", targetRevision: "{{ .revision }}", path: "{{ .path }}"}
+  destination: {name: "{{ .destination }}", namespace: argocd}
+  syncPolicy: {automated: {prune: true, selfHeal: true}}
+`
+	plainSource = `
+spec:
+  source:
+    directory: {recurse: true, include: "*/application.yaml", exclude: "{*/templates/*,*/chart/*}"}
+`
+	chartSource = `
+spec:
+  source:
+    helm: {releaseName: aicr}
+`
+)
+
+func plainEntryPoints(fleetName string, clusters []deployer.Cluster, d *diag.List) fileset.Set {
+	files := fileset.Set{}
+	files.Add("argocd/applicationset.yaml", applicationSetOf(fleetName, clusters, plainSource, d))
+	return files
+}
+
+func chartEntryPoints(fleetName string, clusters []deployer.Cluster, d *diag.List) fileset.Set {
+	files := fileset.Set{}
+	files.Add("argocd/applicationset-helm.yaml", applicationSetOf(fleetName, clusters, chartSource, d))
+	return files
+}
+
+func applicationSetOf(fleetName string, clusters []deployer.Cluster, source string, d *diag.List) []byte {
+	metadata := layout.Metadata{Name: fleetName + "-" + clusters[0].Options.Deployer, Namespace: namespace}
+	set := applicationSet{Header: layout.Header{APIVersion: apiVersion, Kind: "ApplicationSet", Metadata: metadata}}
+	set.Spec.GoTemplate = true
+	set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true
+	set.Spec.Template = yml.ParseValues(&diag.Source{Text: clusterParent + "---" + source}, d)
+	list := &set.Spec.Generators[0].List
+	for _, c := range clusters {
+		list.Elements = append(list.Elements, elementOf(c, d))
+	}
+	text := yml.Marshal(set)
+	if len(text) > maxApplicationSet {
+		const message = "the ApplicationSet of %d clusters takes %d KiB, which the API server may not store"
+		d.Warnf(clusters[len(clusters)-1].At("name"), message, len(clusters), len(text)>>10).
+			WithHint("split the fleet into files, each with its own metadata.name and folder")
+	}
+	return text
+}
+
+func elementOf(c deployer.Cluster, d *diag.List) element {
+	git := layout.GitOf(c.Options)
+	if git.URL == "" {
+		d.Errorf(c.At("name"), "%s needs a repo for the ApplicationSet", c.Name)
+	}
+	e := element{Cluster: c.Name, Destination: c.Name, Repo: git.URL, Revision: git.Revision, Path: c.RepoFolder()}
+	if runsOnHub(c) {
+		e.Destination = "in-cluster"
+	}
+	return e
+}
+
+// runsOnHub is true of Applications that name their cluster. The others run on its own Argo CD.
+func runsOnHub(c deployer.Cluster) bool {
+	return settings.Params(c.Options)[destinationServer].Value != ""
+}
+
+// checkHubNames refuses two clusters, of either format, whose Applications would overwrite each other.
+func checkHubNames(clusters []deployer.Cluster, d *diag.List) {
+	owners := map[string]string{}
+	for _, c := range clusters {
+		if !runsOnHub(c) {
+			continue
+		}
+		prefix := settings.Params(c.Options)[namePrefix].Value
+		if owner, taken := owners[prefix]; taken {
+			d.Errorf(c.At("name"), "the Applications of %s and %s would have the same names on the hub", owner, c.Name).
+				WithHint("give each its own prefix, as in `set: [deployer:namePrefix=%s-]`", c.Name)
+		}
+		owners[prefix] = c.Name
+	}
+}

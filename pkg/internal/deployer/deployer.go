@@ -1,0 +1,76 @@
+// Package deployer describes an output format.
+//
+// A deployer is one package below this one, which returns a Deployer, and one line in package all.
+// It is given a plan and returns files; it uses neither the disk nor another deployer. What its
+// engine cannot express is a diagnostic. No other code knows its name.
+package deployer
+
+import (
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
+)
+
+// Installer is who puts a bundle's objects into the cluster.
+type Installer string
+
+// The installers.
+const (
+	// Helm is the user's own Helm, run by a script or a tool.
+	Helm Installer = "helm"
+	// Engine is a controller or service with its own record of what it has installed.
+	Engine Installer = "engine"
+	// ServerSideApply is aicr sync.
+	ServerSideApply Installer = "server-side-apply"
+)
+
+// Deployer is one output format. Name, Installer, Emit and Read are required.
+type Deployer struct {
+	Name      string
+	Installer Installer
+	// Renders is true if the bundle holds rendered objects in place of charts.
+	Renders bool
+	// Inlines is true if the releases that are marked for bootstrap go into a machine config.
+	Inlines bool
+	// Reads names the flags of settings.DeployerSettings that it reads, and ParamsFlag if it reads those.
+	Reads []string
+
+	// Arrange returns the plan with the folders and steps that the format needs. bundle.yaml records that plan.
+	Arrange func(p plan.Plan, d *diag.List) plan.Plan
+	// Compare warns of what its engine would do badly on going from the previous bundle to p.
+	Compare func(p plan.Plan, previous Previous, d *diag.List)
+	// Emit returns the bundle's files, but for bundle.yaml and the checksums.
+	Emit func(in Input, d *diag.List) fileset.Set
+	// Read is the inverse of Emit: it returns a release of bundle.yaml with its values and objects.
+	Read func(s layout.Stored, r plan.Release, d *diag.List) plan.Release
+	// NextStep returns the command that installs a bundle. path quotes a path within the bundle for a shell.
+	NextStep func(path func(name string) string) string
+
+	Fleet Fleet
+}
+
+// ParamsFlag stands in Reads for --set deployer:KEY=VALUE.
+const ParamsFlag = "set"
+
+// Input is what a bundle is written from.
+type Input struct {
+	Plan    plan.Plan
+	Charts  plan.Charts
+	Options settings.Options
+}
+
+// Previous is the bundle that is about to be replaced. Its plan has no values or objects yet.
+type Previous struct {
+	Plan  plan.Plan
+	Files layout.Stored
+}
+
+// Owner is equal for two deployers that see what the other has installed as their own.
+func (d Deployer) Owner() string {
+	if d.Installer == Engine {
+		return string(Engine) + " " + d.Name
+	}
+	return string(d.Installer)
+}

@@ -1,0 +1,49 @@
+package helmfile
+
+import (
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/deployer/script"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// guardScript stops a run whose hooks would reach another cluster than Helm does.
+const guardScript = "one-cluster.sh"
+
+// kubeContext is the kubeconfig context that Helm will use, which hooks do not get by themselves.
+// helmfile puts its --kube-context on the release, not on the environment.
+const kubeContext = `{{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}`
+
+type hook struct {
+	Events  []string `json:"events"`
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+}
+
+// addHooks adds the scripts that apply a release's Namespaces and CRDs, and returns the hooks that run them.
+func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
+	var hooks []hook
+	if len(r.Namespaces) > 0 {
+		path := r.Folder + "/apply-namespaces.sh"
+		files.AddScript(path, script.ApplyNamespaces(p.Name, r.Name))
+		// helmfile apply skips the presync of a release with no diff, as is one that only declares a Namespace.
+		hooks = append(hooks, scriptHook(path, "preapply", "presync"))
+	}
+	if r.OwnsCRDs {
+		layout.AddScriptInputs(files, r)
+		hooks = append(hooks, scriptHook(r.Folder+"/apply-crds.sh", "presync"))
+	}
+	if len(hooks) == 0 {
+		return nil
+	}
+	script.AddHookLibrary(files)
+	files.AddScript(guardScript, script.OneCluster())
+	guard := hook{Events: []string{"preapply", "presync"}, Command: "bash", Args: []string{guardScript}}
+	return append([]hook{guard}, hooks...)
+}
+
+// scriptHook clears the variables that the scripts obey and helmfile does not.
+func scriptHook(path string, events ...string) hook {
+	args := []string{"HELM_KUBECONTEXT=" + kubeContext, "KUBECONFIG_FLAG=", "DRY_RUN_FLAG=", "bash", path}
+	return hook{Events: events, Command: "env", Args: args}
+}

@@ -1,0 +1,49 @@
+package layout
+
+import (
+	"time"
+
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/deployer/script"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// AddScriptInputs adds upstream.env and apply-crds.sh to a release's folder, where it needs them.
+func AddScriptInputs(files fileset.Set, r plan.Release) {
+	if chart, ok := r.Chart(); ok && !chart.InBundle() {
+		files.Add(r.Folder+"/upstream.env", upstreamEnv(chart.ChartRef))
+	}
+	if r.OwnsCRDs {
+		files.AddScript(r.Folder+"/apply-crds.sh", script.ApplyCRDs(ScriptStep(r)))
+	}
+}
+
+// ScriptStep returns what the scripts know of a release.
+func ScriptStep(r plan.Release) script.Step {
+	step := script.Step{
+		Folder:          r.Folder,
+		Release:         r.Name,
+		Component:       r.Component,
+		Namespace:       r.Namespace,
+		Needs:           r.Needs,
+		Chart:           ".",
+		Namespaces:      r.Declares,
+		CreateNamespace: r.CreateNamespace,
+		Wait:            r.Wait,
+		Timeout:         time.Duration(r.Timeout),
+		Retries:         r.Retries,
+		OwnsCRDs:        r.OwnsCRDs,
+	}
+	if chart, ok := r.Chart(); ok {
+		step.Chart = chart.Path
+		step.Values = true
+	}
+	return step
+}
+
+func upstreamEnv(chart plan.ChartRef) []byte {
+	if chart.IsOCI() {
+		return script.UpstreamEnv(chart.Reference(), "", chart.Version)
+	}
+	return script.UpstreamEnv(chart.Name, chart.Repository, chart.Version)
+}
