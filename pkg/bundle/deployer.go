@@ -3,7 +3,6 @@ package bundle
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -60,27 +59,19 @@ func chooseDeployer(options Options, d *diag.List) deployer.Deployer {
 // givenDeployerFlags returns the place of each deployer's flag that the options set.
 func givenDeployerFlags(options Options) map[string]diag.Pos {
 	given := map[string]diag.Pos{}
-	for flag, argument := range byFlag(options.DeployerSettings) {
+	for _, setting := range settings.Of(options.DeployerSettings) {
+		argument := setting.Argument(&options.DeployerSettings)
 		if argument == "" {
 			continue
 		}
 		if strings.Contains(argument, "@") { // it may hold a password
 			argument = ""
 		}
-		given[flag] = options.Origins.At(flag, argument)
+		given[setting.Flag] = options.Origins.At(setting.Flag, argument)
 	}
 	params := settings.Params(options)
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		given[deployer.ParamsFlag] = params[key].Pos
 	}
 	return given
-}
-
-func byFlag(s DeployerSettings) map[string]string {
-	return map[string]string{
-		"repo": s.Repo, "repo-revision": s.RepoRevision, "repo-path": s.RepoPath, "app-name": s.AppName,
-		"flux-namespace": s.FluxNamespace, "sveltos-namespace": s.SveltosNamespace, "cluster-selector": s.ClusterSelector,
-		"max-inline-bytes": strings.TrimPrefix(strconv.Itoa(s.MaxInlineBytes), "0"), "cluster-name": s.ClusterName, "talos-version": s.TalosVersion,
-		"control-plane-class": s.ControlPlaneClass, "worker-class": strings.Join(s.WorkerClasses, ","),
-	}
 }

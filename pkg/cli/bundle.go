@@ -22,7 +22,7 @@ type bundleCmd struct {
 func (a *app) bundleCommand() *cobra.Command {
 	c := &bundleCmd{
 		app:     a,
-		options: bundle.Options{Deployer: defaultDeployer},
+		options: bundle.Options{Deployer: bundle.Deployers()[0]},
 		output:  settings.BundleOutput{Target: "bundle"},
 	}
 	cmd := &cobra.Command{
@@ -86,7 +86,7 @@ func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command) error {
 		}
 	}
 	for _, flag := range []string{"kube-version", "api-versions"} {
-		if cmd.Flags().Changed(flag) && !rendersCharts(c.options) {
+		if cmd.Flags().Changed(flag) && !bundle.RendersCharts(c.options) {
 			c.diagnostics.Warnf(c.origins.At(flag, ""), "this has no effect, since no chart is rendered").
 				WithHint("add --check")
 		}

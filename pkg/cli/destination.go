@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
@@ -78,7 +79,7 @@ func (a *app) push(ctx context.Context, b *bundle.Bundle, output settings.Bundle
 		return err
 	}
 	a.summarizeBundle("Pushed", reference, b.Releases())
-	a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), nextStep(b.Deployer(), "bundle"))
+	a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), nextStep(b, "bundle"))
 	if output.ImageRefs == "" {
 		return nil
 	}
@@ -91,7 +92,7 @@ func (a *app) writeArchive(b *bundle.Bundle, path string) error {
 	}
 	a.summarizeBundle("Wrote", path, b.Releases())
 	a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle, then %s",
-		shellWord(path), nextStep(b.Deployer(), "bundle"))
+		shellWord(path), nextStep(b, "bundle"))
 	return nil
 }
 
@@ -109,7 +110,7 @@ func (a *app) writeFolder(b *bundle.Bundle, dir string) error {
 	for _, kept := range written.Kept {
 		a.summarize("Kept your edits in %s.", kept)
 	}
-	a.summarize("Next: %s", nextStep(b.Deployer(), dir))
+	a.summarize("Next: %s", nextStep(b, dir))
 	return nil
 }
 
@@ -124,4 +125,15 @@ func (a *app) summarizeBundle(verb, place string, releases []bundle.Release) {
 	if len(releases) > mostListed {
 		a.summarize("  and %d more, listed in README.md", len(releases)-mostListed)
 	}
+}
+
+// nextStep returns what to do with a bundle that lies in dir.
+func nextStep(b *bundle.Bundle, dir string) string {
+	return b.NextStep(func(name string) string {
+		name = filepath.Join(dir, name)
+		if filepath.IsLocal(name) {
+			name = "./" + name
+		}
+		return shellWord(name)
+	})
 }

@@ -1,15 +1,13 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/all"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -18,9 +16,7 @@ import (
 type cluster struct{ *settings.Cluster }
 
 func (f *Fleet) cluster(m member) *cluster {
-	c := &cluster{Cluster: f.file.Cluster(m.entry)}
-	c.Deployer = cmp.Or(c.Deployer, "helm")
-	return c
+	return &cluster{Cluster: f.file.Cluster(m.entry)}
 }
 
 // compile returns the cluster's bundle, or nil. previous is the folder of the one before.
@@ -49,13 +45,14 @@ func (c *cluster) query(toolVersion string) recipe.Query {
 // options joins the cluster's settings with the sources that the whole run shares.
 func (c *cluster) options(shared bundle.Sources) bundle.Options {
 	o := c.Options
-	o.Origins = c.Origins.Clone()
+	if format, _ := all.Find(c.Deployer); format.Fleet.Options != nil {
+		o = format.Fleet.Options(c.forDeployer())
+	}
+	o.Origins = o.Origins.Clone()
 	o.Access = withoutProgress(shared.Access)
 	o.LockFile = shared.LockFile
 	o.ChartMirrors = slices.Concat(shared.ChartMirrors, c.ChartMirrors)
 	o.Origins.Prepend("chart-mirror", shared.ChartMirrors)
-	c.setDeployerDefaults(&o)
-	c.addMachineClasses(&o)
 	return o
 }
 
@@ -74,39 +71,7 @@ func withoutProgress(access bundle.Access) bundle.Access {
 	return access
 }
 
-// setDeployerDefaults tells the clusters apart where an engine would otherwise mix them up.
-func (c *cluster) setDeployerDefaults(o *bundle.Options) {
-	switch c.Deployer {
-	case "argocd", "argocd-helm", "flux":
-		o.RepoPath = path.Join(c.RepoPath, c.Name)
-	case "sveltos":
-		o.ClusterSelector = cmp.Or(c.ClusterSelector, clusterLabel+"="+c.Name)
-	}
-}
-
-// addMachineClasses names the class of each machine pool.
-func (c *cluster) addMachineClasses(o *bundle.Options) {
-	var workers []diag.Pos
-	for _, pool := range c.MachinePools {
-		class := strings.TrimSuffix(c.className(pool)+":"+pool.Size, ":")
-		if isControlPlane(pool) {
-			o.ControlPlaneClass = class
-			o.Origins.Record("control-plane-class", pool.At("size"))
-			continue
-		}
-		o.WorkerClasses = append(o.WorkerClasses, class)
-		workers = append(workers, pool.At("size"))
-	}
-	if workers != nil {
-		o.Origins.Record("worker-class", c.At("machinePools"), workers...)
-	}
-}
-
-// pairs returns labels as KEY, equals and VALUE, sorted by key.
-func pairs(labels map[string]string, equals string) []string {
-	var list []string
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		list = append(list, key+equals+labels[key])
-	}
-	return list
+// forDeployer returns what deployers know of the cluster.
+func (c *cluster) forDeployer() deployer.Cluster {
+	return deployer.Cluster{Origin: c.Origin, Name: c.Name, Labels: c.Labels, Pools: c.MachinePools, Options: c.Options}
 }

@@ -10,13 +10,12 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/all"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
-
-// clusterLabel holds a cluster's name, for selectors.
-const clusterLabel = "bundle.aicr/cluster"
 
 // Fleet is a fleet file, checked.
 type Fleet struct {
@@ -70,9 +69,9 @@ func (f *Fleet) checkEntries(d *diag.List) {
 	deployers := bundle.Deployers()
 	for _, entry := range f.file.Entries() {
 		spec.CheckChoice(entry, "deployer", d, deployers...)
-		label := cmp.Or(entry.Get("labels", clusterLabel), entry.Get("criteria", "labels", clusterLabel))
+		label := cmp.Or(entry.Get("labels", deployer.ClusterLabel), entry.Get("criteria", "labels", deployer.ClusterLabel))
 		if label != nil {
-			d.Errorf(label.Pos, "the label %s is always the cluster's name", clusterLabel).WithHint("remove it")
+			d.Errorf(label.Pos, "the label %s is always the cluster's name", deployer.ClusterLabel).WithHint("remove it")
 		}
 	}
 }
@@ -86,34 +85,23 @@ func checkName(name *yml.Node, what string, d *diag.List) {
 
 // checkAcrossClusters refuses clusters that would get in each other's way.
 func (f *Fleet) checkAcrossClusters(d *diag.List) {
-	checkPools(f.with("machinePools"), d)
-	deployed := f.with("deployer")
-	checkClusterNames(deployed, d)
-	checkHubNames(deployed, d)
-}
-
-// checkClusterNames refuses two templates that would overwrite one Omni cluster.
-func checkClusterNames(clusters []*cluster, d *diag.List) {
-	owners := map[string]string{}
-	for _, c := range clusters {
-		if c.Deployer != "omni" {
-			continue
+	var clusters []deployer.Cluster
+	for _, c := range f.with("deployer", "machinePools") {
+		clusters = append(clusters, c.forDeployer())
+	}
+	for _, format := range all.Deployers() {
+		if format.Fleet.Check != nil {
+			format.Fleet.Check(clusters, d)
 		}
-		name := cmp.Or(c.ClusterName, c.Name)
-		if owner, taken := owners[name]; taken {
-			d.Errorf(c.At("name"), "%s and %s are both the Omni cluster %s", owner, c.Name, name).
-				WithHint("give each its own clusterName, or none")
-		}
-		owners[name] = c.Name
 	}
 }
 
-// with returns the clusters that have a setting, of their own or from the defaults.
-func (f *Fleet) with(key string) []*cluster {
-	inherited := f.file.Defaults.Get(key) != nil
+// with returns the clusters that have one of the settings, of their own or from the defaults.
+func (f *Fleet) with(keys ...string) []*cluster {
 	var clusters []*cluster
 	for _, m := range f.members {
-		if inherited || m.entry.Get(key) != nil {
+		has := func(key string) bool { return m.entry.Get(key) != nil || f.file.Defaults.Get(key) != nil }
+		if slices.ContainsFunc(keys, has) {
 			clusters = append(clusters, f.cluster(m))
 		}
 	}

@@ -9,11 +9,6 @@ import (
 
 // placeOfFlag returns the argument's place, else its setting's, else the cluster's.
 func (c *cluster) placeOfFlag(flag, argument string) diag.Pos {
-	for _, pool := range c.MachinePools {
-		if strings.HasSuffix(flag, "-class") && argument == c.className(pool)+":"+pool.Size {
-			return pool.At("size")
-		}
-	}
 	pos := c.At("name")
 	within := c.Node
 	for _, f := range c.Node.Entries() {

@@ -26,8 +26,8 @@ func holdsBundleNamed(dir, name string) bool {
 		return false
 	}
 	stored := layout.Stored{Files: fileset.Set{fileset.RecordFile: {Data: data}}}
-	record := stored.Record(&diag.List{})
-	return record != nil && record.Named && record.Name == name
+	recorded, ok := stored.Record(&diag.List{})
+	return ok && recorded.Named && recorded.Name == name
 }
 
 // prune removes the bundles of the named clusters, and returns those that are gone.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/deployer"
 )
 
 // Options say which clusters are meant, and where their charts come from.
@@ -74,7 +75,7 @@ func (f *Fleet) matching(selector labels.Selector) []member {
 }
 
 func (f *Fleet) labelsOf(m member) labels.Set {
-	return labels.Merge(f.cluster(m).Labels, labels.Set{clusterLabel: m.name})
+	return labels.Merge(f.cluster(m).Labels, labels.Set{deployer.ClusterLabel: m.name})
 }
 
 // warnOfUnknownKeys catches a misspelt key, with which != and notin pick every cluster.

@@ -32,6 +32,7 @@
 package settings
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -91,6 +92,18 @@ func appendDeclared(found []Setting, group reflect.Type, index []int) []Setting 
 // In returns a pointer to the setting's field. group points to a struct of the type that Of was given.
 func (s Setting) In(group any) any {
 	return reflect.ValueOf(group).Elem().FieldByIndex(s.field.Index).Addr().Interface()
+}
+
+// Argument returns the setting's value as text, or "" if it is not set. group is as for In.
+func (s Setting) Argument(group any) string {
+	value := reflect.ValueOf(s.In(group)).Elem()
+	if items, isList := value.Interface().([]string); isList {
+		return strings.Join(items, ",")
+	}
+	if value.IsZero() {
+		return ""
+	}
+	return fmt.Sprint(value)
 }
 
 // Has reports whether the flag has an option.
