@@ -65,7 +65,11 @@ func compile(
 	if d.HasErrors() {
 		return p, render.Renderer{}
 	}
-	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Origins: options.Origins}
+	flags := render.ClusterFlags{
+		KubeVersion: options.KubeVersion,
+		APIVersions: options.APIVersions,
+		Origins:     options.Origins,
+	}
 	cluster := render.NewCluster(p, flags, d)
 	imageMirrors := transform.ParseImageMirrors(options.ImageMirrors, options.Origins, d)
 	movesImages := len(options.ImageMirrors) > 0

@@ -28,13 +28,16 @@ func (b *Bundle) Fingerprint() string {
 }
 
 // findingsFile returns the cache file for a check, named after all that its findings depend on.
-func (b *Bundle) findingsFile(p plan.Plan, charts plan.Charts, target check.Target, options CheckOptions) cache.Findings {
+func (b *Bundle) findingsFile(
+	p plan.Plan, charts plan.Charts, target check.Target, options CheckOptions,
+) cache.Findings {
 	// A fresh plan's findings point into the catalog, whose lines the bundle's files do not pin.
 	if b.path == "" || options.CacheDir == "" {
 		return ""
 	}
 	h := newHasher()
-	h.add(fmt.Appendf(nil, "%q %#v %q %d %t", b.path, target.Cluster, target.PodSecurity, target.Helm, options.SkipValues))
+	h.add([]byte(b.path))
+	h.add(fmt.Appendf(nil, "%#v %q %d %t", target.Cluster, target.PodSecurity, target.Helm, options.SkipValues))
 	for _, name := range b.files.Paths() {
 		h.add([]byte(name), b.files[name].Data)
 	}

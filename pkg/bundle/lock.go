@@ -155,7 +155,12 @@ func (s *chartSource) lockCharts(ctx context.Context, dependencies []dependency,
 	entries := make([]lockfile.Chart, len(dependencies))
 	for i, dep := range dependencies {
 		chart := fetched[i]
-		entries[i] = lockfile.Chart{Name: dep.key.Name, Source: dep.key.Source, Version: chart.Version, Digest: chart.Digest}
+		entries[i] = lockfile.Chart{
+			Name:    dep.key.Name,
+			Source:  dep.key.Source,
+			Version: chart.Version,
+			Digest:  chart.Digest,
+		}
 		if dep.key.Version != chart.Version {
 			entries[i].Wanted = dep.key.Version
 		}

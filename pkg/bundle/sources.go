@@ -37,7 +37,8 @@ type chartSource struct {
 }
 
 func openSources(sources Sources, d *diag.List) *chartSource {
-	s := &chartSource{access: sources.Access, client: charts.New(sources.Access), mirrors: mirror.ParseCharts(sources, d)}
+	s := &chartSource{access: sources.Access, client: charts.New(sources.Access)}
+	s.mirrors = mirror.ParseCharts(sources, d)
 	s.client.CheckFolders(d)
 	if sources.LockFile != "" {
 		s.lock = lockfile.Read(textfile.Read(sources.LockFile, "lock", d), d)

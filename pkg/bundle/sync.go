@@ -80,7 +80,18 @@ func (b *Bundle) Sync(ctx context.Context, options SyncOptions) ([]ObjectStatus,
 	objects, d := run(ctx, b.plan, cluster.Options(options))
 	statuses := make([]ObjectStatus, len(objects))
 	for i, o := range objects {
-		statuses[i] = ObjectStatus{o.Kind, o.Namespace, o.Name, o.Release, o.Mode, o.Phase, o.Reason, o.LastError, o.LastChange, diff.Fields(o.Live, o.Wanted)}
+		statuses[i] = ObjectStatus{
+			Kind:       o.Kind,
+			Namespace:  o.Namespace,
+			Name:       o.Name,
+			Release:    o.Release,
+			Mode:       o.Mode,
+			Phase:      o.Phase,
+			Reason:     o.Reason,
+			LastError:  o.LastError,
+			LastChange: o.LastChange,
+			Diff:       diff.Fields(o.Live, o.Wanted),
+		}
 	}
 	return statuses, d
 }

@@ -15,7 +15,8 @@ func (c *component) splitDynamic() (static, dynamic *yml.Node) {
 	dynamic = yml.NewMap(diag.Pos{})
 	for _, a := range c.flags.dynamic[c.ref.Name] {
 		if slices.ContainsFunc(a.path, func(step yml.Step) bool { return step.Index >= 0 }) {
-			c.d.Errorf(a.pos, "a list item cannot be dynamic, since Helm replaces lists whole").WithHint("name the list")
+			c.d.Errorf(a.pos, "a list item cannot be dynamic, since Helm replaces lists whole").
+				WithHint("name the list")
 			continue
 		}
 		if !c.checkReachable(a) || dynamic.Lookup(a.path) != nil {
@@ -41,7 +42,8 @@ func (c *component) refuseRenderedDynamic(src *diag.Source, context template.Con
 	for _, a := range c.flags.dynamic[c.ref.Name] {
 		_, _, blocked := c.values.Obstacle(a.path)
 		if !blocked && readsValue(src, context, a, rendered) {
-			c.d.Errorf(a.pos, message, a.path, src.Name).WithHint("give it its value with --set, and leave out --dynamic")
+			c.d.Errorf(a.pos, message, a.path, src.Name).
+				WithHint("give it its value with --set, and leave out --dynamic")
 		}
 	}
 }

@@ -41,7 +41,8 @@ func (c *component) warnWithoutStorageClass(path yml.Path) {
 	parent := c.values.Lookup(path[:len(path)-1])
 	claimsVolume := len(path) > 1 && parent.Is(yml.Map)
 	if claimsVolume && c.values.Lookup(path).IsEmpty() && !covers(c.flags.dynamic[c.ref.Name], path) {
-		c.d.Warnf(parent.Pos, "%s claims a volume without a storage class, so the cluster needs a default one", c.ref.Name).
+		const message = "%s claims a volume without a storage class, so the cluster needs a default one"
+		c.d.Warnf(parent.Pos, message, c.ref.Name).
 			WithHint("name one with --storage-class")
 	}
 }

@@ -58,7 +58,9 @@ func (c *component) renderOnce(src *diag.Source, context template.Context) ([]ku
 	}
 	key := "manifest " + src.Name
 	if template.IsTemplate(src) {
-		names := []string{context.Component, context.Release, context.Namespace, context.ChartName, context.ChartVersion}
+		names := []string{
+			context.Component, context.Release, context.Namespace, context.ChartName, context.ChartVersion,
+		}
 		key = fmt.Sprintf("%s %q %x", key, names, sha256.Sum256(yml.Encode(context.Values)))
 	}
 	result := catalog.Remember(c.files(), key, func() rendering {

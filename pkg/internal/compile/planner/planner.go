@@ -98,7 +98,8 @@ func checkNames(releases []plan.Release, d *diag.List) {
 		}
 		if earlier, taken := indexOf[r.Name]; taken {
 			other := releases[earlier]
-			d.Errorf(r.At(), "components %s and %s both need the release name %s", other.Component, r.Component, r.Name).
+			const message = "components %s and %s both need the release name %s"
+			d.Errorf(r.At(), message, other.Component, r.Component, r.Name).
 				WithNote(other.At(), "the other is here").
 				WithHint("rename one; -pre and -post name the releases of a component's manifests")
 		}

@@ -135,7 +135,8 @@ func (p schedulingParser) storageClass(name string) *yml.Node {
 	}
 	pos := p.origins.At(storageClass, shorten(name))
 	if !kube.IsSubdomain(name) {
-		p.d.Errorf(pos, "%q cannot name a StorageClass", name).WithHint("use lower-case letters, digits, dashes and dots")
+		p.d.Errorf(pos, "%q cannot name a StorageClass", name).
+			WithHint("use lower-case letters, digits, dashes and dots")
 	}
 	return yml.Text(name, pos)
 }
@@ -143,7 +144,8 @@ func (p schedulingParser) storageClass(name string) *yml.Node {
 // warnUnusedScheduling reports the scheduling flags that reached no component. --nodes is exempt,
 // since it is also a criterion.
 func (f *flags) warnUnusedScheduling(d *diag.List) {
-	const hint = "it writes to the paths that the registry lists, unless --set, --dynamic or an empty override takes them"
+	const hint = "it writes to the paths that the registry lists, " +
+		"unless --set, --dynamic or an empty override takes them"
 	for _, flag := range schedulingFlags() {
 		value := f.scheduling[flag]
 		if value != nil && !f.used[flag] && flag != nodeCount {

@@ -74,7 +74,8 @@ func warnUnmoved(r *render.Release, toMove []string, d *diag.List) {
 		"FROM must not be longer than that value"
 	for _, image := range images.Of(r, &diag.List{}) {
 		if slices.Contains(toMove, image) {
-			d.Warnf(r.At(), "release %s still uses %s, which --image-mirror could not move", r.Name, image).WithHint(hint)
+			d.Warnf(r.At(), "release %s still uses %s, which --image-mirror could not move", r.Name, image).
+				WithHint(hint)
 		}
 	}
 }

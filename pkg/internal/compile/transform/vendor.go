@@ -47,7 +47,8 @@ func chartNamespaces(r *render.Release, d *diag.List) []kube.Object {
 			continue
 		}
 		if len(o.Hooks()) > 0 {
-			const message = "the chart of %s makes Namespace %s as a hook, so Helm would delete it with all that is in it"
+			const message = "the chart of %s makes Namespace %s as a hook, " +
+				"so Helm would delete it with all that is in it"
 			d.Errorf(r.At(), message, r.Name, o.Name()).
 				WithNote(o.Node.Pos, "rendered here").
 				WithHint("switch it off in the chart's values, and declare the Namespace in a pre-manifest")

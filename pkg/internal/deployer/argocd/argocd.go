@@ -112,7 +112,8 @@ func (w *writer) addFolder(r plan.Release) {
 		return
 	}
 	if chart.ByDigest() && !chart.InBundle() {
-		w.d.Errorf(r.At("chart"), "Argo CD cannot pull the chart of %s by digest", r.Name).WithHint("add --vendor-charts")
+		w.d.Errorf(r.At("chart"), "Argo CD cannot pull the chart of %s by digest", r.Name).
+			WithHint("add --vendor-charts")
 	}
 	if archive := w.charts[r.Name].Archive; archive != nil && chart.InBundle() {
 		w.addUnpacked(r, archive)

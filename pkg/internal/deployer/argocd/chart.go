@@ -108,9 +108,10 @@ func (w *writer) addTemplate(r plan.Release, app application) {
 
 // asTemplate returns an Application whose inline values are the expression's.
 func asTemplate(app application, valuesExpression string) []byte {
+	const repo = `{{ required "set repoURL to the Git repository that holds this bundle" .Values.repoURL | quote }}`
 	replacer := strings.NewReplacer(
 		"{{", layout.EscapedBraces,
-		repoPlaceholder, `{{ required "set repoURL to the Git repository that holds this bundle" .Values.repoURL | quote }}`,
+		repoPlaceholder, repo,
 		revisionPlaceholder, `{{ .Values.targetRevision | quote }}`,
 		valuesPlaceholder, `{{ toYaml `+valuesExpression+` | quote }}`,
 	)

@@ -35,7 +35,8 @@ func emitPlain(in deployer.Input, d *diag.List) fileset.Set {
 		}
 		w.files.Add(valuesFile, yml.Encode(chart.Values))
 		if !chart.ClusterValues.IsEmpty() {
-			d.Errorf(in.Options.Origins.At("dynamic", ""), "this deployer has no place for the dynamic values of %s", r.Name).
+			const message = "this deployer has no place for the dynamic values of %s"
+			d.Errorf(in.Options.Origins.At("dynamic", ""), message, r.Name).
 				WithHint("use --deployer %s, or give the values with --set", chartDeployerName)
 		}
 	}

@@ -82,7 +82,8 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 	w.addNamespaces()
 	for _, r := range in.Plan.Releases {
 		if path.Ext(r.Name) == ".yaml" || r.Name == fileset.ChecksumsFile {
-			d.Errorf(r.At(), "%s cannot name a folder beside the bundle's own files", r.Name).WithHint("rename the component")
+			d.Errorf(r.At(), "%s cannot name a folder beside the bundle's own files", r.Name).
+				WithHint("rename the component")
 		}
 		w.addRelease(r)
 	}

@@ -51,9 +51,10 @@ func (w *writer) addRelease(r plan.Release) {
 		ReleaseName:      r.Name,
 		TargetNamespace:  r.Namespace,
 		StorageNamespace: r.Namespace,
-		Install:          action{CreateNamespace: r.CreateNamespace, CRDs: "Create", DisableWait: !r.Wait, Strategy: retry},
+		Install:          action{CRDs: "Create", DisableWait: !r.Wait, Strategy: retry},
 		Upgrade:          action{CRDs: "Skip", DisableWait: !r.Wait, Strategy: retry},
 	}
+	spec.Install.CreateNamespace = r.CreateNamespace
 	for _, name := range r.Needs {
 		spec.DependsOn = append(spec.DependsOn, reference{Name: name})
 	}

@@ -80,7 +80,8 @@ func (w *writer) gitSource() reference {
 	if hasColon && strings.Contains(start, "@") {
 		address = "ssh://" + start + "/" + repository // Flux does not take the scp form
 	} else if address != "" && !slices.Contains([]string{"https", "http", "ssh"}, start) {
-		w.d.Errorf(w.Options.Origins.At("repo", address), "Flux needs a Git address that starts with https:// or ssh://")
+		const message = "Flux needs a Git address that starts with https:// or ssh://"
+		w.d.Errorf(w.Options.Origins.At("repo", address), message)
 	}
 	spec := sourceSpec{URL: address, Ref: gitRevision(w.git.Revision)}
 	return w.addSource("GitRepository", "gitrepo", slug(w.git.URL), spec)

@@ -54,7 +54,8 @@ func (c unordered) checkNamespaces(r plan.Release) {
 func (c unordered) checkHooks(r plan.Release) {
 	hooks := namesWhere(r, steps.IsHook)
 	if hooks != nil && r.Hooks == "" {
-		c.d.Errorf(r.At(), "%s keeps no order, and %s has install hooks: %s", c.engine, r.Name, strings.Join(hooks, ", ")).
+		const message = "%s keeps no order, and %s has install hooks: %s"
+		c.d.Errorf(r.At(), message, c.engine, r.Name, strings.Join(hooks, ", ")).
 			WithHint("give the component `hooks: keep` to apply them as ordinary objects, or `hooks: drop`")
 	}
 }

@@ -101,7 +101,8 @@ func checkPool(p pool, d *diag.List) {
 		d.Errorf(p.At("role"), "unknown role %q", p.Role).WithChoices(p.Role, roles)
 	}
 	if len(p.bootLabels) == 0 || !kube.IsLabel(p.class) {
-		const message = "the machine class %s needs labels, and a name of up to 63 lower-case letters, digits and dashes"
+		const message = "the machine class %s needs labels, " +
+			"and a name of up to 63 lower-case letters, digits and dashes"
 		d.Errorf(p.At("name"), message, p.class)
 	}
 	for key, value := range p.bootLabels {

@@ -45,7 +45,8 @@ func (w *writer) objectConfigMaps(part string, objects []kube.Object) []layout.C
 		last := len(chunks) - 1
 		switch {
 		case len(text) > layout.MaxConfigMapData:
-			w.d.Errorf(o.Node.Pos, "%s %s takes %d KiB, more than a ConfigMap holds", o.Kind(), o.Name(), len(text)>>10).
+			const message = "%s %s takes %d KiB, more than a ConfigMap holds"
+			w.d.Errorf(o.Node.Pos, message, o.Kind(), o.Name(), len(text)>>10).
 				WithHint("install it from a chart")
 		case last >= 0 && len(chunks[last])+len(text) <= layout.MaxConfigMapData:
 			chunks[last] += text

@@ -89,7 +89,8 @@ func (w *writer) addRelease(r plan.Release) {
 	addResource(w, r.Folder+"/"+contentFile, configMaps...)
 	if chart, _ := r.Chart(); !chart.ClusterValues.IsEmpty() {
 		header := w.configMapHeader(w.name(r.Name, "cluster-values"))
-		addResource(w, r.Folder+"/"+layout.EditableConfigMapFile, layout.ValuesConfigMap(header, r, chart.ClusterValues, w.d))
+		editable := layout.ValuesConfigMap(header, r, chart.ClusterValues, w.d)
+		addResource(w, r.Folder+"/"+layout.EditableConfigMapFile, editable)
 	}
 	addResource(w, r.Folder+"/"+profileFile, append(profiles, main)...)
 }

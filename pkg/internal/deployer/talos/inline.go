@@ -54,7 +54,8 @@ func checkSize(size int, releases []plan.Release, options settings.Options, d *d
 	budget := cmp.Or(options.MaxInlineBytes, defaultBudget)
 	if size <= budget {
 		if size > riskySize {
-			const message = "the inline manifests take %.1f MiB; before Talos 1.13, a config over 4 MiB strands its node"
+			const message = "the inline manifests take %.1f MiB; " +
+				"before Talos 1.13, a config over 4 MiB strands its node"
 			d.Warnf(options.Origins.At(budgetFlag, ""), message, mebibytes).
 				WithHint("check the size of the patched config: talosctl does not")
 		}
