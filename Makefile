@@ -10,7 +10,9 @@ export AICR_TOOLS
 LDFLAGS = -s -w -X main.version=$(VERSION)
 WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
-.PHONY: build test lint e2e test-charts bench dist tools
+FUZZTIME ?= 2m
+
+.PHONY: build test race fuzz lint e2e test-charts bench dist tools
 
 # bin/aicr
 build:
@@ -19,6 +21,17 @@ build:
 # Needs only Go.
 test:
 	go test ./...
+
+# Each package that starts goroutines, under the race detector. Needs a C compiler.
+race:
+	CGO_ENABLED=1 go test -race $$(grep -rlE --include='*.go' --exclude='*_test.go' \
+	  'parallel\.Each|\.Go\(|^[[:space:]]*go [a-z]' ./pkg | xargs -n1 dirname | sort -u)
+
+# Each fuzz target in turn, for FUZZTIME.
+fuzz:
+	grep -rE --include='*_test.go' -o '^func Fuzz[A-Za-z]+' ./pkg | while IFS=': ' read -r file _ target; do \
+	  go test -run '^$$' -fuzz "^$$target\$$" -fuzztime '$(FUZZTIME)' "$$(dirname "$$file")" || exit; \
+	done
 
 # The bundle's scripts go through shellcheck as they are generated, in a Go test.
 # Each checkout has its own lint cache: a shared one replays findings under another's paths, which no exclusion matches.
