@@ -12,51 +12,15 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/testkit/golden"
 	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
-const catalogs = "../../testdata/catalogs/"
-
-// quiet fails on any diagnostic, so it is stricter than --strict.
-func quiet(t *testing.T, d diag.List) {
-	t.Helper()
-	if len(d) > 0 {
-		t.Fatal(d)
-	}
-}
-
-// build compiles the catalog in dir, or the built-in one if dir is empty.
-func build(t *testing.T, dir string, criteria recipe.Criteria) *bundle.Bundle {
-	t.Helper()
-	var layers recipe.Layers
-	if dir != "" {
-		layers = recipe.Layers{Dirs: []string{dir}, ExternalOnly: true}
-	}
-	c, d := recipe.Load(layers)
-	quiet(t, d)
-	r, d := c.Resolve(recipe.Query{Criteria: criteria, ToolVersion: "test"})
-	quiet(t, d)
-	b, d := bundle.Build(t.Context(), r, bundle.Options{})
-	quiet(t, d)
-	return b
-}
-
-func write(t *testing.T, b *bundle.Bundle) string {
-	t.Helper()
-	dir := filepath.Join(t.TempDir(), "out")
-	_, d := b.WriteDir(dir)
-	quiet(t, d)
-	_, d = bundle.Verify(t.Context(), dir, bundle.Access{})
-	quiet(t, d)
-	return dir
-}
-
 func TestGolden(t *testing.T) {
-	for _, name := range []string{"upstream", "manifests", "kustomize", "pre-namespace", "pre-configmap", "pre-chart-post", "talos"} {
+	names := []string{"upstream", "manifests", "kustomize", "pre-namespace", "pre-configmap", "pre-chart-post", "talos"}
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			catalog := "shapes"
 			criteria := recipe.Criteria{Platform: name}
@@ -95,7 +59,14 @@ func decode(t *testing.T, text []byte) (o object) {
 func TestBuiltInTalosMovesPrivilegedComponents(t *testing.T) {
 	b := build(t, "", recipe.Criteria{Service: "eks", Accelerator: "h100", Intent: "training", OS: "talos"})
 	releases := b.Releases()
-	for _, name := range []string{"gpu-operator", "network-operator", "nvsentinel", "nvidia-dra-driver-gpu", "nodewright-operator"} {
+	privileged := []string{
+		"gpu-operator",
+		"network-operator",
+		"nvsentinel",
+		"nvidia-dra-driver-gpu",
+		"nodewright-operator",
+	}
+	for _, name := range privileged {
 		i := slices.IndexFunc(releases, func(r bundle.Release) bool { return r.Name == name })
 		if i < 1 {
 			t.Errorf("%s and its pre release are not in %v", name, releases)
@@ -108,7 +79,11 @@ func TestBuiltInTalosMovesPrivilegedComponents(t *testing.T) {
 		if pre.Name != name+"-pre" || pre.Namespace != want || main.Namespace != want || namespace.Name != want {
 			t.Errorf("%v and %v declare %q, want all in %s", pre, main, namespace.Name, want)
 		}
-		labels := map[string]string{"app.kubernetes.io/managed-by": "aicr", "app.kubernetes.io/component": name, "aicr.run/os": "talos"}
+		labels := map[string]string{
+			"app.kubernetes.io/managed-by": "aicr",
+			"app.kubernetes.io/component":  name,
+			"aicr.run/os":                  "talos",
+		}
 		for _, mode := range []string{"enforce", "audit", "warn"} {
 			labels["pod-security.kubernetes.io/"+mode] = "privileged"
 		}
@@ -119,7 +94,8 @@ func TestBuiltInTalosMovesPrivilegedComponents(t *testing.T) {
 }
 
 func TestBuiltInUbuntuMovesNothing(t *testing.T) {
-	for _, r := range build(t, "", recipe.Criteria{Service: "eks", Accelerator: "h100", Intent: "training", OS: "ubuntu"}).Releases() {
+	b := build(t, "", recipe.Criteria{Service: "eks", Accelerator: "h100", Intent: "training", OS: "ubuntu"})
+	for _, r := range b.Releases() {
 		if strings.HasPrefix(r.Namespace, "privileged-") {
 			t.Errorf("%s is in %s", r.Name, r.Namespace)
 		}
@@ -144,8 +120,12 @@ func TestSameBytesFromAnyFolder(t *testing.T) {
 func TestTextSurvivesHelm(t *testing.T) {
 	helm := need.Tool(t, "helm")
 	want := map[string]string{
-		"alert": "{{ $labels.job }} is down", "silent": "{{ .pod }}", "odd": "{{{ a }}} {{- b -}} {{/* c */}} {", "missing": "<no value>",
-		"block": "one <no value>\n---\n{{ two }}\n", "<no value>": "key",
+		"alert":      "{{ $labels.job }} is down",
+		"silent":     "{{ .pod }}",
+		"odd":        "{{{ a }}} {{- b -}} {{/* c */}} {",
+		"missing":    "<no value>",
+		"block":      "one <no value>\n---\n{{ two }}\n",
+		"<no value>": "key",
 	}
 	data, err := yaml.Marshal(map[string]any{"data": want})
 	if err != nil {
@@ -153,11 +133,15 @@ func TestTextSurvivesHelm(t *testing.T) {
 	}
 	dir := t.TempDir()
 	testcluster.Files{
-		"overlays/base.yaml": "{kind: RecipeMetadata, metadata: {name: base}, spec: {componentRefs: [{name: app, manifestFiles: [_text.raw.yaml]}]}}",
-		"overlays/eks.yaml":  "{kind: RecipeMetadata, metadata: {name: eks}, spec: {criteria: {service: eks}}}",
-		"_text.raw.yaml":     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: text}\n" + string(data),
+		"overlays/base.yaml": `
+kind: RecipeMetadata
+metadata: {name: base}
+spec: {componentRefs: [{name: app, manifestFiles: [_text.raw.yaml]}]}`,
+		"overlays/eks.yaml": "{kind: RecipeMetadata, metadata: {name: eks}, spec: {criteria: {service: eks}}}",
+		"_text.raw.yaml":    "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: text}\n" + string(data),
 	}.Write(t, dir)
-	cmd := exec.CommandContext(t.Context(), helm, "template", "app", filepath.Join(write(t, build(t, dir, recipe.Criteria{Service: "eks"})), "001-app"))
+	written := write(t, build(t, dir, recipe.Criteria{Service: "eks"}))
+	cmd := exec.CommandContext(t.Context(), helm, "template", "app", filepath.Join(written, "001-app"))
 	cmd.Env = []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")}
 	cmd.Stderr = t.Output()
 	out, err := cmd.Output()

@@ -1,7 +1,6 @@
 package bundle_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,58 +13,8 @@ import (
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/internal/testkit/golden"
-	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 	"github.com/aicr/aicr/pkg/recipe"
 )
-
-func resolveIn(t *testing.T, dir, platform string) *recipe.Recipe {
-	t.Helper()
-	c, d := recipe.Load(recipe.Layers{Dirs: []string{dir}, ExternalOnly: true})
-	quiet(t, d)
-	r, d := c.Resolve(recipe.Query{Criteria: recipe.Criteria{Platform: platform}, ToolVersion: "test"})
-	quiet(t, d)
-	return r
-}
-
-func mapOf(name, text string) string {
-	return fmt.Sprintf("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {text: %q}}\n", name, text)
-}
-
-// shop returns a catalog with one platform for each shape of component, and the way to its chart.
-func shop(t *testing.T) (string, bundle.Sources) {
-	dir := t.TempDir()
-	charts := t.TempDir()
-	web := testcluster.Chart{Name: "web", Version: "1.0.0", Files: testcluster.Files{"templates/map.yaml": mapOf("web", "{{ .Values.size }}")}}
-	testcluster.Files{"web.tgz": string(web.Archive(t))}.Write(t, charts)
-	large := strings.Repeat("x", 400<<10)
-	files := testcluster.Files{
-		"overlays/base.yaml":     "{kind: RecipeMetadata, metadata: {name: base}, spec: {}}",
-		"own/Chart.yaml":         "{apiVersion: v2, name: own, version: 1.0.0}",
-		"own/templates/map.yaml": mapOf("own", "{{ .Values.size }}"),
-		"own.tgz":                string(web.Archive(t)),
-		"pre.yaml":               "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: web}}}\n" + mapOf("before", "a"),
-		"again.yaml":             "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {tier: front}}}",
-		"kept.yaml":              "{apiVersion: v1, kind: ConfigMap, metadata: {name: data, annotations: {helm.sh/resource-policy: keep}}}",
-		"post.raw.yaml":          mapOf("after", "{{ .text }}"),
-		"hook.yaml":              "{apiVersion: v1, kind: ConfigMap, metadata: {name: bye, annotations: {helm.sh/hook: pre-delete}}}",
-		"large.yaml":             mapOf("a", large) + mapOf("b", large) + mapOf("c", large),
-		"huge.yaml":              mapOf("a", large+large+large),
-	}
-	for platform, fields := range map[string]string{
-		"chart": `source: "https://charts.example.invalid", chart: web, version: 1.0.0, preManifestFiles: [pre.yaml], manifestFiles: [post.raw.yaml],
-			overrides: {size: 1, gone: null, alert: "{{ $x }} ${y}", deep: {a: 1, b: null}}`,
-		"folder": `source: "file://own", overrides: {size: 1}`, "archive": `source: "file://own.tgz", overrides: {size: 1}`,
-		"twice": "preManifestFiles: [pre.yaml], manifestFiles: [again.yaml]", "kept": "manifestFiles: [kept.yaml]",
-		"range": `source: "https://charts.example.invalid", chart: web, version: ^1.0.0`,
-		"hook":  "manifestFiles: [hook.yaml]", "large": "manifestFiles: [large.yaml]", "huge": "manifestFiles: [huge.yaml]",
-	} {
-		files["overlays/"+platform+".yaml"] = fmt.Sprintf(
-			"{kind: RecipeMetadata, metadata: {name: %[1]s}, spec: {criteria: {platform: %[1]s}, componentRefs: [{name: web, namespace: shop, %s}]}}",
-			platform, strings.ReplaceAll(fields, "\t", " "))
-	}
-	files.Write(t, dir)
-	return dir, bundle.Sources{Access: bundle.Access{ChartDirs: []string{charts}, Offline: true}}
-}
 
 func TestGoldenEngines(t *testing.T) {
 	dir, _ := shop(t)
@@ -73,7 +22,8 @@ func TestGoldenEngines(t *testing.T) {
 	for _, deployer := range engines() {
 		t.Run(deployer, func(t *testing.T) {
 			out := write(t, compile(t, r, deployer, bundle.Options{}))
-			golden.Golden(t, "../../testdata/golden/"+deployer+"/pre-chart-post", out, golden.WithoutDigests, golden.ScriptData)
+			want := "../../testdata/golden/" + deployer + "/pre-chart-post"
+			golden.Golden(t, want, out, golden.WithoutDigests, golden.ScriptData)
 		})
 	}
 }
@@ -90,7 +40,8 @@ func assertReadsBack(t *testing.T, b *bundle.Bundle, from bundle.Sources) {
 	}
 	changes, d := bundle.Diff(t.Context(), b, opened, bundle.DiffOptions{Access: from.Access})
 	// Only the files have the annotation that keeps a Namespace from being pruned.
-	kept := regexp.MustCompile(`^~ web-pre .*\n +objects:\n +~ Namespace shop\n +\+ metadata\.annotations\.\S+/(prune|sync-options): .*\nReleases: .*\n$`)
+	kept := regexp.MustCompile(`^~ web-pre .*\n +objects:\n +~ Namespace shop\n` +
+		` +\+ metadata\.annotations\.\S+/(prune|sync-options): .*\nReleases: .*\n$`)
 	quiet(t, d)
 	if !changes.Empty() && !kept.MatchString(changes.Text()) {
 		t.Errorf("the bundle changed on disk:\n%s", changes.Text())
@@ -100,22 +51,50 @@ func assertReadsBack(t *testing.T, b *bundle.Bundle, from bundle.Sources) {
 func TestEnginesAgreeOrRefuse(t *testing.T) {
 	dir, from := shop(t)
 	dynamic := bundle.Settings{Dynamic: []string{"web:deep.a", "web:deep.b"}}
-	mirror := bundle.Sources{ChartMirrors: []string{"https://charts.example.invalid=oci://mirror.example.invalid/charts"}}
+	mirror := bundle.Sources{
+		ChartMirrors: []string{"https://charts.example.invalid=oci://mirror.example.invalid/charts"},
+	}
 	const local = "only from a repository"
 	for name, c := range map[string]struct {
-		r               *recipe.Recipe
-		options         bundle.Options
-		refuser, reason string
+		r       *recipe.Recipe
+		options bundle.Options
+		refuser string // the one deployer that refuses it
+		reason  string
 	}{
-		"chart":     {r: resolveIn(t, dir, "chart")},
-		"mirror":    {r: resolveIn(t, dir, "chart"), options: bundle.Options{Sources: mirror}},
+		"chart": {r: resolveIn(t, dir, "chart")},
+		"mirror": {
+			r:       resolveIn(t, dir, "chart"),
+			options: bundle.Options{Sources: mirror},
+		},
 		"kustomize": {r: resolveIn(t, catalogs+"shapes", "kustomize")},
 		"large":     {r: resolveIn(t, dir, "large")},
-		"dynamic":   {resolveIn(t, dir, "chart"), bundle.Options{Settings: dynamic}, "argocd", "use --deployer argocd-helm"},
-		"vendored":  {resolveIn(t, dir, "chart"), bundle.Options{Sources: from, VendorCharts: true}, "sveltos", local},
-		"folder":    {resolveIn(t, dir, "folder"), bundle.Options{}, "sveltos", local},
-		"archive":   {resolveIn(t, dir, "archive"), bundle.Options{}, "sveltos", local},
-		"hook":      {resolveIn(t, dir, "hook"), bundle.Options{}, "sveltos", "would apply the Helm hook"},
+		"dynamic": {
+			r:       resolveIn(t, dir, "chart"),
+			options: bundle.Options{Settings: dynamic},
+			refuser: "argocd",
+			reason:  "use --deployer argocd-helm",
+		},
+		"vendored": {
+			r:       resolveIn(t, dir, "chart"),
+			options: bundle.Options{Sources: from, VendorCharts: true},
+			refuser: "sveltos",
+			reason:  local,
+		},
+		"folder": {
+			r:       resolveIn(t, dir, "folder"),
+			refuser: "sveltos",
+			reason:  local,
+		},
+		"archive": {
+			r:       resolveIn(t, dir, "archive"),
+			refuser: "sveltos",
+			reason:  local,
+		},
+		"hook": {
+			r:       resolveIn(t, dir, "hook"),
+			refuser: "sveltos",
+			reason:  "would apply the Helm hook",
+		},
 	} {
 		for _, deployer := range engines() {
 			t.Run(name+"/"+deployer, func(t *testing.T) {
@@ -136,15 +115,21 @@ func TestANamespaceDeclaredTwiceHasOneOwner(t *testing.T) {
 	dir, _ := shop(t)
 	r := resolveIn(t, dir, "twice")
 	for _, deployer := range engines() {
-		assertParity(t, &sync.Map{}, compile(t, r, "helm", bundle.Options{}), compile(t, r, deployer, bundle.Options{}))
+		base := compile(t, r, "helm", bundle.Options{})
+		assertParity(t, &sync.Map{}, base, compile(t, r, deployer, bundle.Options{}))
 	}
 }
 
 func TestArgoParentTakesOnlyItsChildren(t *testing.T) {
 	dir, _ := shop(t)
 	b := compile(t, resolveIn(t, dir, "chart"), "argocd", bundle.Options{})
-	filter := documents[argoApplication](readAsEngine(t, &sync.Map{}, b), string(b.File("app-of-apps.yaml")))[0].Spec.Source.Directory
-	for name, want := range map[string]bool{"002-web/application.yaml": true, "apps/application.yaml": false, "stage/002-web/application.yaml": false} {
+	parent := documents[argoApplication](readAsEngine(t, &sync.Map{}, b), string(b.File("app-of-apps.yaml")))[0]
+	filter := parent.Spec.Source.Directory
+	for name, want := range map[string]bool{
+		"002-web/application.yaml":       true,
+		"apps/application.yaml":          false,
+		"stage/002-web/application.yaml": false,
+	} {
 		if got := argoGlob(filter.Include).MatchString(name); got != want {
 			t.Errorf("%s is included: %t", name, got)
 		}
@@ -154,7 +139,8 @@ func TestArgoParentTakesOnlyItsChildren(t *testing.T) {
 // Helm 4 drops a null among a chart's defaults, and Helm 3 one that the parent passes on.
 func TestArgoChartKeepsDynamicNullsInAFile(t *testing.T) {
 	dir, _ := shop(t)
-	b := compile(t, resolveIn(t, dir, "chart"), "argocd-helm", bundle.Options{Settings: bundle.Settings{Dynamic: []string{"web:deep"}}})
+	options := bundle.Options{Settings: bundle.Settings{Dynamic: []string{"web:deep"}}}
+	b := compile(t, resolveIn(t, dir, "chart"), "argocd-helm", options)
 	if got := string(b.File("static/web.yaml")); !strings.Contains(got, "deep:\n  b: null\n") {
 		t.Errorf("want deep.b alone, as a null, in:\n%s", got)
 	}
@@ -173,19 +159,13 @@ func TestFluxFollowsTheCommitOnlyForTheCatalogsCharts(t *testing.T) {
 func TestSveltosNamesWhatItCannotHonour(t *testing.T) {
 	dir, _ := shop(t)
 	options := optionsFor("sveltos", bundle.Options{})
-	if _, d := bundle.Build(t.Context(), resolveIn(t, dir, "kept"), options); d.HasErrors() || !strings.Contains(d.String(), "deletes ConfigMap data") {
+	_, d := bundle.Build(t.Context(), resolveIn(t, dir, "kept"), options)
+	if d.HasErrors() || !strings.Contains(d.String(), "deletes ConfigMap data") {
 		t.Errorf("want a warning about keep, got %q", d)
 	}
 	c, _ := recipe.Load(recipe.Layers{Dirs: []string{dir}, ExternalOnly: true})
 	r, _ := c.Resolve(recipe.Query{Criteria: recipe.Criteria{Platform: "range"}})
 	assertRefused(t, r, options, "name an exact version")
-}
-
-func assertRefused(t *testing.T, r *recipe.Recipe, options bundle.Options, reason string) {
-	t.Helper()
-	if b, d := bundle.Build(t.Context(), r, options); b != nil || !strings.Contains(d.String(), reason) {
-		t.Errorf("%s: got %.500q, want a refusal with %q", options.Deployer, d, reason)
-	}
 }
 
 func TestDeployerSettingsAreChecked(t *testing.T) {
@@ -197,16 +177,53 @@ func TestDeployerSettingsAreChecked(t *testing.T) {
 		settings settings
 		reason   string
 	}{
-		{"argocd", settings{}, "--repo is required"},
-		{"flux", settings{}, "--repo is required"},
-		{"sveltos", settings{}, "--cluster-selector is required"},
-		{"sveltos", settings{ClusterSelector: "a in b"}, "not a label selector"},
-		{"argocd", settings{Repo: gitURL, RepoPath: "../up"}, "from the top of the repository"},
-		{"argocd", settings{Repo: gitURL, AppName: "web"}, "would be one Application"},
-		{"helm", settings{Repo: gitURL}, "it is for: argocd, argocd-helm, flux"},
-		{"helmfile", settings{ClusterSelector: "a=b"}, "it is for: sveltos"},
-		{"flux", settings{Repo: gitURL, AppName: "x"}, "it is for: argocd, argocd-helm"},
-		{"argocd-helm", settings{FluxNamespace: "x"}, "it is for: flux"},
+		{
+			deployer: "argocd",
+			reason:   "--repo is required",
+		},
+		{
+			deployer: "flux",
+			reason:   "--repo is required",
+		},
+		{
+			deployer: "sveltos",
+			reason:   "--cluster-selector is required",
+		},
+		{
+			deployer: "sveltos",
+			settings: settings{ClusterSelector: "a in b"},
+			reason:   "not a label selector",
+		},
+		{
+			deployer: "argocd",
+			settings: settings{Repo: gitURL, RepoPath: "../up"},
+			reason:   "from the top of the repository",
+		},
+		{
+			deployer: "argocd",
+			settings: settings{Repo: gitURL, AppName: "web"},
+			reason:   "would be one Application",
+		},
+		{
+			deployer: "helm",
+			settings: settings{Repo: gitURL},
+			reason:   "it is for: argocd, argocd-helm, flux",
+		},
+		{
+			deployer: "helmfile",
+			settings: settings{ClusterSelector: "a=b"},
+			reason:   "it is for: sveltos",
+		},
+		{
+			deployer: "flux",
+			settings: settings{Repo: gitURL, AppName: "x"},
+			reason:   "it is for: argocd, argocd-helm",
+		},
+		{
+			deployer: "argocd-helm",
+			settings: settings{FluxNamespace: "x"},
+			reason:   "it is for: flux",
+		},
 	} {
 		assertRefused(t, r, bundle.Options{Deployer: c.deployer, DeployerSettings: c.settings}, c.reason)
 	}
@@ -226,11 +243,13 @@ func TestDiffSeesAValueInEveryFormat(t *testing.T) {
 	r := resolveIn(t, dir, "chart")
 	for _, deployer := range engines() {
 		open := func(set string) *bundle.Bundle {
-			b, d := bundle.Open(t.Context(), write(t, compile(t, r, deployer, bundle.Options{Settings: bundle.Settings{Set: []string{set}}})), from.Access)
+			built := compile(t, r, deployer, bundle.Options{Settings: bundle.Settings{Set: []string{set}}})
+			b, d := bundle.Open(t.Context(), write(t, built), from.Access)
 			quiet(t, d)
 			return b
 		}
-		changes, d := bundle.Diff(t.Context(), open("web:size=41"), open("web:size=42"), bundle.DiffOptions{Access: from.Access})
+		options := bundle.DiffOptions{Access: from.Access}
+		changes, d := bundle.Diff(t.Context(), open("web:size=41"), open("web:size=42"), options)
 		quiet(t, d)
 		if !strings.Contains(changes.Text(), "42") {
 			t.Errorf("%s: the new value is not in:\n%s", deployer, changes.Text())

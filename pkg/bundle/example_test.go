@@ -18,7 +18,8 @@ func Example() {
 	if d.HasErrors() {
 		log.Fatal(d)
 	}
-	b, d := bundle.Build(context.Background(), r, bundle.Options{Settings: bundle.Settings{Set: []string{"dashboard:replicas=3"}}})
+	options := bundle.Options{Settings: bundle.Settings{Set: []string{"dashboard:replicas=3"}}}
+	b, d := bundle.Build(context.Background(), r, options)
 	if d.HasErrors() {
 		log.Fatal(d)
 	}

@@ -29,7 +29,8 @@ type argoApplication struct {
 
 // argoGlob compiles a pattern of Argo CD's, whose * also matches a slash.
 func argoGlob(pattern string) *regexp.Regexp {
-	return regexp.MustCompile("^" + strings.NewReplacer("*", ".*", ".", `\.`, "{", "(", ",", "|", "}", ")").Replace(pattern) + "$")
+	toRegexp := strings.NewReplacer("*", ".*", ".", `\.`, "{", "(", ",", "|", "}", ")")
+	return regexp.MustCompile("^" + toRegexp.Replace(pattern) + "$")
 }
 
 func (e *reading) argocd() {
@@ -58,7 +59,8 @@ func (e *reading) argocdHelm() {
 	var apps []argoApplication
 	for _, name := range e.paths {
 		if strings.HasPrefix(name, "templates/") && name != parentFile {
-			apps = append(apps, render(e.fromGit(parent.RepoURL, parent.Path), name, documents[tree](e, parent.Helm.Values)[0])...)
+			values := documents[tree](e, parent.Helm.Values)[0]
+			apps = append(apps, render(e.fromGit(parent.RepoURL, parent.Path), name, values)...)
 		}
 	}
 	e.sync(apps)
@@ -79,7 +81,8 @@ func (e *reading) sync(apps []argoApplication) {
 		}
 		for _, s := range sources {
 			if s.Directory != nil {
-				e.addNamespaces(e.file(e.fromGit(s.RepoURL, s.Path)+"/"+s.Directory.Include), "argocd.argoproj.io/sync-options")
+				included := e.fromGit(s.RepoURL, s.Path) + "/" + s.Directory.Include
+				e.addNamespaces(e.file(included), "argocd.argoproj.io/sync-options")
 			} else if s.Helm != nil {
 				waves[s.Helm.ReleaseName] = wave
 				e.argoRelease(s, app.Spec.Destination.Namespace, refs)
@@ -104,7 +107,11 @@ func (e *reading) argoRelease(s argoSource, namespace string, refs map[string]st
 	e.addValues(r, s.Helm.Values)
 	if s.Chart == "" {
 		e.addLocalChart(s.Helm.ReleaseName, e.fromGit(s.RepoURL, s.Path))
-	} else if r.Chart, r.Version = s.RepoURL+"/"+s.Chart, s.TargetRevision; !strings.Contains(s.RepoURL, "://") {
+		return
+	}
+	r.Chart = s.RepoURL + "/" + s.Chart
+	r.Version = s.TargetRevision
+	if !strings.Contains(s.RepoURL, "://") {
 		r.Chart = "oci://" + r.Chart
 	}
 }

@@ -54,18 +54,25 @@ type reading struct {
 }
 
 func readAsEngine(t *testing.T, cache *sync.Map, b *bundle.Bundle) *reading {
-	e := &reading{t, cache, b, b.Paths(), map[string]*installed{}, map[string]map[string]string{}, map[string][]string{}}
-	map[string]func(){
-		"helm": e.helm, "argocd": e.argocd, "argocd-helm": e.argocdHelm, "flux": e.flux, "helmfile": e.helmfile, "sveltos": e.sveltos,
-	}[b.Deployer()]()
-	return e
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+	e := &reading{
+		t:          t,
+		cache:      cache,
+		b:          b,
+		paths:      b.Paths(),
+		releases:   map[string]*installed{},
+		namespaces: map[string]map[string]string{},
+		after:      map[string][]string{},
 	}
+	readers := map[string]func(){
+		"helm":        e.helm,
+		"argocd":      e.argocd,
+		"argocd-helm": e.argocdHelm,
+		"flux":        e.flux,
+		"helmfile":    e.helmfile,
+		"sveltos":     e.sveltos,
+	}
+	readers[b.Deployer()]()
+	return e
 }
 
 // cached shares its results, so no caller may change one.
@@ -114,7 +121,9 @@ func (e *reading) waitsFor(name, need string, seen map[string]bool) bool {
 		return false
 	}
 	seen[name] = true
-	return slices.ContainsFunc(e.after[name], func(other string) bool { return other == need || e.waitsFor(other, need, seen) })
+	return slices.ContainsFunc(e.after[name], func(other string) bool {
+		return other == need || e.waitsFor(other, need, seen)
+	})
 }
 
 func (e *reading) release(name, namespace string) *installed {
@@ -197,7 +206,8 @@ func (e *reading) render(dir, name, namespace string, values tree, keep func(str
 		}
 		chart, err := loader.LoadFiles(files)
 		must(e.t, err)
-		top, err := chartutil.ToRenderValues(chart, values, chartutil.ReleaseOptions{Name: name, Namespace: namespace}, nil)
+		release := chartutil.ReleaseOptions{Name: name, Namespace: namespace}
+		top, err := chartutil.ToRenderValues(chart, values, release, nil)
 		must(e.t, err)
 		out, err := engine.Render(chart, top)
 		must(e.t, err)

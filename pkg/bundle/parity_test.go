@@ -29,32 +29,9 @@ const (
 
 // engines are the deployers that leave the rendering to another program than the helm command.
 func engines() []string {
-	return slices.DeleteFunc(bundle.Deployers(), func(name string) bool { return name == "helm" || slices.Contains(flatteners(), name) })
-}
-
-// optionsFor adds what a deployer cannot do without.
-func optionsFor(deployer string, o bundle.Options) bundle.Options {
-	o.Deployer = deployer
-	switch deployer {
-	case "argocd", "argocd-helm", "flux":
-		o.Repo = gitURL
-		o.RepoPath = gitPath
-	case "sveltos":
-		o.ClusterSelector = "site=lab"
-	case "omni":
-		o.TalosVersion = "1.13.9"
-		o.KubeVersion = "1.34.3"
-	}
-	return o
-}
-
-func compile(t *testing.T, r *recipe.Recipe, deployer string, o bundle.Options) *bundle.Bundle {
-	t.Helper()
-	b, d := bundle.Build(t.Context(), r, optionsFor(deployer, o))
-	if d.HasErrors() {
-		t.Fatalf("%s: %s", deployer, d)
-	}
-	return b
+	return slices.DeleteFunc(bundle.Deployers(), func(name string) bool {
+		return name == "helm" || slices.Contains(flatteners(), name)
+	})
 }
 
 // assertParity fails unless b's engine would install what the helm bundle base does.
@@ -65,8 +42,9 @@ func assertParity(t *testing.T, cache *sync.Map, base, b *bundle.Bundle) {
 	if len(want.releases) != len(base.Releases()) {
 		t.Fatalf("read %d of helm's %d releases", len(want.releases), len(base.Releases()))
 	}
+	dropsVersionPrefix := b.Deployer() == "flux" || strings.HasPrefix(b.Deployer(), "argocd")
 	for name, r := range want.releases {
-		if !strings.HasPrefix(r.Chart, "oci://") && (b.Deployer() == "flux" || strings.HasPrefix(b.Deployer(), "argocd")) {
+		if dropsVersionPrefix && !strings.HasPrefix(r.Chart, "oci://") {
 			r.Version = strings.TrimPrefix(r.Version, "v")
 		}
 		for _, need := range want.after[name] {
@@ -115,7 +93,8 @@ func everyCriteria(t *testing.T) []recipe.Criteria {
 // stepsDigest is the same for two helm bundles whose steps are.
 func stepsDigest(b *bundle.Bundle) [sha256.Size]byte {
 	lines := strings.Split(string(b.File("checksums.txt")), "\n")
-	return sha256.Sum256(fmt.Append(nil, slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, "/") })))
+	inFolders := slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, "/") })
+	return sha256.Sum256(fmt.Append(nil, inFolders))
 }
 
 // compareDistinct compares every engine on each distinct recipe, and wants at least the given number.

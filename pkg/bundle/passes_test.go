@@ -32,7 +32,10 @@ import (
 func passesCatalog() testcluster.Files {
 	const pod = "{spec: {containers: [{name: a, image: '%s'}]}}"
 	return testcluster.Files{
-		"registry.yaml": "{kind: ComponentRegistry, components: [{name: app, imagePaths: [image], laterImages: ['{image}']}]}",
+		"registry.yaml": `
+kind: ComponentRegistry
+components: [{name: app, imagePaths: [image], laterImages: ['{image}']}]
+`,
 		"overlays/base.yaml": `
 kind: RecipeMetadata
 metadata: {name: base}

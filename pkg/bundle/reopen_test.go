@@ -11,7 +11,11 @@ import (
 func TestARenderedBundleEqualsItselfReadBack(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testcluster.Files{
-		"c/overlays/o.yaml":       "{metadata: {name: o}, spec: {criteria: {service: lab}, componentRefs: [{name: app, source: 'file://app', overrides: {a: 1}}]}}",
+		"c/overlays/o.yaml": `
+metadata: {name: o}
+spec:
+  criteria: {service: lab}
+  componentRefs: [{name: app, source: 'file://app', overrides: {a: 1}}]`,
 		"c/app/Chart.yaml":        "{apiVersion: v2, name: app, version: 1.0.0}",
 		"c/app/templates/cm.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: app} }",
 	}.Write(t, ".")

@@ -24,7 +24,8 @@ func TestGoldenVendored(t *testing.T) {
 	from := bundle.Sources{Access: bundle.Access{ChartDirs: []string{charts}, Offline: true}}
 	b, d := bundle.Build(t.Context(), r, bundle.Options{Sources: from, VendorCharts: true})
 	quiet(t, d)
-	golden.Golden(t, "../../testdata/golden/helm/vendored", write(t, b), golden.WithoutDigests, golden.ScriptData, withoutArchives)
+	const want = "../../testdata/golden/helm/vendored"
+	golden.Golden(t, want, write(t, b), golden.WithoutDigests, golden.ScriptData, withoutArchives)
 }
 
 // withoutArchives masks archives and their digests, since gzip's output may change with Go's version.

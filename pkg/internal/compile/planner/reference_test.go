@@ -10,7 +10,8 @@ import (
 
 func TestReferences(t *testing.T) {
 	const db = "name: db, namespace: moved, " + remote + "\nname: web, " + remote
-	const manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {at: '${aicr:components.db.namespace}'}}"
+	const manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, " +
+		"data: {at: '${aicr:components.db.namespace}'}}"
 	value := func(text string) string { return db + ", overrides: {a: ['" + text + "']}" }
 	run(t, func(r plan.Release) string {
 		if manifests, ok := r.Manifests(); ok {
@@ -18,11 +19,44 @@ func TestReferences(t *testing.T) {
 		}
 		return flow(r.ChartValues())
 	}, []fixture{
-		{name: "namespace and version", refs: value("x.${aicr:components.db.namespace}:${aicr:components.db.version}"), want: "{}\n" + `{"a": ["x.moved:1.0.0"]}`},
-		{name: "other text stays", refs: value("$${aicr:x} ${HOME} $$ ${aicr}"), want: "{}\n" + `{"a": ["${aicr:x} ${HOME} $$ ${aicr}"]}`},
-		{name: "by flag, of a disabled component", refs: db, flags: settings.Settings{Set: []string{"web:a=${aicr:components.db.namespace}", "db:enabled=false"}}, want: `{"a": "moved"}`},
-		{name: "manifest", refs: db + ", manifestFiles: [m.yaml]", files: testcluster.Files{"m.yaml": manifest}, want: "{}\n{}\n" + `{"at": "moved"}`},
-		{name: "raw manifest", refs: db + ", manifestFiles: [m.raw.yaml]", files: testcluster.Files{"m.raw.yaml": manifest}, want: "{}\n{}\n" + `{"at": "${aicr:components.db.namespace}"}`},
+		{
+			name: "namespace and version",
+			refs: value("x.${aicr:components.db.namespace}:${aicr:components.db.version}"),
+			want: `
+{}
+{"a": ["x.moved:1.0.0"]}`,
+		},
+		{
+			name: "other text stays",
+			refs: value("$${aicr:x} ${HOME} $$ ${aicr}"),
+			want: `
+{}
+{"a": ["${aicr:x} ${HOME} $$ ${aicr}"]}`,
+		},
+		{
+			name:  "by flag, of a disabled component",
+			refs:  db,
+			flags: settings.Settings{Set: []string{"web:a=${aicr:components.db.namespace}", "db:enabled=false"}},
+			want:  `{"a": "moved"}`,
+		},
+		{
+			name:  "manifest",
+			refs:  db + ", manifestFiles: [m.yaml]",
+			files: testcluster.Files{"m.yaml": manifest},
+			want: `
+{}
+{}
+{"at": "moved"}`,
+		},
+		{
+			name:  "raw manifest",
+			refs:  db + ", manifestFiles: [m.raw.yaml]",
+			files: testcluster.Files{"m.raw.yaml": manifest},
+			want: `
+{}
+{}
+{"at": "${aicr:components.db.namespace}"}`,
+		},
 	})
 }
 

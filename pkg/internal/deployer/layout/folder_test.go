@@ -9,7 +9,17 @@ import (
 
 func TestFileNames(t *testing.T) {
 	var manifests []plan.Manifest
-	for _, name := range []string{"a.yaml", "A.yml", "a-2.yaml", "_helpers.tpl", ".hidden.yaml", "NOTES.txt", "my file.json", "é.yaml"} {
+	names := []string{
+		"a.yaml",
+		"A.yml",
+		"a-2.yaml",
+		"_helpers.tpl",
+		".hidden.yaml",
+		"NOTES.txt",
+		"my file.json",
+		"é.yaml",
+	}
+	for _, name := range names {
 		manifests = append(manifests, plan.Manifest{Name: name})
 	}
 	const want = "a.yaml A-2.yaml a-2-2.yaml helpers.yaml hidden.yaml NOTES.yaml my-file.yaml manifest.yaml"
