@@ -73,6 +73,8 @@ func (in *input) recipe(a *app, cmd *cobra.Command) (*recipe.Recipe, error) {
 	if flag := firstGiven(cmd, queryFlagNames(cmd)); flag != "" && in.file.Recipe != "" {
 		return nil, fmt.Errorf("--%s cannot change the recipe that --recipe names; give one or the other", flag)
 	}
+	in.layers.Origins = a.origins
+	in.query.Origins = a.origins
 	catalog, d := recipe.Load(in.layers)
 	if err := a.check(d); err != nil {
 		return nil, err

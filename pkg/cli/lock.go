@@ -98,6 +98,7 @@ func (c *lockCmd) fleetRecipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
 		return nil, errors.New("--fleet excludes criteria and --recipe")
 	}
 	clusters, d := fleet.Read(c.fleetFile)
+	c.input.layers.Origins = c.origins
 	catalog, more := recipe.Load(c.input.layers)
 	if err := c.check(append(d, more...)); err != nil {
 		return nil, err

@@ -34,9 +34,10 @@ func load(layers Layers) (*catalog.Catalog, diag.List) {
 			WithClass(diag.Usage)
 	}
 	options := catalog.Options{ExternalOnly: layers.ExternalOnly}
-	for _, dir := range layers.Dirs {
-		if files := catalogdir.Open(dir, &d); files != nil {
-			options.Layers = append(options.Layers, catalog.Layer{Dir: dir, FS: files})
+	for i, dir := range layers.Dirs {
+		pos := layers.Origins.ItemAt("data", i, dir)
+		if files := catalogdir.Open(dir, pos, &d); files != nil {
+			options.Layers = append(options.Layers, catalog.Layer{Dir: dir, Pos: pos, FS: files})
 		}
 	}
 	loaded, loading := catalog.Load(options)
@@ -65,6 +66,7 @@ func (c *Catalog) Resolve(q Query) (*Recipe, diag.List) {
 		AllowPartial:   q.AllowPartial,
 		CriteriaStrict: q.CriteriaStrict,
 		Version:        q.ToolVersion,
+		Origins:        q.Origins,
 	})
 	d.Add(resolving)
 	return wrap(resolved), d

@@ -26,6 +26,8 @@ func IsBuiltin(name string) bool { return strings.HasPrefix(name, builtinPrefix)
 type Layer struct {
 	// Dir is the folder as the user gave it. It serves only to name files in messages.
 	Dir string
+	// Pos is where the folder is named.
+	Pos diag.Pos
 	FS  fs.FS
 }
 
@@ -47,7 +49,7 @@ func dataLayer(given Layer, d *diag.List) layer {
 	l.warnMisnamed(d)
 	hasParts := slices.ContainsFunc([]string{"overlays", "mixins", "components", "charts"}, l.has)
 	if !hasParts && len(l.registryFiles()) == 0 {
-		d.Warnf(diag.At("--data "+given.Dir), "the folder has no registry.yaml, overlays/, mixins/ or components/").
+		d.Warnf(given.Pos, "the folder has no registry.yaml, overlays/, mixins/ or components/").
 			WithHint("--data names the folder that holds those")
 	}
 	return l

@@ -86,7 +86,8 @@ func external(t *testing.T, dirs ...string) Options {
 	options := Options{ExternalOnly: true}
 	for _, dir := range dirs {
 		var d diag.List
-		options.Layers = append(options.Layers, Layer{Dir: dir, FS: catalogdir.Open(dir, &d)})
+		pos := diag.At("--data " + dir)
+		options.Layers = append(options.Layers, Layer{Dir: dir, Pos: pos, FS: catalogdir.Open(dir, pos, &d)})
 		if len(d) > 0 {
 			t.Fatal(d)
 		}

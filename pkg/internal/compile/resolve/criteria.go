@@ -19,9 +19,9 @@ func (q *Query) cluster(c *catalog.Catalog, d *diag.List) spec.Criteria {
 		*cluster.Field(criterion) = q.value(c, criterion, cluster.Get(criterion), d)
 	}
 	cluster.Labels = maps.Clone(q.Criteria.Labels)
-	checkLabels(cluster.Labels, d)
+	q.checkLabels(d)
 	if q.Criteria.Nodes < 0 {
-		d.Errorf(diag.At("--nodes "+strconv.Itoa(q.Criteria.Nodes)), "the number of nodes cannot be negative")
+		d.Errorf(q.Origins.At("nodes", strconv.Itoa(q.Criteria.Nodes)), "the number of nodes cannot be negative")
 	}
 	if q.Criteria.Nodes > 0 {
 		cluster.Nodes = q.Criteria.Nodes
@@ -72,13 +72,14 @@ func (q *Query) at(criterion spec.Criterion) diag.Pos {
 	if inFile := q.Origin.Get(criterion.String()); inFile != nil && inFile.Str() == given {
 		return inFile.Pos
 	}
-	return diag.At("--" + criterion.String() + " " + given)
+	return q.Origins.At(criterion.String(), given)
 }
 
-func checkLabels(labels map[string]string, d *diag.List) {
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
+func (q *Query) checkLabels(d *diag.List) {
+	labels := q.Criteria.Labels
+	for i, key := range slices.Sorted(maps.Keys(labels)) {
 		if !kube.IsLabelKey(key) || !kube.IsLabelValue(labels[key]) {
-			d.Errorf(diag.At("--label "+key+"="+labels[key]), "this is not a label").
+			d.Errorf(q.Origins.ItemAt("label", i, key+"="+labels[key]), "this is not a label").
 				WithHint("use letters, digits, dashes, dots and underscores, as in site=ams")
 		}
 	}

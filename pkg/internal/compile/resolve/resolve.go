@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
@@ -21,6 +22,8 @@ type Query struct {
 	Criteria spec.Criteria
 	// Origin is the map that the criteria were read from, if they are not flags.
 	Origin *yml.Node
+	// Origins holds the lines of the flags that a config or fleet file gave.
+	Origins settings.Origins
 	// Snapshot, if set, supplies criteria and is tested against the constraints.
 	Snapshot *spec.Snapshot
 	// AllowPartial makes a criterion that no overlay serves a warning.

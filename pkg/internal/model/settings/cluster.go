@@ -11,7 +11,7 @@ import (
 )
 
 // Cluster is one member of a fleet, with the defaults applied and its files found from the fleet
-// file's folder. Its Origins has the place of each setting that the file gives.
+// file's folder. The Origins of its Options and its Query both have each setting that the file gives.
 type Cluster struct {
 	// Origin is the cluster's entry, laid over the defaults.
 	yml.Origin
@@ -38,6 +38,7 @@ func (f *Fleet) Cluster(entry *yml.Node) *Cluster {
 	}
 	c.readCriteria(entry)
 	decodeChecked(merged.Get("machinePools"), &c.MachinePools)
+	c.Options.Origins = c.Origins
 	return c
 }
 

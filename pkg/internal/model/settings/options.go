@@ -140,6 +140,8 @@ type Layers struct {
 	Dirs []string `flag:"data,folder,one" config:"recipe" key:"data"`
 	// leave the built-in catalog out
 	ExternalOnly bool `flag:"external-only"`
+	// Origins holds the lines of the settings that a file gave, for diagnostics.
+	Origins Origins
 }
 
 // Criteria describe a cluster. An empty field is no choice.
@@ -173,6 +175,8 @@ type Query struct {
 	CriteriaStrict bool `flag:"criteria-strict" config:"recipe"`
 	// ToolVersion is recorded in the recipe.
 	ToolVersion string
+	// Origins holds the lines of the settings that a file gave, for diagnostics.
+	Origins Origins
 }
 
 // RecipeFile names a recipe that was resolved before.

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"maps"
-	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 )
@@ -67,6 +66,9 @@ func (o Origins) ItemAt(flag string, index int, argument string) diag.Pos {
 	if pos, found := o.places[item{flag, whole}]; found {
 		return pos
 	}
-	name := strings.TrimSuffix("--"+flag+" "+argument, " ")
+	name := "--" + flag
+	if argument != "" || index != whole {
+		name += " " + argument
+	}
 	return diag.Pos{Source: &diag.Source{Name: name, Role: FlagRole}}
 }

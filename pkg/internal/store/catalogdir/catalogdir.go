@@ -13,11 +13,12 @@ import (
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
-// Open returns the files of a --data folder, or nil. They refuse links that lead out of the folder.
-func Open(dir string, d *diag.List) fs.FS {
+// Open returns the files of the --data folder that is named at pos, or nil. They refuse links that lead
+// out of the folder.
+func Open(dir string, pos diag.Pos, d *diag.List) fs.FS {
 	root, err := os.OpenRoot(dir) // it closes itself when collected
 	if err != nil {
-		e := d.Errorf(diag.At("--data "+dir), "cannot open the catalog folder: %v", yml.Reason(err))
+		e := d.Errorf(pos, "cannot open the catalog folder: %v", yml.Reason(err))
 		if errors.Is(err, fs.ErrNotExist) {
 			e.WithClass(diag.NotFound)
 		}
