@@ -24,47 +24,47 @@ func TestBuiltinCatalogAndStarterAreClean(t *testing.T) {
 	}
 }
 
-func TestRecipeList(t *testing.T) {
-	if got := says(t, "recipe list --service EKS --strict", "exit 0", "\neks ", "\nh100 "); strings.Contains(got, "\ngke ") {
-		t.Errorf("the filter keeps gke:\n%s", got)
-	}
-	says(t, "recipe list --service ekz", `warning: no overlay names service "ekz"`, "eks")
-	says(t, "recipe list -t yaml", "name: eks")
-	testcatalog.Write(t, "-- c/overlays/lab.yaml --\n{metadata: {name: lab}, spec: {criteria: {service: lab}}}")
-	says(t, "recipe list CATALOG -t json", `"file": "c/overlays/lab.yaml"`)
-	says(t, "recipe list CATALOG -t json --service far", "exit 0\n[]")
-}
-
 func TestValidateFindings(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/reference/diagnostics.md")
-	if err != nil {
-		t.Fatal(err)
+	manual := readFile(t, "../../docs/reference/diagnostics.md")
+	const sound = `-- c/overlays/lab.yaml --
+metadata: {name: lab}
+spec:
+  criteria: {service: lab}
+  componentRefs: [{name: web, source: 'https://127.0.0.1/charts', version: 1.0.0}]
+`
+	overlayWith := func(fields string) string {
+		return "-- c/overlays/x.yaml --\n" +
+			"{metadata: {name: x}, spec: {criteria: {service: x}, componentRefs: [{name: x, " + fields + "}]}}\n"
 	}
-	const (
-		sound = "-- c/overlays/lab.yaml --\nmetadata: {name: lab}\nspec:\n  criteria: {service: lab}\n" +
-			"  componentRefs: [{name: web, source: 'https://127.0.0.1/charts', version: 1.0.0}]\n"
-		other = "{metadata: {name: x}, spec: {criteria: {service: x}, componentRefs: [{name: x, %}]}}"
-	)
-	with := func(fields string) string { return strings.Replace(other, "%", fields, 1) }
-	for _, c := range []struct{ severity, code, file, text string }{
-		{"error", "does-not-load", "overlays/x.yaml", with("overides: {}")},
-		{"error", "does-not-resolve", "overlays/x.yaml", with("source: 'https://127.0.0.1/c', version: 1.0.0, dependencyRefs: [absent]")},
-		{"error", "does-not-bundle", "overlays/x.yaml", with("manifestFiles: [m.yaml]") + "\n-- c/m.yaml --\nreplicas: 1"},
-		{"warning", "recipe-warning", "overlays/x.yaml", with("source: 'https://127.0.0.1/c', version: '>=1.0'")},
-		{"warning", "unreachable-overlay", "overlays/x.yaml", "{metadata: {name: x}, spec: {}}"},
-		{"warning", "unused-mixin", "mixins/x.yaml", "{kind: RecipeMixin, metadata: {name: x}, spec: {}}"},
-		{"warning", "unused-file", "components/web/old.yaml", "a: 1"},
-		{"warning", "shadowed-setting", "registry.yaml", "components: [{name: web, helm: {defaultVersion: 0.9.0}}]"},
+	const source = "source: 'https://127.0.0.1/c', "
+	// Each finding, by its severity and code, and the files that cause it.
+	for finding, files := range map[string]string{
+		"error[does-not-load]":    overlayWith("overides: {}"),
+		"error[does-not-resolve]": overlayWith(source + "version: 1.0.0, dependencyRefs: [absent]"),
+		"error[does-not-bundle]":  overlayWith("manifestFiles: [m.yaml]") + "-- c/m.yaml --\nreplicas: 1",
+		"warning[recipe-warning]": overlayWith(source + "version: '>=1.0'"),
+
+		"warning[unreachable-overlay]": "-- c/overlays/x.yaml --\n{metadata: {name: x}, spec: {}}",
+		"warning[unused-mixin]":        "-- c/mixins/x.yaml --\n{kind: RecipeMixin, metadata: {name: x}, spec: {}}",
+		"warning[unused-file]":         "-- c/components/web/old.yaml --\na: 1",
+		"warning[shadowed-setting]": "-- c/registry.yaml --\n" +
+			"components: [{name: web, helm: {defaultVersion: 0.9.0}}]",
 	} {
-		t.Run(c.code, func(t *testing.T) {
-			if !strings.Contains(string(manual), "`"+c.code+"`") {
+		severity, code, _ := strings.Cut(strings.TrimSuffix(finding, "]"), "[")
+		t.Run(code, func(t *testing.T) {
+			if !strings.Contains(manual, "`"+code+"`") {
 				t.Error("docs/reference/diagnostics.md lacks the code")
 			}
-			testcatalog.Write(t, sound+"-- c/"+c.file+" --\n"+c.text)
-			says(t, "recipe validate CATALOG", map[string]string{"error": "exit 2", "warning": "exit 0"}[c.severity], c.severity+"["+c.code+"]")
-			for format, want := range map[string]string{"json": `"passed": false`, "sarif": `"ruleId": "` + c.code} {
-				got, _, _ := strings.Cut(says(t, "recipe validate CATALOG --strict -t "+format, "exit 2", c.code, want), "stderr: ")
-				if !json.Valid([]byte(strings.TrimPrefix(got, "exit 2"))) {
+			testcatalog.Write(t, sound+files)
+			exit := "exit 0"
+			if severity == "error" {
+				exit = "exit 2"
+			}
+			says(t, "recipe validate CATALOG", exit, finding)
+			for format, want := range map[string]string{"json": `"passed": false`, "sarif": `"ruleId": "` + code} {
+				got := says(t, "recipe validate CATALOG --strict -t "+format, "exit 2", code, want)
+				stdout, _, _ := strings.Cut(strings.TrimPrefix(got, "exit 2"), "stderr: ")
+				if !json.Valid([]byte(stdout)) {
 					t.Errorf("this is not JSON:\n%s", got)
 				}
 			}

@@ -2,45 +2,81 @@ package cli_test
 
 import (
 	"errors"
-	"io/fs"
+	"fmt"
+	"io"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/aicr/aicr/pkg/cli"
+	"github.com/aicr/aicr/pkg/internal/base/parallel"
+)
+
+// Most cases are in testdata/scripts. The tests in Go are those that need a server or a loop.
+
+const (
+	version      = "v1.2.3"
+	talosCatalog = "../../testdata/catalogs/talos"
 )
 
 // enter moves to an empty folder that holds the small Talos catalog as c.
 func enter(t *testing.T) {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.CopyFS(dir+"/c", os.DirFS("../../testdata/catalogs/talos")); err != nil {
+	if err := os.CopyFS(dir+"/c", os.DirFS(talosCatalog)); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
 }
 
-// aicr runs a command line, in which CATALOG stands for the flags that name c and leading words
-// with = set the environment. It returns the exit code and both streams as text.
+func readFile(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// expandCatalog replaces the word CATALOG with the flags that name the folder c.
+func expandCatalog(words []string) []string {
+	var args []string
+	for _, word := range words {
+		if word == "CATALOG" {
+			args = append(args, "--external-only", "--data", "c")
+		} else {
+			args = append(args, word)
+		}
+	}
+	return args
+}
+
+// aicr runs a command line, whose leading words with = set the environment. It returns the exit code
+// and both streams as text.
 func aicr(t *testing.T, line string) string {
-	args := strings.Fields(strings.ReplaceAll(line, "CATALOG", "--external-only --data c"))
+	args := expandCatalog(strings.Fields(line))
 	env := map[string]string{}
-	for ; strings.Contains(args[0], "="); args = args[1:] {
+	for strings.Contains(args[0], "=") {
 		name, value, _ := strings.Cut(args[0], "=")
 		env[name] = value
+		args = args[1:]
 	}
 	var stdout, stderr strings.Builder
 	code := cli.Run(t.Context(), cli.Process{
-		Args: args, Stdout: &stdout, Stderr: &stderr, Version: "v1.2.3", Getenv: func(name string) string { return env[name] },
+		Args:    args,
+		Stdout:  &stdout,
+		Stderr:  &stderr,
+		Getenv:  func(name string) string { return env[name] },
+		Version: version,
 	})
-	text := "exit " + strconv.Itoa(code) + "\n" + stdout.String()
+	text := fmt.Sprintf("exit %d\n%s", code, &stdout)
 	if stderr.Len() > 0 {
 		text += "stderr: " + stderr.String()
 	}
 	return strings.TrimSpace(text)
 }
 
+// expect runs a command line, and compares its whole output.
 func expect(t *testing.T, line, want string) {
 	t.Helper()
 	if got := aicr(t, line); got != want {
@@ -48,97 +84,79 @@ func expect(t *testing.T, line, want string) {
 	}
 }
 
-func TestCommandsThatWriteNothing(t *testing.T) {
-	enter(t)
-	for _, c := range []struct{ line, want string }{
-		{"--version", "exit 0\naicr version v1.2.3"},
-		{"-v", "exit 0\naicr version v1.2.3"},
-		{"recipe CATALOG --os TALOS -t table", `exit 0
-#  COMPONENT  TYPE  NAMESPACE          VERSION  AFTER
-1  driver     Helm  privileged-driver  1.0.0    -
-2  dashboard  Helm  dashboard          2.0.0    driver`},
-		{"bundle --servce eks", "exit 1\nstderr: error: unknown flag: --servce; did you mean --service?\n  hint: see `aicr bundle --help`"},
-		{"bundle --gpu h100 --accelerator b200", "exit 1\nstderr: error: --accelerator b200: it is given twice\n  hint: see `aicr bundle --help`"},
-		{"bundle --nodes many", "exit 1\nstderr: error: --nodes many: it is not a whole number\n  hint: see `aicr bundle --help`"},
-		{"recipe -t xml", "exit 1\nstderr: error: --format xml: choose from: yaml, json, table\n  hint: see `aicr recipe --help`"},
-		{"bundle -r r.yaml --os talos", "exit 1\nstderr: error: --os cannot change the recipe that --recipe names; give one or the other\n  hint: see `aicr bundle --help`"},
-		{"bundle --attest", "exit 1\nstderr: error: --attest is not supported: aicr does not sign or check signatures; use cosign on checksums.txt\n  hint: see `aicr bundle --help`"},
-		{"bundle --readiness-hooks", "exit 1\nstderr: error: --readiness-hooks is not supported: aicr has no readiness hooks; deploy.sh waits for each release\n  hint: see `aicr bundle --help`"},
-		{"recipe -k config", "exit 1\nstderr: error: --kubeconfig is not supported: aicr reads no cm:// input, so this command needs no cluster\n  hint: see `aicr recipe --help`"},
-		{"verify b --key k.pub", "exit 1\nstderr: error: --key is not supported: aicr does not sign or check signatures; use cosign on checksums.txt\n  hint: see `aicr verify --help`"},
-		{"bundle CATALOG --os plan9", `exit 2
-stderr: --os plan9: error: unknown os "plan9"
-  hint: choose from: talos`},
-		{"bundle CATALOG --os talos -d hlem --set drivr:a=1", `exit 2
-stderr: --deployer hlem: error: unknown deployer "hlem"
-  hint: did you mean "helm"?
---set drivr:a=1: error: the recipe has no component "drivr"
-  hint: did you mean "driver"?`},
-		{"bundle CATALOG -r absent.yaml", `exit 3
-stderr: absent.yaml: error: cannot read the recipe: no such file or directory`},
-		{"verify absent", `exit 3
-stderr: absent: error: there is no such folder
-  hint: name a folder that aicr bundle wrote`},
-		{"bundle CATALOG --os talos --storage-class fast --strict", `exit 2
-stderr: --storage-class fast: error: --storage-class reaches no component of this bundle (--strict)
-  hint: it writes to the paths that the registry lists, unless --set, --dynamic or an empty override takes them`},
-		{"bundle CATALOG --os talos --set driver:enabled=false --strict --log-json", `exit 2
-stderr: {"level":"error","msg":"driver is disabled, but dashboard depends on it (--strict)","file":"--set driver:enabled=false","hint":"make sure that the cluster already has it","notes":[{"msg":"the dependency is dropped","file":"c/overlays/base.yaml","line":8,"column":122}]}`},
-		{"AICR_LOG_JSON=true AICR_DEBUG=1 bundle CATALOG --os talos --name A", `exit 2
-stderr: {"level":"debug","msg":"applied overlays: base, talos"}
-{"level":"error","msg":"\"A\" cannot name a bundle","file":"--name A","hint":"use up to 63 lower-case letters, digits and dashes"}`},
-	} {
-		expect(t, c.line, c.want)
-		if _, err := os.Stat("bundle"); !errors.Is(err, fs.ErrNotExist) {
-			t.Fatalf("aicr %s left a bundle: %v", c.line, err)
+// expectParts runs a command line, and looks for each text in its exit code and output.
+func expectParts(t *testing.T, line string, texts ...string) string {
+	t.Helper()
+	got := aicr(t, line)
+	for _, text := range texts {
+		if !strings.Contains(got, text) {
+			t.Errorf("aicr %s lacks %q:\n%s", line, text, got)
 		}
+	}
+	return got
+}
+
+// says is expectParts with --offline.
+func says(t *testing.T, line string, texts ...string) string {
+	t.Helper()
+	return expectParts(t, line+" --offline", texts...)
+}
+
+// exits runs a command line, and ends the test unless it gives the exit code and the phrase.
+func exits(t *testing.T, line string, code int, phrase string) {
+	t.Helper()
+	got := aicr(t, line)
+	if !strings.HasPrefix(got, fmt.Sprint("exit ", code)) || !strings.Contains(got, phrase) {
+		t.Fatalf("aicr %s got:\n%s\nwant exit %d and %q", line, got, code, phrase)
 	}
 }
 
-func TestRecipeThenBundleThenVerify(t *testing.T) {
-	enter(t)
-	expect(t, "recipe CATALOG --os talos -o r.json", `exit 0
-Wrote r.json: 2 components from base, talos.
-Next: aicr bundle -r r.json --external-only --data c`)
-	expect(t, "bundle CATALOG -r r.json --storage-class fast", `exit 0
-Wrote bundle: 3 steps.
-  001-driver-pre  privileged-driver
-  002-driver      privileged-driver
-  003-dashboard   dashboard
-Next: ./bundle/deploy.sh
-stderr: --storage-class fast: warning: --storage-class reaches no component of this bundle
-  hint: it writes to the paths that the registry lists, unless --set, --dynamic or an empty override takes them`)
-	if got := aicr(t, "bundle CATALOG --os talos"); !strings.HasPrefix(got, "exit 0\nNothing changed in bundle: 3 steps.\n") {
-		t.Errorf("criteria and their recipe file give different bundles:\n%s", got)
+// writerFunc is a standard output that misbehaves.
+type writerFunc func() error
+
+func (w writerFunc) Write([]byte) (int, error) { return 0, w() }
+
+func failInWorker(int) { panic("broken") }
+
+func TestPanicIsAnInternalError(t *testing.T) {
+	inWorker := writerFunc(func() error {
+		parallel.Each(1, 1, failInWorker)
+		return nil
+	})
+	inCaller := writerFunc(func() error { panic("broken") })
+	for _, c := range []struct {
+		name      string
+		stdout    io.Writer
+		flags     string
+		frame     string
+		showsThat bool
+	}{
+		{name: "worker", stdout: inWorker, frame: "failInWorker"},
+		{name: "worker, debug", stdout: inWorker, flags: "--debug", frame: "failInWorker", showsThat: true},
+		{name: "caller, debug", stdout: inCaller, flags: "--debug", frame: "writerFunc.Write", showsThat: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var stderr strings.Builder
+			args := strings.Fields("schema lock " + c.flags)
+			code := cli.Run(t.Context(), cli.Process{Args: args, Stdout: c.stdout, Stderr: &stderr})
+			got := stderr.String()
+			if code != 8 || !strings.Contains(got, "internal error: broken") {
+				t.Errorf("got exit %d and:\n%s", code, got)
+			}
+			if strings.Contains(got, c.frame) != c.showsThat {
+				t.Errorf("want %s in the stack to be %t:\n%s", c.frame, c.showsThat, got)
+			}
+		})
 	}
-	edit := func(name string) {
-		if err := os.WriteFile("bundle/002-driver/"+name, []byte("a: 1\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	edit("cluster-values.yaml")
-	expect(t, "verify bundle", `exit 0
-Verified bundle: 18 files match checksums.txt.
-Edited, as it may be: 002-driver/cluster-values.yaml`)
-	expect(t, "verify bundle --min-trust-level attested", `exit 2
-stderr: --min-trust-level attested: error: checksums alone reach the level unverified
-  hint: aicr does not sign or check signatures; use cosign on checksums.txt`)
-	edit("values.yaml")
-	expect(t, "verify bundle", `exit 4
-stderr: bundle/002-driver/values.yaml: error: the file does not match its checksum
-  hint: run aicr bundle again to restore it; only cluster-values.yaml is meant to be edited`)
 }
 
-func TestCompletion(t *testing.T) {
-	enter(t)
-	for line, want := range map[string]string{
-		"completion bash":                  "exit 0\n# bash completion V2 for aicr",
-		"completion zsh":                   "exit 0\n#compdef aicr",
-		"__complete bundle CATALOG --os t": "exit 0\ntalos\n:4\n",
-		"__complete recipe --format y":     "exit 0\nyaml\njson\ntable\n:4\n",
-	} {
-		if got := aicr(t, line); !strings.HasPrefix(got, want) {
-			t.Errorf("aicr %s gave:\n%.200s\nwant it to start:\n%s", line, got, want)
-		}
+func TestResultThatCannotBeWritten(t *testing.T) {
+	full := writerFunc(func() error {
+		return &os.PathError{Op: "write", Path: "/dev/stdout", Err: errors.New("no space left")}
+	})
+	var stderr strings.Builder
+	code := cli.Run(t.Context(), cli.Process{Args: []string{"schema", "lock"}, Stdout: full, Stderr: &stderr})
+	if code != 2 || stderr.String() != "error: cannot write the result: no space left\n" {
+		t.Errorf("got exit %d and:\n%s", code, &stderr)
 	}
 }

@@ -16,17 +16,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 
 	"github.com/aicr/aicr/pkg/internal/testkit/need"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcatalog"
+	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
 const bundleTo = "bundle CATALOG --os talos -o "
-
-// exits runs aicr, and expects an exit code and a phrase.
-func exits(t *testing.T, line string, code int, phrase string) {
-	t.Helper()
-	if got := aicr(t, line); !strings.HasPrefix(got, fmt.Sprint("exit ", code)) || !strings.Contains(got, phrase) {
-		t.Fatalf("aicr %s got:\n%s\nwant exit %d and %q", line, got, code, phrase)
-	}
-}
 
 // inShell runs a script that must succeed, away from the user's settings, and returns its output.
 func inShell(t *testing.T, script string) string {
@@ -38,6 +32,17 @@ func inShell(t *testing.T, script string) string {
 		t.Fatalf("%s: %v\n%s", script, err, out)
 	}
 	return strings.TrimSpace(string(out))
+}
+
+// commitAndTag commits all that is in a folder, moves the tag v1 there, and lets a web server serve it.
+func commitAndTag(t *testing.T, dir string) {
+	t.Helper()
+	inShell(t, "cd '"+dir+`'
+		git init -q
+		git add .
+		git -c user.name=test -c user.email=test@example.invalid commit -qm change
+		git tag -f v1
+		git update-server-info`)
 }
 
 func TestArchiveIsReproducible(t *testing.T) {
@@ -113,7 +118,8 @@ func TestPushIsReproducibleAndVerified(t *testing.T) {
 	t.Run("oras", func(t *testing.T) {
 		need.Tool(t, "oras")
 		exits(t, bundleTo+"folder", 0, "Wrote")
-		inShell(t, "oras pull --plain-http "+pinned+" -o pulled; diff -r pulled folder; test -x pulled/deploy.sh; test -x pulled/002-driver/install.sh")
+		inShell(t, "oras pull --plain-http "+pinned+" -o pulled")
+		inShell(t, "diff -r pulled folder; test -x pulled/deploy.sh; test -x pulled/002-driver/install.sh")
 		exits(t, "verify pulled", 0, "Verified")
 	})
 }
@@ -132,17 +138,25 @@ func TestPushWithTLSAndPassword(t *testing.T) {
 
 func TestLockedBaseOutlastsItsTag(t *testing.T) {
 	need.Tool(t, "git")
-	enter(t)
-	const commit = "git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm change; git tag -f v1"
-	inShell(t, `rm -r c; mkdir -p c/overlays repo/app
-		echo '{apiVersion: aicr.run/v1alpha2, kind: RecipeMetadata, metadata: {name: talos}, spec: {criteria: {os: talos}}}' >c/overlays/talos.yaml
-		echo "{apiVersion: aicr.run/v1alpha2, kind: RecipeMetadata, metadata: {name: base}, spec: {componentRefs: [
-		  {name: app, namespace: app, type: Kustomize, source: 'file://$PWD/repo', tag: v1, path: app}]}}" | tr -d '\t' >c/overlays/base.yaml
-		cd repo; git init -q; echo 'resources: [map.yaml]' >app/kustomization.yaml
-		echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: reviewed}}' >app/map.yaml; `+commit)
+	repo := t.TempDir()
+	testcatalog.Write(t, `-- c/overlays/talos.yaml --
+{metadata: {name: talos}, spec: {criteria: {os: talos}}}
+-- c/overlays/base.yaml --
+metadata: {name: base}
+spec:
+  componentRefs:
+    - {name: app, namespace: app, type: Kustomize, source: 'file://`+repo+`', tag: v1, path: app}`)
+	release := func(name string) {
+		testcluster.Files{
+			"app/kustomization.yaml": "resources: [map.yaml]",
+			"app/map.yaml":           configMap(name),
+		}.Write(t, repo)
+		commitAndTag(t, repo)
+	}
+	release("reviewed")
 	const cache = "AICR_CACHE_DIR=cache "
 	exits(t, cache+"lock CATALOG --os talos", 0, "aicr.lock")
-	inShell(t, "cd repo; echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: moved}}' >app/map.yaml; "+commit)
+	release("moved")
 	exits(t, "AICR_CACHE_DIR=empty bundle CATALOG --os talos --offline", 6, "not in the cache")
 	exits(t, bundleTo+"uncached", 0, "Wrote")
 	t.Run("without git", func(t *testing.T) {

@@ -53,7 +53,8 @@ func TestExplainAgreesWithEveryBundledValue(t *testing.T) {
 				t.Fatalf("aicr %s: %d leaves, want %d: %v", line, len(got.Values), len(want), err)
 			}
 			for _, leaf := range got.Values {
-				if w, ok := want[leaf.Path]; !ok || w.Dynamic != leaf.Dynamic || !reflect.DeepEqual(w.Value, leaf.Value) {
+				w, ok := want[leaf.Path]
+				if !ok || w.Dynamic != leaf.Dynamic || !reflect.DeepEqual(w.Value, leaf.Value) {
 					t.Errorf("aicr %s: got %+v, and the bundle has %+v", line, leaf, w)
 				}
 				delete(want, leaf.Path)
@@ -125,9 +126,7 @@ func leavesOf(t *testing.T, folder string) map[string]explainedLeaf {
 	}
 	for i, name := range []string{"values.yaml", "cluster-values.yaml"} {
 		var root any
-		if text, err := os.ReadFile(filepath.Join(folder, name)); err != nil {
-			t.Fatal(err)
-		} else if err := yaml.Unmarshal(text, &root); err != nil {
+		if err := yaml.Unmarshal([]byte(readFile(t, filepath.Join(folder, name))), &root); err != nil {
 			t.Fatal(err)
 		}
 		walk(nil, root, i == 1)
@@ -144,22 +143,33 @@ func originHolds(t *testing.T, leaf explainedLeaf, inputs string) bool {
 		return strings.HasPrefix(flag, "--") && strings.Contains(inputs, strings.TrimSuffix(flag, "…")) != absent
 	}
 	var root yamlnode.Node
-	if text, err := os.ReadFile(leaf.File); err != nil {
-		t.Fatal(err)
-	} else if err := yamlnode.Unmarshal(text, &root); err != nil {
+	if err := yamlnode.Unmarshal([]byte(readFile(t, leaf.File)), &root); err != nil {
 		t.Fatal(err)
 	}
-	for queue := []*yamlnode.Node{&root}; len(queue) > 0; queue = append(queue[1:], queue[0].Content...) {
-		for i, n := range queue[0].Content {
-			if queue[0].Kind != yamlnode.MappingNode || i%2 == 0 || n.Line != leaf.Line || n.Column != leaf.Column {
-				continue
-			}
-			var value any
-			text, err := yamlnode.Marshal(n)
-			// A rule holds its value under a key of its own.
-			keyed := leaf.Layer == "compatibility rule" || strings.HasSuffix(leaf.Path, yml.Keys(queue[0].Content[i-1].Value).String())
-			return keyed && err == nil && yaml.Unmarshal(text, &value) == nil && reflect.DeepEqual(value, leaf.Value)
+	key, node := entryAt(&root, leaf.Line, leaf.Column)
+	if node == nil {
+		return false
+	}
+	var value any
+	text, err := yamlnode.Marshal(node)
+	if err != nil || yaml.Unmarshal(text, &value) != nil {
+		return false
+	}
+	// A rule holds its value under a key of its own.
+	hasKey := leaf.Layer == "compatibility rule" || strings.HasSuffix(leaf.Path, yml.Keys(key).String())
+	return hasKey && reflect.DeepEqual(value, leaf.Value)
+}
+
+// entryAt returns the outermost map entry whose value starts at a line and column.
+func entryAt(n *yamlnode.Node, line, column int) (string, *yamlnode.Node) {
+	for i, child := range n.Content {
+		isValue := n.Kind == yamlnode.MappingNode && i%2 == 1
+		if isValue && child.Line == line && child.Column == column {
+			return n.Content[i-1].Value, child
+		}
+		if key, value := entryAt(child, line, column); value != nil {
+			return key, value
 		}
 	}
-	return false
+	return "", nil
 }

@@ -31,8 +31,12 @@ func newLab(t *testing.T) lab {
 	return l
 }
 
+func configMap(name string) string {
+	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}\n"
+}
+
 func chart(name, version string) testcluster.Chart {
-	files := testcluster.Files{"templates/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}\n"}
+	files := testcluster.Files{"templates/map.yaml": configMap(name)}
 	return testcluster.Chart{Name: name, Version: version, Files: files}
 }
 
@@ -69,7 +73,7 @@ func (l lab) ask(components ...string) {
 		text += fmt.Sprintf("    - {name: %s, source: %q, version: %q}\n", name, l.server.URL, version)
 	}
 	text += "    - {name: zone, manifestFiles: [m.yaml]}\n"
-	testcluster.Files{"c/overlays/lab.yaml": text, "c/m.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: zone}}"}.Write(l.t, ".")
+	testcluster.Files{"c/overlays/lab.yaml": text, "c/m.yaml": configMap("zone")}.Write(l.t, ".")
 }
 
 // run runs a command on the recipe, and checks its exit code and what it mentions.
@@ -150,7 +154,10 @@ func TestRangeStaysPinnedUntilUpdated(t *testing.T) {
 	l := newLab(t)
 	l.ask("web ^1.0.0", "db ^1.0.0")
 	l.run("lock", 0)
-	l.publish(chart("web", "1.0.0"), chart("web", "1.1.0"), chart("web", "2.0.0"), chart("db", "1.0.0"), chart("db", "1.2.0"))
+	l.publish(
+		chart("web", "1.0.0"), chart("web", "1.1.0"), chart("web", "2.0.0"),
+		chart("db", "1.0.0"), chart("db", "1.2.0"),
+	)
 	l.run("lock", 0, "0 changed")
 	l.run("bundle", 0)
 	l.read("bundle/002-web/upstream.env", "'1.0.0'")
@@ -224,7 +231,16 @@ func TestChartThatTheLockLacks(t *testing.T) {
 
 func TestRemoteBaseNeedsAPin(t *testing.T) {
 	l := newLab(t)
-	testcluster.Files{"c/overlays/lab.yaml": l.read("c/overlays/lab.yaml") +
-		"    - {name: agent, type: Kustomize, source: '" + l.server.URL + "/agent.git', tag: v1, path: base}\n"}.Write(t, ".")
+	agent := "    - {name: agent, type: Kustomize, source: '" + l.server.URL + "/agent.git', tag: v1, path: base}\n"
+	testcluster.Files{"c/overlays/lab.yaml": l.read("c/overlays/lab.yaml") + agent}.Write(t, ".")
 	l.run("bundle", 2, "lab.yaml:8:", "never fetched unasked", "aicr lock")
+}
+
+func TestExplainNamesTheLockAndTheMirror(t *testing.T) {
+	l := newLab(t)
+	l.ask("web ^1")
+	l.run("lock", 0)
+	l.run("explain web --chart-mirror "+l.server.URL+"=oci://127.0.0.1/m", 0,
+		"version = \"1.0.0\"\n  set by aicr.lock:8\n  over \"^1\" from c/overlays/lab.yaml:5",
+		"source = \"oci://127.0.0.1/m\"\n  set by --chart-mirror (flag)")
 }

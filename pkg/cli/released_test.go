@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -22,13 +21,13 @@ func TestWhatReleasesStoredStillOpens(t *testing.T) {
 				t.Fatal(err)
 			}
 			t.Chdir(dir)
-			if output, err := exec.CommandContext(t.Context(), "tar", "-xzf", "bundles.tar.gz").CombinedOutput(); err != nil {
-				t.Fatalf("%v: %s", err, output)
-			}
-			const charts, catalog = " --chart-dir charts", " --external-only --data catalog --chart-dir charts"
+			inShell(t, "tar -xzf bundles.tar.gz")
+			const charts = " --chart-dir charts"
+			const catalog = " --external-only --data catalog" + charts
+			const values = " --set site:replicas=3 --system-node-selector pool=system --dynamic web:site"
 			says(t, "recipe --strict --service lab --label site=ams --external-only --data catalog", "exit 0")
 			says(t, "lock --check -r recipe.yaml"+catalog, "exit 0")
-			says(t, "bundle -r recipe.yaml --name helm --vendor-charts --set site:replicas=3 --system-node-selector pool=system --dynamic web:site -o single"+catalog, "exit 0")
+			says(t, "bundle -r recipe.yaml --name helm --vendor-charts -o single"+values+catalog, "exit 0")
 			says(t, "diff helm single"+charts, "exit 0\nNo changes.")
 			says(t, "fleet build fleet.yaml -o new"+catalog, "exit 0")
 			for _, deployer := range bundle.Deployers() {

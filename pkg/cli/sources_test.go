@@ -1,8 +1,6 @@
 package cli_test
 
 import (
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -18,7 +16,10 @@ func TestOfflineListsAllThatIsMissing(t *testing.T) {
 	l.run("bundle --vendor-charts --offline", 6, "web 1.0.0", "db 1.0.0")
 	l.wantAbsent("bundle")
 
-	testcluster.Files{"charts/a.tgz": string(chart("web", "1.0.0").Archive(t)), "charts/b.tgz": string(chart("db", "1.0.0").Archive(t))}.Write(t, ".")
+	testcluster.Files{
+		"charts/a.tgz": string(chart("web", "1.0.0").Archive(t)),
+		"charts/b.tgz": string(chart("db", "1.0.0").Archive(t)),
+	}.Write(t, ".")
 	l.run("bundle --vendor-charts --offline --chart-dir charts", 0)
 	l.wantFile("bundle/checksums.txt", l.read("warm/checksums.txt"))
 	l.run("lock --offline --chart-dir charts --lock new.lock", 0)
@@ -66,7 +67,8 @@ func TestVendoringKeepsTheBytesAndListsOnlyVendoredCharts(t *testing.T) {
 	l.wantFile("bundle/002-web/web-1.0.0.tgz", string(web.Archive(t)))
 	l.wantAbsent("bundle/002-web/upstream.env")
 	l.wantAbsent("bundle/002-web/Chart.yaml")
-	if text := l.read("bundle/provenance.yaml", "release: web", l.server.URL, l.digest(web)); strings.Count(text, "release:") != 1 {
+	text := l.read("bundle/provenance.yaml", "release: web", l.server.URL, l.digest(web))
+	if strings.Count(text, "release:") != 1 {
 		t.Errorf("provenance.yaml lists more than web:\n%s", text)
 	}
 
@@ -80,7 +82,8 @@ func TestVendoredNamespaces(t *testing.T) {
 	l.ask("web 1.0.0")
 	publish := func(metadata string) {
 		web := chart("web", "1.0.0")
-		web.Files["templates/namespace.yaml"] = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {{ .Release.Namespace }}\n" + metadata
+		web.Files["templates/namespace.yaml"] = "apiVersion: v1\nkind: Namespace\nmetadata:\n" +
+			"  name: {{ .Release.Namespace }}\n" + metadata
 		l.publish(web)
 		l.emptyCache()
 	}
@@ -90,14 +93,16 @@ func TestVendoredNamespaces(t *testing.T) {
 
 	publish("")
 	l.run("bundle --vendor-charts", 0)
-	l.read("bundle/001-web/namespaces.yaml", "managed-by: Helm", "meta.helm.sh/release-name: web", "helm.sh/resource-policy: keep")
+	l.read("bundle/001-web/namespaces.yaml",
+		"managed-by: Helm", "meta.helm.sh/release-name: web", "helm.sh/resource-policy: keep")
 }
 
 func TestWrongSourcesAreRefusedEvenIfUnused(t *testing.T) {
 	l := newLab(t)
 	l.run("bundle --chart-dir absent", 3, "--chart-dir absent: error")
 	expect(t, "verify http://me:hunter2@127.0.0.1/b.tgz",
-		"exit 2\nstderr: error: a bundle is read from a folder, a .tar.gz file or an oci:// reference, not from http://")
+		"exit 2\nstderr: error: a bundle is read from a folder, a .tar.gz file or an oci:// reference, "+
+			"not from http://")
 }
 
 func TestLockedVersionMustFitTheRecipe(t *testing.T) {
@@ -105,7 +110,10 @@ func TestLockedVersionMustFitTheRecipe(t *testing.T) {
 	l.ask("web ^1")
 	l.run("lock", 0)
 	sound := l.read("aicr.lock")
-	for version, words := range map[string]string{"2.0.0": "does not fit the wanted ^1", "^1": "is not an exact version"} {
+	for version, words := range map[string]string{
+		"2.0.0": "does not fit the wanted ^1",
+		"^1":    "is not an exact version",
+	} {
 		testcluster.Files{"aicr.lock": strings.Replace(sound, "version: 1.0.0", "version: "+version, 1)}.Write(t, ".")
 		l.run("lock --check", 2, "aicr.lock:8:", words)
 		l.run("bundle", 2, words)
@@ -117,16 +125,11 @@ func TestRemoteBaseFromAPlainWebServer(t *testing.T) {
 	l := newLab(t)
 	release := func(name string) {
 		testcluster.Files{
-			"deploy/kustomization.yaml": "resources: [../base]", "base/kustomization.yaml": "resources: [map.yaml]",
-			"base/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}}",
+			"deploy/kustomization.yaml": "resources: [../base]",
+			"base/kustomization.yaml":   "resources: [map.yaml]",
+			"base/map.yaml":             configMap(name),
 		}.Write(t, l.served)
-		cmd := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q; git add .
-			git -c user.name=test -c user.email=test@example.invalid commit -qm any; git tag -f v1; git update-server-info`)
-		cmd.Dir = l.served
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
+		commitAndTag(t, l.served)
 	}
 	release("first")
 	testcluster.Files{"c/overlays/lab.yaml": "metadata: {name: lab}\nspec:\n  criteria: {service: lab}\n" +

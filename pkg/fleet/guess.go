@@ -11,15 +11,21 @@ import (
 func (c *cluster) placeOfFlag(flag, argument string) diag.Pos {
 	pos := c.At("name")
 	within := c.Node
+	key := strings.ReplaceAll(flag, "-", "")
 	for _, f := range c.Node.Entries() {
-		if name := strings.ReplaceAll(flag, "-", ""); strings.EqualFold(f.Key, name) || strings.EqualFold(f.Key, name+"s") {
+		if strings.EqualFold(f.Key, key) || strings.EqualFold(f.Key, key+"s") {
 			pos = f.Value.Pos
 			within = f.Value
 		}
 	}
 	argument, shortened := strings.CutSuffix(argument, "…")
 	within.Walk(func(at yml.Path, n *yml.Node) bool {
-		if text := n.Str(); text != "" && len(at) > 0 && (text == argument || shortened && strings.HasPrefix(text, argument) || at[len(at)-1].Key+"="+text == argument) {
+		text := n.Str()
+		if text == "" || len(at) == 0 {
+			return true
+		}
+		isEntry := at[len(at)-1].Key+"="+text == argument
+		if text == argument || shortened && strings.HasPrefix(text, argument) || isEntry {
 			pos = n.Pos
 		}
 		return true

@@ -13,16 +13,19 @@ import (
 // The shape of a file is a struct type that is put together from the settings. yml.Decode checks a
 // file against it, and inspect/schema describes it, as they do with a declared type.
 
+// configurable holds each struct with settings that a config can give.
+type configurable struct {
+	Layers
+	Query
+	RecipeFile
+	RecipeOutput
+	Options
+	BundleOutput
+}
+
 // ConfigShape returns the shape of a config file.
 func ConfigShape() reflect.Type {
-	all := Of(struct {
-		Layers
-		Query
-		RecipeFile
-		RecipeOutput
-		Options
-		BundleOutput
-	}{})
+	all := Of(configurable{})
 	recipe := configSection(all, "recipe",
 		"Flags of aicr recipe. aicr bundle takes its data, and without a recipe file its criteria.",
 		property("criteria", reflect.TypeFor[spec.Criteria](), "The cluster. It excludes input.snapshot."),
