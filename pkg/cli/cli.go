@@ -40,8 +40,7 @@ type app struct {
 	// locked is true if a lock pins the charts.
 	locked bool
 	// origins holds the lines of the flags that a config file gave.
-	origins    settings.Origins
-	configured []settings.Flag
+	origins settings.Origins
 
 	// diagnostics are printed once, when the command ends.
 	diagnostics diag.List

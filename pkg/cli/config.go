@@ -77,5 +77,4 @@ func (a *app) setFromConfig(cmd *cobra.Command, flag settings.Flag) {
 		}
 	}
 	flag.RecordIn(&a.origins)
-	a.configured = append(a.configured, flag)
 }

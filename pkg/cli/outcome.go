@@ -72,7 +72,6 @@ func (a *app) summarize(format string, args ...any) {
 func (a *app) finish() int {
 	code := a.status
 	for _, d := range a.diagnostics {
-		d.Pos = a.relocate(d.Pos)
 		if d.Severity == diag.Error {
 			code = max(code, exitCode(d.Class))
 		}

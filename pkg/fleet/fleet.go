@@ -66,12 +66,13 @@ func (f *Fleet) checkEntries(d *diag.List) {
 	for _, m := range f.members {
 		checkName(m.entry.Get("name"), "cluster", d)
 	}
+	const reserved = deployer.ClusterLabel
 	deployers := bundle.Deployers()
 	for _, entry := range f.file.Entries() {
 		spec.CheckChoice(entry, "deployer", d, deployers...)
-		label := cmp.Or(entry.Get("labels", deployer.ClusterLabel), entry.Get("criteria", "labels", deployer.ClusterLabel))
+		label := cmp.Or(entry.Get("labels", reserved), entry.Get("criteria", "labels", reserved))
 		if label != nil {
-			d.Errorf(label.Pos, "the label %s is always the cluster's name", deployer.ClusterLabel).WithHint("remove it")
+			d.Errorf(label.Pos, "the label %s is always the cluster's name", reserved).WithHint("remove it")
 		}
 	}
 }

@@ -24,9 +24,9 @@ func (c *cluster) place(pos diag.Pos) diag.Pos {
 	if pos.Line > 0 || pos.Source == nil {
 		return pos
 	}
-	if flag, isFlag := strings.CutPrefix(pos.File(), "--"); isFlag {
-		name, argument, _ := strings.Cut(flag, " ")
-		return c.placeOfFlag(name, argument)
+	// A setting that the file gives has its line already.
+	if isFlag := strings.HasPrefix(pos.File(), "--"); isFlag {
+		return c.At("name")
 	}
 	if named, found := c.Files[pos.File()]; found {
 		return named
