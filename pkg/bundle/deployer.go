@@ -64,10 +64,10 @@ func givenDeployerFlags(options Options) map[string]diag.Pos {
 		if argument == "" {
 			continue
 		}
-		if strings.Contains(argument, "@") { // it may hold a password
-			argument = ""
-		}
 		given[setting.Flag] = options.Origins.At(setting.Flag, argument)
+		if strings.Contains(argument, "@") { // it may hold a password
+			given[setting.Flag] = options.Origins.SecretAt(setting.Flag)
+		}
 	}
 	params := settings.Params(options)
 	for _, key := range slices.Sorted(maps.Keys(params)) {

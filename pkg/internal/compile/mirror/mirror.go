@@ -28,7 +28,7 @@ func Parse(flag string, arguments []string, origins settings.Origins, d *diag.Li
 		rule := Rule{From: strings.TrimRight(from, "/"), To: strings.TrimRight(to, "/")}
 		rule.Pos = origins.ItemAt(flag, i, argument)
 		// An argument that may hold a password or a token is not quoted.
-		unquoted := origins.ItemAt(flag, i, "")
+		unquoted := origins.SecretItemAt(flag, i)
 		switch {
 		case strings.Contains(argument, "@"):
 			d.Errorf(unquoted, "a mirror cannot hold credentials, which would be written into the bundle").

@@ -30,7 +30,7 @@ func GitOf(o settings.Options) Git {
 func (g Git) Check(needed string, d *diag.List) {
 	u, err := url.Parse(g.URL)
 	if err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
-		d.Errorf(g.origins.At("repo", ""), "the address holds credentials, which would be written into the bundle").
+		d.Errorf(g.origins.SecretAt("repo"), "the address holds credentials, which would be written into the bundle").
 			WithHint("give them to the engine instead")
 	}
 	if g.URL == "" && needed != "" {
