@@ -45,21 +45,13 @@ func groupOf(o kube.Object) string { return kube.Group(o.APIVersion()) }
 
 // validateKind applies the rules of every kind but the workloads.
 func (v *validator) validateKind(o kube.Object, root *field) {
+	if groupOf(o) == "" {
+		v.validateCoreKind(o.Kind(), root)
+		return
+	}
 	spec := root.child("spec")
 	isBeta := strings.Contains(o.APIVersion(), "beta") // some kinds had other fields then
 	switch groupKind(o) {
-	case "/Namespace":
-		v.validatePodSecurityLabels(root.child("metadata", "labels"))
-	case "/ConfigMap":
-		v.validateConfigMap(root)
-	case "/Secret":
-		v.validateSecret(root)
-	case "/Service":
-		v.validateService(spec)
-	case "/PersistentVolumeClaim":
-		v.validateClaim(spec)
-	case "/PersistentVolume":
-		v.validatePersistentVolume(spec)
 	case rbacGroup + "/Role", rbacGroup + "/ClusterRole":
 		v.validateRole(root, o.Kind() == "Role")
 	case rbacGroup + "/RoleBinding", rbacGroup + "/ClusterRoleBinding":
@@ -87,5 +79,23 @@ func (v *validator) validateKind(o kube.Object, root *field) {
 		v.validateWebhooks(root.child("webhooks").children())
 	case "apiextensions.k8s.io/CustomResourceDefinition":
 		v.validateCRD(root)
+	}
+}
+
+func (v *validator) validateCoreKind(kind string, root *field) {
+	spec := root.child("spec")
+	switch kind {
+	case "Namespace":
+		v.validatePodSecurityLabels(root.child("metadata", "labels"))
+	case "ConfigMap":
+		v.validateConfigMap(root)
+	case "Secret":
+		v.validateSecret(root)
+	case "Service":
+		v.validateService(spec)
+	case "PersistentVolumeClaim":
+		v.validateClaim(spec)
+	case "PersistentVolume":
+		v.validatePersistentVolume(spec)
 	}
 }
