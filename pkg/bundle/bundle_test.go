@@ -28,14 +28,8 @@ func TestGolden(t *testing.T) {
 				catalog = "talos"
 				criteria = recipe.Criteria{OS: "talos"}
 			}
-			scripts := func(path string, data []byte) []byte {
-				if name == "upstream" && filepath.Base(path) == "install.sh" { // one whole copy is enough
-					return data
-				}
-				return golden.ScriptData(path, data)
-			}
 			dir := write(t, build(t, catalogs+catalog, criteria))
-			golden.Golden(t, "../../testdata/golden/helm/"+name, dir, golden.WithoutDigests, scripts)
+			golden.Golden(t, "../../testdata/golden/helm/"+name, dir, golden.WithoutDigests)
 		})
 	}
 }

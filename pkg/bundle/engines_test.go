@@ -23,7 +23,7 @@ func TestGoldenEngines(t *testing.T) {
 		t.Run(deployer, func(t *testing.T) {
 			out := write(t, compile(t, r, deployer, bundle.Options{}))
 			want := "../../testdata/golden/" + deployer + "/pre-chart-post"
-			golden.Golden(t, want, out, golden.WithoutDigests, golden.ScriptData)
+			golden.Golden(t, want, out, golden.WithoutDigests)
 		})
 	}
 }

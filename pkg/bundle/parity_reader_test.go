@@ -235,17 +235,24 @@ func (e *reading) variables(name string) map[string]string {
 	})
 }
 
+var (
+	// helmUpgrade finds the release, chart and namespace in an install.sh.
+	helmUpgrade = regexp.MustCompile(`helm upgrade --install '([^']*)' +'?([^' ]*).* --namespace '([^']*)'`)
+	needLabel   = regexp.MustCompile(`needs\.bundle\.aicr/([^=]*)=true`)
+)
+
 func (e *reading) helm() {
 	for _, script := range e.paths {
 		dir, base := path.Split(script)
 		if base != "install.sh" {
 			continue
 		}
-		v := e.variables(script)
-		name := v["release"]
-		r := e.release(name, v["namespace"])
-		for _, label := range strings.Split(v["needs"], ",needs.bundle.aicr/")[1:] {
-			e.after[name] = append(e.after[name], strings.TrimSuffix(label, "=true"))
+		text := strings.ReplaceAll(e.file(script), "\\\n", "")
+		command := helmUpgrade.FindStringSubmatch(text)
+		name := command[1]
+		r := e.release(name, command[3])
+		for _, label := range needLabel.FindAllStringSubmatch(text, -1) {
+			e.after[name] = append(e.after[name], label[1])
 		}
 		if e.has(dir + "namespaces.yaml") {
 			e.addNamespaces(e.file(dir+"namespaces.yaml"), "")
@@ -255,7 +262,7 @@ func (e *reading) helm() {
 			e.addValues(r, e.file(dir+"cluster-values.yaml"))
 		}
 		if !e.has(dir + "upstream.env") {
-			e.addLocalChart(name, dir+v["chart"])
+			e.addLocalChart(name, dir+command[2])
 			continue
 		}
 		env := e.variables(dir + "upstream.env")

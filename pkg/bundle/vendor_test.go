@@ -25,7 +25,7 @@ func TestGoldenVendored(t *testing.T) {
 	b, d := bundle.Build(t.Context(), r, bundle.Options{Sources: from, VendorCharts: true})
 	quiet(t, d)
 	const want = "../../testdata/golden/helm/vendored"
-	golden.Golden(t, want, write(t, b), golden.WithoutDigests, golden.ScriptData, withoutArchives)
+	golden.Golden(t, want, write(t, b), golden.WithoutDigests, withoutArchives)
 }
 
 // withoutArchives masks archives and their digests, since gzip's output may change with Go's version.

@@ -34,12 +34,18 @@ spec: {containers: [{name: c, image: app}]}
 // deployComponent installs the chart app. Its registry entry and its reference get more fields in flow style.
 type deployComponent struct{ name, entry, ref string }
 
+// chartDefaults returns the helm field of a registry entry.
+func chartDefaults(source, chart, namespace string) string {
+	const format = "{defaultRepository: %q, defaultChart: %s, defaultVersion: 1.0.0, defaultNamespace: %s}"
+	return fmt.Sprintf(format, source, chart, namespace)
+}
+
 func (s site) deployCatalog(source string, components ...deployComponent) testcluster.Files {
 	registry := header + "kind: ComponentRegistry\ncomponents:\n"
 	refs := "\n  componentRefs:"
 	for _, c := range components {
-		registry += fmt.Sprintf("  - {name: %s, helm: {defaultRepository: %q, defaultChart: app, defaultVersion: 1.0.0, defaultNamespace: %s}, %s}\n",
-			c.name, source, s.namespace, c.entry)
+		chart := chartDefaults(source, "app", s.namespace)
+		registry += fmt.Sprintf("  - {name: %s, helm: %s, %s}\n", c.name, chart, c.entry)
 		refs += fmt.Sprintf("\n    - {name: %s, %s}", c.name, c.ref)
 	}
 	files := catalog(source, s.namespace, refs)
@@ -102,7 +108,8 @@ spec:
 func (s site) deployWantCRDs(revision string) {
 	s.t.Helper()
 	for _, plural := range []string{"cats", "dogs"} {
-		crd, _ := s.cluster.Object(s.t, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"+plural+"."+s.namespace+".test")
+		name := plural + "." + s.namespace + ".test"
+		crd, _ := s.cluster.Object(s.t, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"+name)
 		if got := crd.Metadata.Labels["revision"]; got != revision {
 			s.t.Errorf("%s has revision %q, want %q", plural, got, revision)
 		}
@@ -112,9 +119,13 @@ func (s site) deployWantCRDs(revision string) {
 // deployFullBundle uses every command that changes a cluster: it declares a namespace and owns CRDs.
 func (s site) deployFullBundle(out, revision string) {
 	s.t.Helper()
-	files := s.deployCatalog(testcluster.ServeCharts(s.t, s.deployCRDChart(revision)), deployComponent{"app", "ownsCRDs: true",
-		"overrides: {greeting: " + revision + "}, preManifestFiles: [components/app/manifests/namespace.yaml]"})
-	files["components/app/manifests/namespace.yaml"] = privilegedNamespace(s.namespace) + "    revision: " + revision + "\n"
+	const manifest = "components/app/manifests/namespace.yaml"
+	files := s.deployCatalog(testcluster.ServeCharts(s.t, s.deployCRDChart(revision)), deployComponent{
+		name:  "app",
+		entry: "ownsCRDs: true",
+		ref:   "overrides: {greeting: " + revision + "}, preManifestFiles: [" + manifest + "]",
+	})
+	files[manifest] = privilegedNamespace(s.namespace) + "    revision: " + revision + "\n"
 	s.bundle(out, files, "--name", s.namespace)
 }
 
@@ -145,8 +156,10 @@ func TestDeployChosenContextAndCRDUpgrade(t *testing.T) {
 		desk := s.With("KUBECONFIG=" + filepath.Join(s.Dir, "absent"))
 		for _, revision := range []string{"old", "new"} {
 			s.deployFullBundle(revision, revision)
-			result := desk.Run(revision+"/deploy.sh", "--kubeconfig", "config", "--context", testcluster.Context, "--retries", "0")
-			if want := "context " + testcluster.Context + ", server https://127.0.0.1:"; !strings.Contains(result.Stderr, want) {
+			result := desk.Run(revision+"/deploy.sh", "--kubeconfig", "config", "--context", testcluster.Context,
+				"--retries", "0")
+			want := "context " + testcluster.Context + ", server https://127.0.0.1:"
+			if !strings.Contains(result.Stderr, want) {
 				t.Errorf("stderr lacks %q:\n%s", want, result.Stderr)
 			}
 			s.wantGreeting(revision)
@@ -173,8 +186,10 @@ func TestDeployDryRun(t *testing.T) {
 		s.wantPrivileged(s.namespace)
 
 		state := func() string {
-			return s.Run("kubectl", "get", "-o", "yaml", "-n", s.namespace, "secrets,configmaps", "--field-selector", "metadata.name!=kube-root-ca.crt").Stdout +
-				s.Run("kubectl", "get", "-o", "yaml", "namespace", s.namespace).Stdout
+			objects := s.Run("kubectl", "get", "-o", "yaml", "-n", s.namespace, "secrets,configmaps",
+				"--field-selector", "metadata.name!=kube-root-ca.crt")
+			namespace := s.Run("kubectl", "get", "-o", "yaml", "namespace", s.namespace)
+			return objects.Stdout + namespace.Stdout
 		}
 		before := state()
 		s.deployFullBundle("new", "new")
@@ -192,22 +207,24 @@ func TestDeployWaits(t *testing.T) {
 		s := newSite(t, helm)
 		const hold = "overrides: {hold: true}"
 		s.deployBundle(
-			deployComponent{"a", "install: {wait: false}", hold},
-			deployComponent{"b", "install: {timeout: 1s, retries: 0}", hold},
-			deployComponent{"c", "install: {timeout: 1h}", hold})
+			deployComponent{name: "a", entry: "install: {wait: false}", ref: hold},
+			deployComponent{name: "b", entry: "install: {timeout: 1s, retries: 0}", ref: hold},
+			deployComponent{name: "c", entry: "install: {timeout: 1h}", ref: hold})
 
 		// A wait that ignored these settings would outlast the shell's own limit.
 		result := s.Try("out/deploy.sh")
 		wantFailure(t, result, "step 002-b failed", "deadline")
 		deployWantRetries(t, result, 0)
-		wantFailure(t, s.Try("out/deploy.sh", "--only", "c", "--timeout", "1", "--retries", "0"), "step 003-c failed", "deadline")
+		wantFailure(t, s.Try("out/deploy.sh", "--only", "c", "--timeout", "1", "--retries", "0"), "step 003-c failed",
+			"deadline")
 		s.Run("out/deploy.sh", "--only", "c", "--no-wait", "--retries", "0")
 	})
 }
 
 func TestDeployChoosesSteps(t *testing.T) {
 	s := deploySite(t)
-	s.deployBundle(deployComponent{name: "a"}, deployComponent{name: "b"}, deployComponent{name: "c"}, deployComponent{name: "d"})
+	s.deployBundle(deployComponent{name: "a"}, deployComponent{name: "b"}, deployComponent{name: "c"},
+		deployComponent{name: "d"})
 	wantFailure(t, s.Try("out/deploy.sh", "--only", "b,e"), "there is no step 'e'")
 	s.wantAbsent(s.namespace, "")
 	s.Run("out/deploy.sh", "--only", "b")
@@ -231,7 +248,8 @@ func TestDeployRetriesAPassingFault(t *testing.T) {
 		httputil.NewSingleHostReverseProxy(charts).ServeHTTP(w, r)
 	}))
 	defer flaky.Close()
-	s.bundle("out", s.deployCatalog(flaky.URL, deployComponent{"app", "install: {retries: 0}", ""}), "--name", s.namespace)
+	files := s.deployCatalog(flaky.URL, deployComponent{name: "app", entry: "install: {retries: 0}"})
+	s.bundle("out", files, "--name", s.namespace)
 	deployWantRetries(t, s.Run("out/deploy.sh", "--retries", "2"), 1)
 	s.wantGreeting("default")
 }
@@ -257,7 +275,8 @@ func TestDeployStopsAndResumes(t *testing.T) {
 
 func TestDeployBestEffort(t *testing.T) {
 	s := deploySite(t)
-	s.deployBundle(deployComponent{name: "a"}, deployComponent{name: "b", ref: "dependencyRefs: [a]"}, deployComponent{name: "c"})
+	s.deployBundle(deployComponent{name: "a"}, deployComponent{name: "b", ref: "dependencyRefs: [a]"},
+		deployComponent{name: "c"})
 	s.deployValues("001-a", "broken: true")
 	result := s.Try("out/deploy.sh", "--best-effort")
 	wantFailure(t, result, "is skipped: it needs a", "failed or skipped: a b.")
@@ -362,7 +381,8 @@ func TestDeployAdoptsANamespaceHolder(t *testing.T) {
 				s.bundle("out", files, "--name", s.namespace)
 
 				s.Run("out/deploy.sh", "--adopt", "--retries", "0")
-				if labels := s.object(s.namespace, "secrets/sh.helm.release.v1."+holder+".v2").Metadata.Labels; labels["bundle.aicr/name"] != s.namespace {
+				labels := s.object(s.namespace, "secrets/sh.helm.release.v1."+holder+".v2").Metadata.Labels
+				if labels["bundle.aicr/name"] != s.namespace {
 					t.Errorf("the adopted release has the labels %v", labels)
 				}
 				s.wantPrivileged(s.namespace)

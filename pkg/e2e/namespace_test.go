@@ -32,7 +32,8 @@ func TestTalosStyleBundle(t *testing.T) {
 		s.wantAbsent(s.namespace, "")
 		s.wantPrivileged(privileged)
 		pod := s.object(privileged, "pods/driver")
-		if ready := s.Run("kubectl", "get", "daemonset/driver", "-n", privileged, "-o", "jsonpath={.status.numberReady}"); ready.Stdout != "1" {
+		ready := s.Run("kubectl", "get", "daemonset/driver", "-n", privileged, "-o", "jsonpath={.status.numberReady}")
+		if ready.Stdout != "1" {
 			t.Errorf("the DaemonSet has %q ready Pods, want 1", ready.Stdout)
 		}
 

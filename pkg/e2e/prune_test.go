@@ -32,7 +32,8 @@ func TestPruneTakesOnlyOurDroppedRelease(t *testing.T) {
 	s.wantReleases(s.namespace, "app", "theirs")
 	s.wantAbsent(s.namespace, "configmaps/extra")
 
-	removalSays(t, s.Run("other/undeploy.sh", "--prune", "--delete-namespaces"), "release app in namespace "+s.namespace+" does not belong")
+	removalSays(t, s.Run("other/undeploy.sh", "--prune", "--delete-namespaces"),
+		"release app in namespace "+s.namespace+" does not belong")
 	s.wantReleases(s.namespace, "app")
 	s.object(s.namespace, "configmaps/app")
 }
@@ -42,8 +43,9 @@ func TestPruneMovesARelease(t *testing.T) {
 		s := newSite(t, helm)
 		target := s.namespace + "-new"
 		group := s.namespace + ".example.com"
-		part := removalPart{name: "app", objects: removalCRD(group) +
-			"---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + s.namespace + "}}\n"}
+		clusterRole := "---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole," +
+			" metadata: {name: " + s.namespace + "}}\n"
+		part := removalPart{name: "app", objects: removalCRD(group) + clusterRole}
 		s.removalBundle("old", s.namespace, part)
 		part.namespace = target
 		s.removalBundle("new", s.namespace, part)
@@ -68,21 +70,28 @@ func TestPruneMovesARelease(t *testing.T) {
 func TestPruneGoesOnPastAStuckRelease(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		s := newSite(t, helm)
-		s.removalBundle("old", s.namespace, removalPart{name: "base"}, removalPart{name: "loose"}, removalPart{name: "stuck", needs: "base",
-			objects: "{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/hold]}}"})
+		const held = "{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/hold]}}"
+		s.removalBundle("old", s.namespace, removalPart{name: "base"}, removalPart{name: "loose"},
+			removalPart{name: "stuck", needs: "base", objects: held})
 		s.removalBundle("new", s.namespace, removalPart{name: "app"})
 		s.Run("old/deploy.sh", "--no-wait")
-		failures := []string{s.namespace + "/stuck: ", s.namespace + "/base is kept, because " + s.namespace + "/stuck needs it"}
+		failures := []string{
+			s.namespace + "/stuck: ",
+			s.namespace + "/base is kept, because " + s.namespace + "/stuck needs it",
+		}
 
 		wantFailure(t, s.Try("new/deploy.sh", "--prune", "--no-wait", "--timeout", "5"), failures...)
 		s.wantReleases(s.namespace, "app", "base", "stuck")
 		wantFailure(t, s.Try("old/undeploy.sh", "--timeout", "1"), append(failures, "finalizers")...)
 		s.object(s.namespace, "configmaps/base")
-		if got := s.Run("kubectl", "get", "configmap/held", "-n", s.namespace, "-o", "jsonpath={.metadata.finalizers}").Stdout; !strings.Contains(got, "example.com/hold") {
+		got := s.Run("kubectl", "get", "configmap/held", "-n", s.namespace, "-o",
+			"jsonpath={.metadata.finalizers}").Stdout
+		if !strings.Contains(got, "example.com/hold") {
 			t.Errorf("the finalizers are %q", got)
 		}
 
-		s.Run("kubectl", "patch", "configmap/held", "-n", s.namespace, "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
+		s.Run("kubectl", "patch", "configmap/held", "-n", s.namespace, "--type=merge", "-p",
+			`{"metadata":{"finalizers":null}}`)
 		s.Run("new/undeploy.sh", "--prune")
 		s.wantReleases(s.namespace)
 	})

@@ -24,7 +24,8 @@ func TestForeignReleaseIsLeftAlone(t *testing.T) {
 		s.bundle("out", s.appCatalog(source), "--name", s.namespace)
 		// First with no label, then with another bundle's.
 		for _, labels := range []string{"by=hand", "bundle.aicr/name=other"} {
-			s.Run("helm", "upgrade", "--install", "app", "app", "--repo", source, "-n", s.namespace, "--create-namespace", "--labels", labels)
+			s.Run("helm", "upgrade", "--install", "app", "app", "--repo", source, "-n", s.namespace,
+				"--create-namespace", "--labels", labels)
 			wantFailure(t, s.Try("out/deploy.sh"), "release app", "does not belong")
 			s.Run("out/undeploy.sh")
 			s.wantGreeting("default")
@@ -74,7 +75,8 @@ func TestAwkwardDesk(t *testing.T) {
 		testcluster.Files{"app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n"}.Write(t, s.Dir)
 		s.bundle("my bundle, v2", s.appCatalog(testcluster.ServeCharts(t, appChart())), "--name", s.namespace)
 
-		desk.With("KUBECONFIG_FLAG=--kubeconfig config --kube-context "+testcluster.Context).Run("my bundle, v2/deploy.sh", "--retries", "0")
+		flags := "KUBECONFIG_FLAG=--kubeconfig config --kube-context " + testcluster.Context
+		desk.With(flags).Run("my bundle, v2/deploy.sh", "--retries", "0")
 		s.wantGreeting("hello")
 
 		desk = desk.With("HELM_KUBECONTEXT=" + testcluster.Context)

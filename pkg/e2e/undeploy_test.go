@@ -19,7 +19,10 @@ func (s site) removalBundle(out, name string, parts ...removalPart) {
 	s.t.Helper()
 	var charts []testcluster.Chart
 	for _, part := range parts {
-		files := testcluster.Files{"templates/cm.yaml": configMap(part.name, "a: b"), "templates/more.yaml": part.objects}
+		files := testcluster.Files{
+			"templates/cm.yaml":   configMap(part.name, "a: b"),
+			"templates/more.yaml": part.objects,
+		}
 		if part.crds != "" {
 			files["crds/crd.yaml"] = part.crds
 		}
@@ -29,8 +32,8 @@ func (s site) removalBundle(out, name string, parts ...removalPart) {
 	registry := header + "kind: ComponentRegistry\ncomponents:\n"
 	refs := "\n  componentRefs:"
 	for _, part := range parts {
-		registry += fmt.Sprintf("  - {name: %[1]s, helm: {defaultRepository: %[2]q, defaultChart: %[1]s, defaultVersion: 1.0.0, defaultNamespace: %[3]s}}\n",
-			part.name, source, cmp.Or(part.namespace, s.namespace))
+		chart := chartDefaults(source, part.name, cmp.Or(part.namespace, s.namespace))
+		registry += fmt.Sprintf("  - {name: %s, helm: %s}\n", part.name, chart)
 		refs += fmt.Sprintf("\n    - {name: %s, dependencyRefs: [%s]}", part.name, part.needs)
 	}
 	files := catalog(source, s.namespace, refs)
@@ -88,7 +91,8 @@ spec:
 const removalClaimSpec = "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
 
 func removalClaim(name string) string {
-	return "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: " + name + "}, " + removalClaimSpec + "}\n"
+	return "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: " + name + "}, " +
+		removalClaimSpec + "}\n"
 }
 
 func removalNamespace(name string) string {
@@ -117,12 +121,15 @@ func TestUndeployOrderAndOptions(t *testing.T) {
 	s.Run("out/deploy.sh", "--no-wait")
 
 	versions := func() string {
-		return s.Run("kubectl", "get", "namespace/"+s.namespace, "-o", "jsonpath={.metadata.resourceVersion}").Stdout +
-			s.Run("kubectl", "get", "configmaps,secrets,pvc", "-n", s.namespace, "-o", "jsonpath={.items[*].metadata.resourceVersion}").Stdout
+		namespace := s.Run("kubectl", "get", "namespace/"+s.namespace, "-o", "jsonpath={.metadata.resourceVersion}")
+		objects := s.Run("kubectl", "get", "configmaps,secrets,pvc", "-n", s.namespace,
+			"-o", "jsonpath={.items[*].metadata.resourceVersion}")
+		return namespace.Stdout + objects.Stdout
 	}
 	before := versions()
 	removalSays(t, s.Run("out/undeploy.sh", "--dry-run", "--delete-pvcs", "--delete-namespaces"),
-		"removing release a", "claim files in namespace "+s.namespace+" would be deleted", "namespace "+s.namespace+" would be deleted")
+		"removing release a", "claim files in namespace "+s.namespace+" would be deleted",
+		"namespace "+s.namespace+" would be deleted")
 	wantFailure(t, s.Try("out/undeploy.sh", "--keep-namespaces", "--delete-namespaces"), "contradict")
 	if after := versions(); after != before {
 		t.Errorf("the objects' versions went from %s to %s", before, after)
@@ -169,7 +176,8 @@ func TestUndeployKeepsData(t *testing.T) {
 		s.object(s.namespace, "persistentvolumeclaims/data-db-0")
 		s.object(s.namespace, "persistentvolumeclaims/files")
 
-		s.With("KUBECONFIG=absent").Run("bash", "-c", regexp.MustCompile(`.* delete pvc files .*`).FindString(result.Stderr))
+		offered := regexp.MustCompile(`.* delete pvc files .*`).FindString(result.Stderr)
+		s.With("KUBECONFIG=absent").Run("bash", "-c", offered)
 		s.wantAbsent(s.namespace, "persistentvolumeclaims/files")
 
 		s.Run("out/deploy.sh", "--no-wait", "--retries", "0")
@@ -181,12 +189,15 @@ func TestUndeployKeepsData(t *testing.T) {
 func TestUndeployAfterAFailedUpgrade(t *testing.T) {
 	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
 		for name, fault := range map[string]string{
-			"hook":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name, annotations: {helm.sh/hook: pre-upgrade}}}",
+			"hook": "{apiVersion: v1, kind: ConfigMap," +
+				" metadata: {name: Bad_Name, annotations: {helm.sh/hook: pre-upgrade}}}",
 			"object": "{apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name}}",
 		} {
 			s := newSite(t, helm)
-			s.removalBundle("old", s.namespace, removalPart{name: "app", objects: removalClaim("old") + removalClaim("both")})
-			s.removalBundle("new", s.namespace, removalPart{name: "app", objects: removalClaim("both") + "---\n" + fault})
+			s.removalBundle("old", s.namespace,
+				removalPart{name: "app", objects: removalClaim("old") + removalClaim("both")})
+			s.removalBundle("new", s.namespace,
+				removalPart{name: "app", objects: removalClaim("both") + "---\n" + fault})
 			s.Run("old/deploy.sh", "--no-wait")
 			wantFailure(t, s.Try("new/001-app/install.sh"), "Bad_Name")
 
@@ -204,7 +215,8 @@ func TestUndeployDeletesOnlyOurUnusedClaims(t *testing.T) {
 	s := newSite(t, testcluster.Helm3)
 	s.removalApply(removalNamespace(s.namespace) + removalClaim("data-db-1") + removalClaim("theirs"))
 	time.Sleep(time.Second) // Creation times are in whole seconds.
-	s.removalBundle("out", "", removalPart{name: "app", objects: removalDatabase + removalClaim("files") + removalClaim("mounted")})
+	s.removalBundle("out", "", removalPart{name: "app",
+		objects: removalDatabase + removalClaim("files") + removalClaim("mounted")})
 	s.removalBundle("other", "", removalPart{name: "other"})
 	s.Run("out/deploy.sh", "--no-wait")
 	s.removalAwait("pvc/data-db-0")
@@ -230,19 +242,23 @@ func TestUndeployDeletesOnlyOurUnusedNamespaces(t *testing.T) {
 	older := s.namespace + "-older"
 	system := "kube-" + s.namespace
 	managed := s.namespace + "-managed"
-	s.removalApply(`{apiVersion: v1, kind: Namespace, metadata: {name: ` + older + `, labels: {app.kubernetes.io/managed-by: Helm},
+	s.removalApply(`{apiVersion: v1, kind: Namespace, metadata: {name: ` + older + `,
+  labels: {app.kubernetes.io/managed-by: Helm},
   annotations: {meta.helm.sh/release-name: a, meta.helm.sh/release-namespace: ` + older + `}}}`)
 	s.removalBundle("out", s.namespace, removalPart{name: "a", namespace: older, objects: removalNamespace(older)},
 		removalPart{name: "b", namespace: system}, removalPart{name: "c", namespace: managed}, removalPart{name: "d"})
 	s.Run("out/deploy.sh", "--no-wait")
 	s.removalApply(configMap("notes", "a: b"))
-	owner := s.Run("kubectl", "create", "clusterrole", managed, "--verb=get", "--resource=pods", "-o", "jsonpath={.metadata.uid}").Stdout
+	owner := s.Run("kubectl", "create", "clusterrole", managed, "--verb=get", "--resource=pods", "-o",
+		"jsonpath={.metadata.uid}").Stdout
 	inManaged := s
 	inManaged.namespace = managed
 	inManaged.removalApply(`{apiVersion: v1, kind: Secret, metadata: {name: key,
-  ownerReferences: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: ` + managed + `, uid: "` + owner + `"}]}}`)
+  ownerReferences: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole,
+    name: ` + managed + `, uid: "` + owner + `"}]}}`)
 
-	removalSays(t, s.Run("out/undeploy.sh", "--delete-namespaces"), "ConfigMap notes uses it", "the system uses it", "ClusterRole "+managed+" uses it")
+	removalSays(t, s.Run("out/undeploy.sh", "--delete-namespaces"), "ConfigMap notes uses it", "the system uses it",
+		"ClusterRole "+managed+" uses it")
 	for _, namespace := range []string{s.namespace, older, system, managed} {
 		s.object(namespace, "")
 	}
@@ -251,7 +267,8 @@ func TestUndeployDeletesOnlyOurUnusedNamespaces(t *testing.T) {
 func TestUndeployRefusesToTakeASharedNamespace(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testcluster.Helm3)
-	s.removalBundle("out", s.namespace, removalPart{name: "app", namespace: s.namespace + "-home", objects: removalNamespace(s.namespace)})
+	s.removalBundle("out", s.namespace, removalPart{name: "app", namespace: s.namespace + "-home",
+		objects: removalNamespace(s.namespace)})
 	s.Run("out/deploy.sh", "--no-wait")
 	s.removalApply(configMap("notes", "a: b"))
 

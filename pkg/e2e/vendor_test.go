@@ -16,13 +16,15 @@ func TestVendoredBundleNeedsNoRepository(t *testing.T) {
 		s := newSite(t, helm)
 		owned := "own-" + s.namespace
 		owner := testcluster.Chart{Name: "owner", Version: "1.0.0", Files: testcluster.Files{
-			"templates/namespace.yaml": "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {{ .Release.Namespace }}\n  labels: {team: ml}\n",
+			"templates/namespace.yaml": "apiVersion: v1\nkind: Namespace\n" +
+				"metadata:\n  name: {{ .Release.Namespace }}\n  labels: {team: ml}\n",
 		}}
 		repository := stoppable(t, testcluster.ServeCharts(t, appChart(), owner))
 		const app = "\n  componentRefs:\n    - {name: app, overrides: {greeting: offline}}"
 		s.bundle("remote", catalog(repository.URL, s.namespace, app), "--name", s.namespace)
-		s.bundle("vendored", catalog(repository.URL, s.namespace, app+`
-    - {name: owner, source: "`+repository.URL+`", version: 1.0.0, namespace: `+owned+`}`), "--name", s.namespace, "--vendor-charts")
+		both := app + `
+    - {name: owner, source: "` + repository.URL + `", version: 1.0.0, namespace: ` + owned + `}`
+		s.bundle("vendored", catalog(repository.URL, s.namespace, both), "--name", s.namespace, "--vendor-charts")
 		objects := func() string { return s.Run("helm", "get", "manifest", "app", "-n", s.namespace).Stdout }
 
 		s.Run("remote/deploy.sh", "--retries", "0")

@@ -15,8 +15,10 @@ const instructions = "You need bash, kubectl, and Helm 3 or 4.\n\n" +
 	"./deploy.sh     # install or upgrade every step, in order; --help lists the options\n" +
 	"./undeploy.sh   # remove the releases, in reverse; namespaces stay\n" +
 	"```\n\n" +
-	"Each folder's `install.sh` runs that step alone. Values for one cluster go in a folder's\n" +
-	"`cluster-values.yaml`, the one file that you may edit. `sha256sum -c checksums.txt` checks the rest.\n"
+	"Each folder's `install.sh` holds that step's `helm upgrade`, and runs it alone. The functions that the\n" +
+	"scripts call are in `lib/`, which is the same in every bundle that this version of aicr writes.\n\n" +
+	"Values for one cluster go in a folder's `cluster-values.yaml`, the one file that you may edit.\n" +
+	"`sha256sum -c checksums.txt` checks the rest.\n"
 
 // Deployer returns the helm deployer.
 func Deployer() deployer.Deployer {

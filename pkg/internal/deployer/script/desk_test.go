@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
 
 // recorder stands in for helm, kubectl and sleep, to show the scripts' control
@@ -29,13 +31,19 @@ case $call in
   ' helm '*'list '*owner=helm*) rows $OURS $FOREIGN $UNLABELLED ;;
   ' helm '*'list '*'name=lab --deployed'*) rows $OURS ;;
   ' helm '*'list '*'name=lab --uninstalled'*) rows $EMPTIED ;;
-  ' helm '*' status '*) echo "STATUS: ${STATUS:-pending-upgrade}" ;;
-  ' helm template sift'*) echo "$OBJECTS" ;;
-  ' helm template '*) for out; do :; done; mkdir -p "$out/c/crds" "$out/c/templates"; touch "$out/c/crds/a.yaml" "$out/c/templates/b.yaml" ;;
+  ' helm status '*) echo "STATUS: ${STATUS:-pending-upgrade}" ;;
+  ' helm template filter'*) echo "$OBJECTS" ;;
+  ' helm template '*)
+    out=${call##* --output-dir }
+    out=${out% --kube-context *}
+    mkdir -p "$out/c/crds" "$out/c/templates"
+    touch "$out/c/crds/a.yaml" "$out/c/templates/b.yaml" ;;
   *'config current-context') echo desk ;;
-  *'version -o json'*) printf '"gitVersion": "v1.99.0",\n"serverVersion": {\n"gitVersion": "%s"\n' "${SERVER:-v1.33.1}" ;;
+  *'version -o json'*)
+    printf '"gitVersion": "v1.99.0",\n"serverVersion": {\n"gitVersion": "%s"\n' "${SERVER:-v1.33.1}" ;;
   *'get namespace two '*) echo "$EXISTING" ;;
-  *'namespaces.yaml --dry-run=server') for rival in $RIVALS; do echo "conflict with \"$rival\": .metadata.labels.a" >&2; done ;;
+  *'namespaces.yaml --dry-run=server')
+    for rival in $RIVALS; do echo "conflict with \"$rival\": .metadata.labels.a" >&2; done ;;
   *'get StatefulSet.apps '*) echo '2001 uid =Delete data' ;;
   *'get pvc --namespace '*) echo 'data-db-0 2000' ;;
   *'get Namespace '*) echo found ;;
@@ -53,6 +61,11 @@ type desk struct {
 
 func bundleFiles(b Bundle) map[string][]byte {
 	files := map[string][]byte{"deploy.sh": Deploy(b), "undeploy.sh": Undeploy(b)}
+	library := fileset.Set{}
+	AddLibrary(library)
+	for name, file := range library {
+		files[name] = file.Data
+	}
 	for _, s := range b.Steps {
 		files[s.Folder+"/install.sh"] = Install(b, s)
 		files[s.Folder+"/undeploy.sh"] = Uninstall(s)
@@ -86,13 +99,18 @@ func newDesk(t *testing.T, env ...string) desk {
 	for _, name := range []string{"helm", "kubectl", "sleep"} {
 		d.write(filepath.Join(tools, name), recorder)
 	}
+	d.writeBundle(sample())
+	return d
+}
+
+func (d desk) writeBundle(b Bundle) {
+	d.t.Helper()
 	var checksums strings.Builder
-	for name, content := range bundleFiles(sample()) {
+	for name, content := range bundleFiles(b) {
 		d.write(d.path(name), string(content))
 		fmt.Fprintf(&checksums, "%x  %s\n", sha256.Sum256(content), name)
 	}
 	d.write(d.path("checksums.txt"), checksums.String())
-	return d
 }
 
 func (d desk) path(name string) string { return filepath.Join(d.dir, "my bundle", name) }
@@ -110,7 +128,8 @@ func (d desk) write(path, content string) {
 // want runs a script of the bundle, and checks its exit status and its message. It returns the output.
 func (d desk) want(status int, message string, command ...string) string {
 	d.t.Helper()
-	cmd := exec.CommandContext(d.t.Context(), "bash", append([]string{"my bundle/" + command[0]}, command[1:]...)...)
+	arguments := append([]string{"my bundle/" + command[0]}, command[1:]...)
+	cmd := exec.CommandContext(d.t.Context(), "bash", arguments...)
 	cmd.Dir = d.dir
 	cmd.Env = d.env
 	output, err := cmd.CombinedOutput()

@@ -1,18 +1,19 @@
-// Package script writes the shell scripts of a Helm bundle. Each is a fixed
-// file from sh/ plus quoted data, so nothing from a recipe is ever read as code.
+// Package script writes the shell scripts of a Helm or helmfile bundle. The logic is in the plain files
+// of sh/, which are copied as they are. Go adds only data, always quoted, so nothing from a recipe is
+// ever read as code.
 package script
 
 import (
+	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// defaultTimeout bounds a step that names no timeout.
-const defaultTimeout = 10 * time.Minute
-
 // Step is one numbered folder, which installs one Helm release.
 type Step struct {
+	// Folder is a number, a hyphen and Release.
 	Folder, Release, Component, Namespace string
 	// Needs names the releases that must be installed first.
 	Needs []string
@@ -42,89 +43,66 @@ type Bundle struct {
 	Steps       []Step
 }
 
-// Install returns a folder's install.sh.
-func Install(b Bundle, s Step) []byte {
-	// A release that leaves the bundle takes with it the record of what it needs, as labels.
-	needs := ""
-	for _, name := range s.Needs {
-		needs += ",needs.bundle.aicr/" + name + "=true"
+// defaultRetries is what step in lib/releases.sh assumes.
+const defaultRetries = 5
+
+const deployHeader = `#!/usr/bin/env bash
+# Installs or upgrades this bundle's releases, in order. Written by aicr.
+` + loadCommon + "load cluster options releases objects data verify preflight steps takeover\n\n"
+
+const undeployHeader = `#!/usr/bin/env bash
+# Removes this bundle's releases, last first. Namespaces, CRDs and volumes stay. Written by aicr.
+` + loadCommon + "load cluster options releases objects data remove leftovers\n\n"
+
+const loadCommon = `# shellcheck disable=SC1091,SC2034,SC2154 # This script and lib/ share their variables.
+source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
+set -euo pipefail
+`
+
+// Deploy returns the bundle's deploy.sh: its steps, then sh/deploy.sh.
+func Deploy(b Bundle) []byte {
+	data := append(bundleData(b), "kube_version="+literal(b.KubeVersion))
+	text := bytes.NewBufferString(deployHeader + command(data...))
+	for _, s := range b.Steps {
+		parts := stepData(s)
+		if s.Component != s.Release {
+			parts = append(parts, "component="+literal(s.Component))
+		}
+		if len(s.Namespaces) > 0 {
+			parts = append(parts, "declares="+literal(strings.Join(s.Namespaces, " ")))
+		}
+		if s.Retries != defaultRetries {
+			parts = append(parts, "retries="+strconv.Itoa(s.Retries))
+		}
+		text.WriteString(command(parts...))
 	}
-	data := declare("bundle", b.Name, "release", s.Release, "namespace", s.Namespace, "timeout", duration(s.Timeout), "needs", needs)
-	return assemble("install.sh", data+chartData(s), map[string]bool{
-		"upstream":         s.Chart == "",
-		"local":            s.Chart != "",
-		"values":           s.Values,
-		"namespaces":       len(s.Namespaces) > 0,
-		"create-namespace": s.CreateNamespace,
-		"kubectl":          len(s.Namespaces) > 0 || s.CreateNamespace,
-		"crds":             s.OwnsCRDs,
-		"wait":             s.Wait,
-		"no-wait":          !s.Wait,
-	})
+	return append(text.Bytes(), source("deploy.sh")...)
 }
 
-// ApplyCRDs returns the apply-crds.sh of a folder that OwnsCRDs.
-func ApplyCRDs(s Step) []byte {
-	data := declare("release", s.Release, "namespace", s.Namespace) + chartData(s)
-	return assemble("apply-crds.sh", data, map[string]bool{"upstream": s.Chart == "", "local": s.Chart != "", "kubectl": true})
-}
-
-// ApplyNamespaces returns the helmfile hook that applies a folder's namespaces.yaml as install.sh does.
-func ApplyNamespaces(bundle, release string) []byte {
-	return assemble("apply-namespaces.sh", declare("bundle", bundle, "release", release), map[string]bool{"kubectl": true})
+// Undeploy returns the bundle's undeploy.sh: its steps, last first, then sh/undeploy.sh.
+func Undeploy(b Bundle) []byte {
+	text := bytes.NewBufferString(undeployHeader + command(bundleData(b)...))
+	for _, s := range slices.Backward(b.Steps) {
+		text.WriteString(command(stepData(s)...))
+	}
+	return append(text.Bytes(), source("undeploy.sh")...)
 }
 
 // OneCluster returns the helmfile hook that stops a run whose other hooks would reach the wrong
 // cluster, or change one during a dry run.
-func OneCluster() []byte { return assemble("one-cluster.sh", "", nil) }
-
-// Uninstall returns a folder's undeploy.sh.
-func Uninstall(s Step) []byte {
-	return assemble("uninstall.sh", declare("release", s.Release, "namespace", s.Namespace), nil)
+func OneCluster() []byte {
+	return source("one-cluster.sh")
 }
 
-// Deploy returns the bundle's deploy.sh.
-func Deploy(b Bundle) []byte {
-	data := declare("bundle", b.Name, "named", strconv.FormatBool(b.Named), "kube_version", b.KubeVersion)
-	for _, s := range b.Steps {
-		data += call("step", s.Folder, s.Release, s.Component, s.Namespace,
-			strconv.Itoa(s.Retries), strings.Join(s.Needs, " "), strings.Join(s.Namespaces, " "))
-	}
-	return assemble("deploy.sh", data, nil)
+func bundleData(b Bundle) []string {
+	return []string{"bundle=" + literal(b.Name), "named=" + strconv.FormatBool(b.Named)}
 }
 
-// Undeploy returns the bundle's undeploy.sh.
-func Undeploy(b Bundle) []byte {
-	data := declare("bundle", b.Name, "named", strconv.FormatBool(b.Named))
-	for _, s := range b.Steps {
-		data += call("step", s.Release, s.Namespace, strings.Join(s.Needs, " "))
+// stepData returns what both deploy.sh and undeploy.sh know of a step.
+func stepData(s Step) []string {
+	parts := []string{"step", literal(s.Folder), literal(s.Namespace)}
+	if len(s.Needs) > 0 {
+		parts = append(parts, "needs="+literal(strings.Join(s.Needs, " ")))
 	}
-	return assemble("undeploy.sh", data, nil)
-}
-
-// UpstreamEnv returns a folder's upstream.env. For an OCI chart, chart is the
-// full reference and repo is empty.
-func UpstreamEnv(chart, repo, version string) []byte {
-	return []byte(assign("CHART", chart) + assign("REPO", repo) + assign("VERSION", version))
-}
-
-// chartData spells a local chart's path so that Helm cannot take it for repository/chart.
-func chartData(s Step) string {
-	switch s.Chart {
-	case "":
-		return ""
-	case ".":
-		return assign("chart", s.Chart)
-	}
-	return assign("chart", "./"+s.Chart)
-}
-
-func duration(d time.Duration) string {
-	if d <= 0 {
-		d = defaultTimeout
-	}
-	if d%time.Minute == 0 {
-		return strconv.Itoa(int(d/time.Minute)) + "m"
-	}
-	return d.String()
+	return parts
 }

@@ -1,26 +1,39 @@
 package script
 
 import (
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 )
 
 // sample has every kind of step. Release b needs a; c needs nothing.
 func sample() Bundle {
 	return Bundle{Name: "lab", Named: true, KubeVersion: ">= 1.32", Steps: []Step{
-		{Folder: "001-a", Release: "a", Component: "a", Namespace: "one", Chart: ".", Namespaces: []string{"one"}, Wait: true, Retries: 2},
-		{Folder: "002-b", Release: "b", Component: "b", Namespace: "two", Needs: []string{"a"}, Values: true, CreateNamespace: true, Wait: true, OwnsCRDs: true},
-		{Folder: "003-c", Release: "c", Component: "c", Namespace: "two", Chart: "c-1.0.0.tgz", Timeout: 90 * time.Second},
+		{
+			Folder: "001-a", Release: "a", Component: "a", Namespace: "one", Chart: ".", Namespaces: []string{"one"},
+			Wait: true, Retries: 2,
+		},
+		{
+			Folder: "002-b", Release: "b", Component: "b", Namespace: "two", Needs: []string{"a"}, Values: true,
+			CreateNamespace: true, Wait: true, OwnsCRDs: true,
+		},
+		{
+			Folder: "003-c", Release: "c", Component: "c", Namespace: "two", Chart: "c-1.0.0.tgz",
+			Timeout: 90 * time.Second,
+		},
 	}}
 }
 
@@ -46,25 +59,129 @@ func TestShellcheckFindsNothing(t *testing.T) {
 	}
 }
 
-func TestInstallFitsOnOneScreen(t *testing.T) {
-	step := Step{Values: true, Namespaces: []string{"a"}, CreateNamespace: true, Wait: true, OwnsCRDs: true}
-	if lines := strings.Count(string(Install(Bundle{}, step)), "\n"); lines > 45 {
-		t.Errorf("the longest install.sh has %d lines", lines)
+// crowded has the longest names that a plan allows, and a last step that needs many others.
+func crowded() Bundle {
+	b := Bundle{Name: strings.Repeat("b", 63), Named: true, KubeVersion: ">= 1.32"}
+	namespace := strings.Repeat("n", 63)
+	var names []string
+	for i := range 10 {
+		name := strings.Repeat("r", 52) + strconv.Itoa(i)
+		b.Steps = append(b.Steps, Step{
+			Folder: fmt.Sprintf("%03d-%s", i+1, name), Release: name, Component: "c" + name[1:],
+			Namespace: namespace, Namespaces: []string{namespace, "other-" + name}, Needs: slices.Clone(names),
+			Chart: strings.Repeat("chart", 30) + ".tgz", Values: true, Wait: true, OwnsCRDs: true,
+		})
+		names = append(names, name)
+	}
+	return b
+}
+
+func TestScriptsStayShort(t *testing.T) {
+	for _, b := range []Bundle{sample(), crowded()} {
+		for name, content := range bundleFiles(b) {
+			maxLines := 200
+			if filepath.Base(name) == "install.sh" {
+				maxLines = 25
+			}
+			maxColumns := 120
+			if filepath.Dir(name) == "lib" {
+				maxColumns = 100
+			}
+			lines := strings.Split(strings.TrimSpace(string(content)), "\n")
+			if len(lines) > maxLines {
+				t.Errorf("%s has %d lines", name, len(lines))
+			}
+			for _, line := range lines {
+				if len(line) > maxColumns {
+					t.Errorf("%s has a line of %d columns: %s", name, len(line), line)
+				}
+			}
+		}
+	}
+}
+
+func TestDataSurvivesWrapping(t *testing.T) {
+	b := crowded()
+	last := b.Steps[len(b.Steps)-1]
+	d := newDesk(t)
+	for _, s := range sample().Steps {
+		if err := os.RemoveAll(d.path(s.Folder)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d.writeBundle(b)
+
+	d.want(0, "1 of 10", "deploy.sh", "--only", last.Component)
+	words := strings.FieldsFunc(d.calls("helm upgrade")[0], func(r rune) bool { return r == ' ' || r == ',' })
+	want := []string{"./" + last.Chart, "bundle.aicr/name=" + b.Name}
+	for _, name := range last.Needs {
+		want = append(want, "needs.bundle.aicr/"+name+"=true")
+	}
+	for _, word := range want {
+		if !slices.Contains(words, word) {
+			t.Errorf("%s is not in %q", word, words)
+		}
+	}
+
+	d.env = append(d.env, "FAIL=upgrade --install "+last.Needs[1])
+	d.want(1, "is skipped: it needs "+last.Needs[1], "deploy.sh", "--only", "2,10", "--best-effort")
+}
+
+func TestEveryScriptChecksTheLibrary(t *testing.T) {
+	for _, script := range []string{
+		"deploy.sh", "undeploy.sh", "002-b/install.sh", "002-b/undeploy.sh", "002-b/apply-crds.sh",
+	} {
+		t.Run(script, func(t *testing.T) {
+			d := newDesk(t, installed)
+			d.write(d.path("lib/cluster.sh"), "kubectl delete namespace one\n")
+			d.want(4, "lib/cluster.sh: FAILED", script)
+			if calls := d.calls("helm|kubectl"); len(calls) > 0 {
+				t.Errorf("a refused bundle ran %q", calls)
+			}
+		})
+	}
+}
+
+func TestOnlyDeployNeedsTheChecksums(t *testing.T) {
+	d := newDesk(t, installed)
+	d.write(d.path("002-b/values.yaml"), "edited")
+	d.want(0, "", "002-b/install.sh")
+	d.want(0, "removed two/b.", "002-b/undeploy.sh")
+	if err := os.Remove(d.path("checksums.txt")); err != nil {
+		t.Fatal(err)
+	}
+	d.want(0, "", "002-b/install.sh")
+	d.want(0, "removed two/c two/b one/a.", "undeploy.sh")
+}
+
+func TestTheGoldenLibraryHasNoOtherFiles(t *testing.T) {
+	pinned, err := fs.Glob(os.DirFS("../../../../testdata/golden"), "lib/*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	library := fileset.Set{}
+	AddLibrary(library)
+	if diff := cmp.Diff(library.Paths(), pinned); diff != "" {
+		t.Errorf("(-written +pinned):\n%s", diff)
 	}
 }
 
 func TestDeployRunsEachStepOnce(t *testing.T) {
 	d := newDesk(t)
 	d.want(0, "3 of 3", "deploy.sh")
-	const ours = " --kube-context desk --reset-values --labels bundle.aicr/name=lab"
+	const (
+		ours = " --labels bundle.aicr/name=lab"
+		desk = " --kube-context desk"
+	)
 	want := []string{
 		"kubectl --context desk apply --server-side --field-manager aicr/lab/a -f namespaces.yaml --dry-run=server",
 		"kubectl --context desk apply --server-side --field-manager aicr/lab/a -f namespaces.yaml",
-		"helm upgrade --install a . --namespace one" + ours + " --timeout 10m --wait",
+		"helm upgrade --install a . --namespace one --reset-values --wait --timeout 10m" + ours + desk,
 		"kubectl --context desk apply --server-side --force-conflicts --field-manager helm -f ./c/crds/a.yaml",
-		"helm upgrade --install b b --repo http://charts.invalid --version 1.0.0 --namespace two" + ours +
-			",needs.bundle.aicr/a=true --timeout 10m --wait --create-namespace -f values.yaml -f cluster-values.yaml",
-		"helm upgrade --install c ./c-1.0.0.tgz --namespace two" + ours + " --timeout 1m30s",
+		"helm upgrade --install b b --repo http://charts.invalid --version 1.0.0" +
+			" -f values.yaml -f cluster-values.yaml --namespace two --create-namespace --reset-values" +
+			" --wait --timeout 10m" + ours + ",needs.bundle.aicr/a=true" + desk,
+		"helm upgrade --install c ./c-1.0.0.tgz --namespace two --reset-values --timeout 1m30s" + ours + desk,
 	}
 	if diff := cmp.Diff(want, d.calls("kubectl .*apply", "helm upgrade")); diff != "" {
 		t.Error(diff)
@@ -78,20 +195,44 @@ func TestSettingsReachEveryCall(t *testing.T) {
 		calls         string
 		want, without string
 	}{
-		{"context for helm", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context stage"}, "helm .*(list|upgrade)", "--kube-context stage", ""},
-		{"context for kubectl", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context=stage"}, "kubectl", "--context stage", ""},
+		{
+			"context for helm", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context stage"}, "helm .*(list|upgrade)",
+			"--kube-context stage", "",
+		},
+		{
+			"context for kubectl", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context=stage"}, "kubectl",
+			"--context stage", "",
+		},
 		{"Helm's own context", "deploy.sh", []string{"HELM_KUBECONTEXT=stage"}, "kubectl", "--context stage", ""},
-		{"the option wins", "deploy.sh --context prod", []string{"HELM_KUBECONTEXT=stage"}, "kubectl|helm .*(list|upgrade)", "context prod", "stage"},
-		{"relative flag", "deploy.sh", []string{"KUBECONFIG_FLAG=--kubeconfig=config"}, "KUBECONFIG", "=DESK/config", ""},
+		{
+			"the option wins", "deploy.sh --context prod", []string{"HELM_KUBECONTEXT=stage"},
+			"kubectl|helm .*(list|upgrade)", "context prod", "stage",
+		},
+		{
+			"relative flag", "deploy.sh", []string{"KUBECONFIG_FLAG=--kubeconfig=config"}, "KUBECONFIG", "=DESK/config",
+			"",
+		},
 		{"relative variable", "deploy.sh", []string{"KUBECONFIG=a b:/c:d"}, "KUBECONFIG", "=DESK/a b:/c:DESK/d", ""},
-		{"dry install", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run"}, "helm upgrade|kubectl .*apply", "--dry-run", ""},
-		{"not dry", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run=none"}, "helm upgrade|kubectl .*crds/", "", "--dry-run"},
+		{
+			"dry install", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run"}, "helm upgrade|kubectl .*apply", "--dry-run",
+			"",
+		},
+		{
+			"not dry", "deploy.sh", []string{"DRY_RUN_FLAG=--dry-run=none"}, "helm upgrade|kubectl .*crds/", "",
+			"--dry-run",
+		},
 		{"timeout", "deploy.sh --timeout=90", nil, "helm upgrade", "--timeout 90s", ""},
 		{"Helm 4", "deploy.sh", []string{"HELM=v4.0.0"}, "helm upgrade", "--force-conflicts", ""},
 		{"debug", "deploy.sh", []string{"HELM_DEBUG_FLAG=--debug"}, "helm upgrade", "--debug", ""},
-		{"wait", "deploy.sh", []string{"COMPONENT_WAIT_ARGS=--wait --timeout 1h"}, "helm upgrade", "--wait --timeout 1h", ""},
+		{
+			"wait", "deploy.sh", []string{"COMPONENT_WAIT_ARGS=--wait --timeout 1h"}, "helm upgrade",
+			"--wait --timeout 1h", "",
+		},
 		{"no wait", "deploy.sh --no-wait", nil, "helm upgrade", "", "--wait"},
-		{"existing namespace", "deploy.sh", []string{"EXISTING=namespace/two"}, "helm upgrade", "", "--create-namespace"},
+		{
+			"existing namespace", "deploy.sh", []string{"EXISTING=namespace/two"}, "helm upgrade", "",
+			"--create-namespace",
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -121,10 +262,19 @@ func TestFailures(t *testing.T) {
 		{"stops", "deploy.sh", []string{"FAIL=upgrade --install b"}, "step 002-b failed", "a b"},
 		{"retries", "deploy.sh", []string{"FAIL=upgrade --install a"}, "retry 2 of 2 in 20s", "a a a"},
 		{"retries by flag", "deploy.sh --retries=1", []string{"FAIL=upgrade --install b"}, "retry 1 of 1", "a b b"},
-		{"permanent", "deploy.sh", []string{"FAIL=upgrade --install a", "ERROR=field is immutable"}, "step 001-a failed", "a"},
-		{"best effort", "deploy.sh --best-effort --retries 0", []string{"FAIL=upgrade --install a"}, "failed or skipped: a b.", "a c"},
+		{
+			"permanent", "deploy.sh", []string{"FAIL=upgrade --install a", "ERROR=field is immutable"},
+			"step 001-a failed", "a",
+		},
+		{
+			"best effort", "deploy.sh --best-effort --retries 0", []string{"FAIL=upgrade --install a"},
+			"failed or skipped: a b.", "a c",
+		},
 		{"taken after the checks", "deploy.sh", []string{"TAKEN=a"}, "does not belong to bundle lab", ""},
-		{"resume", "deploy.sh --no-wait", []string{"FAIL=upgrade --install b"}, "deploy.sh --no-wait --context desk --from 002-b", "a b"},
+		{
+			"resume", "deploy.sh --no-wait", []string{"FAIL=upgrade --install b"},
+			"deploy.sh --no-wait --context desk --from 002-b", "a b",
+		},
 		{"no value", "deploy.sh --retries", nil, "--retries needs a value", ""},
 		{"bad number", "deploy.sh --retries x", nil, "--retries needs a number", ""},
 		{"bad time", "deploy.sh --timeout soon", nil, "--timeout needs seconds or a duration", ""},
@@ -132,8 +282,14 @@ func TestFailures(t *testing.T) {
 		{"bad first step", "deploy.sh --from z", nil, "there is no step 'z'", ""},
 		{"old Helm", "deploy.sh", []string{"HELM=v3.12.3"}, "Helm 3.13 or later", ""},
 		{"unknown flag", "deploy.sh --force", nil, "unknown argument: --force", ""},
-		{"removal keeps what is needed", "undeploy.sh", []string{installed, "FAIL=uninstall b"}, "one/a is kept, because two/b needs it", "c b"},
-		{"removal goes on", "undeploy.sh", []string{installed, "FAIL=uninstall c"}, "two/c: helm uninstall failed", "c b a"},
+		{
+			"removal keeps what is needed", "undeploy.sh", []string{installed, "FAIL=uninstall b"},
+			"one/a is kept, because two/b needs it", "c b",
+		},
+		{
+			"removal goes on", "undeploy.sh", []string{installed, "FAIL=uninstall c"}, "two/c: helm uninstall failed",
+			"c b a",
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -201,11 +357,13 @@ func TestResumeRepeatsTheRunElsewhere(t *testing.T) {
 		t.Run(test.script+" "+test.env, func(t *testing.T) {
 			d := newDesk(t)
 			first := d
-			first.env = append(slices.Clone(d.env), test.env, "FAIL=upgrade --install c", "COMPONENT_WAIT_ARGS=--wait-for-jobs")
+			first.env = append(slices.Clone(d.env), test.env, "FAIL=upgrade --install c",
+				"COMPONENT_WAIT_ARGS=--wait-for-jobs")
 			if err := os.Chmod(d.path("deploy.sh"), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			_, command, _ := strings.Cut(first.want(1, "003-c failed", strings.Fields(test.script)...), "resume with:\n")
+			output := first.want(1, "003-c failed", strings.Fields(test.script)...)
+			_, command, _ := strings.Cut(output, "resume with:\n")
 			d.write(filepath.Join(d.dir, "calls"), "")
 			d.write(d.path("resume"), "cd /\n"+command)
 			d.want(0, "1 of 3", "resume")
@@ -218,7 +376,8 @@ func TestResumeRepeatsTheRunElsewhere(t *testing.T) {
 }
 
 func TestOnlyTheBundlesOwnLabelsAreOverridden(t *testing.T) {
-	for rivals, want := range map[string]int{"": 0, "aicr/lab/b": 1, "aicr/lab/b kubectl-label": 0, "aicr/lab2/b": 0} {
+	forcedCalls := map[string]int{"": 0, "aicr/lab/b": 1, "aicr/lab/b kubectl-label": 0, "aicr/lab2/b": 0}
+	for rivals, want := range forcedCalls {
 		d := newDesk(t, "RIVALS="+rivals)
 		d.want(0, "", "001-a/install.sh")
 		if forced := d.calls("kubectl .*--force-conflicts"); len(forced) != want {
@@ -272,7 +431,7 @@ func TestRemovalDeletesNamespacesOnlyOnRequest(t *testing.T) {
 }
 
 func TestRemovalDetachesANamespaceFirst(t *testing.T) {
-	d := newDesk(t, "OURS=a/one", "OBJECTS=object: Namespace. one one precious")
+	d := newDesk(t, "OURS=a/one", "OBJECTS=object: Namespace. one one detach")
 	d.want(0, "removed one/a.", "undeploy.sh")
 	calls := strings.Join(d.calls("kubectl .* annotate", "helm .*(upgrade|--keep-history)"), "\n")
 	if !regexp.MustCompile(`^(.*resource-policy=keep.*\n)+.* upgrade a .*\n.*--keep-history.*$`).MatchString(calls) {
@@ -281,18 +440,20 @@ func TestRemovalDetachesANamespaceFirst(t *testing.T) {
 }
 
 func TestVersionMeetsAgreesWithSatisfies(t *testing.T) {
-	const program = `eval "$1"; shift
+	const program = `source sh/lib/common.sh
+source sh/lib/preflight.sh
 for constraint; do if version_meets "$0" "$constraint"; then echo true; else echo false; fi; done`
 	var constraints []string
+	operands := []string{"1.9", "1.32", "v1.32", "1.32.0", "1.32.4", "1.32.10", "1.32.4-eks-1", "1.08", "1.33", "2.0"}
 	for _, operator := range []string{">= ", ">=", " <= ", "> ", "< ", "== ", "!= "} {
-		for _, operand := range []string{"1.9", "1.32", "v1.32", "1.32.0", "1.32.4", "1.32.10", "1.32.4-eks-1", "1.08", "1.33", "2.0"} {
+		for _, operand := range operands {
 			constraints = append(constraints, operator+operand)
 		}
 	}
 	constraints = append(constraints, ">= 1", "> 1", "< 2", "v1.32.4", "1.33")
-	source := string(assemble("preflight.sh", "", nil))
-	for _, version := range []string{"v1.32.0", "v1.32.4", "v1.32.5-eks-a1b2", "v1.32.10+k3s1", "v1.9.0", "v2.0.0", "1.32"} {
-		arguments := append([]string{"-euc", program, version, source}, constraints...)
+	versions := []string{"v1.32.0", "v1.32.4", "v1.32.5-eks-a1b2", "v1.32.10+k3s1", "v1.9.0", "v2.0.0", "1.32"}
+	for _, version := range versions {
+		arguments := append([]string{"-euc", program, version}, constraints...)
 		output, err := exec.CommandContext(t.Context(), "bash", arguments...).CombinedOutput()
 		answers := strings.Fields(string(output))
 		if err != nil || len(answers) != len(constraints) {
@@ -316,6 +477,9 @@ func TestDeployChecksTheBundleFirst(t *testing.T) {
 		{"checksums.txt", remove, 4, "checksums.txt is missing"},
 		{"checksums.txt", "0123", 4, "checksums.txt is damaged"},
 		{"002-b/values.yaml", "edited", 4, "002-b/values.yaml: FAILED"},
+		{"lib/remove.sh", "edited", 4, "lib/remove.sh: FAILED"},
+		{"lib/common.sh", remove, 4, "lib/common.sh"},
+		{"lib/verify.sh", remove, 4, "lib/verify.sh"},
 		{"003-c/install.sh", remove, 4, "003-c/install.sh"},
 		{"002-b/cluster-values.yaml", remove, 4, "002-b/cluster-values.yaml is missing"},
 		{"001-a/templates/.stray one", "", 4, "001-a/templates/.stray one is not in checksums.txt"},
@@ -346,7 +510,8 @@ func TestUpstreamEnvStaysText(t *testing.T) {
 	if err := os.WriteFile(file, UpstreamEnv(want[0], want[1], want[2]), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	output, err := exec.CommandContext(t.Context(), "bash", "-c", `source "$0"; printf '%s|%s|%s' "$CHART" "$REPO" "$VERSION"`, file).Output()
+	const program = `source "$0"; printf '%s|%s|%s' "$CHART" "$REPO" "$VERSION"`
+	output, err := exec.CommandContext(t.Context(), "bash", "-c", program, file).Output()
 	if got := strings.Split(string(output), "|"); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}

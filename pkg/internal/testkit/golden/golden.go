@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +24,8 @@ const listing = "FILES"
 type Filter func(path string, data []byte) []byte
 
 // Golden compares the folder dir with the folder golden: paths, exec bits and contents. With the
-// flag -update it replaces golden.
+// flag -update it replaces golden, which is ROOT/DEPLOYER/CASE. A bundle's lib/ is always the same,
+// so every bundle's is compared with the one copy in ROOT/lib.
 func Golden(t *testing.T, golden, dir string, filters ...Filter) {
 	t.Helper()
 	if flag.Lookup("update").Value.String() == "true" {
@@ -33,23 +33,18 @@ func Golden(t *testing.T, golden, dir string, filters ...Filter) {
 			t.Fatal(err)
 		}
 	}
-	g := goldie.New(t, goldie.WithFixtureDir(golden), goldie.WithNameSuffix(""))
 	files := read(t, dir)
-	var list strings.Builder
-	for _, path := range files.Paths() {
-		kind := "plain"
-		if files[path].Exec {
-			kind = "exec"
-		}
-		fmt.Fprintf(&list, "%-5s %s\n", kind, path)
-	}
-	g.Assert(t, listing, []byte(list.String()))
+	assert(t, golden, listing, list(files))
 	for _, path := range files.Paths() {
 		data := files[path].Data
 		for _, filter := range filters {
 			data = filter(path, data)
 		}
-		t.Run(path, func(t *testing.T) { g.Assert(t, path, data) })
+		folder := golden
+		if strings.HasPrefix(path, "lib/") {
+			folder = filepath.Join(golden, "..", "..")
+		}
+		t.Run(path, func(t *testing.T) { assert(t, folder, path, data) })
 	}
 	for _, path := range read(t, golden).Paths() {
 		if _, written := files[path]; !written && path != listing {
@@ -58,22 +53,30 @@ func Golden(t *testing.T, golden, dir string, filters ...Filter) {
 	}
 }
 
+func assert(t *testing.T, folder, path string, data []byte) {
+	t.Helper()
+	goldie.New(t, goldie.WithFixtureDir(folder), goldie.WithNameSuffix("")).Assert(t, path, data)
+}
+
+// list returns the content of the listing.
+func list(files fileset.Set) []byte {
+	var text []byte
+	for _, path := range files.Paths() {
+		kind := "plain"
+		if files[path].Exec {
+			kind = "exec"
+		}
+		text = fmt.Appendf(text, "%-5s %s\n", kind, path)
+	}
+	return text
+}
+
 // WithoutDigests keeps only the paths of checksums.txt, whose digests change with any other file.
 func WithoutDigests(path string, data []byte) []byte {
 	if path != fileset.ChecksumsFile {
 		return data
 	}
 	return regexp.MustCompile(`(?m)^[0-9a-f]{64}  `).ReplaceAll(data, nil)
-}
-
-// ScriptData keeps only the lines of a script that depend on the plan: its quoted data, and what it
-// does about namespaces.
-func ScriptData(path string, data []byte) []byte {
-	if filepath.Ext(path) != ".sh" {
-		return data
-	}
-	planned := regexp.MustCompile(`(?m)^((bundle|release|namespaces?|timeout|chart)='.*|step '.*|[^#\n]*(--create-namespace|-f namespaces\.yaml).*)\n`)
-	return slices.Concat(planned.FindAll(data, -1)...)
 }
 
 func read(t *testing.T, dir string) fileset.Set {

@@ -1,15 +1,5 @@
-#!/usr/bin/env bash
-# Installs or upgrades this bundle's releases, in order. Written by aicr.
-set -euo pipefail
 
-folders=() releases=() components=() namespaces=() retries=() needs=() declares=()
-# step FOLDER RELEASE COMPONENT NAMESPACE RETRIES NEEDS DECLARED-NAMESPACES
-step() { folders+=("$1") releases+=("$2") components+=("$3") namespaces+=("$4") retries+=("$5") needs+=("$6") declares+=("$7"); }
-#: data
-
-usage() {
-  cat <<'USAGE'
-usage: deploy.sh [OPTION]...
+usage="usage: deploy.sh [OPTION]...
 
   --context NAME     the kubeconfig context; the default is the current one
   --kubeconfig FILE  the kubeconfig; the default is KUBECONFIG
@@ -25,100 +15,65 @@ usage: deploy.sh [OPTION]...
   --recover          clear releases that a killed Helm left pending
   --prune            remove this bundle's releases that it no longer holds (needs aicr bundle --name)
 
-A step is a folder, its number, a release or a component; STEPS may list several, with commas.
-USAGE
-}
+A step is a folder, its number, a release or a component; STEPS may list several, with commas."
 
-#: include root.sh
-
-#: include verify.sh
-
-#: include preflight.sh
-
-#: include claims.sh
-
-#: include steps.sh
-
-kubeconfig='' context='' retry_limit='' only='' skip='' from=0
-# $again repeats this run from any folder and shell.
-again=("$here/deploy.sh")
-[[ -x $here/deploy.sh ]] || again=(bash "${again[@]}")
-again=(${COMPONENT_WAIT_ARGS+env "COMPONENT_WAIT_ARGS=$COMPONENT_WAIT_ARGS"} "${again[@]}")
-resume() { printf 'Fix the cause, then resume with:\n  %s' "$(pasteable "${again[@]}" --from "$1")"; }
-dry_run=false best_effort=false adopt=false recover=false prune=false
-unset AICR_ADOPT AICR_RELABEL AICR_PRINT AICR_PRINTED AICR_TIMEOUT
-while (($#)); do
-  case $1 in --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;; esac
-  option=$1 value=''
-  shift
-  case $option in
-    --context | --kube-context | --kubeconfig | --timeout | --retries | --only | --skip | --from)
-      [[ -n ${1:-} && $1 != --* ]] || die 1 "$option needs a value"
-      value=$1
-      shift
-      ;;
-  esac
-  case $option in
-    --context | --kube-context) context=$value ;;
-    --kubeconfig) kubeconfig=$value ;;
-    --dry-run) dry_run=true ;;
+retries='' only='' skip='' from=0 best_effort=false adopt=false recover=false
+resume=(${COMPONENT_WAIT_ARGS+env "COMPONENT_WAIT_ARGS=$COMPONENT_WAIT_ARGS"})
+[[ -x $root/deploy.sh ]] || resume+=(bash)
+resume+=("$root/deploy.sh")
+set_option() {
+  case $1 in
     --no-wait) export COMPONENT_WAIT_ARGS='' ;;
-    --timeout) AICR_TIMEOUT=$(duration "$option" "$value"); export AICR_TIMEOUT ;;
-    --retries) [[ $value =~ ^[0-9]{1,4}$ ]] || die 1 "--retries needs a number from 0 to 9999"; retry_limit=$((10#$value)) ;;
+    --retries)
+      [[ $2 =~ ^[0-9]{1,4}$ ]] || die 1 "--retries needs a number from 0 to 9999"
+      retries=$((10#$2)) ;;
     --best-effort) best_effort=true ;;
-    --only) only+=" $(steps_named "$value")" ;;
-    --skip) skip+=" $(steps_named "$value")" ;;
-    --from) [[ $value != *,* ]] || die 1 "--from takes one step"; from=$(steps_named "$value"); from=${from%% *} ;;
+    --only) only+=" $(steps_named "$2")" ;;
+    --skip) skip+=" $(steps_named "$2")" ;;
+    --from)
+      [[ $2 != *,* ]] || die 1 "--from takes one step"
+      from=$(steps_named "$2") ;;
     --adopt) adopt=true ;;
     --recover) recover=true ;;
-    --prune) prune=true ;;
-    -h | --help) usage; exit 0 ;;
-    *) usage >&2; die 1 "unknown argument: $option" ;;
+    *) set_shared_option "$@" ;;
   esac
-  case $option in --from | --context | --kube-context | --kubeconfig) ;; *) again+=("$option" ${value:+"$value"}) ;; esac
-done
+  has '--from --context --kube-context --kubeconfig' "$1" || resume+=("$@")
+}
+take_values+=' --retries --only --skip --from'
+parse_options "$@"
+choose_steps
+export AICR_TIMEOUT=$timeout AICR_PRINT='' AICR_PRINTED=''
+# --dry-run prints each step's commands. With DRY_RUN_FLAG alone, Helm itself tries them.
+$dry_run && AICR_PRINT=yes
+read_dry_run_flag
 
-chosen=''
-for ((i = from; i < ${#folders[@]}; i++)); do
-  if ! has "$skip" "$i" && { [[ -z $only ]] || has "$only" "$i"; }; then chosen+=" $i"; fi
-done
-[[ -n $chosen ]] || die 1 "these options leave no step to run"
-if $prune && ! $named; then die 1 "--prune needs a bundle built with --name, other than default: two unnamed bundles cannot be told apart"; fi
-# With DRY_RUN_FLAG, Helm itself plays each step, and nothing else may change the cluster either.
-print_only=$dry_run
-#: include dry.sh
-[[ -z $dry ]] || dry_run=true again=(env "DRY_RUN_FLAG=$DRY_RUN_FLAG" "${again[@]}")
-
-verify
-# KUBECONFIG_FLAG may still be set on a resume, and only the option wins over it.
-[[ ${KUBECONFIG_FLAG:-} != *--kubeconfig* ]] && pin_kubeconfig=false || pin_kubeconfig=true
-connect "$kubeconfig" "$context"
-if $pin_kubeconfig; then again+=(--kubeconfig "$KUBECONFIG"); fi
-again+=(${HELM_KUBECONTEXT:+--context "$HELM_KUBECONTEXT"})
+verify_bundle
+connect
 preflight
 report_stale
-
 # An old release and its moved successor would both claim the cluster-scoped objects.
-if $prune && ! remove "$moved"; then die 1 "a moved release could not be removed. $(resume "${folders[from]}")"; fi
+prune_releases "$moved" || die_with_resume "${from%% *}" "a moved release could not be removed"
 
-failed='' first_failed='' count=0
+failed='' first_failed='' succeeded=0
 for i in $chosen; do
-  say "==> [$((i + 1))/${#folders[@]}] ${folders[i]} (component ${components[i]}, namespace ${namespaces[i]})"
+  say "==> [$((i + 1))/${#folders[@]}] ${folders[i]}" \
+    "(component ${components[i]}, namespace ${namespaces[i]})"
   unmet=''
-  for release in ${needs[i]}; do if has "$failed" "$release"; then unmet=$release; fi; done
+  for release in ${needed[i]}; do
+    has "$failed" "$release" && unmet=$release
+  done
   if [[ -n $unmet ]]; then
     say "${folders[i]} is skipped: it needs $unmet"
   elif run_step "$i"; then
-    count=$((count + 1))
+    succeeded=$((succeeded + 1))
     continue
-  elif $best_effort; then
-    say "${folders[i]} failed; going on"
   else
-    die 1 "step ${folders[i]} failed. $(resume "${folders[i]}")"
+    $best_effort || die_with_resume "$i" "step ${folders[i]} failed"
+    say "${folders[i]} failed; going on"
   fi
-  failed+=" ${releases[i]}" first_failed=${first_failed:-${folders[i]}}
+  failed+=" ${releases[i]}" first_failed=${first_failed:-$i}
 done
-[[ -z $failed ]] || die 1 "failed or skipped:$failed. $(resume "$first_failed")"
-if $prune && ! remove "$dropped"; then die 1 "every step succeeded, but not every old release could be pruned"; fi
-
-if $dry_run; then say "Dry run: nothing was changed."; else say "Bundle $bundle: $count of ${#folders[@]} steps ran and succeeded."; fi
+[[ -z $failed ]] || die_with_resume "$first_failed" "failed or skipped:$failed"
+prune_releases "$dropped" || die 1 "every step succeeded, but not every old release could be pruned"
+$dry_run && say "Dry run: nothing was changed."
+$dry_run || say "Bundle $bundle: $succeeded of ${#folders[@]} steps ran and succeeded."

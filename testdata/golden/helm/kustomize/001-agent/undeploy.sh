@@ -1,1 +1,2 @@
-release='agent' namespace='agents'
+#!/usr/bin/env bash
+exec "$BASH" "$(dirname -- "$0")/../undeploy.sh" --release 'agents/agent' "$@"

@@ -1,3 +1,6 @@
-bundle='default' release='alerts' namespace='monitoring' timeout='10m' needs=''
-chart='.'
-[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)
+#!/usr/bin/env bash
+# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
+source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+check_owner 'default' 'monitoring' 'alerts'
+with_options helm upgrade --install 'alerts' . --namespace 'monitoring' --create-namespace --reset-values --wait \
+  --timeout 10m --labels 'bundle.aicr/name=default'

@@ -1,1 +1,2 @@
-release='alerts' namespace='monitoring'
+#!/usr/bin/env bash
+exec "$BASH" "$(dirname -- "$0")/../undeploy.sh" --release 'monitoring/alerts' "$@"

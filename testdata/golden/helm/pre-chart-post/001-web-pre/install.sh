@@ -1,3 +1,7 @@
-bundle='default' release='web-pre' namespace='shop' timeout='10m' needs=''
-chart='.'
-apply=("${kubectl[@]}" apply --server-side --field-manager "aicr/$bundle/$release" -f namespaces.yaml)
+#!/usr/bin/env bash
+# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
+source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+check_owner 'default' 'shop' 'web-pre'
+apply_namespaces namespaces.yaml 'aicr/default/web-pre'
+with_options helm upgrade --install 'web-pre' . --namespace 'shop' --reset-values --wait --timeout 10m \
+  --labels 'bundle.aicr/name=default'

@@ -1,3 +1,6 @@
-bundle='default' release='cache-pre' namespace='shop' timeout='10m' needs=''
-chart='.'
-[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)
+#!/usr/bin/env bash
+# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
+source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+check_owner 'default' 'shop' 'cache-pre'
+with_options helm upgrade --install 'cache-pre' . --namespace 'shop' --create-namespace --reset-values --wait \
+  --timeout 10m --labels 'bundle.aicr/name=default'

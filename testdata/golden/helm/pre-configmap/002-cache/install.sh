@@ -1,2 +1,7 @@
-bundle='default' release='cache' namespace='shop' timeout='10m' needs=',needs.bundle.aicr/cache-pre=true'
-[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)
+#!/usr/bin/env bash
+# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
+source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+check_owner 'default' 'shop' 'cache'
+with_options helm upgrade --install 'cache' "$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" -f values.yaml \
+  -f cluster-values.yaml --namespace 'shop' --create-namespace --reset-values --wait --timeout 10m \
+  --labels 'bundle.aicr/name=default,needs.bundle.aicr/cache-pre=true'

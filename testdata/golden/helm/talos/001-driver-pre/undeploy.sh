@@ -1,1 +1,2 @@
-release='driver-pre' namespace='privileged-driver'
+#!/usr/bin/env bash
+exec "$BASH" "$(dirname -- "$0")/../undeploy.sh" --release 'privileged-driver/driver-pre' "$@"

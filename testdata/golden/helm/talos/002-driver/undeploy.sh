@@ -1,1 +1,2 @@
-release='driver' namespace='privileged-driver'
+#!/usr/bin/env bash
+exec "$BASH" "$(dirname -- "$0")/../undeploy.sh" --release 'privileged-driver/driver' "$@"

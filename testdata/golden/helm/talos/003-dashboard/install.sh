@@ -1,2 +1,7 @@
-bundle='default' release='dashboard' namespace='dashboard' timeout='10m' needs=',needs.bundle.aicr/driver=true'
-[[ -n $existing || " ${AICR_PRINTED:-} " == *" $namespace "* ]] || flags+=(--create-namespace)
+#!/usr/bin/env bash
+# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
+source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+check_owner 'default' 'dashboard' 'dashboard'
+with_options helm upgrade --install 'dashboard' "$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" -f values.yaml \
+  -f cluster-values.yaml --namespace 'dashboard' --create-namespace --reset-values --wait --timeout 10m \
+  --labels 'bundle.aicr/name=default,needs.bundle.aicr/driver=true'

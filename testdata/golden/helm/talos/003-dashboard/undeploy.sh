@@ -1,1 +1,2 @@
-release='dashboard' namespace='dashboard'
+#!/usr/bin/env bash
+exec "$BASH" "$(dirname -- "$0")/../undeploy.sh" --release 'dashboard/dashboard' "$@"

@@ -1,0 +1,43 @@
+# shellcheck shell=bash disable=SC1090,SC2034
+# What every script starts with: messages, lists, and the checked loading of the rest of lib/.
+set -euo pipefail
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+rebuild="write the bundle again with 'aicr bundle'"
+sha256=(sha256sum)
+command -v sha256sum >/dev/null || sha256=(shasum -a 256)
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() { # STATUS MESSAGE...
+  say "${0##*/}: ${*:2}"
+  exit "$1"
+}
+
+reject() { # MESSAGE...: status 2 tells deploy.sh that another attempt is of no use.
+  say "$@"
+  exit 2
+}
+
+# has LIST WORD: spaces or line ends separate the words of a list.
+has() { [[ " ${1//$'\n'/ } " == *" $2 "* ]]; }
+
+make_work_dir() {
+  work=$(mktemp -d "${TMPDIR:-/tmp}/aicr.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+}
+
+check_sums() { # LINES of checksums.txt
+  local report
+  command -v "${sha256[0]}" >/dev/null || die 1 "neither sha256sum nor shasum is on PATH"
+  report=$(cd "$root" && LC_ALL=C "${sha256[@]}" -c - <<<"$1" 2>&1) && return
+  grep -v ': OK$' <<<"$report" >&2 || true
+  die 4 "the bundle does not match checksums.txt; $rebuild"
+}
+
+load() { # NAME...: checks all of lib/ first. Only deploy.sh insists on having checksums.txt.
+  local sums name
+  sums=$(grep -Es '^[0-9a-f]{64}  lib/' "$root/checksums.txt") && check_sums "$sums"
+  for name; do
+    source "$root/lib/$name.sh" || exit 4
+  done
+}

@@ -1,0 +1,86 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What deploy.sh checks before its first change. One run reports every reason not to start.
+refused=false moved='' dropped=''
+
+refuse() {
+  say "refused: $*"
+  refused=true
+}
+
+preflight() {
+  local foreign terminating id version=${server_version:-an unknown version}
+  [[ -z $kube_version ]] || version_meets "$server_version" "$kube_version" ||
+    refuse "the recipe needs Kubernetes $kube_version, and the cluster has $version"
+  foreign=$(list_releases "bundle.aicr/name,bundle.aicr/name!=$bundle" "${installed[@]}")
+  unlabelled=$(list_releases '!bundle.aicr/name' "${installed[@]}")
+  pending=$(list_releases owner=helm --pending --uninstalling)
+  find_our_releases
+  existing=$(namespaces_and_crds) || die 6 "cannot list the cluster's namespaces and CRDs"
+  terminating=$(kubectl get namespaces --field-selector status.phase=Terminating -o name) ||
+    die 6 "cannot list the cluster's namespaces"
+  for id in $chosen_ids; do
+    check_release "$id"
+    has "$terminating" "namespace/${id%/*}" &&
+      refuse "namespace ${id%/*} is being deleted; wait until it is gone"
+  done
+  check_stale
+  ! $refused || die 2 "nothing was changed"
+}
+
+check_release() { # ID
+  local name="release ${1#*/} in namespace ${1%/*}" owner
+  if has "$foreign" "$1"; then
+    owner=$(get '{.items[-1:].metadata.labels.bundle\.aicr/name}' "${HELM_DRIVER:-secret}" \
+      --namespace "${1%/*}" -l "owner=helm,name=${1#*/}" 2>/dev/null) || true
+    refuse "$name does not belong to bundle $bundle but to ${owner:+bundle }${owner:-another};" \
+      "remove it with that bundle, or use --skip"
+  elif has "$unlabelled" "$1" && ! $adopt; then
+    refuse "$name does not belong to bundle $bundle: it has no bundle label; --adopt takes it over"
+  elif has "$pending" "$1" && ! $recover; then
+    refuse "$name is pending or half removed: another operation is in progress, or was killed;" \
+      "once no other Helm runs, --recover clears it"
+  elif has "$uninstalled" "$1"; then
+    # Helm would report success on objects that are about to vanish.
+    refuse "$name is still being removed; finish that first: $(how_to_remove "$1")"
+  fi
+}
+
+# Sets $dropped to the stale releases that have no step, and $moved to those of the chosen steps.
+check_stale() {
+  local id target
+  for id in $stale; do
+    target=$(namespace_of "${id#*/}")
+    [[ -n $target ]] || dropped+=" $id"
+    has "$chosen_ids" "$target/${id#*/}" || continue
+    moved+=" $id"
+    $prune || ! $named || check_move "$id" "$target"
+  done
+}
+
+check_move() { # ID NAMESPACE: the old release and the new one cannot share a cluster-scoped object.
+  local kinds objects kind name
+  kinds=$(cluster_kinds) || die 6 "cannot list the cluster's kinds"
+  objects=$(objects_of "$1") || die 6 "cannot read release $1"
+  while read -r kind name _; do
+    [[ -n $kind ]] && has "$kinds" "${kind%%.*}" && break
+  done <<<"$objects"
+  [[ -z $kind ]] || refuse "release ${1#*/} has moved from namespace ${1%/*} to $2," \
+    "and the old one holds $kind $name; --prune removes it first"
+}
+
+# version_meets VERSION CONSTRAINT: an ordering compares only as many parts as the shorter side has.
+version_meets() {
+  local pattern='^ *([<>=!]*) *v?([0-9.]+)' operator have want order=0 i comparison
+  [[ $1 =~ $pattern ]] || return 1
+  IFS=. read -ra have <<<"${BASH_REMATCH[2]}"
+  [[ $2 =~ $pattern ]] || return 1
+  IFS=. read -ra want <<<"${BASH_REMATCH[2]}"
+  operator=${BASH_REMATCH[1]}
+  for i in 0 1 2; do
+    [[ $operator != [\<\>]* || (-n ${have[i]:-} && -n ${want[i]:-}) ]] || break
+    ((order != 0)) || order=$((10#${have[i]:-0} - 10#${want[i]:-0}))
+  done
+  has '>= <= > < !=' "$operator" || operator='=='
+  comparison="$order $operator 0"
+  ((comparison))
+}

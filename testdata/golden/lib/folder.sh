@@ -1,0 +1,71 @@
+# shellcheck shell=bash disable=SC1091,SC2046,SC2086,SC2154
+# For the scripts in a step's folder. Loading it picks the cluster, enters that folder and reads its
+# upstream.env. deploy.sh passes its options down in the AICR_ variables.
+source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh" || exit 4
+(($# == 0)) || reject "${0##*/} takes no arguments; deploy.sh has the options"
+load cluster
+read_cluster_variables
+read_dry_run_flag
+CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[1]}")" || exit
+[[ ! -f upstream.env ]] || source ./upstream.env || exit
+set -f
+
+check_owner() { # BUNDLE NAMESPACE RELEASE: stops if the release exists without the bundle's label.
+  local foreign selector="${AICR_ADOPT:+bundle.aicr/name,}bundle.aicr/name!=$1"
+  foreign=$(helm list -q -n "$2" --filter "^${3//./[.]}\$" "${installed[@]}" --selector "$selector")
+  [[ -z $foreign ]] ||
+    reject "release $3 in namespace $2 does not belong to bundle $1; it is left alone"
+}
+
+run() { # COMMAND...: under deploy.sh --dry-run, only prints it.
+  if [[ -n ${AICR_PRINT:-} ]]; then
+    printf '(cd %q && %s)\n' "$PWD" "$(pasteable "$@")"
+  else
+    "$@"
+  fi
+}
+
+run_script() {
+  run env ${HELM_KUBECONTEXT:+"HELM_KUBECONTEXT=$HELM_KUBECONTEXT"} \
+    ${DRY_RUN_FLAG:+DRY_RUN_FLAG=--dry-run} "$BASH" "$1"
+}
+
+with_options() { # helm upgrade...: runs it, amended by the user's options and variables.
+  local word previous='' command=() namespace found
+  for word; do
+    [[ $previous == --timeout ]] && word=${AICR_TIMEOUT:-$word}
+    [[ $previous == --namespace ]] && namespace=$word
+    previous=$word
+    # Helm 4 would erase the labels of a namespace that exists.
+    if [[ $word == --create-namespace ]]; then
+      found=$(kubectl get namespace "$namespace" --ignore-not-found -o name)
+      has "${found#*/} ${AICR_PRINTED:-}" "$namespace" && continue
+    fi
+    [[ $word == --wait && -n ${COMPONENT_WAIT_ARGS+set} ]] || command+=("$word")
+  done
+  run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG ${HELM_DEBUG_FLAG:-} $(force_conflicts)
+}
+
+apply_namespaces() { # FILE FIELD-MANAGER: overrides another step's label, but no stranger's.
+  local apply=(kubectl apply --server-side --field-manager "$2" -f "$1") conflicts
+  conflicts=$("${apply[@]}" --dry-run=server 2>&1 | grep -Eo 'conflicts? with "[^"]*' || true)
+  if [[ -n ${AICR_RELABEL:-} ]] || ! grep -qv "\"${2%/*}/" <<<"$conflicts"; then
+    apply+=(--force-conflicts)
+  fi
+  run "${apply[@]}" ${DRY_RUN_FLAG:+--dry-run=server}
+}
+
+apply_crds_of() { # helm template...: rendering picks the subcharts that the values enable.
+  local version apis files file flags=(--server-side --force-conflicts --field-manager helm)
+  make_work_dir
+  version=$(kubectl get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p')
+  apis=$(kubectl api-versions | paste -sd , -)
+  "$@" --kube-version "$version" -a "$apis" --include-crds --output-dir "$work" >/dev/null
+  cd "$work" || exit
+  files=$(find . -name templates -prune -o -type f -path '*/crds/*' -print)
+  [[ -n $files ]] || return 0
+  while IFS= read -r file; do
+    flags+=(-f "$file")
+  done <<<"$files"
+  kubectl apply "${flags[@]}" ${DRY_RUN_FLAG:+--dry-run=server}
+}

@@ -1,0 +1,117 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# How undeploy.sh uninstalls releases. A function that fails leaves its explanation in $reason.
+visited='' kept='' failures=''
+add_failure() { failures+=$'\n'"  $1"; }
+
+dependents_of() { # ID: prints the releases that need it. A stale one says so in its labels.
+  local i labelled id
+  for i in "${!ids[@]}"; do
+    has "${needed[i]}" "${1#*/}" && in_bundle "$1" && echo "${ids[i]}"
+  done
+  [[ -n $stale ]] || return 0
+  labelled=$(list_releases "bundle.aicr/name=$bundle,needs.bundle.aicr/${1#*/}" \
+    "${installed[@]}" --uninstalled) || exit
+  for id in $labelled; do
+    in_bundle "$id" || echo "$id"
+  done
+}
+
+remove_after_dependents() { # ID: a release stays while one that needs it does.
+  local dependents id reason='see above'
+  has "$visited" "$1" && return
+  visited+=" $1"
+  dependents=$(dependents_of "$1")
+  for id in $dependents; do
+    has "$to_remove" "$id" && remove_after_dependents "$id"
+    has "$kept" "$id" || continue
+    kept+=" $1"
+    add_failure "$1 is kept, because $id needs it"
+    return
+  done
+  say "==> removing release ${1#*/} from namespace ${1%/*}"
+  remove_release "$1" && return
+  kept+=" $1"
+  add_failure "$1: $reason"
+}
+
+remove_release() { # ID
+  local release=${1#*/} namespace=${1%/*} objects
+  objects=$(objects_of "$1") || return
+  if has "$uninstalled" "$1"; then
+    $dry_run || await_deletion "$objects" || return
+  else
+    refuse_shared_namespaces "$objects" || return
+    $dry_run || detach_data "$1" "$objects" || return
+    keep_claims "$1" "$objects" || return
+    reason='helm uninstall failed, or its objects are still being deleted'
+    # The record outlives a wait that times out, so that the next run knows what to wait for.
+    $dry_run || helm uninstall "$release" --namespace "$namespace" --keep-history \
+      --wait --timeout "$timeout" ${HELM_DEBUG_FLAG:+--debug} >&2 || return
+  fi
+  $dry_run || helm uninstall "$release" --namespace "$namespace" >/dev/null
+}
+
+await_deletion() { # OBJECTS
+  local kind name namespace action found
+  while read -r kind name namespace action; do
+    [[ $action == delete ]] || continue
+    if ! found=$(get '{.metadata.deletionTimestamp}' "$kind" "$name" -n "$namespace" 2>&1); then
+      [[ $found == *"have a resource type"* ]] && continue
+      say "$found"
+      return 1
+    fi
+    [[ -n $found ]] || continue
+    reason="$kind $name is still being deleted; its finalizers wait for their controller"
+    kubectl wait "$kind" "$name" -n "$namespace" --for=delete --timeout "$timeout" >&2 || return
+  done <<<"$1"
+}
+
+refuse_shared_namespaces() { # OBJECTS: fails if the chart owns a namespace that others use.
+  local kind name action policy user
+  while read -r kind name _ action; do
+    [[ $kind == Namespace && $action == detach ]] || continue
+    policy=$(get '{.metadata.annotations.helm\.sh/resource-policy}' namespace "$name") || return
+    [[ $policy == keep ]] && continue
+    user=$(namespace_user "$name" "$to_remove") || return
+    [[ -n $user ]] || continue
+    reason="its chart would take namespace $name with it, which $user uses."
+    reason+=$' To keep the namespace and go on:\n    '
+    reason+=$(pasteable kubectl annotate namespace "$name" helm.sh/resource-policy=keep)
+    return 1
+  done <<<"$1"
+}
+
+# detach_data ID OBJECTS: takes namespaces, CRDs and volumes out of the release. Only an upgrade
+# honours a live object's keep, so this upgrades the release to a chart of its other objects.
+detach_data() {
+  local release=${1#*/} namespace=${1%/*} objects flags=(--no-hooks --reset-values)
+  mark_kept_objects "$1" "$2" || return
+  holds_data "$2" || return 0
+  keep_objects "$1" "$2" || return
+  write_chart remains '{{ .Files.Get "objects" }}'
+  objects=$(helm get manifest "$release" --namespace "$namespace") || return
+  objects+=$'\n'$(helm get hooks "$release" --namespace "$namespace") || return
+  filter_manifest "$namespace" delete <<<"$objects" >"$work/remains/objects" || return
+  is_helm_3 || flags+=(--server-side=false)
+  reason="its data could not be taken out of it; if it is pending, run deploy.sh --recover first"
+  helm upgrade "$release" "$work/remains" --namespace "$namespace" --timeout "$timeout" \
+    "${flags[@]}" >/dev/null 2>"$work/log" && return
+  # What broke the install breaks this upgrade too, but an uninstall goes by a failed revision.
+  objects=$(objects_of "$1") || return
+  holds_data "$objects" || return 0
+  cat "$work/log" >&2
+  return 1
+}
+
+mark_kept_objects() { # ID OBJECTS: a moved release can take over only what names its new namespace.
+  local kind name namespace action mark target
+  target=$(namespace_of "${1#*/}")
+  while read -r kind name namespace action; do
+    [[ $action == detach || $action == keep ]] || continue
+    mark=made-by
+    # A chart can hold a namespace that was there before it; only deploy.sh knows which it made.
+    [[ $kind == Namespace ]] && mark=left-by
+    annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep "bundle.aicr/release=$1" \
+      "bundle.aicr/$mark=$bundle" ${target:+"meta.helm.sh/release-namespace=$target"} || return
+  done <<<"$2"
+}
