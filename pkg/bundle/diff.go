@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 )
 
@@ -35,7 +37,8 @@ func (c *Changes) Markdown() string { return c.result.Markdown() }
 // JSON returns the changes for programs.
 func (c *Changes) JSON() []byte { return yml.MarshalJSON(c.result) }
 
-// Diff compares two bundles by release, so that renumbering is no change.
+// Diff compares two bundles by release, so that renumbering is no change, and then what else their
+// files hold.
 func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Changes, diag.List) {
 	var d diag.List
 	before = before.asStored(&d)
@@ -66,9 +69,18 @@ func (b *Bundle) diffSide(ctx context.Context, cluster render.Cluster, options D
 	}
 	d.Add(found)
 	return diff.Side{
-		Name:     b.plan.Name,
-		Deployer: b.deployer.Name,
-		Owner:    b.deployer.Owner(),
-		Releases: newRenderer(ctx, cluster, charts).Plan(b.plan),
+		Name:        b.plan.Name,
+		Deployer:    b.deployer.Name,
+		Owner:       b.deployer.Owner(),
+		KubeVersion: b.plan.KubeVersion(),
+		Releases:    newRenderer(ctx, cluster, charts).Plan(b.plan),
+		Files:       b.files,
+		Baseline:    b.baseline,
 	}
+}
+
+// baseline returns what the bundle's deployer writes from the plan alone.
+func (b *Bundle) baseline() fileset.Set {
+	var missingSettings diag.List
+	return b.deployer.Emit(deployer.Input{Plan: b.plan, Charts: b.charts}, &missingSettings)
 }

@@ -42,7 +42,7 @@ func (c *fleetDiffCmd) run(cmd *cobra.Command, args []string) error {
 		return c.check(d)
 	}
 	reportFailed(&d, reach.Failed, "these clusters could not be compared")
-	differs := len(reach.Groups)+len(reach.Added)+len(reach.Dropped) > 0
+	differs := len(reach.Groups)+len(reach.Added)+len(reach.Dropped)+len(reach.Root) > 0
 	if c.exitCode && differs {
 		c.status = exitDiffers
 	}
@@ -62,11 +62,12 @@ func (c *fleetDiffCmd) formatReach(reach *fleet.Reach) []byte {
 }
 
 type reachResult struct {
-	Groups    []reachGroup `json:"groups"`
-	Added     []string     `json:"added,omitempty"`
-	Dropped   []string     `json:"dropped,omitempty"`
-	Unchanged []string     `json:"unchanged,omitempty"`
-	Failed    []string     `json:"failed,omitempty"`
+	Groups    []reachGroup       `json:"groups"`
+	Added     []string           `json:"added,omitempty"`
+	Dropped   []string           `json:"dropped,omitempty"`
+	Unchanged []string           `json:"unchanged,omitempty"`
+	Failed    []string           `json:"failed,omitempty"`
+	Root      []fleet.RootChange `json:"root,omitempty"`
 }
 
 type reachGroup struct {
@@ -82,6 +83,7 @@ func reachAsJSON(reach *fleet.Reach) []byte {
 		Dropped:   reach.Dropped,
 		Unchanged: reach.Unchanged,
 		Failed:    reach.Failed,
+		Root:      reach.Root,
 	}
 	for i, group := range reach.Groups {
 		result.Groups[i] = reachGroup{Clusters: group.Clusters, Changes: group.Changes.JSON(), Files: group.Files}
@@ -101,9 +103,17 @@ func reachAsText(reach *fleet.Reach) string {
 		}
 		text.WriteString("\n")
 	}
+	if len(reach.Root) > 0 {
+		text.WriteString("== The fleet's entry points\n")
+		for _, file := range reach.Root {
+			text.WriteString(file.Diff)
+		}
+		text.WriteString("\n")
+	}
 	text.WriteString(nameList("New", reach.Added))
 	text.WriteString(nameList("Dropped", reach.Dropped))
+	distinct := len(reach.Groups) + min(len(reach.Root), 1)
 	fmt.Fprintf(&text, "%s; %s unchanged.\n",
-		count(len(reach.Groups), "distinct change"), count(len(reach.Unchanged), "cluster"))
+		count(distinct, "distinct change"), count(len(reach.Unchanged), "cluster"))
 	return text.String()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -22,13 +23,24 @@ type Reach struct {
 	Groups []Group
 	// Added have no bundle yet, and Dropped have left the file.
 	Added, Dropped, Unchanged, Failed []string
+	// Root lists the files of _fleet that change.
+	Root []RootChange
+}
+
+// RootChange is a file of _fleet that changes.
+type RootChange struct {
+	Path string `json:"path"`
+	// Change is added, removed or changed.
+	Change string `json:"change"`
+	// Diff has the file's name, and a line for each field that changes.
+	Diff string `json:"diff"`
 }
 
 // Group is the clusters that get one and the same change.
 type Group struct {
 	Clusters []string
 	Changes  *bundle.Changes
-	// Files are those that change although no release does, as with a new repository or Talos version.
+	// Files are those that change although Changes is empty, as the scripts do with a newer aicr.
 	Files []string
 }
 
@@ -64,7 +76,30 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 	reach := groupByChange(members, comparisons)
 	reach.Dropped = f.dropped(dir)
 	reach.Failed = failed
+	if len(failed) == 0 { // as Build, which would leave _fleet as it is
+		reach.Root = f.compareRoot(catalog, filepath.Join(dir, rootFolder), &d)
+	}
 	return reach, d
+}
+
+func (f *Fleet) compareRoot(catalog *recipe.Catalog, dir string, d *diag.List) []RootChange {
+	var before fileset.Set
+	var found diag.List
+	if bundledir.Exists(filepath.Join(dir, fileset.ChecksumsFile)) {
+		before, found = bundledir.ReadDir(dir)
+	}
+	after := f.rootFiles(catalog, &found)
+	d.Add(found)
+	if found.HasErrors() {
+		return nil
+	}
+	var changes []RootChange
+	for _, file := range diff.Files(before, after) {
+		file.Path = rootFolder + "/" + file.Path
+		text := diff.FilesText([]diff.File{file})
+		changes = append(changes, RootChange{Path: file.Path, Change: file.Change, Diff: text})
+	}
+	return changes
 }
 
 // compare compares the bundle in dir with the one that would replace it.

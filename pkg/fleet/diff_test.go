@@ -1,7 +1,6 @@
 package fleet_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/aicr/aicr/pkg/fleet"
@@ -28,17 +27,32 @@ func TestDiffShowsAllAndOnlyWhatChanges(t *testing.T) {
 	s.edit("fleet.yaml", "/old", "/new")
 	reach := s.diff()
 	equal(t, len(reach.Groups), 2)
+	const moved = `~ spec.source.repoURL: "https://git.example.com/old" -> "https://git.example.com/new"`
+	contains(t, reach.Groups[0].Changes.Text(), "~ file app-of-apps.yaml\n    "+moved)
+	contains(t, reach.Groups[1].Changes.Text(), "- file sources/gitrepo-git-example-com-old.yaml")
 	for _, group := range reach.Groups {
-		if !group.Changes.Empty() {
-			t.Errorf("%s: %s", group.Clusters, group.Changes.Text())
-		}
+		contains(t, group.Changes.Text(), "Releases: 0 added, 0 removed, 0 moved, 0 changed.")
 	}
-	equal(t, reach.Groups[0].Files, []string{
-		"001-app-pre/application.yaml",
-		"002-app/application.yaml",
-		"003-app-post/application.yaml",
-		"README.md",
-		"app-of-apps.yaml",
-	})
-	equal(t, slices.Contains(reach.Groups[1].Files, "sources/gitrepo-git-example-com-old.yaml"), true)
+	equal(t, len(reach.Root), 1)
+	equal(t, reach.Root[0].Path, "_fleet/argocd/applicationset.yaml")
+}
+
+func TestDiffShowsAChangeToTheEntryPointsAlone(t *testing.T) {
+	s := newSite(t, `  defaults: {criteria: {service: lab}, labels: {site: fra}}
+  clusters:
+    - name: a
+      deployer: omni
+      talosVersion: v1.13.9
+      kubeVersion: v1.34.3
+      machinePools:
+        - {name: cp, role: controlplane, labels: {pool: cp}}
+        - {name: gpu, role: worker, labels: {pool: a100}}`)
+	s.build("out", fleet.BuildOptions{})
+	equal(t, len(s.diff().Root), 0)
+	s.edit("fleet.yaml", "a100", "h100")
+	reach := s.diff()
+	equal(t, reach.Unchanged, []string{"a"})
+	equal(t, len(reach.Root), 2)
+	equal(t, reach.Root[1].Path, "_fleet/omni/sites/a/machineclasses.yaml")
+	contains(t, reach.Root[1].Diff, `"pool = a100, site = fra" -> "pool = h100, site = fra"`)
 }

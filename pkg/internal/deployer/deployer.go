@@ -41,7 +41,8 @@ type Deployer struct {
 	Arrange func(p plan.Plan, d *diag.List) plan.Plan
 	// Compare warns of what its engine would do badly on going from the previous bundle to p.
 	Compare func(p plan.Plan, previous Previous, d *diag.List)
-	// Emit returns the bundle's files, but for bundle.yaml and the checksums.
+	// Emit returns the bundle's files, but for bundle.yaml and the checksums. It returns them also when it
+	// reports a missing setting: diff calls it with none, to learn what follows from the plan alone.
 	Emit func(in Input, d *diag.List) fileset.Set
 	// Read is the inverse of Emit: it returns a release of bundle.yaml with its values and objects.
 	Read func(s layout.Stored, r plan.Release, d *diag.List) plan.Release

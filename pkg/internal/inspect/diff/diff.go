@@ -1,12 +1,12 @@
-// Package diff compares two bundles release by release, and flags the changes that can do harm.
+// Package diff compares two bundles release by release and file by file, and flags the changes that can do harm.
 package diff
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
 
@@ -22,8 +22,12 @@ const (
 type Side struct {
 	Name, Deployer string
 	// Owner is equal for deployers that see what the other has installed as their own.
-	Owner    string
-	Releases []*render.Release
+	Owner       string
+	KubeVersion string
+	Releases    []*render.Release
+	Files       fileset.Set
+	// Baseline returns the files that the deployer writes from the releases alone, with no setting given.
+	Baseline func() fileset.Set
 }
 
 // Result is what differs.
@@ -32,6 +36,7 @@ type Result struct {
 	Settings []Change  `json:"settings,omitempty"`
 	Dangers  []string  `json:"dangers,omitempty"`
 	Releases []Release `json:"releases"`
+	Files    []File    `json:"files,omitempty"`
 }
 
 // Release is one release that differs.
@@ -39,7 +44,7 @@ type Release struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
 	Change    string `json:"change"`
-	// Settings are its namespace, chart and waits.
+	// Settings are its namespace, chart, order, waits and modes.
 	Settings []Change `json:"settings,omitempty"`
 	Values   []Change `json:"values,omitempty"`
 	Objects  []Object `json:"objects,omitempty"`
@@ -49,7 +54,7 @@ type Release struct {
 }
 
 // Empty reports whether the bundles install the same.
-func (r *Result) Empty() bool { return len(r.Settings)+len(r.Releases) == 0 }
+func (r *Result) Empty() bool { return len(r.Settings)+len(r.Releases)+len(r.Files) == 0 }
 
 // Compare returns how after differs from before. A release's number is no part of it.
 func Compare(before, after Side) *Result {
@@ -72,16 +77,10 @@ func Compare(before, after Side) *Result {
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
 		result.Releases = append(result.Releases, *c.release(unmatched[name], nil))
 	}
-	return result
-}
-
-// settings returns what is compared of the bundle as a whole.
-func (s Side) settings() *yml.Node {
-	type bundleSettings struct {
-		Name     string `json:"name"`
-		Deployer string `json:"deployer"`
+	if before.Deployer == after.Deployer { // otherwise every file differs
+		result.Files = c.files(before, after)
 	}
-	return yml.From(bundleSettings{Name: s.Name, Deployer: s.Deployer})
+	return result
 }
 
 // comparison is what the comparison of one release must know of all the others.

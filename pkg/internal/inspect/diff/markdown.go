@@ -10,6 +10,8 @@ const (
 	// maxMarkdown leaves room under GitHub's limit of 65,536 characters a comment.
 	maxMarkdown        = 60_000
 	maxMarkdownDangers = 100
+	// maxMarkdownFiles leaves most of the room to the releases.
+	maxMarkdownFiles = 15_000
 )
 
 // Markdown returns the differences as a pull-request comment. All that users wrote is in code blocks.
@@ -17,6 +19,7 @@ func (r *Result) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### Bundle changes\n\n%s\n", r.summary())
 	b.WriteString(r.markdownDangers())
+	b.WriteString(r.markdownOutsideReleases())
 	for i, release := range r.Releases {
 		b.WriteString(release.markdown(maxMarkdown - b.Len()))
 		if b.Len() > maxMarkdown {
@@ -33,11 +36,29 @@ func (r *Result) markdownDangers() string {
 		return ""
 	}
 	var b strings.Builder
-	writeChanges(&b, "", r.Settings)
 	for _, danger := range dangers[:min(len(dangers), maxMarkdownDangers)] {
 		writeLine(&b, "! %s", danger)
 	}
 	return fmt.Sprintf("\n**Dangerous: %d**\n\n%s", len(dangers), codeBlock(b.String()))
+}
+
+// markdownOutsideReleases returns the changes to the bundle's settings and other files.
+func (r *Result) markdownOutsideReleases() string {
+	if len(r.Settings)+len(r.Files) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	writeChanges(&b, "", r.Settings)
+	for i, file := range r.Files {
+		text := FilesText([]File{file})
+		if b.Len()+len(text) > maxMarkdownFiles {
+			writeLine(&b, "%s file %s, too long to show here", sign(file.Change), file.Path)
+			writeLine(&b, "and %d more; aicr diff prints them all", len(r.Files)-i-1)
+			break
+		}
+		b.WriteString(text)
+	}
+	return "\n" + codeBlock(b.String())
 }
 
 // markdown returns the release's folded section, or only its title if that needs more bytes than room.

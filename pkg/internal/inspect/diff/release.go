@@ -6,7 +6,6 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
-	"github.com/aicr/aicr/pkg/internal/model/record"
 )
 
 // releasePair is one release in both bundles. A side is nil if its bundle lacks the release.
@@ -22,7 +21,7 @@ func (c comparison) release(before, after *render.Release) *Release {
 	out := c.compareInputs(before, after)
 	pair := releasePair{before: before, after: after}
 	inputsEqual := out.Change == Changed && len(out.Settings)+len(out.Values) == 0
-	pair.sameInput = inputsEqual && hasChart(before) && hasChart(after)
+	pair.sameInput = out.Change == Changed && len(out.Values) == 0 && pair.hasSameChart()
 
 	c.compareObjects(out, pair)
 	if inputsEqual && len(out.Objects) == 0 {
@@ -46,7 +45,7 @@ func (c comparison) compareInputs(before, after *render.Release) *Release {
 		Name:      after.Name,
 		Namespace: after.Namespace,
 		Change:    Changed,
-		Settings:  changes(nil, settingsOf(before, after), settingsOf(after, before)),
+		Settings:  changes(nil, yml.From(settingsOf(before, after)), yml.From(settingsOf(after, before))),
 	}
 	// A rendered release has no chart and no values left, which is no change to the cluster.
 	if isRendered(before) == isRendered(after) {
@@ -59,6 +58,11 @@ func (c comparison) compareInputs(before, after *render.Release) *Release {
 		out.Dangers = []string{fmt.Sprintf(danger, before.Namespace, after.Namespace)}
 	}
 	return out
+}
+
+func (p releasePair) hasSameChart() bool {
+	return hasChart(p.before) && hasChart(p.after) &&
+		*comparableChart(p.before, p.after) == *comparableChart(p.after, p.before)
 }
 
 // renderError returns why the chart of one side has not rendered, the new side's reason first.
@@ -96,48 +100,4 @@ func hasChart(r *render.Release) bool {
 // valuesOf returns all the values that Helm is given for a release.
 func valuesOf(r *render.Release) *yml.Node {
 	return yml.Merge(yml.NewMap(r.At()), r.ChartValues())
-}
-
-// releaseSettings is what is compared of a release, besides its values and objects.
-type releaseSettings struct {
-	Namespace string        `json:"namespace"`
-	Chart     *record.Chart `json:"chart,omitempty"`
-	Wait      bool          `json:"wait"`
-	Timeout   string        `json:"timeout"`
-	Retries   int           `json:"retries"`
-	OwnsCRDs  bool          `json:"ownsCRDs"`
-}
-
-// settingsOf returns the settings of r, as far as the other side has them too.
-func settingsOf(r, other *render.Release) *yml.Node {
-	settings := releaseSettings{
-		Namespace: r.Namespace,
-		Wait:      r.Wait,
-		Timeout:   r.Timeout.String(),
-		Retries:   r.Retries,
-		OwnsCRDs:  r.UpgradesCRDs() || isRendered(other),
-	}
-	if hasChart(r) && !isRendered(other) {
-		settings.Chart = comparableChart(r, other)
-	}
-	return yml.From(settings)
-}
-
-// comparableChart names a release's chart. Its digest counts only if the other side knows one for the same version.
-func comparableChart(r, other *render.Release) *record.Chart {
-	chart, _ := r.Chart()
-	otherChart, _ := other.Chart()
-	named := &record.Chart{Repository: chart.Repository, Name: chart.Name, Version: chart.Version}
-	if otherChart.Version == chart.Version && digestOf(other) != "" {
-		named.Digest = digestOf(r)
-	}
-	return named
-}
-
-func digestOf(r *render.Release) string {
-	if r.Data.Files != nil {
-		return r.Data.Digest()
-	}
-	chart, _ := r.Chart()
-	return chart.Digest
 }

@@ -19,10 +19,21 @@ func (r *Result) Text() string {
 		writeLine(&b, "%s %s (%s, namespace %s)", sign(release.Change), release.Name, release.Change, release.Namespace)
 		b.WriteString(release.details("    "))
 	}
+	b.WriteString(FilesText(r.Files))
 	for _, danger := range r.allDangers() {
 		writeLine(&b, "DANGER %s", danger)
 	}
 	return b.String() + r.summary() + "\n"
+}
+
+// FilesText returns each file with its changed fields.
+func FilesText(files []File) string {
+	var b strings.Builder
+	for _, file := range files {
+		writeLine(&b, "%s file %s", sign(file.Change), file.Path)
+		writeFields(&b, "    ", file.Fields)
+	}
+	return b.String()
 }
 
 // Fields returns a line for each field in which two objects differ.
@@ -40,8 +51,12 @@ func (r *Result) summary() string {
 	for _, release := range r.Releases {
 		counts[release.Change]++
 	}
-	return fmt.Sprintf("Releases: %d added, %d removed, %d moved, %d changed.",
+	summary := fmt.Sprintf("Releases: %d added, %d removed, %d moved, %d changed.",
 		counts[Added], counts[Removed], counts[Moved], counts[Changed])
+	if len(r.Files) > 0 {
+		summary += fmt.Sprintf(" Other files: %d changed.", len(r.Files))
+	}
+	return summary
 }
 
 // allDangers returns those of the bundle, then those of each release under its name.
