@@ -37,6 +37,7 @@ const (
 	Timeout
 	Unavailable
 	Internal
+	Interrupted
 )
 
 // ID names one kind of diagnostic, whatever its words.

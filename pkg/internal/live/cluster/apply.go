@@ -37,6 +37,7 @@ func (s *session) apply(ctx context.Context, o desired) (observation, error) {
 		return seen, nil
 	case resumeHook:
 		seen.Phase = InSync
+		seen.Reason = ""
 		seen.unconfirmed = true
 		return seen, nil
 	case recreate:
@@ -59,12 +60,10 @@ func (s *session) write(ctx context.Context, o desired, live *unstructured.Unstr
 	if err != nil {
 		return err
 	}
-	if next == rerunHook { // unlike any other object, a hook has had no dry run yet
-		if err := s.checkReplacement(ctx, manifest); err != nil {
-			return err
-		}
+	if err := s.clearHash(ctx, o, next); err != nil {
+		return err
 	}
-	if next == rerunHook || next == replace {
+	if next.deletesFirst() {
 		if err := s.deleteAndWait(ctx, o.id, live); err != nil {
 			return err
 		}
@@ -76,6 +75,22 @@ func (s *session) write(ctx context.Context, o desired, live *unstructured.Unstr
 	options.Cleanup.FieldManagers = managersToReplace(o.id, live)
 	_, err = s.manager.Apply(ctx, manifest, options)
 	return err
+}
+
+// clearHash records that an object is about to be written, if mustClearHash says so. A manifest that
+// the server refuses leaves the record as it is, so that going back to the old one repeats nothing.
+func (s *session) clearHash(ctx context.Context, o desired, next action) error {
+	entry := s.inventory.byID[o.id]
+	if !mustClearHash(o, *entry) {
+		return nil
+	}
+	if next == create { // any other action has had its dry run
+		if err := s.checkCreation(ctx, o); err != nil {
+			return err
+		}
+	}
+	entry.Hash = ""
+	return s.saveInventory(ctx)
 }
 
 // applyShared does not force, so that a label which the Namespace's owner has set is a conflict.

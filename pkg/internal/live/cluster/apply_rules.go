@@ -54,6 +54,14 @@ type observation struct {
 	immutable bool
 	// unconfirmed is true if an earlier run applied it, and did not see it become ready or succeed.
 	unconfirmed bool
+	// awaited is true if this run's step waits for it.
+	awaited bool
+}
+
+// isUnconfirmed reports whether a live object was applied by a run that did not see it become ready,
+// however that run ended.
+func isUnconfirmed(entry Entry, live *unstructured.Unstructured, us owner) bool {
+	return live != nil && (entry.LastError == notReady || (entry.Hash == "" && us.owns(live)))
 }
 
 // action is what a sync does to an object of the bundle.
@@ -91,6 +99,25 @@ func actionFor(o desired, seen observation) action {
 	}
 }
 
+func (a action) deletesFirst() bool { return a == replace || a == rerunHook }
+
+// reason says what an action does that a diff does not show, or returns "".
+func (a action) reason() string {
+	switch a {
+	case replace:
+		return "it is deleted and created again, since the change cannot be made in place"
+	case rerunHook:
+		return "the hook is deleted and run again"
+	case resumeHook:
+		return "an earlier sync started the hook, and has not seen it succeed"
+	}
+	return ""
+}
+
+// mustClearHash reports whether the inventory must drop an object's hash before the object is
+// written. A run that is killed would otherwise leave the new object passing for the old, finished one.
+func mustClearHash(o desired, entry Entry) bool { return entry.Hash != "" && !o.mustPersist() }
+
 // canResumeHook reports whether a live hook was started from this manifest, and has succeeded or still may.
 func canResumeHook(o desired, live *unstructured.Unstructured) bool {
 	_, failure := hookOutcome(live)
@@ -102,10 +129,20 @@ func (seen observation) isPending() bool { return seen.Phase != InSync || seen.u
 
 // hashAfterApply returns the inventory's hash of an object that was applied or found in sync.
 func hashAfterApply(o desired, seen observation) string {
-	if o.isHookRun() && seen.isPending() {
-		return "" // it counts as done only once it has succeeded
+	isChecked := o.isHookRun() || (seen.awaited && !o.hasTTL())
+	if isChecked && seen.isPending() {
+		return "" // it counts as done only once the wait for it has succeeded
 	}
 	return o.hash
+}
+
+// errorAfterApply returns the last error of an object that was applied or found in sync. One that did
+// not become ready stays so until the wait says otherwise.
+func errorAfterApply(seen observation) string {
+	if seen.awaited && seen.LastError == notReady {
+		return notReady
+	}
+	return ""
 }
 
 // isTransient reports whether an apply may have failed because a kind or a webhook that an earlier

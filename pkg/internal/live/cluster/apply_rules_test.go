@@ -109,19 +109,53 @@ func TestActionFor(t *testing.T) {
 	}
 }
 
-func TestAHookIsRecordedOnlyOnceItHasSucceeded(t *testing.T) {
+func TestAnObjectIsRecordedOnlyOnceItsWaitHasSucceeded(t *testing.T) {
 	for name, test := range map[string]struct {
-		manifest, phase       string
-		unconfirmed, recorded bool
+		manifest, phase                string
+		awaited, unconfirmed, recorded bool
 	}{
-		"created object": {manifest: job, phase: Created, recorded: true},
-		"started hook":   {manifest: hookJob, phase: Created},
-		"resumed hook":   {manifest: hookJob, phase: InSync, unconfirmed: true},
-		"finished hook":  {manifest: hookJob, phase: InSync, recorded: true},
+		"created, not awaited": {manifest: job, phase: Created, recorded: true},
+		"created":              {manifest: job, phase: Created, awaited: true},
+		"left by an interrupt": {manifest: job, phase: InSync, awaited: true, unconfirmed: true},
+		"in sync":              {manifest: job, phase: InSync, awaited: true, recorded: true},
+		"it may vanish":        {manifest: ttlJob, phase: Created, awaited: true, recorded: true},
+		"started hook":         {manifest: hookJob, phase: Created},
+		"resumed hook":         {manifest: hookJob, phase: InSync, unconfirmed: true},
+		"finished hook":        {manifest: hookJob, phase: InSync, recorded: true},
 	} {
 		o := desiredIn(t, "", test.manifest)
-		seen := observation{Object: Object{Phase: test.phase}, unconfirmed: test.unconfirmed}
+		seen := observation{Object: Object{Phase: test.phase}, awaited: test.awaited, unconfirmed: test.unconfirmed}
 		wantEqual(t, name, hashAfterApply(o, seen) == o.hash, test.recorded)
+	}
+}
+
+func TestWhatAnEarlierRunLeftUnconfirmed(t *testing.T) {
+	for name, test := range map[string]struct {
+		entry Entry
+		live  string
+		want  bool
+	}{
+		"confirmed":           {entry: Entry{Hash: "a"}, live: ours},
+		"the run was stopped": {live: ours, want: true},
+		"the wait failed":     {entry: Entry{Hash: "a", LastError: notReady}, live: ours, want: true},
+		"never applied":       {live: absent},
+		"it was there before": {live: unlabelled},
+	} {
+		wantEqual(t, name, isUnconfirmed(test.entry, liveObject(t, test.live), owner{bundle: "lab"}), test.want)
+	}
+}
+
+func TestWhoseHashIsClearedBeforeAWrite(t *testing.T) {
+	for name, test := range map[string]struct {
+		manifest, mode, hash string
+		want                 bool
+	}{
+		"one-time":      {manifest: configMap, mode: oneTime, hash: "a", want: true},
+		"one-time, new": {manifest: configMap, mode: oneTime},
+		"a hook":        {manifest: hookJob, hash: "a", want: true},
+		"full":          {manifest: configMap, hash: "a"},
+	} {
+		wantEqual(t, name, mustClearHash(desiredIn(t, test.mode, test.manifest), Entry{Hash: test.hash}), test.want)
 	}
 }
 

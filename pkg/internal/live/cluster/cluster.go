@@ -52,7 +52,7 @@ const (
 type Object struct {
 	Entry
 	Phase string
-	// Reason explains Foreign, Kept, an object that is being deleted, and drift that a diff does not show.
+	// Reason explains Foreign, Kept, an object that is being deleted, and what a diff does not show.
 	Reason string
 	// Live and Wanted are set for Drifted, with Secrets' values masked.
 	Live, Wanted *yml.Node

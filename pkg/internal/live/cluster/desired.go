@@ -61,8 +61,3 @@ func isCore(id kube.ID, kinds ...string) bool {
 
 // isCustom reports whether an object's kind is an operator's.
 func isCustom(id kube.ID) bool { return kube.IsCustomGroup(id.Group) }
-
-// holdsData reports whether deleting an object would take users' data with it.
-func holdsData(id kube.ID) bool {
-	return id.Kind == "CustomResourceDefinition" || isCore(id, "Namespace", "PersistentVolumeClaim", "PersistentVolume")
-}

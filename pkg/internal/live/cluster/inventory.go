@@ -14,7 +14,8 @@ type Entry struct {
 	kube.ID
 	Release string
 	Mode    string
-	// Hash stands for the manifest that was last dealt with, and is empty until then.
+	// Hash stands for the manifest that was last dealt with. It is empty until the object has been
+	// applied and, if its step waits for it, has been seen to be ready.
 	Hash       string
 	LastChange string
 	LastError  string
@@ -62,6 +63,13 @@ func (inv *inventory) track(o desired) *Entry {
 		e.part = generatedPart
 	}
 	return e
+}
+
+// confirm records that an object has become ready, or as a hook has succeeded.
+func (inv *inventory) confirm(o desired) {
+	e := inv.byID[o.id]
+	e.Hash = o.hash
+	e.LastError = ""
 }
 
 func (inv *inventory) forget(e *Entry) {

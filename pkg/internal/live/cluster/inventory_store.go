@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -66,6 +67,10 @@ func (s *session) loadPart(ctx context.Context, part inventoryPart) error {
 
 // saveInventory writes the ConfigMaps that have changed. A concurrent change to one is a conflict.
 func (s *session) saveInventory(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, errLeaseLost) {
+		return cause // the inventory is the next holder's
+	}
+	ctx = context.WithoutCancel(ctx) // what was done is recorded even after an interrupt
 	for _, part := range inventoryParts() {
 		stored := s.inventory.configMaps[part]
 		next := withRecords(stored, s.inventory.records(part))

@@ -25,7 +25,11 @@ const (
 	leasePollInterval  = leaseRenewInterval / 4
 )
 
-var errBusy = errors.New("another sync of this bundle is running")
+var (
+	errBusy       = errors.New("another sync of this bundle is running")
+	errLeaseLost  = errors.New("the Lease was lost")
+	errLeaseTaken = errors.New("it was deleted, or another sync has taken it")
+)
 
 // acquireLease takes the bundle's Lease, waiting to see whether a sync that holds it is alive.
 func (s *session) acquireLease(ctx context.Context) (*coordinationv1.Lease, error) {
@@ -50,6 +54,7 @@ func (s *session) tryLease(ctx context.Context, watch *leaseWatch) (*coordinatio
 	key := client.ObjectKey{Namespace: s.InventoryNamespace, Name: "aicr." + s.bundle.name}
 	lease := &coordinationv1.Lease{}
 	err := s.client.Get(ctx, key, lease)
+	ctx = context.WithoutCancel(ctx) // a claim that is cut short might hold, and would not be released
 	if apierrors.IsNotFound(err) {
 		s.claimLease(lease, key)
 		return lease, s.client.Create(ctx, lease)
@@ -86,7 +91,7 @@ func (s *session) claimLease(lease *coordinationv1.Lease, key client.ObjectKey) 
 
 // holdLease renews the Lease while work runs, and then gives it up. The context of work ends if the Lease is lost.
 func (s *session) holdLease(ctx context.Context, lease *coordinationv1.Lease, work func(context.Context)) {
-	defer s.releaseLease(context.WithoutCancel(ctx), lease)
+	defer s.releaseLease(ctx, lease)
 	held, cancel := context.WithCancelCause(ctx)
 	jobs := []func(){
 		func() { work(held) },
@@ -102,22 +107,45 @@ func (s *session) holdLease(ctx context.Context, lease *coordinationv1.Lease, wo
 func (s *session) renewLease(ctx context.Context, lease *coordinationv1.Lease) error {
 	renewed := time.Now()
 	return wait.PollUntilContextCancel(ctx, leaseRenewInterval, false, func(ctx context.Context) (bool, error) {
-		// A renewal that is cut short would leave us without the version that the release needs.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewTimeout)
-		defer cancel()
-		lease.Spec.RenewTime = new(metav1.NowMicro())
-		err := s.client.Update(ctx, lease)
+		started := time.Now()
+		err := s.writeLease(ctx, lease, func(ctx context.Context) error {
+			lease.Spec.RenewTime = new(metav1.NowMicro())
+			return s.client.Update(ctx, lease)
+		})
 		if isLeaseLost(err, time.Since(renewed)) {
-			return false, fmt.Errorf("the Lease was lost: %w", err)
+			return false, fmt.Errorf("%w: %w", errLeaseLost, err)
 		}
 		if err == nil {
-			renewed = time.Now()
+			renewed = started
 		}
 		return false, nil
 	})
 }
 
+// releaseLease ignores a failure, after which the Lease expires by itself.
 func (s *session) releaseLease(ctx context.Context, lease *coordinationv1.Lease) {
-	stillOurs := client.Preconditions{ResourceVersion: &lease.ResourceVersion}
-	_ = s.client.Delete(ctx, lease, stillOurs) // if this fails, the Lease expires by itself
+	_ = s.writeLease(ctx, lease, func(ctx context.Context) error {
+		return s.client.Delete(ctx, lease, client.Preconditions{ResourceVersion: &lease.ResourceVersion})
+	})
+}
+
+// writeLease makes a write that needs the Lease's latest version, even after an interrupt. A conflict
+// may come from a renewal of ours whose reply was lost, so only another holder ends the attempt.
+func (s *session) writeLease(
+	ctx context.Context, lease *coordinationv1.Lease, write func(context.Context) error,
+) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewTimeout)
+	defer cancel()
+	if err := write(ctx); !apierrors.IsConflict(err) {
+		return err
+	}
+	current := &coordinationv1.Lease{}
+	if err := s.client.Get(ctx, client.ObjectKeyFromObject(lease), current); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if holderOf(current) != holderOf(lease) {
+		return errLeaseTaken
+	}
+	*lease = *current
+	return write(ctx)
 }

@@ -1,10 +1,10 @@
 package cluster
 
 import (
+	"errors"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // leaseState says whether a Lease that exists can be taken.
@@ -50,5 +50,5 @@ func isLeaseLost(err error, sinceRenewal time.Duration) bool {
 	if err == nil {
 		return false
 	}
-	return apierrors.IsConflict(err) || sinceRenewal > leaseDuration-leaseRenewInterval
+	return errors.Is(err, errLeaseTaken) || sinceRenewal > leaseDuration-leaseRenewInterval
 }

@@ -40,7 +40,8 @@ func TestALeaseIsGivenUpBeforeAnotherMayTakeIt(t *testing.T) {
 		"renewed, late":  {sinceRenewal: time.Minute},
 		"a short outage": {err: errors.New("refused"), sinceRenewal: 6 * time.Second},
 		"a long outage":  {err: errors.New("refused"), sinceRenewal: 9 * time.Second, want: true},
-		"taken over":     {err: conflict, want: true},
+		"taken over":     {err: errLeaseTaken, want: true},
+		"a late renewal": {err: conflict},
 	} {
 		wantEqual(t, name, isLeaseLost(test.err, test.sinceRenewal), test.want)
 	}

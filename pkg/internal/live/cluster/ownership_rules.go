@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/fluxcd/pkg/ssa"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -42,7 +43,7 @@ func whyForeign(live *unstructured.Unstructured) string {
 }
 
 // managersToReplace returns the tools whose fields an object in full mode takes over, and so loses.
-// A dry run does not show those, since they are not ours until then.
+// The server's dry run does not show those, since they are not ours until then.
 func managersToReplace(id kube.ID, live *unstructured.Unstructured) []ssa.FieldManager {
 	// What was added to a Secret, or to a kind that holds data, may exist nowhere else.
 	if live == nil || holdsData(id) || isCore(id, "Secret") {
@@ -50,12 +51,16 @@ func managersToReplace(id kube.ID, live *unstructured.Unstructured) []ssa.FieldM
 	}
 	var managers []ssa.FieldManager
 	for _, entry := range live.GetManagedFields() {
-		if isManualTool(entry.Manager) && entry.Subresource == "" {
+		if isManual(entry) {
 			manager := ssa.FieldManager{Name: entry.Manager, ExactMatch: true, OperationType: entry.Operation}
 			managers = append(managers, manager)
 		}
 	}
 	return managers
+}
+
+func isManual(entry metav1.ManagedFieldsEntry) bool {
+	return isManualTool(entry.Manager) && entry.Subresource == ""
 }
 
 func isManualTool(manager string) bool {

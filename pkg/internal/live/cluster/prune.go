@@ -5,13 +5,9 @@ import (
 	"context"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
 
 // finalizerTimeout is how long an operator may take to let go of its resources, without --timeout.
@@ -21,23 +17,30 @@ const finalizerTimeout = 10 * time.Minute
 type pruner struct {
 	*session
 	wanted []desired
+	stale  []*Entry
+	data   *dataFinder
 	// finalizing are custom resources that were deleted, and whose operator must outlive them.
 	finalizing []deletion
-	// stuck is true once one of those has not gone. Nothing more is deleted then.
-	stuck bool
+	// heldBack says why nothing more is deleted, and is empty until then.
+	heldBack string
 }
 
 type deletion struct {
-	entry *Entry
-	live  *unstructured.Unstructured
+	entry  *Entry
+	live   *unstructured.Unstructured
+	result Object
 }
 
 // prune reports each stale object, and deletes those that it may if the options say so.
 func (s *session) prune(ctx context.Context) {
-	p := &pruner{session: s, wanted: objectsOf(s.steps)}
-	for _, entry := range staleEntries(s.inventory.entries, p.wanted) {
+	p := &pruner{session: s, wanted: objectsOf(s.steps), data: newDataFinder(s)}
+	p.stale = staleEntries(s.inventory.entries, p.wanted)
+	for _, entry := range p.stale {
 		if len(p.finalizing) > 0 && !deletedTogether(p.finalizing[0].entry, entry) {
 			p.awaitFinalizers(ctx)
+		}
+		if isStopped(ctx) {
+			return
 		}
 		p.pruneEntry(ctx, entry)
 	}
@@ -46,55 +49,44 @@ func (s *session) prune(ctx context.Context) {
 
 func (p *pruner) pruneEntry(ctx context.Context, entry *Entry) {
 	entry.Mode = p.bundle.modeOf(entry) // recorded, since the release may leave the bundle later
-	live, err := p.get(ctx, entry.ID)
+	live, err := p.getStale(ctx, entry.ID)
 	if err != nil {
-		p.leaveStale(entry, err)
+		p.recordUnread(ctx, entry, err)
 		return
 	}
 	if live == nil || isStillWanted(entry.ID, live, p.wanted) {
 		p.inventory.forget(entry)
 		return
 	}
-	reason, err := p.findReasonToKeep(ctx, entry, live)
-	if reason != "" {
-		p.recordPrune(entry, Object{Phase: Kept, Reason: reason}, nil)
+	if reason := p.bundle.reasonToKeep(entry, live); reason != "" {
+		p.record(entry, Object{Phase: Kept, Reason: reason})
 		return
 	}
-	if err != nil || !p.deletes() || p.stuck {
-		p.leaveStale(entry, err)
-		return
+	owned, err := p.data.ownedBy(ctx, entry.ID, live)
+	switch {
+	case err != nil:
+		p.recordUnread(ctx, entry, err)
+	case owned.found != "":
+		p.record(entry, Object{Phase: Kept, Reason: owned.found})
+	case !p.Prune:
+		p.record(entry, Object{Phase: Stale})
+	case p.DryRun || p.heldBack != "":
+		p.record(entry, Object{Phase: Stale, Reason: cmp.Or(p.heldBack, owned.unchecked)})
+	default:
+		p.deleteStale(ctx, deletion{entry: entry, live: live, result: Object{Phase: Pruned, Reason: owned.unchecked}})
 	}
-	err = p.delete(ctx, live)
-	if err == nil && isCustom(entry.ID) && len(live.GetFinalizers()) > 0 {
-		p.finalizing = append(p.finalizing, deletion{entry: entry, live: live})
-		return
-	}
-	p.recordPrune(entry, Object{Phase: Pruned}, err)
 }
 
-func (p *pruner) deletes() bool { return p.Prune && !p.DryRun }
-
-// findReasonToKeep is reasonToKeep, with a search for the volume claims that would be collected.
-func (p *pruner) findReasonToKeep(ctx context.Context, entry *Entry, live *unstructured.Unstructured) (string, error) {
-	if reason := p.bundle.reasonToKeep(entry, live); reason != "" {
-		return reason, nil
+func (p *pruner) deleteStale(ctx context.Context, stale deletion) {
+	err := p.delete(ctx, stale.live)
+	switch {
+	case err != nil:
+		p.recordFailure(ctx, stale.entry, "cannot prune ", err)
+	case isCustom(stale.entry.ID) && len(stale.live.GetFinalizers()) > 0:
+		p.finalizing = append(p.finalizing, stale)
+	default:
+		p.record(stale.entry, stale.result)
 	}
-	if !isCustom(entry.ID) {
-		return "", nil // only operators' kinds own claims, and asking takes a further permission
-	}
-	var list corev1.PersistentVolumeClaimList
-	if err := p.client.List(ctx, &list, client.InNamespace(live.GetNamespace())); err != nil {
-		return "", err
-	}
-	var claims []metav1.Object
-	for i := range list.Items {
-		claims = append(claims, &list.Items[i])
-	}
-	get := func(id kube.ID) (*unstructured.Unstructured, error) { return p.get(ctx, id) }
-	if ownsClaims, err := ownsAny(live.GetUID(), claims, get); !ownsClaims {
-		return "", err
-	}
-	return deletesClaims, nil
 }
 
 // awaitFinalizers waits until the custom resources that were deleted are gone.
@@ -103,31 +95,36 @@ func (p *pruner) awaitFinalizers(ctx context.Context) {
 	defer cancel()
 	for _, deleted := range p.finalizing {
 		p.Progress("Waiting for the finalizers of " + deleted.entry.String())
-		err := p.awaitGone(ctx, deleted.entry.ID, deleted.live)
-		p.recordPrune(deleted.entry, Object{Phase: Pruned}, err)
-		if err != nil {
-			p.stuck = true
+		if err := p.awaitGone(ctx, deleted.entry.ID, deleted.live); err != nil {
+			p.recordFailure(ctx, deleted.entry, "cannot prune ", err)
+			p.heldBack = "a resource that may need it is still being deleted"
+			continue
 		}
+		p.record(deleted.entry, deleted.result)
 	}
 	p.finalizing = nil
 }
 
-// leaveStale records an object that a later sync may delete.
-func (p *pruner) leaveStale(entry *Entry, err error) {
-	result := Object{Phase: Stale}
-	if p.deletes() {
-		result.Reason = "a resource that may need it is still being deleted"
+// recordUnread records a stale object of which it is not known whether it exists, or may be deleted.
+func (p *pruner) recordUnread(ctx context.Context, entry *Entry, err error) {
+	p.recordFailure(ctx, entry, "cannot check the stale ", err)
+	if holdsBackOthers(entry, p.stale) {
+		p.heldBack = "a resource that may need it could not be checked"
 	}
-	p.recordPrune(entry, result, err)
 }
 
-// recordPrune puts what became of a stale object into the inventory, the results and the diagnostics.
-func (p *pruner) recordPrune(entry *Entry, result Object, err error) {
-	if err != nil {
-		result.Phase = Failed
-		entry.LastError = err.Error()
-		p.fail(diag.Pos{}, "cannot prune "+entry.String(), err).WithHint("it stays in the inventory, for the next sync")
+// recordFailure reports a stale object that stays in the inventory because of an error.
+func (p *pruner) recordFailure(ctx context.Context, entry *Entry, what string, err error) {
+	if isStopped(ctx) {
+		return
 	}
+	entry.LastError = err.Error()
+	p.fail(diag.Pos{}, what+entry.String(), err).WithHint("it stays in the inventory, for the next sync")
+	p.record(entry, Object{Phase: Failed})
+}
+
+// record puts what became of a stale object into the inventory and the results.
+func (p *pruner) record(entry *Entry, result Object) {
 	if result.Phase == Kept || result.Phase == Pruned {
 		entry.LastError = ""
 		if p.Prune {

@@ -3,15 +3,11 @@ package cluster
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
-
-const deletesClaims = "deleting it would delete its volume claims"
 
 // staleEntries returns the entries whose objects have left the bundle, in the order in which they are
 // pruned. That is the latest first, but custom resources before all else: one whose operator goes
@@ -40,6 +36,13 @@ func deletedTogether(finalizing, next *Entry) bool {
 	return isCustom(next.ID) && next.Release == finalizing.Release
 }
 
+// holdsBackOthers reports whether the prune must delete nothing more once a stale object could not
+// be read: a later sync needs its API and its operator, which may be among the others.
+func holdsBackOthers(unread *Entry, stale []*Entry) bool {
+	mayServe := func(e *Entry) bool { return e.Group == "apps" || e.Kind == "APIService" }
+	return isCustom(unread.ID) && slices.ContainsFunc(stale, mayServe)
+}
+
 // isStillWanted reports whether a stale entry is for an object that the bundle has under another
 // namespace. Offline, a cluster-wide object of an unknown kind gets one, which does not identify it.
 func isStillWanted(stale kube.ID, live *unstructured.Unstructured, wanted []desired) bool {
@@ -61,8 +64,7 @@ func (b bundle) modeOf(stale *Entry) string {
 	return stale.Mode
 }
 
-// reasonToKeep says why a stale object is never pruned, or returns "". A custom resource must also
-// pass ownsAny.
+// reasonToKeep says why a stale object is never pruned, or returns "". It must also own no data.
 func (b bundle) reasonToKeep(stale *Entry, live *unstructured.Unstructured) string {
 	switch {
 	case bundleLabel(live) != b.name:
@@ -75,7 +77,7 @@ func (b bundle) reasonToKeep(stale *Entry, live *unstructured.Unstructured) stri
 		return "the machine config has it, or its release, now"
 	case live.GetAnnotations()[kube.PolicyAnnotation] == "keep":
 		return "it is annotated " + kube.PolicyAnnotation + ": keep"
-	case claimRetentionPolicy(live) == "Delete":
+	case claimRetention(live, "whenDeleted") == "Delete":
 		return deletesClaims
 	}
 	return ""
@@ -95,53 +97,4 @@ func (r *release) has(id kube.ID) bool {
 		}
 	}
 	return false
-}
-
-// claimRetentionPolicy returns what becomes of a StatefulSet's volume claims when it is deleted.
-func claimRetentionPolicy(live *unstructured.Unstructured) string {
-	field := []string{"spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"}
-	policy, _, _ := unstructured.NestedString(live.Object, field...)
-	return policy
-}
-
-// getter returns a live object, or nil if there is none.
-type getter func(kube.ID) (*unstructured.Unstructured, error)
-
-// ownsAny reports whether the deletion of an object would collect one of the dependents, directly or
-// by way of others, as an operator's resource owns a StatefulSet that owns its claims.
-func ownsAny(uid types.UID, dependents []metav1.Object, get getter) (bool, error) {
-	queue := slices.Clone(dependents)
-	seen := map[types.UID]bool{}
-	for len(queue) > 0 {
-		dependent := queue[0]
-		queue = queue[1:]
-		for _, ref := range dependent.GetOwnerReferences() {
-			if ref.UID == uid {
-				return true, nil
-			}
-			id := ownerID(dependent, ref)
-			// A claim that a Pod owns is scratch space, which goes with each restart.
-			if seen[ref.UID] || isCore(id, "Pod") {
-				continue
-			}
-			seen[ref.UID] = true
-			parent, err := get(id)
-			if err != nil {
-				return false, err
-			}
-			if parent != nil && parent.GetUID() == ref.UID {
-				queue = append(queue, parent)
-			}
-		}
-	}
-	return false, nil
-}
-
-func ownerID(dependent metav1.Object, ref metav1.OwnerReference) kube.ID {
-	return kube.ID{
-		Group:     kube.Group(ref.APIVersion),
-		Kind:      ref.Kind,
-		Namespace: dependent.GetNamespace(),
-		Name:      ref.Name,
-	}
 }

@@ -2,12 +2,8 @@ package cluster
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"testing"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
@@ -105,46 +101,17 @@ func TestReasonToKeep(t *testing.T) {
 	}
 }
 
-func TestWhoOwnsAClaim(t *testing.T) {
-	const (
-		widget      = "{apiVersion: example.com/v1, kind: Widget, name: widget, uid: widget}"
-		statefulSet = "{apiVersion: apps/v1, kind: StatefulSet, name: db, uid: db}"
-		predecessor = "{apiVersion: apps/v1, kind: StatefulSet, name: db, uid: old}"
-		pod         = "{apiVersion: v1, kind: Pod, name: pod, uid: pod}"
-		loop        = "{apiVersion: v1, kind: ConfigMap, name: loop, uid: loop}"
-		gone        = "{apiVersion: v1, kind: ConfigMap, name: gone, uid: gone}"
-		unreadable  = "{apiVersion: v1, kind: ConfigMap, name: unreadable, uid: unreadable}"
-	)
-	ownedBy := func(uid, owners string) *unstructured.Unstructured {
-		return liveObject(t, fmt.Sprintf("{metadata: {uid: %s, ownerReferences: [%s]}}", uid, owners))
-	}
-	cluster := map[string]*unstructured.Unstructured{
-		"db":   ownedBy("db", widget),
-		"pod":  ownedBy("pod", widget),
-		"loop": ownedBy("loop", loop),
-	}
-	get := func(id kube.ID) (*unstructured.Unstructured, error) {
-		if id.Name == "unreadable" {
-			return nil, errors.New("forbidden")
-		}
-		return cluster[id.Name], nil
-	}
+func TestWhatOutlivesAResourceThatCannotBeRead(t *testing.T) {
 	for name, test := range map[string]struct {
-		owners  string
-		want    bool
-		failure string
+		unread, other kube.ID
+		want          bool
 	}{
-		"nobody":                {},
-		"the resource":          {owners: widget, want: true},
-		"its StatefulSet":       {owners: statefulSet, want: true},
-		"the second of two":     {owners: gone + "," + statefulSet, want: true},
-		"its Pod":               {owners: pod},
-		"an earlier namesake":   {owners: predecessor},
-		"one that owns itself":  {owners: loop},
-		"one that we can't see": {owners: unreadable, failure: "forbidden"},
+		"its operator":    {unread: widgetID("a"), other: kube.ID{Group: "apps", Kind: "Deployment"}, want: true},
+		"its API":         {unread: widgetID("a"), other: kube.ID{Kind: "APIService"}, want: true},
+		"nothing runs":    {unread: widgetID("a"), other: kube.ID{Kind: "ConfigMap"}},
+		"a built-in kind": {unread: kube.ID{Kind: "Secret"}, other: kube.ID{Group: "apps", Kind: "Deployment"}},
 	} {
-		got, err := ownsAny("widget", []metav1.Object{ownedBy("claim", test.owners)}, get)
-		wantEqual(t, name, got, test.want)
-		wantEqual(t, name+": error", errorText(err), test.failure)
+		stale := []*Entry{{ID: test.unread}, {ID: test.other}}
+		wantEqual(t, name, holdsBackOthers(stale[0], stale), test.want)
 	}
 }

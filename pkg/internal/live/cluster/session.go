@@ -13,17 +13,17 @@ import (
 	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/engine"
 	"github.com/fluxcd/pkg/ssa"
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/api/meta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // a kubeconfig's auth-provider, as in kubectl and Helm
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/aicr/aicr/pkg/diag"
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
 
 // session is one run against one cluster.
@@ -34,6 +34,7 @@ type session struct {
 	us     owner
 
 	client    client.Client
+	discovery *discovery.DiscoveryClient
 	manager   *ssa.ResourceManager
 	inventory *inventory
 
@@ -65,7 +66,9 @@ func newSession(ctx context.Context, b bundle, options Options, d *diag.List) *s
 		return nil
 	}
 	if err := s.connect(ctx, config); err != nil {
-		s.fail(diag.Pos{}, "cannot read the inventory from "+config.Host, err)
+		if !s.reportStop(ctx) {
+			s.fail(diag.Pos{}, "cannot read the inventory from "+config.Host, err)
+		}
 		return nil
 	}
 	return s
@@ -93,6 +96,10 @@ func (s *session) connect(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
+	s.discovery, err = discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return err
+	}
 	poller := polling.NewStatusPoller(c, c.RESTMapper(), polling.Options{
 		ClusterReaderFactory: engine.ClusterReaderFactoryFunc(clusterreader.NewDirectClusterReader),
 	})
@@ -108,34 +115,31 @@ func (s *session) fail(pos diag.Pos, what string, err error) *diag.Diagnostic {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return e.WithClass(diag.Timeout)
 	}
-	if _, isNetwork := errors.AsType[net.Error](err); isNetwork {
+	if _, isNetwork := errors.AsType[net.Error](err); isNetwork || apierrors.IsServiceUnavailable(err) {
 		return e.WithClass(diag.Unavailable)
 	}
 	return e
 }
 
-// get returns an object as the cluster has it, or nil if it or its kind is absent.
-func (s *session) get(ctx context.Context, id kube.ID) (*unstructured.Unstructured, error) {
-	mapping, err := s.client.RESTMapper().RESTMapping(groupKind(id))
-	if err != nil {
-		return nil, ignoreAbsence(err)
-	}
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(mapping.GroupVersionKind)
-	if err := s.client.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, live); err != nil {
-		return nil, ignoreAbsence(err)
-	}
-	return live, nil
-}
+// isStopped reports whether the run was interrupted or has lost its Lease. What fails after that says
+// nothing about an object, so it is neither reported nor recorded.
+func isStopped(ctx context.Context) bool { return errors.Is(ctx.Err(), context.Canceled) }
 
-func ignoreAbsence(err error) error {
-	if meta.IsNoMatchError(err) {
-		return nil
+// reportStop reports an error and returns true if the run was stopped.
+func (s *session) reportStop(ctx context.Context) bool {
+	if !isStopped(ctx) {
+		return false
 	}
-	return client.IgnoreNotFound(err)
+	cause := context.Cause(ctx)
+	e := s.d.Errorf(diag.Pos{}, "stopped: %v", cause).WithClass(diag.Interrupted)
+	if errors.Is(cause, errLeaseLost) {
+		e.Class = diag.Unavailable
+	}
+	if !s.DryRun {
+		e.WithHint("the next sync goes on from here")
+	}
+	return true
 }
-
-func groupKind(id kube.ID) schema.GroupKind { return schema.GroupKind{Group: id.Group, Kind: id.Kind} }
 
 // delete deletes the very object that was looked at, and no successor of it.
 func (s *session) delete(ctx context.Context, live *unstructured.Unstructured) error {

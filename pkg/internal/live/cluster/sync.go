@@ -11,21 +11,28 @@ import (
 
 // status observes every object of the bundle, and what has left it.
 func (s *session) status(ctx context.Context) {
+	var crdsToApply []desired
 	for _, o := range objectsOf(s.steps) {
-		seen, err := s.observe(ctx, o)
-		if err != nil {
-			seen.Phase = Failed
-			seen.LastError = err.Error()
+		found := s.preview(ctx, o, crdsToApply)
+		if s.reportStop(ctx) {
+			return
 		}
-		s.results = append(s.results, seen.Object)
+		if o.IsCRD() && found.Phase != InSync {
+			crdsToApply = append(crdsToApply, o)
+		}
+		s.results = append(s.results, found)
 	}
 	s.prune(ctx)
+	s.reportStop(ctx)
 }
 
 // sync applies the bundle while it holds the bundle's Lease.
 func (s *session) sync(ctx context.Context) {
 	lease, err := s.acquireLease(ctx)
 	if err != nil {
+		if s.reportStop(ctx) {
+			return
+		}
 		e := s.fail(diag.Pos{}, "cannot start", err)
 		if errors.Is(err, errBusy) {
 			e.WithClass(diag.Unavailable).WithHint("try again when it has finished")
@@ -33,7 +40,8 @@ func (s *session) sync(ctx context.Context) {
 		return
 	}
 	s.holdLease(ctx, lease, func(ctx context.Context) {
-		if err := s.applyAndPrune(ctx); err != nil {
+		err := s.applyAndPrune(ctx)
+		if !s.reportStop(ctx) && err != nil {
 			s.fail(diag.Pos{}, "cannot record the inventory in namespace "+s.InventoryNamespace, err)
 		}
 	})
@@ -52,19 +60,17 @@ func (s *session) applyAndPrune(ctx context.Context) error {
 	if err := s.saveInventory(ctx); err != nil {
 		return err
 	}
-	// What was done is recorded even after an interrupt.
-	uninterrupted := context.WithoutCancel(ctx)
 	for _, step := range s.steps {
 		s.runStep(ctx, step)
-		if err := s.saveInventory(uninterrupted); err != nil {
+		if err := s.saveInventory(ctx); err != nil {
 			return err
 		}
-		if s.d.HasErrors() {
+		if s.d.HasErrors() || isStopped(ctx) {
 			return nil
 		}
 	}
 	s.prune(ctx)
-	return s.saveInventory(uninterrupted)
+	return s.saveInventory(ctx)
 }
 
 // runStep applies one step, and waits for it.
@@ -77,11 +83,15 @@ func (s *session) runStep(ctx context.Context, step step) {
 	var toAwait []desired
 	for _, o := range step.objects {
 		seen, err := s.applyWithRetries(ctx, o)
+		if err != nil && isStopped(ctx) {
+			return
+		}
+		seen.awaited = step.mustAwait(o, seen, s.NoWait)
 		s.recordApply(o, seen, err)
 		if err != nil && ctx.Err() != nil {
 			return // the rest would fail in the same way
 		}
-		if step.mustAwait(o, seen, s.NoWait) {
+		if seen.awaited {
 			toAwait = append(toAwait, o)
 		}
 	}
@@ -100,6 +110,7 @@ func (s *session) recordApply(o desired, seen observation, err error) {
 	switch {
 	case err != nil:
 		seen.Phase = Failed
+		seen.Reason = ""
 		entry.LastError = err.Error()
 		s.fail(o.Node.Pos, "cannot apply "+o.id.String(), err)
 	case seen.Phase == Foreign:
@@ -107,7 +118,7 @@ func (s *session) recordApply(o desired, seen observation, err error) {
 		s.d.Errorf(o.Node.Pos, "%s is left alone: %s", o.id, seen.Reason).
 			WithHint("--adopt takes over an object that has no bundle label")
 	default:
-		entry.LastError = ""
+		entry.LastError = errorAfterApply(seen)
 		entry.Hash = hashAfterApply(o, seen)
 	}
 	if seen.Phase == Created || seen.Phase == Updated {

@@ -33,14 +33,17 @@ func (s *session) await(ctx context.Context, step step, objects []desired) {
 		if !o.isHookRun() {
 			continue
 		}
-		entry := s.inventory.byID[o.id]
-		if err := s.awaitHook(ctx, o); err != nil {
-			entry.LastError = err.Error()
+		err := s.awaitHook(ctx, o)
+		if err != nil && isStopped(ctx) {
+			return
+		}
+		if err != nil {
+			s.inventory.byID[o.id].LastError = err.Error()
 			s.fail(o.Node.Pos, "the hook "+o.id.String()+" did not succeed", err).
 				WithHint("see its logs; the next sync runs it again, unless it is still running")
 			return
 		}
-		entry.Hash = o.hash
+		s.inventory.confirm(o)
 	}
 	s.awaitHealthy(ctx, step, objects)
 }
@@ -74,17 +77,20 @@ func (s *session) awaitHealthy(ctx context.Context, step step, objects []desired
 	deadline, _ := ctx.Deadline()
 	options := ssa.WaitOptions{Interval: pollInterval, Timeout: time.Until(deadline), FailFast: true}
 	err := s.manager.WaitForSetWithContext(ctx, set, options)
-	if err == nil {
+	for _, o := range objects {
+		switch readinessAfter(err, s.servedID(o.id)) {
+		case seenReady:
+			s.inventory.confirm(o)
+		case seenUnready:
+			s.inventory.byID[o.id].LastError = notReady
+		}
+	}
+	if err == nil || isStopped(ctx) {
 		return
 	}
 	e := s.fail(step.release.pos, step.file.path+" did not become ready", err).WithHint("fix the cause and sync again")
 	if time.Until(deadline) < pollInterval {
 		e.Class = diag.Timeout
-	}
-	for _, o := range objects {
-		if blames(err, s.servedID(o.id)) {
-			s.inventory.byID[o.id].LastError = notReady
-		}
 	}
 }
 

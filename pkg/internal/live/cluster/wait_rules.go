@@ -62,6 +62,30 @@ func isGone(deleted, live *unstructured.Unstructured) bool {
 	return live == nil || live.GetUID() != deleted.GetUID()
 }
 
+// readiness is what a health check has found out about one of its objects.
+type readiness string
+
+const (
+	seenReady   readiness = "ready"
+	seenUnready readiness = "not ready"
+	notSeen     readiness = "unknown"
+)
+
+// readinessAfter reads the result of a health check. Only one that timed out names all the objects
+// that were not ready; one that was stopped, or met a failed object, leaves the others open.
+func readinessAfter(err error, id kube.ID) readiness {
+	switch {
+	case err == nil:
+		return seenReady
+	case blames(err, id):
+		return seenUnready
+	case strings.HasPrefix(err.Error(), "timeout waiting for") && !strings.Contains(err.Error(), "can't determine"):
+		return seenReady
+	default:
+		return notSeen
+	}
+}
+
 // blames reports whether the error of a failed health check names an object. The library has no
 // other way of saying which were not ready.
 func blames(err error, id kube.ID) bool { return strings.Contains(err.Error(), id.String()+" ") }

@@ -83,6 +83,22 @@ func TestAFailedHealthCheckBlamesWholeNames(t *testing.T) {
 	}
 }
 
+func TestWhatAHealthCheckSaysOfAnObject(t *testing.T) {
+	for name, test := range map[string]struct {
+		err  error
+		want readiness
+	}{
+		"it passed":          {want: seenReady},
+		"it timed out":       {errors.New("timeout waiting for: [Widget/web/a status: 'InProgress']"), seenUnready},
+		"another timed out":  {errors.New("timeout waiting for: [Widget/web/b status: 'InProgress']"), seenReady},
+		"it was not reached": {errors.New("timeout waiting for: [can't determine status for Widget/web/a]"), notSeen},
+		"another failed":     {errors.New("failed early: [Widget/web/b status: 'Failed']"), notSeen},
+		"an interrupt":       {context.Canceled, notSeen},
+	} {
+		wantEqual(t, name, readinessAfter(test.err, widgetID("a")), test.want)
+	}
+}
+
 func TestPollLooksOnceAndThenGivesTheCause(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(errors.New("the Lease was lost"))
