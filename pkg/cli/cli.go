@@ -49,17 +49,24 @@ type app struct {
 	summary string
 	// status is the exit code of a command that has no error to report.
 	status int
+
+	interruption interruption
+	// endsByInterrupt is true if an interrupt is the command's normal end.
+	endsByInterrupt bool
 }
 
-// Run executes one command line and returns its exit code.
+// Run executes one command line and returns its exit code. While it runs, it handles SIGINT and SIGTERM.
 func Run(ctx context.Context, process Process) int {
 	a := &app{Process: process}
 	if a.Getenv == nil {
 		a.Getenv = func(string) string { return "" }
 	}
 	a.Version = cmp.Or(a.Version, builtVersion())
-	a.execute(ctx)
-	return a.finish()
+	return a.interruption.run(ctx, func(ctx context.Context) int {
+		a.execute(ctx)
+		a.reportInterrupt()
+		return a.finish()
+	})
 }
 
 func (a *app) execute(ctx context.Context) {

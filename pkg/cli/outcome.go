@@ -15,7 +15,7 @@ var errReported = errors.New("reported")
 // check takes the diagnostics of one stage, and says whether the command must stop.
 func (a *app) check(d diag.List) error {
 	a.diagnostics.Add(d)
-	if d.HasErrors() {
+	if d.HasErrors() || a.interruption.happened() {
 		return errReported
 	}
 	return nil
@@ -24,7 +24,7 @@ func (a *app) check(d diag.List) error {
 // gate is called before a command has any effect. Under --strict it turns the warnings so far into errors.
 func (a *app) gate() error {
 	a.settleWarnings()
-	if a.diagnostics.HasErrors() {
+	if a.diagnostics.HasErrors() || a.interruption.happened() {
 		return errReported
 	}
 	return nil
@@ -96,6 +96,7 @@ func exitCode(class diag.Class) int {
 		diag.Timeout:     5,
 		diag.Unavailable: 6,
 		diag.Internal:    8,
+		diag.Interrupted: 130,
 	}
 	return codes[class]
 }

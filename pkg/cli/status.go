@@ -40,7 +40,7 @@ func (a *app) statusCommand() *cobra.Command {
 func (c *statusCmd) run(cmd *cobra.Command, args []string) error {
 	c.cluster.options.DryRun = true
 	objects, err := c.cluster.sync(cmd.Context(), c.app, args[0])
-	if err != nil && len(objects) == 0 {
+	if err != nil && (len(objects) == 0 || c.interruption.happened()) {
 		return err
 	}
 	result := statusResult{Total: len(objects), Objects: objects}

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,12 +47,12 @@ func (c *syncCmd) run(cmd *cobra.Command, args []string) error {
 	if watches && c.interval < time.Second || c.cluster.options.Timeout < 0 {
 		return errors.New("--watch needs at least 1s, and --timeout cannot be negative")
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	c.interruption.syncing.Store(!c.cluster.options.DryRun)
+	c.endsByInterrupt = watches
 	if watches {
-		return c.watch(ctx, args[0])
+		return c.watch(cmd.Context(), args[0])
 	}
-	return c.syncOnce(ctx, args[0])
+	return c.syncOnce(cmd.Context(), args[0])
 }
 
 // watch syncs until it is interrupted. A round that fails is reported, and the next one tries again.
@@ -100,7 +97,7 @@ func (c *syncCmd) describe(objects []bundle.ObjectStatus) string {
 	}
 	var text strings.Builder
 	for _, o := range objects {
-		if o.Phase == "in-sync" && o.LastError == "" {
+		if o.Phase == "in-sync" && o.LastError == "" && o.Reason == "" {
 			continue
 		}
 		text.WriteString(c.describePhase(o.Phase) + " " + nameOf(o))
@@ -118,10 +115,10 @@ func (c *syncCmd) describePhase(phase string) string {
 		return "would create"
 	case phase == "drifted":
 		return "would update"
-	case phase == "stale" && c.cluster.options.Prune:
-		return "would prune"
-	case phase == "stale":
+	case phase == "stale" && !c.cluster.options.Prune:
 		return "stale (--prune deletes it)"
+	case phase == "stale" && c.cluster.options.DryRun:
+		return "would prune"
 	default:
 		return phase
 	}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/aicr/aicr/pkg/diag"
+)
+
+const (
+	// signalBase plus a signal's number is the exit code that shells give to a program that it ends.
+	signalBase = 128
+
+	// How long an interrupted command may take to clean up. Rendering, and reading a pipe, do not
+	// notice an interrupt. A sync has its inventory to record and its Lease to release.
+	cleanupTime     = 2 * time.Second
+	syncCleanupTime = 20 * time.Second
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// interruption is shared by a command and the goroutine that waits for signals.
+type interruption struct {
+	// code is the exit code for the signal that has arrived, and 0 until then.
+	code atomic.Int32
+	// syncing is true once a command may hold a Lease.
+	syncing atomic.Bool
+}
+
+func (i *interruption) happened() bool { return i.code.Load() != 0 }
+
+// run returns the exit code of a command, whose context it cancels at SIGINT or SIGTERM. It gives up
+// on the command at a second signal, or if it takes too long to end.
+func (i *interruption) run(ctx context.Context, command func(context.Context) int) int {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+
+	done := make(chan int, 1)
+	go func() { done <- command(ctx) }()
+	select {
+	case code := <-done:
+		return code
+	case received := <-signals:
+		i.code.Store(signalCode(received))
+		cancel(errInterrupted)
+	}
+	select {
+	case code := <-done:
+		return code
+	case <-signals:
+	case <-time.After(i.timeToCleanUp()):
+	}
+	return int(i.code.Load())
+}
+
+func (i *interruption) timeToCleanUp() time.Duration {
+	if i.syncing.Load() {
+		return syncCleanupTime
+	}
+	return cleanupTime
+}
+
+func signalCode(received os.Signal) int32 {
+	if received == syscall.SIGTERM {
+		return signalBase + int32(syscall.SIGTERM)
+	}
+	return signalBase + int32(syscall.SIGINT)
+}
+
+// reportInterrupt replaces the errors of an interrupted command, which blame whatever it was doing.
+func (a *app) reportInterrupt() {
+	if !a.interruption.happened() || a.endsByInterrupt {
+		return
+	}
+	a.status = int(a.interruption.code.Load())
+	a.diagnostics = slices.DeleteFunc(a.diagnostics, func(d *diag.Diagnostic) bool {
+		return d.Severity == diag.Error && d.Class != diag.Interrupted
+	})
+	if !a.diagnostics.HasErrors() {
+		a.diagnostics.Errorf(diag.Pos{}, "stopped: %v", errInterrupted).WithClass(diag.Interrupted)
+	}
+}
