@@ -41,6 +41,12 @@ func Nearest(word string, choices []string) string {
 	return nearest
 }
 
+// IsTypo reports whether word differs from meant, but only in letter case and at most one slip of the hand.
+func IsTypo(word, meant string) bool {
+	lengthGap := max(len(meant)-len(word), len(word)-len(meant))
+	return word != meant && lengthGap <= 1 && editDistance(strings.ToLower(word), strings.ToLower(meant)) <= 1
+}
+
 // editDistance counts insertions, deletions, substitutions and swaps of neighbours.
 func editDistance(a, b string) int {
 	// In row i of the table, entry j is the distance from a[:i] to b[:j]. Three rows are enough.

@@ -15,16 +15,19 @@ type index struct {
 	byValue [spec.Named]map[string][]*spec.Overlay
 	// general are the overlays with criteria that are in no list of byValue.
 	general []*spec.Overlay
+	// byLabel holds, for each key and value of a label, the first overlay that selects on it.
+	byLabel map[string]map[string]*spec.Overlay
 }
 
 func newIndex(overlays []*spec.Overlay) index {
-	var x index
+	x := index{byLabel: map[string]map[string]*spec.Overlay{}}
 	for criterion := range spec.Named {
 		x.byValue[criterion] = map[string][]*spec.Overlay{}
 	}
 	for _, overlay := range overlays {
 		if overlay.Spec.Criteria != nil {
 			x.add(overlay)
+			x.addLabels(overlay)
 		}
 	}
 	return x
@@ -42,6 +45,20 @@ func (x *index) add(overlay *spec.Overlay) {
 		x.general = append(x.general, overlay)
 	}
 }
+
+func (x *index) addLabels(overlay *spec.Overlay) {
+	for key, value := range overlay.Spec.Criteria.Labels {
+		if x.byLabel[key] == nil {
+			x.byLabel[key] = map[string]*spec.Overlay{}
+		}
+		if x.byLabel[key][value] == nil {
+			x.byLabel[key][value] = overlay
+		}
+	}
+}
+
+// Labels returns, for each key and value of a label, an overlay that selects on it. The maps are shared.
+func (c *Catalog) Labels() map[string]map[string]*spec.Overlay { return c.index.byLabel }
 
 // Values returns the values that overlays give a criterion, sorted.
 func (c *Catalog) Values(criterion spec.Criterion) []string {

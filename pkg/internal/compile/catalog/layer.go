@@ -68,19 +68,23 @@ func (l layer) has(name string) bool {
 func (l layer) warnMisnamed(d *diag.List) {
 	entries, _ := fs.ReadDir(l.fsys, ".") // its parts may still be readable
 	for _, entry := range entries {
-		lower := strings.ToLower(entry.Name())
-		switch lower {
-		case "overlay", "mixin", "overlays", "mixins":
-			want := strings.TrimSuffix(lower, "s") + "s"
-			if lower != want || !l.has(want) {
-				d.Warnf(l.at(entry.Name()), "the folder is not read").WithHint("name it %s", want)
-			}
-		case "registry.yaml", "registry.yml", "registry.json", "registry.yaml.txt":
-			if len(l.registryFiles()) == 0 {
-				d.Warnf(l.at(entry.Name()), "the file is not read").WithHint("name it registry.yaml")
+		name := entry.Name()
+		for _, folder := range []string{"overlays", "mixins"} {
+			isSameFolder := strings.EqualFold(name, folder) && l.has(folder)
+			if diag.IsTypo(name, folder) && !isSameFolder {
+				d.Warnf(l.at(name), "the folder is not read").WithHint("name it %s", folder)
 			}
 		}
+		if looksLikeRegistry(name) && len(l.registryFiles()) == 0 {
+			d.Warnf(l.at(name), "the file is not read").WithHint("name it registry.yaml")
+		}
 	}
+}
+
+func looksLikeRegistry(baseName string) bool {
+	stem, _, hasExtension := strings.Cut(baseName, ".")
+	isNamedSo := stem == "registry" || diag.IsTypo(stem, "registry")
+	return isNamedSo && hasExtension && (isYAML(baseName) || looksLikeDocument(baseName))
 }
 
 // listDocumentFiles returns each layer's registry, overlay and mixin files, less those that a later
@@ -156,11 +160,15 @@ func isYAML(name string) bool {
 
 // looksLikeDocument reports whether a file that is not named as YAML was most likely meant to be read.
 func looksLikeDocument(baseName string) bool {
-	switch strings.ToLower(path.Ext(baseName)) {
-	case ".json":
-		return true
-	case "":
+	lower := strings.ToLower(baseName)
+	extension := path.Ext(lower)
+	switch {
+	case strings.HasSuffix(lower, "~"): // an editor's backup
+		return false
+	case extension == "":
 		return !strings.HasPrefix(baseName, "README")
+	case extension == ".txt":
+		return isYAML(strings.TrimSuffix(lower, extension))
 	}
-	return strings.HasSuffix(baseName, ".yaml.txt")
+	return extension == ".json" || diag.IsTypo(extension, ".yaml") || diag.IsTypo(extension, ".yml")
 }

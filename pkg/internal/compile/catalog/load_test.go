@@ -120,8 +120,10 @@ components: [{name: web}]
 metadata: {name: root}
 -- b/components/v.yaml --
 from: b`)
-	c := load(t, external(t, "a", "./b/"))
-	var d diag.List
+	c, d := Load(external(t, "a", "./b/"))
+	testcatalog.Expect(t, d, `
+b/overlays/same-path.yaml:1:18: warning: this replaces the overlay root whole, so what that one sets is lost
+  a/overlays/base.yaml:1:18: note: the one that is replaced`)
 	values := c.Files.Values("components/v.yaml", diag.Pos{}, &d)
 	testcatalog.Equal(t, c.Entry("db").At().String(), "a/registry.yaml:1:14")
 	testcatalog.Equal(t, c.Entry("web").At().String(), "b/registry.yaml:1:14")
@@ -156,7 +158,7 @@ func TestDiagnosticsComeInTheOrderOfFiles(t *testing.T) {
 func TestDataGoesOverTheBuiltinCatalog(t *testing.T) {
 	testcatalog.Write(t, "-- c/overlays/mine.yaml --\nmetadata: {name: base}")
 	builtin := load(t, Options{})
-	layered := load(t, Options{Layers: external(t, "c").Layers})
+	layered, _ := Load(Options{Layers: external(t, "c").Layers})
 	if !builtin.Base.Builtin || layered.Base.Builtin || len(layered.Overlays) != len(builtin.Overlays) {
 		t.Errorf("the base is %s, among %d overlays", layered.Base.At(), len(layered.Overlays))
 	}

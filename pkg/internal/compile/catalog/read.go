@@ -13,6 +13,8 @@ import (
 type layerReader struct {
 	catalog *Catalog
 	builtin bool
+	// file is the one being read, by its path in the layer.
+	file string
 	// defined holds where each name of this layer was first given.
 	defined map[definition]diag.Pos
 	d       *diag.List
@@ -39,8 +41,9 @@ func (c *Catalog) addLayer(l layer, names []string, d *diag.List) {
 }
 
 func (r *layerReader) addFile(file parsedFile) {
+	r.file = file.name
 	folder, _, _ := strings.Cut(file.name, "/")
-	isBaseFile := strings.TrimSuffix(file.name, path.Ext(file.name)) == "overlays/"+BaseName
+	isBaseFile := withoutExtension(file.name) == "overlays/"+BaseName
 	for i, doc := range file.documents {
 		switch folder {
 		case "overlays":
@@ -52,6 +55,8 @@ func (r *layerReader) addFile(file parsedFile) {
 		}
 	}
 }
+
+func withoutExtension(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
 // define reports whether name is new within the layer. A later layer may use it again, and wins.
 func (r *layerReader) define(kind, name string, pos diag.Pos) bool {
@@ -90,10 +95,31 @@ func (r *layerReader) addOverlay(doc *yml.Node, opensBaseFile bool) {
 	if !r.define("overlay", name, namePos) {
 		return
 	}
+	if earlier := r.catalog.overlaysByName[name]; earlier != nil {
+		r.warnReplaced("overlay", overlay.Origin, earlier.Origin)
+	} else if isBase && r.catalog.Base != nil {
+		r.warnReplaced("overlay", overlay.Origin, r.catalog.Base.Origin)
+	}
 	r.catalog.overlaysByName[name] = overlay
 	if isBase && r.define("root overlay", BaseName, namePos) {
 		r.catalog.Base = overlay
 	}
+}
+
+// warnReplaced reports a document that takes the place of an earlier layer's by its name alone, which
+// may be chance. A file at the same path has hidden the earlier one before it was read.
+func (r *layerReader) warnReplaced(kind string, later, earlier yml.Origin) {
+	name := earlier.Node.Get("metadata", "name")
+	if r.defined[definition{kind: kind, name: name.Str()}] == name.Pos { // a repeat within the layer is an error
+		return
+	}
+	if strings.HasSuffix(withoutExtension(name.Pos.File()), withoutExtension(r.file)) { // .yml for .yaml
+		return
+	}
+	const message = "this replaces the %s %s whole, so what that one sets is lost"
+	r.d.Warnf(later.At("metadata", "name"), message, kind, name.Text).
+		WithNote(name.Pos, "the one that is replaced").
+		WithHint("rename yours to add to it; to replace it, give your file the same path in its catalog")
 }
 
 // warnUnmatchable reports criteria that were written to match clusters, and match none.
@@ -119,9 +145,13 @@ func (r *layerReader) addMixin(doc *yml.Node) {
 	}
 	doc.Pos.Source.Role = "mixin " + mixin.Name()
 	spec.CheckContent(mixin.Spec.Node, r.d)
-	if r.define("mixin", mixin.Name(), mixin.At("metadata", "name")) {
-		r.catalog.Mixins[mixin.Name()] = mixin
+	if !r.define("mixin", mixin.Name(), mixin.At("metadata", "name")) {
+		return
 	}
+	if earlier := r.catalog.Mixins[mixin.Name()]; earlier != nil {
+		r.warnReplaced("mixin", mixin.Origin, earlier.Origin)
+	}
+	r.catalog.Mixins[mixin.Name()] = mixin
 }
 
 func (r *layerReader) addRegistry(doc *yml.Node) {
@@ -157,6 +187,7 @@ func (r *layerReader) addComponent(entry *spec.Component) {
 		r.d.Errorf(pos, "component %q has both a Helm repository and Kustomize defaults", entry.Name).
 			WithHint("keep one of the two")
 	}
+	warnUnreadFields(entry, r.d)
 	spec.CheckDelivery(entry.Node, r.d)
 	spec.CheckChoice(entry.Node, "podSecurity", r.d, "privileged", "baseline", "restricted")
 	r.catalog.compat.fillFeatures(entry)
