@@ -39,6 +39,9 @@ func checkRef(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 		reportCredentials(ref, d)
 		return
 	}
+	if refuseKustomizeURL(ref, d) {
+		return
+	}
 	switch ref.Type {
 	case spec.TypeHelm:
 		checkHelm(c, ref, d)
@@ -49,8 +52,17 @@ func checkRef(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 			WithChoices(ref.Type, []string{spec.TypeHelm, spec.TypeKustomize})
 	}
 	checkFilesExist(c.Files, ref, d)
+	warnInstallSwitch(ref, d)
 	yml.WarnLossy(ref.Overrides, d)
 	yml.WarnUnspaced(ref.Overrides, d)
+}
+
+// warnInstallSwitch reports what newer catalogs of NVIDIA AICR use to leave a component out.
+func warnInstallSwitch(ref *spec.Ref, d *diag.List) {
+	if install := ref.Overrides.Get("install"); install.IsFalse() {
+		d.Warnf(install.Pos, "install: false is only a value, so %s is still installed", ref.Name).
+			WithHint("`enabled: false` leaves it out; if its chart reads install, set that in a valuesFile")
+	}
 }
 
 func checkNames(ref *spec.Ref, d *diag.List) {
@@ -77,7 +89,7 @@ const secretParameter = `(?i)(token|key|sig|signature|secret|password|credential
 
 // hasCredentials accepts the user of an SSH address, which is no secret.
 func hasCredentials(source string) bool {
-	address, err := url.Parse(source)
+	address, err := url.Parse(strings.TrimPrefix(source, gitPrefix))
 	if err != nil { // a password may hold / or %
 		return strings.Contains(source, "://") && strings.Contains(source, "@")
 	}
@@ -156,6 +168,10 @@ func checkKustomize(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 		d.Errorf(ref.At("name"), "%s is a Kustomize component and needs a path", ref.Name).
 			WithHint("add `path`, the folder with its kustomization.yaml")
 		return
+	}
+	if _, isLocal := ref.LocalSource(); isLocal && ref.Tag != "" {
+		d.Warnf(ref.At("tag"), "the tag has no effect: the source of %s is a folder in the catalog", ref.Name).
+			WithHint("remove it; a Git repository on this machine is file:///PATH")
 	}
 	if ref.Source != "" {
 		return

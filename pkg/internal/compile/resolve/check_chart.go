@@ -8,6 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/model/lockfile"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
@@ -51,9 +52,12 @@ func checkChartVersion(ref *spec.Ref, d *diag.List) {
 			WithHint("write a semantic version, such as 1.2.3")
 		return
 	}
-	d.Warnf(ref.At("version"), "the version of %s is a range, so two installs of one bundle can differ", ref.Name).
+	const message = "the version of %s is a range, so two installs of one bundle can differ"
+	warning := d.Warnf(ref.At("version"), message, ref.Name).
 		WithID(diag.UnpinnedRange).
 		WithHint("write an exact version, or pin one with `aicr lock`")
+	key, _ := lockfile.KeyOf(ref)
+	warning.Subject = key.String()
 }
 
 // isExactVersion demands all three numbers, since to Helm 1.2 is the newest 1.2.x.

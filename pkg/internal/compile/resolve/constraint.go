@@ -29,15 +29,22 @@ func checkConstraint(c *spec.Constraint, d *diag.List) {
 func checkOperand(c *spec.Constraint, d *diag.List) {
 	operator, operand := CutOperator(c.Value)
 	needsVersion := strings.ContainsAny(operator, "<>") || c.Name == spec.KubeVersionConstraint
-	if _, isVersion := parseVersion(operand); needsVersion && !isVersion {
+	// A version's suffix is ignored, and must not hide a second condition.
+	_, isVersion := parseVersion(operand)
+	if needsVersion && (!isVersion || strings.ContainsAny(operand, " \t\n,;|&<>=!")) {
 		d.Errorf(c.At("value"), "%q is not a version to compare with", operand).
 			WithHint(`write one operator and up to three numbers, as in ">= 1.32"`)
 		return
 	}
-	if operand == "" || strings.ContainsAny(operand[:1], "=~^") {
+	if operand == "" || strings.ContainsAny(operand[:1], "=~^") || hasSecondCondition(operand) {
 		d.Warnf(c.At("value"), "the reading is compared with the text %q", operand).
 			WithHint("the operators are >= <= > < == and !=, each before an operand")
 	}
+}
+
+func hasSecondCondition(operand string) bool {
+	joints := []string{"||", "&&", "!=", "==", " <", " >", ",<", ",>"}
+	return slices.ContainsFunc(joints, func(joint string) bool { return strings.Contains(operand, joint) })
 }
 
 // testConstraints reports each constraint that the snapshot fails, and returns those that are only warnings.

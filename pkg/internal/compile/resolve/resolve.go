@@ -1,8 +1,8 @@
 // Package resolve turns a catalog and a description of a cluster into a recipe.
 //
-// [Resolve] settles the cluster's criteria (criteria.go, snapshot.go), selects the overlays (select.go,
-// require.go), merges them and their mixins as trees (merge.go, mixin.go), fills in the registry's
-// defaults (defaults.go), checks the result (check.go, constraint.go) and orders it (order.go).
+// [Resolve] settles the cluster's criteria (criteria.go, labels.go, snapshot.go), selects the overlays
+// (select.go, require.go), merges them and their mixins as trees (merge.go, mixin.go, lost.go), fills in the
+// registry's defaults (defaults.go), checks the result (check.go, constraint.go) and orders it (order.go).
 // [Read] takes a recipe from a file instead.
 package resolve
 
@@ -59,6 +59,7 @@ func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 	if q.Snapshot != nil && len(selected.leaves) == 0 && len(d) == 0 {
 		warnNothingSelected(c, q.Snapshot, &cluster, &d)
 	}
+	q.warnMisspeltLabels(c, &d)
 
 	r := assemble(c, cluster, selected, &d)
 	r.Metadata.Version = q.Version
@@ -93,6 +94,7 @@ func assemble(c *catalog.Catalog, cluster spec.Criteria, selected selection, d *
 	}
 	merged := merge(c, r.Overlays, r.Mixins, d)
 	selected.warnTies(merged, d)
+	selected.warnLosses(c, merged, d)
 	yml.Decode(withDefaults(c, merged), &r.Content, d)
 	r.normalize()
 	r.check(d)
