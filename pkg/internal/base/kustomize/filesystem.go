@@ -23,6 +23,8 @@ type fileSystem struct {
 	// syntaxErrors, of YAML files other than kustomizations, and lastKustomization help to place a failure.
 	syntaxErrors      diag.List
 	lastKustomization *yml.Node
+	// unmute is set while os.Stderr is muted.
+	unmute func()
 }
 
 // pathInTree returns a path relative to mount, or false if it lies outside.

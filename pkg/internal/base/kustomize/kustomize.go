@@ -63,6 +63,7 @@ func parseAt(pos diag.Pos, text string, d *diag.List) []*yml.Node {
 // run returns the YAML of one build, or reports its failure at pos.
 func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (built string, ok bool) {
 	files := &fileSystem{FileSystem: filesys.MakeFsInMemory(), tree: tree}
+	defer files.unmuteStderr()
 	root := path.Join(mount, dir)
 	if len(patches) > 0 {
 		root = files.addPatchOverlay(root, patches)

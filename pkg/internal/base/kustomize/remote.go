@@ -16,6 +16,7 @@ func (f *fileSystem) checkFile(name string, data []byte) {
 	if slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
 		for _, doc := range f.parseFile(name, data, &f.diagnostics) {
 			f.lastKustomization = doc
+			f.warnDeprecated(doc)
 			refuseRemote(doc, &f.diagnostics)
 			refuseRemoteInPlugins(doc, &f.diagnostics)
 		}

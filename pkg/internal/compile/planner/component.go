@@ -30,6 +30,8 @@ type component struct {
 	references References
 	// values are the component's final values, the dynamic ones included.
 	values *yml.Node
+	// scheduled names the scheduling flags that were given and have written to values.
+	scheduled []string
 	// charts receives the component's chart, if that comes from the catalog.
 	charts plan.Charts
 	d      *diag.List
@@ -41,6 +43,9 @@ func (c *component) files() *catalog.Files { return c.recipe.Catalog.Files }
 func (c *component) releases() []plan.Release {
 	c.resolveValues()
 	c.runValidations()
+	for _, field := range []string{"source", "chart", "tag"} {
+		warnUnreplaced(c.ref.Node.Get(field), "a component's "+field, c.d)
+	}
 
 	var releases []plan.Release
 	quota := c.criticalPodsQuota()

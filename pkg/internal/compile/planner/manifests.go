@@ -44,10 +44,16 @@ func (c *component) manifestObjects(src *diag.Source, context template.Context) 
 	if !found.HasErrors() {
 		c.refuseRenderedDynamic(src, context, objects)
 	}
-	if template.IsRaw(src) || !strings.Contains(src.Text, referenceStart) {
+	if !strings.Contains(src.Text, referenceStart) {
 		return objects
 	}
-	return c.references.expandObjects(objects, c.d)
+	if !template.IsRaw(src) {
+		return c.references.expandObjects(objects, c.d)
+	}
+	for _, o := range objects {
+		warnUnreplaced(o.Node, "a raw manifest", c.d)
+	}
+	return objects
 }
 
 // renderOnce renders a file once for all the bundles of one catalog that give it the same context.

@@ -80,6 +80,7 @@ func newPlan(in Input, enabled *resolve.Recipe, d *diag.List) plan.Plan {
 	}
 	if enabled.Machine != nil {
 		p.Machine = *enabled.Machine
+		warnUnreplaced(p.Machine.Node, "machine", d)
 	}
 	return p
 }

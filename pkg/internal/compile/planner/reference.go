@@ -65,6 +65,28 @@ func (r References) expandObjects(objects []kube.Object, d *diag.List) []kube.Ob
 	return expanded
 }
 
+// warnUnreplaced reports each reference in a tree that is taken as it is. where names the kind of place.
+func warnUnreplaced(root *yml.Node, where string, d *diag.List) {
+	root.Walk(func(_ yml.Path, n *yml.Node) bool {
+		WarnIfReference(n.Text, n.Pos, where, d)
+		for _, f := range n.Fields {
+			WarnIfReference(f.Key, f.Pos, where, d)
+		}
+		return true
+	})
+}
+
+// WarnIfReference reports a reference in a text that is taken as it is. where names the kind of place.
+func WarnIfReference(text string, pos diag.Pos, where string, d *diag.List) {
+	_, rest, found := strings.Cut(text, referenceStart)
+	if !found {
+		return
+	}
+	name := rest[:strings.IndexAny(rest+"}", "} \n")]
+	d.Warnf(pos, "%s%s} is not replaced in %s", referenceStart, shorten(name), where).
+		WithHint("write the value itself; references work in values, and in manifestFiles other than *.raw.yaml")
+}
+
 // expandText leaves $${aicr: as ${aicr:, for text that is to keep it.
 func (r References) expandText(text string, pos diag.Pos, d *diag.List) string {
 	var out strings.Builder

@@ -53,6 +53,10 @@ func TestReferences(t *testing.T) {
 			refs:  db + ", manifestFiles: [m.raw.yaml]",
 			files: testcluster.Files{"m.raw.yaml": manifest},
 			want: `
+c/m.raw.yaml:1:67: warning: ${aicr:components.db.namespace} is not replaced in a raw manifest
+  1 | {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {at: '${aicr:components.db.namespace}'}}
+    |                                                                   ^
+  hint: write the value itself; references work in values, and in manifestFiles other than *.raw.yaml
 {}
 {}
 {"at": "${aicr:components.db.namespace}"}`,

@@ -29,6 +29,62 @@ func (c *component) schedule() {
 func (c *component) write(flag string, path yml.Path, value *yml.Node) {
 	c.values = c.values.Set(path, value)
 	c.flags.used[flag] = true
+	if c.flags.scheduling[flag] != nil && !slices.Contains(c.scheduled, flag) {
+		c.scheduled = append(c.scheduled, flag)
+	}
+}
+
+// warnSharedPaths reports a system flag that the accelerated one has replaced at a path that both write to.
+func (c *component) warnSharedPaths() {
+	system := c.entry.NodeScheduling.System
+	accelerated := c.entry.NodeScheduling.Accelerated
+	for _, path := range sharedPaths(system.NodeSelectorPaths, accelerated.NodeSelectorPaths) {
+		c.warnReplacedFlag(systemSelector, acceleratedSelector, path)
+	}
+	for _, path := range sharedPaths(system.TolerationPaths, accelerated.TolerationPaths) {
+		c.warnReplacedFlag(systemToleration, acceleratedToleration, path)
+	}
+}
+
+func sharedPaths(some, others []yml.Path) []yml.Path {
+	var shared []yml.Path
+	for _, path := range some {
+		if slices.ContainsFunc(others, func(other yml.Path) bool { return slices.Equal(path, other) }) {
+			shared = append(shared, path)
+		}
+	}
+	return shared
+}
+
+func (c *component) warnReplacedFlag(flag, laterFlag string, path yml.Path) {
+	given := c.flags.scheduling[flag]
+	later := c.flags.scheduling[laterFlag]
+	isDecided := c.optedOut(path) || covers(c.flags.structured[c.ref.Name], path)
+	if given == nil || later == nil || isDecided || includes(c.values.Lookup(path), given) {
+		return
+	}
+	const message = "--%s does not reach %s of %s: the registry lists that path for both kinds of node, and --%s wins"
+	c.d.Warnf(given.Pos, message, flag, path, c.ref.Name, laterFlag).
+		WithNote(c.entry.Node.KeyAt("nodeScheduling"), "the paths are listed here").
+		WithHint("give the value with --set-json '%s:%s=JSON', or list the path once", c.ref.Name, path)
+}
+
+// includes reports whether a selector has all the labels of another, or tolerations tolerate all that others do.
+func includes(whole, part *yml.Node) bool {
+	for _, label := range part.Entries() {
+		if !yml.Equal(whole.Get(label.Key), label.Value) {
+			return false
+		}
+	}
+	for _, wanted := range part.List() {
+		tolerates := func(item *yml.Node) bool {
+			return yml.Equal(item, wanted) || yml.Equal(item, tolerateAll(item.Pos))
+		}
+		if !slices.ContainsFunc(whole.List(), tolerates) {
+			return false
+		}
+	}
+	return true
 }
 
 // isSetByFlag reports whether a --set names the path or a parent of it.

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/helm"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -34,6 +36,7 @@ func (c *component) chartRef() plan.ChartRef {
 		return plan.ChartRef{}
 	}
 	c.charts[c.ref.Name] = data
+	c.warnReferencesInChart(path.Clean(local), data.Files)
 	if c.ref.Version != "" && strings.TrimPrefix(c.ref.Version, "v") != strings.TrimPrefix(chart.Version, "v") {
 		c.d.Errorf(c.ref.At("version"), "the chart %s has version %s, not %s", local, chart.Version, c.ref.Version).
 			WithHint("make the two agree")
@@ -42,6 +45,15 @@ func (c *component) chartRef() plan.ChartRef {
 			WithHint("make the two agree")
 	}
 	return chart
+}
+
+// warnReferencesInChart looks at the defaults of a chart in a folder, which are easily taken for a values file.
+func (c *component) warnReferencesInChart(dir string, files helm.Files) {
+	const name = "values.yaml"
+	if bytes.Contains(files[name], []byte(referenceStart)) {
+		defaults := c.files().Values(path.Join(dir, name), diag.Pos{}, &diag.List{}) // Helm judges the file
+		warnUnreplaced(defaults, "a chart's own files", c.d)
+	}
 }
 
 // readChart returns the chart in a folder or an archive of the catalog.
@@ -108,7 +120,16 @@ func (c *component) kustomize() []kube.Object {
 	if !complete {
 		return nil
 	}
-	return kustomize.Build(tree, dir, patches, c.ref.At("path"), c.d)
+	var found diag.List
+	objects := kustomize.Build(tree, dir, patches, c.ref.At("path"), &found)
+	if _, isRemote := tree.(remoteTree); isRemote { // only its authors can change it
+		found = found.Without(kustomize.DeprecatedField)
+	}
+	c.d.Add(found)
+	for _, o := range objects {
+		warnUnreplaced(o.Node, "Kustomize's output, which has it in "+o.Kind()+" "+o.Name(), c.d)
+	}
+	return objects
 }
 
 // kustomizeBase returns the tree and the folder in it that hold the component's kustomization.

@@ -1,11 +1,13 @@
 package planner
 
 import (
+	"path"
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/compile/template"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
@@ -16,7 +18,7 @@ func CatalogValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node 
 	if ref.ValuesFile != "" {
 		pos := ref.At("valuesFile")
 		name, found := files.Find(ref.ValuesFile, pos, d)
-		common := "components/" + ref.Name + "/values.yaml"
+		common := commonValuesFile(ref)
 		if name != common && files.Has(common) {
 			merged = yml.Merge(merged, files.Values(common, pos, d))
 		}
@@ -27,6 +29,8 @@ func CatalogValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node 
 	return yml.Merge(merged, ref.Overrides)
 }
 
+func commonValuesFile(ref *spec.Ref) string { return "components/" + ref.Name + "/values.yaml" }
+
 // resolveValues works out the component's final values. Each step wins over those before it.
 func (c *component) resolveValues() {
 	c.values = CatalogValues(c.files(), c.ref, c.d)
@@ -36,6 +40,8 @@ func (c *component) resolveValues() {
 	c.schedule()
 	c.applyStructured()
 	c.warnUndoneSets()
+	c.warnSharedPaths()
+	c.warnOverruledFile()
 	yml.WarnUnspaced(c.values, c.d)
 	c.values = c.references.Expand(c.values, c.d)
 	c.applyFeatures()
@@ -88,6 +94,24 @@ func (c *component) warnUndoneSets() {
 	}
 }
 
+// warnOverruledFile reports each value in a user's valuesFile that the built-in catalog's overrides replace.
+// components/NAME/values.yaml is exempt: it holds defaults, which are there to be overridden.
+func (c *component) warnOverruledFile() {
+	name := path.Clean(c.ref.ValuesFile)
+	if c.ref.ValuesFile == "" || name == commonValuesFile(c.ref) || !c.recipe.Catalog.Use.Builtin {
+		return
+	}
+	file := c.files().Name(name)
+	c.values.Walk(func(at yml.Path, value *yml.Node) bool {
+		if own := resolve.Overruled(value); own != nil && own.Pos.File() == file {
+			c.d.Warnf(own.Pos, "this has no effect: the built-in %s overrides %s", value.Pos.Source.Role, at).
+				WithNote(value.Pos, "this one wins").
+				WithHint("overrides win over any values file, so set it in those of an overlay that applies later")
+		}
+		return true
+	})
+}
+
 // checkReachable refuses a path that leads through a scalar or past the end of a list.
 func (c *component) checkReachable(a assignment) bool {
 	obstacle, at, blocked := c.values.Obstacle(a.path)
@@ -124,6 +148,11 @@ func (c *component) refuseUnreadValues() {
 	)
 	for _, a := range slices.Concat(c.flags.set[c.ref.Name], c.flags.structured[c.ref.Name]) {
 		c.d.Errorf(a.pos, message, c.ref.Name).WithHint(hint)
+	}
+	for _, flag := range c.scheduled {
+		c.d.Warnf(c.flags.scheduling[flag].Pos, message, c.ref.Name).
+			WithNote(c.entry.At("name"), "its entry lists paths for --%s", flag).
+			WithHint(hint)
 	}
 	unread := CatalogValues(c.files(), c.ref, &diag.List{}).With("enabled", nil)
 	if len(unread.Fields) > 0 {

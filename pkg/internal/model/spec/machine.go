@@ -1,7 +1,10 @@
 package spec
 
+import "github.com/aicr/aicr/pkg/internal/base/yml"
+
 // Machine is what the GPU nodes of an immutable OS must be built and configured with.
 type Machine struct {
+	yml.Origin
 	// Talos system extensions. An empty list clears the inherited ones.
 	Extensions []string `json:"extensions,omitempty"`
 	// Kernel modules to load, in order. An empty list clears the inherited ones.
