@@ -30,6 +30,7 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	if d.HasErrors() {
 		return nil, d
 	}
+	warnIgnoredFields(resolved(r), p, chosen, &d)
 	b := &Bundle{charts: renderer.Charts, deployer: chosen}
 	if chosen.Renders {
 		b.unrendered = p

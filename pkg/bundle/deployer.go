@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/all"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
@@ -49,11 +50,20 @@ func chooseDeployer(options Options, d *diag.List) deployer.Deployer {
 				WithHint("it is for: %s", strings.Join(all.Names(reads), ", "))
 		}
 	}
+	warnReferencesInFlags(options, d)
 	if options.VendorCharts && chosen.Renders {
 		const message = "this has no effect on the %s deployer, whose output needs no chart"
 		d.Errorf(options.Origins.At("vendor-charts", ""), message, chosen.Name).WithHint("leave it out")
 	}
 	return chosen
+}
+
+// warnReferencesInFlags looks at the deployers' flags, where a fleet's defaults invite ${aicr:cluster.name}.
+func warnReferencesInFlags(options Options, d *diag.List) {
+	places := givenDeployerFlags(options)
+	for _, setting := range settings.Of(options.DeployerSettings) {
+		planner.WarnIfReference(setting.Argument(&options.DeployerSettings), places[setting.Flag], "--"+setting.Flag, d)
+	}
 }
 
 // givenDeployerFlags returns the place of each deployer's flag that the options set.

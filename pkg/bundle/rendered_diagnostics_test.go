@@ -273,7 +273,11 @@ func TestRenderedDiagnostics(t *testing.T) {
 			options := optionsFor(c.deployer, bundle.Options{DeployerSettings: c.settings})
 			b, d := bundle.Build(t.Context(), recipeOf(t, c.parts...), options)
 			if c.want == "" {
-				quiet(t, slices.DeleteFunc(d, func(e *diag.Diagnostic) bool { return e.Severity == diag.Info }))
+				// The shared recipe has a machine section, which not every deployer reads.
+				isExpected := func(e *diag.Diagnostic) bool {
+					return e.Severity == diag.Info || strings.HasPrefix(e.Message, "machine.")
+				}
+				quiet(t, slices.DeleteFunc(d, isExpected))
 				return
 			}
 			reported := slices.ContainsFunc(d, func(e *diag.Diagnostic) bool {

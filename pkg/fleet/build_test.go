@@ -88,7 +88,7 @@ func TestAFailingClusterKeepsItsBundle(t *testing.T) {
 	built, d := s.tryBuild(fleet.BuildOptions{})
 	equal(t, built, &fleet.Built{Changed: []string{"a"}, Unchanged: []string{"c"}, Failed: []string{"b"}})
 	equal(t, s.tree("out/b"), before)
-	equal(t, d[0].Pos.String(), "fleet.yaml:7:23")
+	equal(t, d[len(d)-1].Pos.String(), "fleet.yaml:7:23")
 }
 
 func TestEachClusterIsCheckedAgainstItsOwnObjects(t *testing.T) {
@@ -132,7 +132,7 @@ func TestDroppedClustersGoOnlyOnPrune(t *testing.T) {
 	built, d := s.tryBuild(fleet.BuildOptions{Prune: true})
 	equal(t, built.Pruned, []string{"b"})
 	equal(t, s.tree("out/b"), map[string]string{"notes.txt": "mine"})
-	equal(t, d[0].Pos.String(), "out/c/001-app/cluster-values.yaml")
+	equal(t, d[len(d)-1].Pos.String(), "out/c/001-app/cluster-values.yaml")
 	equal(t, s.read("out/c/bundle.yaml"), before["c/bundle.yaml"])
 }
 

@@ -34,6 +34,10 @@ type Deployer struct {
 	Renders bool
 	// Inlines is true if the releases that are marked for bootstrap go into a machine config.
 	Inlines bool
+	// WritesMachine is true if the bundle holds what the recipe says of the GPU nodes.
+	WritesMachine bool
+	// IgnoresInstall names the fields of spec.Install that its engine has no place for.
+	IgnoresInstall []string
 	// Reads names the flags of settings.DeployerSettings that it reads, and ParamsFlag if it reads those.
 	Reads []string
 

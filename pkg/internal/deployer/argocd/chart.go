@@ -52,6 +52,8 @@ func Chart() deployer.Deployer {
 		Emit:      emitChart,
 		Read:      readChart,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: chartEntryPoints},
+
+		IgnoresInstall: []string{"wait", "timeout"},
 	}
 }
 

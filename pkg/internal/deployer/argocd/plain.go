@@ -19,6 +19,8 @@ func Plain() deployer.Deployer {
 		Emit:      emitPlain,
 		Read:      layout.ReadFolder,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, Check: checkHubNames, EntryPoints: plainEntryPoints},
+
+		IgnoresInstall: []string{"wait", "timeout"},
 	}
 }
 

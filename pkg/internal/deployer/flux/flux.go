@@ -41,6 +41,8 @@ func Deployer() deployer.Deployer {
 		Emit:      emit,
 		Read:      read,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: entryPoints},
+
+		IgnoresInstall: []string{"retries"},
 	}
 }
 

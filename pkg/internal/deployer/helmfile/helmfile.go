@@ -30,6 +30,8 @@ func Deployer() deployer.Deployer {
 		Emit:      emit,
 		Read:      layout.ReadFolder,
 		NextStep:  func(path func(string) string) string { return "helmfile sync -f " + path(rootFile) },
+
+		IgnoresInstall: []string{"retries"},
 	}
 }
 

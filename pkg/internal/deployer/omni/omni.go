@@ -41,6 +41,9 @@ func Deployer() deployer.Deployer {
 		Emit:      emit,
 		Read:      layout.ReadSteps,
 		Fleet:     deployer.Fleet{Options: fleetOptions, Check: checkFleet, EntryPoints: bootFiles},
+
+		WritesMachine:  true,
+		IgnoresInstall: []string{"timeout", "retries"},
 	}
 }
 

@@ -36,6 +36,8 @@ func Deployer() deployer.Deployer {
 		Read:      read,
 		NextStep:  func(path func(string) string) string { return "kubectl apply --server-side -k " + path("") },
 		Fleet:     deployer.Fleet{Options: fleetOptions, EntryPoints: entryPoints},
+
+		IgnoresInstall: []string{"retries"},
 	}
 }
 

@@ -40,6 +40,8 @@ func Deployer() deployer.Deployer {
 		Arrange:   arrange,
 		Emit:      emit,
 		Read:      read,
+
+		WritesMachine: true,
 	}
 }
 
