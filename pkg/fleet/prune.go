@@ -6,6 +6,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 )
 
@@ -27,13 +28,18 @@ func holdsBundleNamed(dir, name string) bool {
 	}
 	stored := layout.Stored{Files: fileset.Set{fileset.RecordFile: {Data: data}}}
 	recorded, ok := stored.Record(&diag.List{})
-	return ok && recorded.Named && recorded.Name == name
+	return ok && recorded.Name == name
 }
 
 // prune removes the bundles of the named clusters, and returns those that are gone.
 func prune(dir string, names []string, d *diag.List) []string {
 	var pruned []string
 	for _, name := range names {
+		if name == plan.DefaultName { // any bundle that was built without --name looks the same
+			d.Infof(diag.At(filepath.Join(dir, name)), "cluster %s is no longer in the fleet, and is not pruned", name).
+				WithHint("its name does not prove that the fleet built this bundle, so remove the folder yourself")
+			continue
+		}
 		if found := bundledir.RemoveDir(filepath.Join(dir, name)); found.HasErrors() {
 			d.Add(found)
 			continue

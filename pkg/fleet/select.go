@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -44,7 +45,7 @@ func (f *Fleet) selectMembers(options Options, d *diag.List) []member {
 			WithHint("shards count from 1, as in 3/8")
 		return nil
 	}
-	f.warnOfUnknownKeys(selector, at, d)
+	f.warnOfUnknownLabels(selector, at, d)
 	matching := f.matching(selector)
 	if len(matching) == 0 {
 		d.Errorf(at, "no cluster has these labels").WithClass(diag.NotFound)
@@ -78,13 +79,33 @@ func (f *Fleet) labelsOf(m member) labels.Set {
 	return labels.Merge(f.cluster(m).Labels, labels.Set{deployer.ClusterLabel: m.name})
 }
 
-// warnOfUnknownKeys catches a misspelt key, with which != and notin pick every cluster.
-func (f *Fleet) warnOfUnknownKeys(selector labels.Selector, at diag.Pos, d *diag.List) {
+// warnOfUnknownLabels catches a misspelt label, with which != and notin pick every cluster.
+func (f *Fleet) warnOfUnknownLabels(selector labels.Selector, at diag.Pos, d *diag.List) {
 	requirements, _ := selector.Requirements()
 	for _, requirement := range requirements {
 		key := requirement.Key()
 		if !slices.ContainsFunc(f.members, func(m member) bool { return f.labelsOf(m).Has(key) }) {
 			d.Warnf(at, "no cluster has the label %s", key)
 		}
+		for _, value := range requirement.ValuesUnsorted() {
+			if meant := f.otherSpelling(key, value); meant != "" {
+				d.Warnf(at, "no cluster has the label %s=%s", key, value).WithHint("did you mean %q?", meant)
+			}
+		}
 	}
+}
+
+// otherSpelling returns a label's value as the clusters have it, if they have it only in another letter case.
+func (f *Fleet) otherSpelling(key, value string) string {
+	spelling := ""
+	for _, m := range f.members {
+		have := f.labelsOf(m).Get(key)
+		if have == value {
+			return ""
+		}
+		if strings.EqualFold(have, value) {
+			spelling = have
+		}
+	}
+	return spelling
 }
