@@ -7,7 +7,9 @@ package record
 import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
+	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
 
 const kindBundle = "Bundle"
@@ -84,7 +86,22 @@ func Parse(src *diag.Source, d *diag.List) (Bundle, bool) {
 	var found diag.List
 	doc := yml.ParseOne(src, &found)
 	decoded := doc != nil && spec.DecodeDocument(doc, kindBundle, []string{spec.OwnAPIVersion}, &b, &found)
+	for _, r := range b.Releases {
+		r.checkChoices(&found)
+	}
 	d.Add(found)
 	b.Criteria.Normalize()
 	return b, decoded && !found.HasErrors()
+}
+
+// checkChoices refuses the words that the commands would otherwise each take for some default.
+func (r Release) checkChoices(d *diag.List) {
+	spec.CheckChoice(r.Node, "phase", d, string(plan.Pre), string(plan.Main), string(plan.Post))
+	spec.CheckChoice(r.Node, "podSecurity", d, "privileged", "baseline", "restricted")
+	rendered := r.Node.Get("rendered")
+	spec.CheckChoice(rendered, "syncMode", d, spec.SyncFull, spec.SyncOneTime)
+	for _, step := range rendered.Get("steps").List() {
+		spec.CheckChoice(step, "kind", d,
+			string(steps.Namespaces), string(steps.CRDs), string(steps.Hooks), string(steps.Objects))
+	}
 }
