@@ -91,6 +91,20 @@ func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 	return d
 }
 
+// WithoutPinned returns the diagnostics less the warnings of version ranges that a lock file pins.
+func WithoutPinned(d diag.List, lockFile string) diag.List {
+	isRange := func(e *diag.Diagnostic) bool { return e.ID == diag.UnpinnedRange }
+	if !slices.ContainsFunc(d, isRange) {
+		return d
+	}
+	var ignored diag.List // a lock that cannot be read pins nothing, and the commands that need it say why
+	pinned := map[string]bool{}
+	for key := range lockfile.Read(textfile.Read(lockFile, "lock", &ignored), &ignored).Keys() {
+		pinned[key.String()] = true
+	}
+	return slices.DeleteFunc(slices.Clone(d), func(e *diag.Diagnostic) bool { return isRange(e) && pinned[e.Subject] })
+}
+
 // dependency is a chart or a remote Kustomize base that a recipe asks for.
 type dependency struct {
 	key lockfile.Key

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/store/bundledir"
+	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
 // Verified describes a bundle whose files match its checksums.
@@ -29,4 +32,35 @@ func Verify(ctx context.Context, path string, access Access) (*Verified, diag.Li
 		return nil, d
 	}
 	return &Verified{Files: report.Checked, Edited: report.Edited}, d
+}
+
+// VerifyExact is Verify without its two allowances: an edited cluster-values.yaml fails, and so does
+// a file that was added anywhere.
+func VerifyExact(ctx context.Context, path string, access Access) (*Verified, diag.List) {
+	var d diag.List
+	files, report := readVerified(ctx, path, access, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
+	for _, edited := range report.Edited {
+		d.Errorf(fileset.At(path, edited), "the file does not match its checksum").
+			WithHint("delete it and run aicr bundle again, or leave out --exact to allow the edit").
+			WithClass(diag.Checksum)
+	}
+	names := files.Paths()
+	if textfile.IsFolder(path) { // of which only the bundle's own files have been read
+		names = bundledir.AllFiles(path, &d)
+	}
+	sums, _ := fileset.ParseChecksums(files[fileset.ChecksumsFile].Data, "") // it has been verified
+	for _, name := range names {
+		if name != fileset.ChecksumsFile && !sums.Has(name) {
+			d.Errorf(fileset.At(path, name), "the file is not in %s", fileset.ChecksumsFile).
+				WithHint("move it out of the bundle, or leave out --exact to allow it").
+				WithClass(diag.Checksum)
+		}
+	}
+	if d.HasErrors() {
+		return nil, d
+	}
+	return &Verified{Files: report.Checked}, d
 }

@@ -94,7 +94,7 @@ func (a *app) validateCatalog(layers recipe.Layers, format string) error {
 	}
 	var result any = validateResult{Passed: failure == nil, Recipes: recipes, Findings: jsonDiagnostics(findings)}
 	if format == "sarif" {
-		result = a.sarif(findings, "registry.yaml")
+		result = a.sarif(findings, catalogDocuments(layers.Dirs)...)
 	}
 	if err := a.printJSON(result); err != nil {
 		return err

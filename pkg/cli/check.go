@@ -77,7 +77,7 @@ func (c *checkCmd) printResult(path string, checked *bundle.Checked, findings di
 			Findings:    jsonDiagnostics(findings),
 		})
 	case "sarif":
-		return c.printJSON(c.sarif(findings, path+"/bundle.yaml"))
+		return c.printJSON(c.sarif(findings, path+"/bundle.yaml", path))
 	default:
 		c.verdict = describeCheck(checked, findings)
 		return nil

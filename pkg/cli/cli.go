@@ -144,8 +144,21 @@ func (a *app) rootCommand() *cobra.Command {
 		a.statusCommand(),
 		a.syncCommand(),
 		a.verifyCommand(),
+		a.versionCommand(),
 	)
 	return root
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version, as --version does",
+		Example: "  aicr version",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return a.print([]byte("aicr version " + a.Version + "\n"))
+		},
+	}
 }
 
 // commandGroup returns a command that only holds others. Unlike cobra's own, it refuses an unknown one.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/bundle"
@@ -13,6 +14,10 @@ import (
 func isRegistry(target string) bool { return strings.HasPrefix(target, "oci://") }
 
 func isArchive(target string) bool { return hasExtension(target, ".tar.gz", ".tgz") }
+
+func isAnyArchive(target string) bool {
+	return hasExtension(target, ".tgz", ".zip", ".tar", ".gz", ".bz2", ".xz", ".zst")
+}
 
 func hasExtension(name string, extensions ...string) bool {
 	for _, extension := range extensions {
@@ -33,8 +38,7 @@ func (a *app) checkDestination(output settings.BundleOutput) error {
 		return a.misuse("image-refs", output.ImageRefs, "this needs --output oci://REGISTRY/NAME:TAG")
 	}
 	isPath := target != "" && target != "-" && !strings.Contains(target, "://")
-	isOtherArchive := !isArchive(target) && hasExtension(target, ".zip", ".tar", ".gz", ".bz2", ".xz", ".zst")
-	if !isPath || isOtherArchive {
+	if !isPath || isAnyArchive(target) && !isArchive(target) {
 		return a.misuse("output", target, "a bundle goes to a folder, a .tar.gz file or an oci:// reference")
 	}
 	return a.checkFileName("output", target)
@@ -45,10 +49,21 @@ func (a *app) checkFileName(flag, name string) error {
 	if scheme, _, found := strings.Cut(name, "://"); found {
 		return a.misuse(flag, name, "a file cannot be written to a "+scheme+":// address; give a path")
 	}
+	if transport, _, found := strings.Cut(name, ":"); found && isTransport(transport) {
+		return a.misuse(flag, name, transport+": addresses are not supported; for a path of that name, start with ./")
+	}
 	if name == "~" || strings.HasPrefix(name, "~/") {
 		return a.misuse(flag, name, "only a shell expands ~; give the full path")
 	}
 	return nil
+}
+
+// isTransport reports whether other tools take the word, before a colon, for a kind of destination.
+func isTransport(word string) bool {
+	transports := []string{
+		"oci", "oci-layout", "oci-archive", "docker", "docker-archive", "docker-daemon", "dir", "file",
+	}
+	return slices.Contains(transports, strings.ToLower(word))
 }
 
 // misuse ends the command with an error at a flag, or at the line of the config that gave it.

@@ -88,7 +88,8 @@ func (s *singleString) Set(argument string) error {
 
 type singleInt struct {
 	once
-	value *int
+	value    *int
+	positive bool
 }
 
 func (s *singleInt) String() string { return strconv.Itoa(*s.value) }
@@ -102,6 +103,9 @@ func (s *singleInt) Set(argument string) error {
 	n, err := strconv.ParseInt(argument, 10, 32)
 	if err != nil {
 		return errors.New("it is not a whole number")
+	}
+	if s.positive && n < 1 {
+		return errors.New("it must be 1 or more; leave it out for the default")
 	}
 	*s.value = int(n)
 	return nil

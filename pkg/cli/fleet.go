@@ -47,9 +47,11 @@ func (f *fleetFlags) open(a *app, path string) (*openedFleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	isArchive := strings.HasSuffix(f.dir, ".tar.gz") || strings.HasSuffix(f.dir, ".tgz")
-	if f.dir == "" || strings.Contains(f.dir, "://") || isArchive {
+	if f.dir == "" || f.dir == "-" || strings.Contains(f.dir, "://") || isAnyArchive(f.dir) {
 		return nil, fmt.Errorf("--output %q: a fleet needs a folder", f.dir)
+	}
+	if err := a.checkFileName("output", f.dir); err != nil {
+		return nil, err
 	}
 	options := fleet.Options{
 		Sources:     a.completeSources(f.sources),

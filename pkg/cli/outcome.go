@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
 )
 
@@ -38,8 +39,10 @@ func (a *app) checkAndGate(d diag.List) error {
 
 // settleWarnings drops the warnings that a lock answers, and applies --strict to the rest.
 func (a *app) settleWarnings() {
-	if a.locked || hasDefaultLock() {
+	if a.locked { // a chart that it does not pin is an error
 		a.diagnostics = a.diagnostics.Without(diag.UnpinnedRange)
+	} else if hasDefaultLock() {
+		a.diagnostics = bundle.WithoutPinned(a.diagnostics, defaultLockFile)
 	}
 	if a.strict {
 		a.diagnostics = a.diagnostics.Strict()

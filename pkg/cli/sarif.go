@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -51,10 +53,15 @@ type (
 	}
 )
 
-// sarif returns findings as a SARIF log. One that has no line is placed at the top of fallback.
-func (a *app) sarif(findings diag.List, fallback string) sarifLog {
-	var run sarifRun
-	driver := sarifDriver{Name: "aicr", Version: a.Version}
+// sarif returns findings as a SARIF log. Code scanning can show a result only in a file that exists,
+// so a finding about anything else is placed at the top of the first of the fallbacks that does.
+func (a *app) sarif(findings diag.List, fallbacks ...string) sarifLog {
+	fallback := ""
+	if i := slices.IndexFunc(fallbacks, isFile); i >= 0 {
+		fallback = fallbacks[i]
+	}
+	run := sarifRun{Results: []sarifResult{}}
+	driver := sarifDriver{Name: "aicr", Version: a.Version, Rules: []sarifRule{}}
 	for _, finding := range findings.Sorted() {
 		result := sarifResultOf(finding, fallback)
 		run.Results = append(run.Results, result)
@@ -69,9 +76,8 @@ func (a *app) sarif(findings diag.List, fallback string) sarifLog {
 
 func sarifResultOf(finding *diag.Diagnostic, fallback string) sarifResult {
 	result := sarifResult{
-		RuleID:    cmp.Or(finding.Code, "invalid-input"),
-		Level:     finding.Severity.String(),
-		Locations: []sarifLocation{sarifLocationOf(finding.Pos, fallback)},
+		RuleID: cmp.Or(finding.Code, "invalid-input"),
+		Level:  finding.Severity.String(),
 	}
 	if finding.Severity == diag.Info {
 		result.Level = "note"
@@ -80,14 +86,40 @@ func sarifResultOf(finding *diag.Diagnostic, fallback string) sarifResult {
 	if finding.Hint != "" {
 		result.Message.Text += "\n" + finding.Hint
 	}
+	if isFile(finding.Pos.File()) {
+		result.Locations = []sarifLocation{sarifLocationOf(finding.Pos)}
+		return result
+	}
+	if place := finding.Pos.String(); place != "" {
+		result.Message.Text = place + ": " + result.Message.Text
+	}
+	if fallback != "" {
+		result.Locations = []sarifLocation{sarifLocationOf(diag.At(fallback))}
+	}
 	return result
 }
 
-func sarifLocationOf(pos diag.Pos, fallback string) sarifLocation {
-	file := fallback
-	if pos.Line > 0 {
-		file = pos.File()
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// catalogDocuments returns the files that may make up the --data folders, the last folder's registry first.
+func catalogDocuments(dirs []string) []string {
+	var names []string
+	for _, dir := range slices.Backward(dirs) {
+		for _, pattern := range []string{"registry.y*ml", "overlays/*", "overlays/*/*", "mixins/*", "*"} {
+			matches, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are valid
+			for _, match := range matches {
+				names = append(names, filepath.Join(dir, match))
+			}
+		}
 	}
+	return names
+}
+
+func sarifLocationOf(pos diag.Pos) sarifLocation {
+	file := pos.File()
 	address := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
 	if filepath.IsAbs(file) {
 		address.Scheme = "file"

@@ -44,7 +44,7 @@ func addSettingFlag(cmd *cobra.Command, setting settings.Setting, field any) {
 	case *string:
 		flags.VarP(&singleString{value: field, once: limits}, name, short, "")
 	case *int:
-		flags.VarP(&singleInt{value: field, once: limits}, name, short, "")
+		flags.VarP(&singleInt{value: field, once: limits, positive: setting.Has(settings.Positive)}, name, short, "")
 	case *bool:
 		flags.BoolVarP(field, name, short, *field, "")
 	case *map[string]string:

@@ -12,6 +12,7 @@ type verifyCmd struct {
 	access        bundle.Access
 	minTrustLevel string
 	format        string
+	exact         bool
 }
 
 type verifyResult struct {
@@ -35,6 +36,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	choiceFlag(cmd, &c.minTrustLevel, "min-trust-level", "",
 		"level to demand; the two that need a signature always fail",
 		"max", "verified", "attested", "unverified", "unknown")
+	cmd.Flags().BoolVar(&c.exact, "exact", false, "also fail on an edited cluster-values.yaml and on any added file")
 	addRegistryFlags(cmd, &c.access)
 	refuseFlags(cmd, noSigning,
 		"require-creator", "cli-version-constraint", "certificate-identity-regexp", "key", "trust-root")
@@ -43,7 +45,11 @@ func (a *app) verifyCommand() *cobra.Command {
 
 func (c *verifyCmd) run(cmd *cobra.Command, args []string) error {
 	path := args[0]
-	verified, d := bundle.Verify(cmd.Context(), path, c.completeAccess(c.access))
+	verify := bundle.Verify
+	if c.exact {
+		verify = bundle.VerifyExact
+	}
+	verified, d := verify(cmd.Context(), path, c.completeAccess(c.access))
 	if c.minTrustLevel == "verified" || c.minTrustLevel == "attested" {
 		d.Errorf(diag.At("--min-trust-level "+c.minTrustLevel), "checksums alone reach the level unverified").
 			WithHint("%s", noSigning)

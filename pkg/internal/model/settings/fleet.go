@@ -71,6 +71,7 @@ func ParseFleet(src *diag.Source, d *diag.List) *Fleet {
 	spec.ReportRepeats(f.Clusters, "cluster", d)
 	for _, entry := range f.Entries() {
 		f.checkChoices(entry, d)
+		f.checkPositive(entry, d)
 		checkSpellingsAgree(entry, d)
 	}
 	return f
@@ -86,6 +87,21 @@ func (f *Fleet) checkChoices(entry *yml.Node, d *diag.List) {
 	for _, s := range f.settings {
 		if entry.Get(s.key) != nil && s.field.Type.Kind() == reflect.String && s.Choices() != nil {
 			spec.CheckChoice(entry, s.key, d, s.Choices()...)
+		}
+	}
+}
+
+func (f *Fleet) checkPositive(entry *yml.Node, d *diag.List) {
+	for _, s := range f.settings {
+		value := entry.Get(s.key)
+		if !s.Has(Positive) || !value.IsScalar() {
+			continue
+		}
+		var number int
+		var undecodable diag.List // which has been reported
+		yml.Decode(value, &number, &undecodable)
+		if number < 1 && !undecodable.HasErrors() {
+			d.Errorf(value.Pos, "%s must be 1 or more", s.key).WithHint("leave it out, or write null, for the default")
 		}
 	}
 }

@@ -72,7 +72,7 @@ type DeployerSettings struct {
 	// In a fleet: As --cluster-selector. The default is bundle.aicr/cluster=NAME.
 	ClusterSelector string `flag:"cluster-selector" fleet:"replace"`
 	// talos: the most that goes into the machine config (default 1048576)
-	MaxInlineBytes int `flag:"max-inline-bytes" fleet:"replace"`
+	MaxInlineBytes int `flag:"max-inline-bytes,positive" fleet:"replace"`
 	// omni: the cluster's `name` (default: the bundle's)
 	ClusterName string `flag:"cluster-name" fleet:"replace"`
 	// omni: the cluster's Talos `version`

@@ -16,6 +16,7 @@
 //
 //	-X           its short form
 //	nonempty     "" is refused, since that is what an unset shell variable leaves
+//	positive     0 is refused, since the field could not tell it from no value, and so is less
 //	commas       one argument can hold several items
 //	folder       the shell completes folders
 //	file         it names files, which a fleet finds from its own folder
@@ -42,6 +43,7 @@ import (
 // The options of a flag.
 const (
 	NonEmpty = "nonempty"
+	Positive = "positive"
 	Commas   = "commas"
 	Folder   = "folder"
 

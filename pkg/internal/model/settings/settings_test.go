@@ -21,7 +21,7 @@ func equal(t *testing.T, got, want any) {
 
 // A misspelt tag would otherwise leave a setting without its key, option or help text, and say nothing.
 func TestDeclarationsAreSound(t *testing.T) {
-	options := []string{NonEmpty, Commas, Folder, namesFile, assignsFile, pairsAsMap, oneInFiles}
+	options := []string{NonEmpty, Positive, Commas, Folder, namesFile, assignsFile, pairsAsMap, oneInFiles}
 	strategies := []string{"", "replace", "merge", "append", "union"}
 	texts := ReadTexts()
 	for _, s := range slices.Concat(Of(configurable{}), Of(Cluster{})) {
