@@ -1,6 +1,7 @@
 package yml
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,11 +15,15 @@ const maxPlainKey = 1000
 
 // Encode returns the tree as YAML with sorted keys, which YAML 1.1 and 1.2 readers read alike.
 // An absent tree is an empty map.
-func Encode(n *Node) []byte {
+func Encode(n *Node) []byte { return EncodeHiding(n, "") }
+
+// EncodeHiding is Encode for a tool that acts on any file whose bytes hold a trigger, which must end
+// in a symbol. Wherever the tree has that text, the symbol is written as an escape.
+func EncodeHiding(n *Node, trigger string) []byte {
 	if n == nil {
 		n = &Node{Kind: Map}
 	}
-	e := encoder{buf: make([]byte, 0, 512)}
+	e := encoder{buf: make([]byte, 0, 512), trigger: trigger}
 	if n.hasChildren() {
 		e.block(n, 0)
 	} else {
@@ -55,7 +60,21 @@ func objectKeyRank(key string) int {
 
 // encoder writes YAML. The library's would change the bytes of bundles: it picks other quotes, and
 // leaves helmErases as it is.
-type encoder struct{ buf []byte }
+type encoder struct {
+	buf     []byte
+	trigger string
+}
+
+func (e *encoder) mustHide(s string) bool { return e.trigger != "" && strings.Contains(s, e.trigger) }
+
+// quote returns text as a scalar on one line.
+func (e *encoder) quote(s string) string {
+	if !e.mustHide(s) {
+		return quoteIfNeeded(s)
+	}
+	last := len(e.trigger) - 1
+	return strings.ReplaceAll(quote(s), e.trigger, fmt.Sprintf(`%s\u%04x`, e.trigger[:last], e.trigger[last]))
+}
 
 func (e *encoder) write(s string) {
 	e.buf = append(e.buf, s...)
@@ -105,7 +124,7 @@ func (e *encoder) item(item *Node, indent int) {
 }
 
 func (e *encoder) key(key string, indent int) {
-	text := quoteIfNeeded(key)
+	text := e.quote(key)
 	if len(text) > maxPlainKey {
 		e.write("? " + text + "\n")
 		e.indent(indent)
@@ -129,10 +148,10 @@ func (e *encoder) inline(n *Node, indent int) {
 	case List:
 		e.write("[]")
 	case String:
-		if fitsLiteral(n.Text) {
+		if fitsLiteral(n.Text) && !e.mustHide(n.Text) {
 			e.literal(n.Text, indent)
 		} else {
-			e.write(quoteIfNeeded(n.Text))
+			e.write(e.quote(n.Text))
 		}
 	}
 	e.write("\n")

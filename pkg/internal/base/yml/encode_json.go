@@ -30,42 +30,59 @@ func (n *Node) String() string {
 	return string(text)
 }
 
+// SentJSON returns the tree as a client sends it to the API server, to which 1.0 and 1e3 are integers.
+func (n *Node) SentJSON() []byte {
+	return n.appendJSON(nil, appendShortestNumber)
+}
+
 // AppendJSON appends the tree to buf as compact JSON.
 func (n *Node) AppendJSON(buf []byte) []byte {
+	return n.appendJSON(buf, appendJSONNumber)
+}
+
+// numberFormat appends a number, given as it was written.
+type numberFormat func(buf []byte, text string) []byte
+
+func (n *Node) appendJSON(buf []byte, number numberFormat) []byte {
 	switch {
 	case n.Is(Bool):
 		return strconv.AppendBool(buf, n.IsTrue())
 	case n.Is(Number):
-		return appendJSONNumber(buf, n.Text)
+		return number(buf, n.Text)
 	case n.Is(String):
 		return appendJSONString(buf, n.Text)
 	case n.Is(List):
-		return appendJSONArray(buf, n.Items)
+		return appendJSONArray(buf, n.Items, number)
 	case n.Is(Map):
-		return appendJSONObject(buf, n.Fields)
+		return appendJSONObject(buf, n.Fields, number)
 	}
 	return append(buf, "null"...)
 }
 
 func appendJSONNumber(buf []byte, text string) []byte {
 	if !json.Valid([]byte(text)) {
-		text, _ = parseNumber(text)
+		return appendShortestNumber(buf, text)
 	}
 	return append(buf, text...)
 }
 
-func appendJSONArray(buf []byte, items []*Node) []byte {
+func appendShortestNumber(buf []byte, text string) []byte {
+	text, _ = parseNumber(text)
+	return append(buf, text...)
+}
+
+func appendJSONArray(buf []byte, items []*Node, number numberFormat) []byte {
 	buf = append(buf, '[')
 	for i, item := range items {
 		if i > 0 {
 			buf = append(buf, ',')
 		}
-		buf = item.AppendJSON(buf)
+		buf = item.appendJSON(buf, number)
 	}
 	return append(buf, ']')
 }
 
-func appendJSONObject(buf []byte, fields []Field) []byte {
+func appendJSONObject(buf []byte, fields []Field, number numberFormat) []byte {
 	buf = append(buf, '{')
 	for i, field := range fields {
 		if i > 0 {
@@ -73,7 +90,7 @@ func appendJSONObject(buf []byte, fields []Field) []byte {
 		}
 		buf = appendJSONString(buf, field.Key)
 		buf = append(buf, ':')
-		buf = field.Value.AppendJSON(buf)
+		buf = field.Value.appendJSON(buf, number)
 	}
 	return append(buf, '}')
 }

@@ -21,20 +21,41 @@ const (
 // Parse returns the documents of a file, without the empty ones. Each has a Source of its own, so
 // that the caller can give it a role.
 func Parse(src *diag.Source, d *diag.List) []*Node {
+	return ParseWithValues(src, "", d)
+}
+
+// ParseWithValues is Parse for documents that hold Helm values under each key of the given name.
+func ParseWithValues(src *diag.Source, valuesKey string, d *diag.List) []*Node {
+	p := &parser{src: src, diagnostics: d, valuesKey: valuesKey}
+	return p.documents(src.Text)
+}
+
+// ParseForHelm is Parse for values or manifests, which mean what they mean to Helm.
+func ParseForHelm(src *diag.Source, d *diag.List) []*Node {
 	return ParseRendered(src, src.Text, nil, d)
 }
 
-// ParseRendered parses text that was made from src. lines gives, for each line of text, the line of
-// src that it came from; nil means the same line.
+// ParseRendered is ParseForHelm for text that was made from src. lines gives, for each line of text,
+// the line of src that it came from; nil means the same line.
 func ParseRendered(src *diag.Source, text string, lines []int32, d *diag.List) []*Node {
-	p := &parser{src: src, sourceLines: lines, diagnostics: d}
+	p := &parser{src: src, sourceLines: lines, diagnostics: d, dialect: helmInput}
 	return p.documents(text)
 }
 
 // ParseOne parses a file that must hold a single document, and returns nil if it does not.
-func ParseOne(src *diag.Source, d *diag.List) *Node {
+func ParseOne(src *diag.Source, d *diag.List) *Node { return parseOne(Parse, src, d) }
+
+// ParseOneForHelm is ParseOne for a file that holds a Helm value.
+func ParseOneForHelm(src *diag.Source, d *diag.List) *Node { return parseOne(ParseForHelm, src, d) }
+
+// ParseOneWithValues is ParseOne for a document that holds Helm values, as in ParseWithValues.
+func ParseOneWithValues(src *diag.Source, valuesKey string, d *diag.List) *Node {
+	return parseOne(func(src *diag.Source, d *diag.List) []*Node { return ParseWithValues(src, valuesKey, d) }, src, d)
+}
+
+func parseOne(parse func(*diag.Source, *diag.List) []*Node, src *diag.Source, d *diag.List) *Node {
 	var problems diag.List
-	docs := Parse(src, &problems)
+	docs := parse(src, &problems)
 	d.Add(problems)
 	if problems.HasErrors() {
 		return nil
@@ -53,7 +74,7 @@ func ParseOne(src *diag.Source, d *diag.List) *Node {
 // ParseValues reads a Helm values file: a map, or several documents that are merged in order.
 func ParseValues(src *diag.Source, d *diag.List) *Node {
 	merged := NewMap(diag.Pos{Source: src, Line: 1})
-	for _, doc := range Parse(src, d) {
+	for _, doc := range ParseForHelm(src, d) {
 		if doc.Kind != Map {
 			d.Errorf(doc.Pos, "a values file must hold a map, not %s", doc.Kind).WithHint("write `key: value` lines")
 			continue
@@ -72,13 +93,25 @@ func ParseHelmOutput(src *diag.Source, d *diag.List) []*Node {
 		if body := strings.TrimSpace(part); body != "" {
 			leadingSpace := strings.TrimSuffix(part, strings.TrimLeftFunc(part, unicode.IsSpace))
 			firstLine := line + strings.Count(leadingSpace, "\n")
-			p := &parser{src: src, diagnostics: d, lineOffset: firstLine - 1, lastKeyWins: true}
+			p := &parser{src: src, diagnostics: d, lineOffset: firstLine - 1, dialect: helmOutput}
 			docs = append(docs, p.documents(body+"\n")...)
 		}
 		line += strings.Count(part, "\n") + 1
 	}
 	return docs
 }
+
+// dialect says how keys and << are read, on which Helm departs from the YAML standard.
+type dialect uint8
+
+const (
+	// standard is for our own documents: a key is text, and wins over <<.
+	standard dialect = iota
+	// helmInput reads as Helm does, and warns where that is not what was written.
+	helmInput
+	// helmOutput reads as Helm does, and accepts duplicate keys and unknown tags as it does.
+	helmOutput
+)
 
 // parser turns what the YAML and JSON libraries read from one text into nodes.
 type parser struct {
@@ -87,8 +120,10 @@ type parser struct {
 	// sourceLines gives the line of src behind each line of the text. lineOffset is added to that.
 	sourceLines []int32
 	lineOffset  int
-	// lastKeyWins accepts duplicate keys.
-	lastKeyWins bool
+	dialect     dialect
+	// valuesKey, if set, is the key below which a standard document is helmInput.
+	valuesKey string
+	bareTags  map[place]bool
 
 	anchors map[*yaml.Node]anchor
 	// nodeCount and deepest are held against the limits. They count an alias as what it stands for.
@@ -102,6 +137,8 @@ func (p *parser) documents(text string) []*Node {
 	if isJSONObject(text) {
 		return p.jsonDocument(text)
 	}
+	text = withoutDocumentMarks(text)
+	p.bareTags = findBareTags(text)
 	var docs []*Node
 	for root, err := range yamlDocuments(text) {
 		if err != nil {

@@ -79,7 +79,9 @@ func TestParseValues(t *testing.T) {
 	for name, c := range map[string]struct{ text, want, warnings string }{
 		"only a comment":  {text: "# nothing\n", want: `{}`},
 		"documents merge": {text: "a: {b: 1}\n---\n---\na: {c: null}", want: `{"a":{"b":1,"c":null}}`},
-		"keys are text":   {text: "on: 1\n1.10: 2", want: `{"1.10":2,"on":1}`},
+		"quoted keys":     {text: "'on': 1\n'1.10': 2\n80: 3", want: `{"1.10":2,"80":3,"on":1}`},
+		"joined files":    {text: "a: 1\n--- # b\n\ufeffb: 2", want: `{"a":1,"b":2}`},
+		"bare tags":       {text: "é: [! 12, &a ! on, *a, 1]", want: `{"é":["12","on","on",1]}`},
 		"UTF-8 mark":      {text: "\ufeffa: |\r\n  b\r\n", want: `{"a":"b\n"}`},
 		"two marks":       {text: "\ufeff\ufeffa: 1\rb: 2", want: `{"a":1,"b":2}`},
 		"UTF-16":          {text: "\xff\xfea\x00:\x00 \x00\xe9\x00", want: `{"a":"é"}`},
@@ -87,6 +89,23 @@ func TestParseValues(t *testing.T) {
 		"JSON escapes":    {text: `{"a": "\/\ud83d\ude00"}`, want: `{"a":"/😀"}`},
 		"long JSON key":   {text: `{"` + longKey + `": [true, null]}`, want: `{"` + longKey + `":[true,null]}`},
 		"deepest allowed": {text: "a: " + nestedLists(199, ""), want: `{"a":` + nestedLists(199, "") + "}"},
+		"typed keys": {
+			text: "on: 1\n1.10: 2",
+			want: `{"1.1":2,"true":1}`,
+			warnings: `
+f:1:1: warning: the key on is read as "true", as Helm and Kubernetes read it
+f:2:1: warning: the key 1.10 is read as "1.1", as Helm and Kubernetes read it`,
+		},
+		"merge below a key": {
+			text:     "a: 1\nb: 2\n<<: {a: 3, b: 2}",
+			want:     `{"a":3,"b":2}`,
+			warnings: `f:1:1: warning: "a" has no effect: to Helm, the << below it wins`,
+		},
+		"mark within a document": {
+			text:     "a: 1\n\ufeffb: 2",
+			want:     `{"a":1,"\ufeffb":2}`,
+			warnings: "f:2:1: warning: an invisible byte order mark is read as part of this key",
+		},
 		"lossy numbers": {
 			text: "a: 580.10\nb: 9007199254740993\nc: 1.5",
 			want: `{"a":580.10,"b":9007199254740993,"c":1.5}`,

@@ -2,7 +2,6 @@ package yml
 
 import (
 	"encoding/base64"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -96,14 +95,19 @@ func (p *parser) convertScalar(raw *yaml.Node, pos diag.Pos) *Node {
 	if raw.Style&yaml.TaggedStyle != 0 {
 		return p.convertTaggedScalar(raw, pos)
 	}
-	if raw.Style != 0 { // in quotes, or a block
+	isQuotedOrBlock := raw.Style != 0
+	if isQuotedOrBlock || p.bareTags[place{line: raw.Line, col: raw.Column}] {
 		return Text(raw.Value, pos)
 	}
 	if isNotFinite(raw.Value) {
 		p.diagnostics.Errorf(pos, "Helm and Kubernetes cannot read the number %s", raw.Value).
 			WithHint("quote it if it is text")
 	}
-	return plainScalar(raw.Value, pos)
+	n := plainScalar(raw.Value, pos)
+	if p.dialect == helmOutput && n.Kind == Number && strings.Contains(n.Text, "e+") {
+		n.Text, _ = parseNumber(n.Text) // a template prints 2097152 as 2.097152e+06, and Helm sends 2097152
+	}
+	return n
 }
 
 func (p *parser) convertTaggedScalar(raw *yaml.Node, pos diag.Pos) *Node {
@@ -120,7 +124,7 @@ func (p *parser) convertTaggedScalar(raw *yaml.Node, pos diag.Pos) *Node {
 		return p.convertScalarAs(Number, raw, pos)
 	}
 	p.reportUnknownTag(raw, pos)
-	return plainScalar(raw.Value, pos)
+	return Text(raw.Value, pos)
 }
 
 func (p *parser) convertScalarAs(want Kind, raw *yaml.Node, pos diag.Pos) *Node {
@@ -142,71 +146,9 @@ func (p *parser) convertBinary(raw *yaml.Node, pos diag.Pos) *Node {
 }
 
 func (p *parser) reportUnknownTag(raw *yaml.Node, pos diag.Pos) {
+	if p.dialect == helmOutput { // Helm ignores it
+		return
+	}
 	p.diagnostics.Errorf(pos, "the YAML tag %s is not supported", raw.Tag).
 		WithHint("remove it, or quote the value if it is text")
-}
-
-func (p *parser) convertMap(raw *yaml.Node, pos diag.Pos, depth int) *Node {
-	fields := make([]Field, 0, len(raw.Content)/2)
-	var inherited []Field
-	for i := 0; i+1 < len(raw.Content); i += 2 {
-		key := raw.Content[i]
-		keyPos := p.pos(key.Line, key.Column)
-		if key.Kind == yaml.AliasNode {
-			key = key.Alias
-		}
-		value := p.convert(raw.Content[i+1], depth+1)
-		switch {
-		case key.Kind != yaml.ScalarNode:
-			p.diagnostics.Errorf(keyPos, "a key must be text").WithHint("a value that starts with {{ needs quotes")
-		case key.Tag == "!!merge":
-			inherited = append(inherited, p.inheritedFields(value, keyPos)...)
-		default:
-			fields = append(fields, Field{Key: key.Value, Pos: keyPos, Value: value})
-		}
-	}
-	fields = p.uniqueFields(fields)
-	if inherited != nil {
-		// The first of each key stays: the map's own, or else that of the earliest map after <<.
-		fields = append(fields, inherited...)
-		slices.SortStableFunc(fields, compareKeys)
-		fields = slices.CompactFunc(fields, func(a, b Field) bool { return a.Key == b.Key })
-	}
-	return &Node{Kind: Map, Fields: fields, Pos: pos}
-}
-
-// inheritedFields returns the fields that the value of a << key brings in.
-func (p *parser) inheritedFields(value *Node, keyPos diag.Pos) []Field {
-	parents := value.Items
-	if value.Kind != List {
-		parents = []*Node{value}
-	}
-	var fields []Field
-	for _, parent := range parents {
-		if parent.Kind != Map && !p.aborted {
-			p.diagnostics.Errorf(keyPos, "<< needs a map or a list of maps, not %s", parent.Kind)
-		}
-		fields = append(fields, parent.Fields...)
-	}
-	return fields
-}
-
-// uniqueFields sorts fields in place, and leaves one for each key.
-func (p *parser) uniqueFields(fields []Field) []Field {
-	slices.SortStableFunc(fields, compareKeys)
-	unique := fields[:0]
-	for _, field := range fields {
-		last := len(unique) - 1
-		switch {
-		case last < 0 || unique[last].Key != field.Key:
-			unique = append(unique, field)
-		case p.lastKeyWins:
-			unique[last] = field
-		default:
-			p.diagnostics.Errorf(field.Pos, "duplicate key %q", field.Key).
-				WithNote(unique[last].Pos, "first set here").
-				WithHint("keep one of the two")
-		}
-	}
-	return unique
 }

@@ -11,6 +11,10 @@ func quoteIfNeeded(s string) string {
 	if fitsPlain(s) {
 		return s
 	}
+	return quote(s)
+}
+
+func quote(s string) string {
 	quoted := strconv.Quote(strings.ToValidUTF8(s, "\ufffd")) // Go's escapes are a subset of YAML's
 	return strings.ReplaceAll(quoted, helmErases, `\u003cno value>`)
 }

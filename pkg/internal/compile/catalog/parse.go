@@ -7,6 +7,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // filesPerJob lets the files of a job share one goroutine, whose stack the parser has to grow first.
@@ -37,6 +38,6 @@ func (l layer) parseFiles(names []string) []parsedFile {
 func (l layer) parse(file *parsedFile) {
 	src := readText(l.fsys, file.name, l.prefix+file.name, l.at(file.name), &file.diagnostics)
 	if src != nil {
-		file.documents = yml.Parse(src, &file.diagnostics)
+		file.documents = yml.ParseWithValues(src, spec.ValuesKey, &file.diagnostics)
 	}
 }

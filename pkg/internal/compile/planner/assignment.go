@@ -123,7 +123,7 @@ func parseSetFile(file *diag.Source, d *diag.List) *yml.Node {
 		d.Errorf(diag.At(file.Name), "a --set-file is limited to 1 MiB").WithHint("put larger values in a valuesFile")
 		return nil
 	}
-	n := yml.ParseOne(&diag.Source{Name: file.Name, Role: "--set-file", Text: file.Text}, d)
+	n := yml.ParseOneForHelm(&diag.Source{Name: file.Name, Role: "--set-file", Text: file.Text}, d)
 	if n.Is(yml.String) && isMangled(n, file.Text) {
 		d.Errorf(n.Pos, "--set-file reads YAML, which would not keep this file's lines as they are").
 			WithHint("to pass it as text, make `|` its first line and indent the others")

@@ -66,7 +66,7 @@ func (s Stored) Values(name string, d *diag.List) *yml.Node {
 // Objects returns the objects in a file, if the bundle has it.
 func (s Stored) Objects(name string, d *diag.List) []kube.Object {
 	if src := s.Source(name, d); src != nil {
-		return kube.Objects(yml.Parse(src, d), d)
+		return kube.Objects(yml.ParseForHelm(src, d), d)
 	}
 	return nil
 }

@@ -48,6 +48,9 @@ type Metadata struct {
 	Name string `json:"name" required:"true"`
 }
 
+// ValuesKey is the field under which a document holds Helm values.
+const ValuesKey = "overrides"
+
 // ReadDocument decodes the one document of a file. role says what the file should hold, as in "fleet".
 // A nil src is a file that could not be read, which has been reported already.
 func ReadDocument(src *diag.Source, role, kind string, versions []string, out any, d *diag.List) {
@@ -56,7 +59,7 @@ func ReadDocument(src *diag.Source, role, kind string, versions []string, out an
 	}
 	named := *src
 	named.Role = role
-	if doc := yml.ParseOne(&named, d); doc != nil {
+	if doc := yml.ParseOneWithValues(&named, ValuesKey, d); doc != nil {
 		DecodeDocument(doc, kind, versions, out, d)
 	}
 }
