@@ -65,6 +65,7 @@ func valuesKey(r plan.Release) string { return cmp.Or(r.Alias, r.Component) }
 func emitChart(in deployer.Input, d *diag.List) fileset.Set {
 	w := newWriter(in, d)
 	w.git.Check("", d)
+	checkPathIsText(in.Options, d)
 	defaults := yml.TextMap(map[string]string{"repoURL": w.git.URL, "targetRevision": w.git.Revision}, diag.Pos{})
 	w.git.URL = repoPlaceholder
 	w.git.Revision = revisionPlaceholder

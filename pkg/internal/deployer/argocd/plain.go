@@ -27,6 +27,7 @@ func Plain() deployer.Deployer {
 func emitPlain(in deployer.Input, d *diag.List) fileset.Set {
 	w := newWriter(in, d)
 	w.git.Check("Argo CD reads the Applications and their values from Git", d)
+	checkPathIsText(in.Options, d)
 	for wave, r := range w.plan.Releases {
 		valuesFile := r.Folder + "/" + layout.ValuesFile
 		w.files.Add(r.Folder+"/application.yaml", yml.Marshal(w.child(r, wave, valuesFile, "")))

@@ -2,6 +2,7 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -109,10 +110,12 @@ func (w *writer) addResource(name string, text []byte) {
 	w.resources = append(w.resources, name)
 }
 
-// header keeps a Kustomization's postBuild from taking ${...} in users' values for its variables.
+// substituteAnnotation keeps a Kustomization's postBuild from taking ${...} in users' text for its variables.
+const substituteAnnotation = "kustomize.toolkit.fluxcd.io/substitute"
+
 func (w *writer) header(apiVersion, kind, name string) layout.Header {
 	header := layout.NewHeader(w.Plan, apiVersion, kind, w.namespace, name)
-	header.Metadata.Annotations = map[string]string{"kustomize.toolkit.fluxcd.io/substitute": "disabled"}
+	header.Metadata.Annotations = map[string]string{substituteAnnotation: "disabled"}
 	return header
 }
 
@@ -120,6 +123,11 @@ func (w *writer) header(apiVersion, kind, name string) layout.Header {
 func (w *writer) addNamespaces() {
 	if merged := layout.MergedNamespaces(w.Plan); merged != nil {
 		kept := layout.Annotated(merged, "kustomize.toolkit.fluxcd.io/prune", "disabled")
+		for i, namespace := range kept {
+			if bytes.ContainsRune(namespace.Node.AppendJSON(nil), '$') {
+				kept[i] = namespace.WithAnnotation(substituteAnnotation, "disabled")
+			}
+		}
 		w.addResource(layout.NamespacesFile, kube.Encode(kept))
 	}
 }

@@ -57,7 +57,7 @@ type defaults struct {
 	SyncArgs []string `json:"syncArgs"`
 }
 
-func emit(in deployer.Input, _ *diag.List) fileset.Set {
+func emit(in deployer.Input, d *diag.List) fileset.Set {
 	p := in.Plan
 	files := fileset.Set{}
 	depths := depthsOf(p)
@@ -65,6 +65,7 @@ func emit(in deployer.Input, _ *diag.List) fileset.Set {
 	var levels []state
 	for _, r := range p.Releases {
 		layout.AddFolder(files, r, in.Charts)
+		keepValuesAsText(files, r, d)
 		depth := depths[r.Component]
 		for len(levels) <= depth {
 			levels = append(levels, state{HelmDefaults: helmDefaults})
