@@ -14,7 +14,7 @@ import (
 // decodeSchema returns a schema in the form that the API server's libraries take.
 func decodeSchema(schema *yml.Node) (*apiextensions.JSONSchemaProps, error) {
 	var v1 apiextensionsv1.JSONSchemaProps
-	if err := json.Unmarshal(withoutDescriptions(schema).AppendJSON(nil), &v1); err != nil {
+	if err := json.Unmarshal(withoutDescriptions(schema).SentJSON(), &v1); err != nil {
 		return nil, err
 	}
 	var props apiextensions.JSONSchemaProps

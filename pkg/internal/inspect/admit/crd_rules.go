@@ -2,6 +2,7 @@ package admit
 
 import (
 	"math"
+	"regexp"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -142,6 +143,14 @@ func (s *schemaValidator) validateRuleOptions(entry *field, compiled compiledRul
 	case isMultiline(entry.Get("rule").Str()) && message.IsEmpty():
 		s.fail(message, "is required with a rule of several lines")
 	}
+}
+
+// withStableTypeNames replaces the name that the CEL library makes up for the type of self, from the clock.
+func withStableTypeNames(message string) string {
+	if !strings.Contains(message, "selfType") {
+		return message
+	}
+	return regexp.MustCompile(`\bselfType\d+`).ReplaceAllString(message, "self")
 }
 
 func firstLine(text string) string {

@@ -96,7 +96,7 @@ func compileSchema(version *yml.Node) (*compiledSchema, error) {
 // validateCustomResource takes the steps of the API server, in its order.
 func (v *validator) validateCustomResource(root *yml.Node, compiled *compiledSchema) {
 	var object map[string]any
-	if err := json.Unmarshal(root.AppendJSON(nil), &object); err != nil {
+	if err := json.Unmarshal(root.SentJSON(), &object); err != nil {
 		v.add(InvalidCustom, nil, "it cannot be sent as JSON: "+err.Error())
 		return
 	}
@@ -118,7 +118,7 @@ func (v *validator) validateCustomResource(root *yml.Node, compiled *compiledSch
 		if !isReported {
 			v.add(InvalidCustom, path, "is null, which its schema does not allow").
 				onlyServerSide().
-				withHint("leave it out: Helm 3 drops a null, and server-side apply does not")
+				withHint("leave it out: server-side apply does not drop a null")
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (p Policy) enforcedVersion() api.Version {
 
 func decodePodTemplate(template *yml.Node) (*corev1.PodTemplateSpec, error) {
 	var pod corev1.PodTemplateSpec
-	if err := json.Unmarshal(template.AppendJSON(nil), &pod); err != nil {
+	if err := json.Unmarshal(template.SentJSON(), &pod); err != nil {
 		return nil, err
 	}
 	for i, volume := range pod.Spec.Volumes {

@@ -149,7 +149,7 @@ func (w typeWalker) checkStruct(n *yml.Node, t reflect.Type, path yml.Path) {
 
 // checkDecodes is for a type with a decoder of its own.
 func (w typeWalker) checkDecodes(n *yml.Node, t reflect.Type, path yml.Path, want string) {
-	if err := json.Unmarshal(n.AppendJSON(nil), reflect.New(t).Interface()); err != nil {
+	if err := json.Unmarshal(n.SentJSON(), reflect.New(t).Interface()); err != nil {
 		w.failType(n, path, want)
 	}
 }

@@ -25,7 +25,7 @@ func (v *validator) add(code string, path yml.Path, message string) *Fault {
 	if len(path) > 0 {
 		message = path.String() + " " + message
 	}
-	fault := &Fault{Code: code, Path: path, Message: message}
+	fault := &Fault{Code: code, Path: path, Message: withStableTypeNames(message)}
 	v.faults = append(v.faults, fault)
 	return fault
 }
@@ -33,7 +33,7 @@ func (v *validator) add(code string, path yml.Path, message string) *Fault {
 func (v *validator) addUnknownField(path yml.Path, known []string) {
 	fault := v.add(UnknownField, path, "is not a known field").
 		onlyServerSide().
-		withHint("remove it, or check its indentation; Helm 3 drops it with a warning")
+		withHint("remove it, or check its indentation")
 	if len(path) > 0 {
 		fault.suggest(path[len(path)-1].Key, known)
 	}
