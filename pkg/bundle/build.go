@@ -71,10 +71,14 @@ func compile(
 		APIVersions: options.APIVersions,
 		Origins:     options.Origins,
 	}
+	movesImages := len(options.ImageMirrors) > 0
+	rendersCharts := needsCharts || movesImages || options.VendorCharts
+	if rendersCharts {
+		flags.Existing = readExisting(options.Existing, d)
+	}
 	cluster := render.NewCluster(p, flags, d)
 	imageMirrors := transform.ParseImageMirrors(options.ImageMirrors, options.Origins, d)
-	movesImages := len(options.ImageMirrors) > 0
-	if (needsCharts || movesImages || options.VendorCharts) && !d.HasErrors() {
+	if rendersCharts && !d.HasErrors() {
 		charts = source.fetch(ctx, p, charts, d)
 	}
 	renderer := newRenderer(ctx, cluster, charts)

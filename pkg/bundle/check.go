@@ -32,7 +32,7 @@ type Checked struct {
 // check itself, such as a chart that could not be fetched; the result is nil only if it could not start.
 func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, diag.List) {
 	var d diag.List
-	target := checkTarget(b.plan, options, &d)
+	target := b.checkTarget(options, &d)
 	source := openSources(options.Sources, &d)
 	p := source.pin(b.plan, &d)
 	if d.HasErrors() {
@@ -81,10 +81,25 @@ func (c *Checked) sortReleases(p plan.Plan) {
 	}
 }
 
-func checkTarget(p plan.Plan, options CheckOptions, d *diag.List) check.Target {
+// installer returns whose rules the bundle's install follows.
+func (b *Bundle) installer() check.Installer {
+	switch {
+	case b.deployer.AppliesInNoOrder():
+		return check.ByEngine
+	case b.deployer.Renders:
+		return check.BySync
+	}
+	return check.ByHelm
+}
+
+func (b *Bundle) checkTarget(options CheckOptions, d *diag.List) check.Target {
+	p := b.plan
 	origins := options.Origins
 	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Origins: origins}
+	flags.Existing = readExisting(options.Existing, d)
 	target := check.Target{
+		Installer:   b.installer(),
+		Existing:    flags.Existing,
 		Cluster:     render.NewCluster(p, flags, d),
 		PodSecurity: cmp.Or(options.PodSecurity, check.DefaultPodSecurity(p)),
 		Helm:        options.Helm,
@@ -95,14 +110,20 @@ func checkTarget(p plan.Plan, options CheckOptions, d *diag.List) check.Target {
 	}
 	if !slices.Contains([]int{0, 3, 4}, target.Helm) {
 		d.Errorf(origins.At("helm", ""), "Helm's major version is 3 or 4, not %d", target.Helm)
-	}
-	for _, name := range options.Existing {
-		target.Existing = append(target.Existing, readObjects(name, d)...)
-	}
-	for _, existing := range target.Existing {
-		target.APIs = append(target.APIs, existing.Defines()...)
+	} else if target.Helm != 0 && target.Installer != check.ByHelm {
+		d.Warnf(origins.At("helm", ""), "this has no effect: Helm does not install a bundle for %s", b.deployer.Name).
+			WithHint("leave it out")
 	}
 	return target
+}
+
+// readExisting returns the objects of --existing.
+func readExisting(paths []string, d *diag.List) []kube.Object {
+	var objects []kube.Object
+	for _, path := range paths {
+		objects = append(objects, readObjects(path, d)...)
+	}
+	return objects
 }
 
 // readObjects returns the objects in a file, or in the YAML and JSON files below a folder.
@@ -120,7 +141,7 @@ func readObjects(path string, d *diag.List) []kube.Object {
 	var objects []kube.Object
 	for _, name := range names {
 		if src := textfile.Read(name, "existing objects", d); src != nil {
-			objects = append(objects, kube.Objects(yml.Parse(src, d), d)...)
+			objects = append(objects, kube.Objects(yml.ParseForHelm(src, d), d)...)
 		}
 	}
 	return objects

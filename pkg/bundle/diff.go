@@ -18,7 +18,7 @@ type DiffOptions struct {
 	Fetch bool
 	// KubeVersion defaults to the oldest that the newer bundle allows.
 	KubeVersion string
-	// APIVersions hold GROUP/VERSION, for built-in APIs that are off by default.
+	// APIVersions are as in Options.
 	APIVersions []string
 }
 

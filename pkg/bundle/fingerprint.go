@@ -18,6 +18,7 @@ import (
 func (b *Bundle) Fingerprint() string {
 	h := newHasher()
 	h.add([]byte(b.plan.KubeVersion() + " " + check.DefaultPodSecurity(b.plan)))
+	h.add([]byte{byte(b.installer())})
 	for _, p := range []plan.Plan{b.plan, b.unrendered} {
 		h.add(yml.Marshal(record.FromPlan(p, "").Releases))
 		for _, r := range p.Releases {

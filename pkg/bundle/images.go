@@ -22,7 +22,7 @@ type ImagesOptions struct {
 	Sources
 	// KubeVersion defaults to the oldest that the bundle allows.
 	KubeVersion string
-	// APIVersions hold GROUP/VERSION, for built-in APIs that are off by default.
+	// APIVersions are as in Options.
 	APIVersions []string
 }
 

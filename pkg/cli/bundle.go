@@ -64,6 +64,7 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 	}
 	c.options.Nodes = c.input.query.Nodes
 	c.options.Sources = c.completeSources(c.options.Sources)
+	c.options.Existing = c.checkOptions.Existing
 	c.options.Previous = c.output.Target
 	b, d := bundle.Build(cmd.Context(), r, c.options)
 	if err := c.check(d); err != nil {
@@ -81,7 +82,8 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 // refuseCheckFlags reports the flags that would have no effect without --check.
 func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command) error {
 	for _, setting := range settings.Of(c.checkOptions) {
-		if setting.IsForCheck() && cmd.Flags().Changed(setting.Flag) {
+		isForCharts := setting.Flag == "existing" && bundle.RendersCharts(c.options)
+		if setting.IsForCheck() && !isForCharts && cmd.Flags().Changed(setting.Flag) {
 			return fmt.Errorf("--%s needs --check", setting.Flag)
 		}
 	}

@@ -48,6 +48,7 @@ func (c *cluster) options(shared bundle.Sources) bundle.Options {
 	if format, _ := all.Find(c.Deployer); format.Fleet.Options != nil {
 		o = format.Fleet.Options(c.forDeployer())
 	}
+	o.Existing = c.Check.Existing
 	o.Origins = o.Origins.Clone()
 	o.Access = withoutProgress(shared.Access)
 	o.LockFile = shared.LockFile

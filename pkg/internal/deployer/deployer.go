@@ -72,6 +72,9 @@ type Previous struct {
 	Files layout.Stored
 }
 
+// AppliesInNoOrder reports whether an engine applies the bundle's rendered objects, all at once.
+func (d Deployer) AppliesInNoOrder() bool { return d.Renders && d.Installer == Engine }
+
 // Owner is equal for two deployers that see what the other has installed as their own.
 func (d Deployer) Owner() string {
 	if d.Installer == Engine {

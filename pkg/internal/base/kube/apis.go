@@ -25,6 +25,16 @@ func (a API) ServedBy(minor int) bool {
 	return minor >= a.Since && !isRemoved
 }
 
+// Covers reports whether the API is that of a kind. One without a Kind stands for all of its version.
+func (a API) Covers(apiVersion, kind string) bool {
+	return a.APIVersion == apiVersion && (a.Kind == "" || a.Kind == kind)
+}
+
+// IsBuiltinGroup reports whether some version of Kubernetes serves an API group by default.
+func IsBuiltinGroup(group string) bool {
+	return slices.ContainsFunc(BuiltinAPIs(), func(api API) bool { return Group(api.APIVersion) == group })
+}
+
 // BuiltinAPIs returns every kind that some version of Kubernetes serves by default.
 func BuiltinAPIs() []API {
 	var apis []API
@@ -97,7 +107,10 @@ func (o Object) Defines() []API {
 func Discovery(apis []API) []string {
 	var list []string
 	for _, api := range apis {
-		list = append(list, api.APIVersion, api.APIVersion+"/"+api.Kind)
+		list = append(list, api.APIVersion)
+		if api.Kind != "" {
+			list = append(list, api.APIVersion+"/"+api.Kind)
+		}
 	}
 	slices.Sort(list)
 	return slices.Compact(list)

@@ -32,6 +32,7 @@ func Plan(p plan.Plan, renderer render.Renderer, inline bool, origins settings.O
 		reached:    map[namespaceUse]bool{},
 		d:          d,
 	}
+	f.scopes.Learn(renderer.Cluster.APIs)
 	for _, r := range releases {
 		for _, o := range r.Objects {
 			f.scopes.Learn(o.Defines())
@@ -40,6 +41,7 @@ func Plan(p plan.Plan, renderer render.Renderer, inline bool, origins settings.O
 	p.Releases = make([]plan.Release, len(releases))
 	for i, r := range releases {
 		p.Releases[i] = f.release(r)
+		checkLaterCRDs(r, releases[i:], d)
 	}
 	return p
 }

@@ -36,6 +36,12 @@ func (f flattener) checkOutput(r *render.Release, droppedHooks []string) {
 			WithHint("check that the output suits a cluster that has them, and then waive %s", LookupCode)
 		r.Waive(warning, LookupCode, "")
 	}
+	var misprints diag.List
+	r.WarnMisprints(&misprints)
+	for _, warning := range misprints {
+		r.Waive(warning, warning.Code, warning.Subject)
+	}
+	f.d.Add(misprints)
 	if len(droppedHooks) > 0 {
 		f.d.Infof(r.At(), "hooks of %s that are left out: %s", r.Name, strings.Join(droppedHooks, ", "))
 	}

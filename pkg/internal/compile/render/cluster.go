@@ -1,6 +1,7 @@
 package render
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,12 +24,15 @@ type Cluster struct {
 	KubeVersion string
 	Minor       int
 	APIs        []kube.API
+	// NamedAPIs are custom ones that are known by name alone, without a scope or a schema. Kind may be empty.
+	NamedAPIs []kube.API
 }
 
-// ClusterFlags are --kube-version and --api-versions.
+// ClusterFlags are --kube-version, --api-versions, and the objects of --existing.
 type ClusterFlags struct {
 	KubeVersion string
 	APIVersions []string
+	Existing    []kube.Object
 	Origins     settings.Origins
 }
 
@@ -41,20 +45,42 @@ func NewCluster(p plan.Plan, flags ClusterFlags, d *diag.List) Cluster {
 	}
 	c := Cluster{KubeVersion: version.String(), Minor: int(version.Minor())}
 	c.APIs = slices.DeleteFunc(kube.BuiltinAPIs(), func(api kube.API) bool { return !api.ServedBy(c.Minor) })
-	for i, apiVersion := range flags.APIVersions {
-		if slices.ContainsFunc(c.APIs, func(api kube.API) bool { return api.APIVersion == apiVersion }) {
-			continue
+	for i, text := range flags.APIVersions {
+		if !c.addAPI(text) {
+			pos := flags.Origins.ItemAt("api-versions", i, text)
+			d.Errorf(pos, "this is not GROUP/VERSION[/KIND] of a custom API, or of a built-in alpha or beta API").
+				WithHint("write it as in monitoring.coreos.com/v1; stable built-in APIs follow --kube-version")
 		}
-		apis := optionalAPIs(apiVersion)
-		if apis == nil {
-			pos := flags.Origins.ItemAt("api-versions", i, apiVersion)
-			d.Errorf(pos, "this is not GROUP/VERSION of a built-in alpha or beta API").
-				WithHint("give CRDs with --existing; stable APIs follow --kube-version")
-		}
-		c.APIs = append(c.APIs, apis...)
+	}
+	for _, o := range flags.Existing {
+		c.APIs = append(c.APIs, o.Defines()...)
 	}
 	return c
 }
+
+// addAPI adds an item of --api-versions, and reports whether that names an API.
+func (c *Cluster) addAPI(text string) bool {
+	named := kube.API{APIVersion: text, Namespaced: true}
+	if parent, last := path.Split(text); parent != "" && last != strings.ToLower(last) {
+		named.APIVersion = strings.TrimSuffix(parent, "/")
+		named.Kind = last
+	}
+	if group := kube.Group(named.APIVersion); !kube.IsBuiltinGroup(group) {
+		c.NamedAPIs = append(c.NamedAPIs, named)
+		return isCustomAPIVersion(named.APIVersion)
+	}
+	if !slices.ContainsFunc(c.APIs, func(api kube.API) bool { return api.APIVersion == named.APIVersion }) {
+		c.APIs = append(c.APIs, optionalAPIs(named.APIVersion)...)
+	}
+	return slices.ContainsFunc(c.APIs, func(api kube.API) bool { return named.Covers(api.APIVersion, api.Kind) })
+}
+
+func isCustomAPIVersion(apiVersion string) bool {
+	return regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/[a-z][a-z0-9-]*$`).MatchString(apiVersion)
+}
+
+// discovery returns the APIs as a chart sees them.
+func (c Cluster) discovery() []string { return kube.Discovery(slices.Concat(c.APIs, c.NamedAPIs)) }
 
 func parseVersion(text string, pos diag.Pos, d *diag.List) *semver.Version {
 	version, err := semver.NewVersion(text)

@@ -37,6 +37,8 @@ type Release struct {
 	Again []Object
 	// Blanks are the places in a chart's output that hold no object, in a way that Helm refuses.
 	Blanks []diag.Pos
+	// AsksForAPIs is true if its chart may read .Capabilities.APIVersions.
+	AsksForAPIs bool
 	// Err says why there are no Objects.
 	Err error
 
@@ -46,6 +48,8 @@ type Release struct {
 	Loaded  *helm.Chart
 	Request helm.Request
 	Output  *helm.Output
+
+	chart loadedChart
 }
 
 // Report adds an error for a release that could not be rendered, and returns it, or nil.
@@ -82,6 +86,23 @@ func (rr Renderer) Plan(p plan.Plan) []*Release {
 	return releases
 }
 
+// ObjectsWith returns the objects that a rendered chart gives on a cluster with more APIs, or its own
+// if it fails there.
+func (r *Release) ObjectsWith(apis []kube.API) []Object {
+	request := r.Request
+	request.APIVersions = slices.Concat(request.APIVersions, kube.Discovery(apis))
+	slices.Sort(request.APIVersions)
+	request.APIVersions = slices.Compact(request.APIVersions)
+	if len(request.APIVersions) == len(r.Request.APIVersions) {
+		return r.Objects
+	}
+	other := r.chart.templates(request)
+	if other.err != nil {
+		return r.Objects
+	}
+	return slices.Concat(r.chart.crds(request.Values).objects, other.objects)
+}
+
 func (rr Renderer) render(r *Release, clusterAtItsTurn func() Cluster) {
 	switch content := r.Content.(type) {
 	case plan.Chart:
@@ -104,6 +125,7 @@ func (rr Renderer) render(r *Release, clusterAtItsTurn func() Cluster) {
 func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) error {
 	r.Data = rr.Charts[r.Name]
 	chart := load(r.Data, rr.Cache)
+	r.chart = chart
 	r.Loaded = chart.Chart
 	if chart.err != nil {
 		return chart.err
@@ -120,10 +142,11 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 	if crds.err != nil {
 		return crds.err
 	}
-	if chart.asksForAPIs || bytes.Contains(r.Request.Values.AppendJSON(nil), []byte("APIVersions")) {
+	r.AsksForAPIs = chart.asksForAPIs || bytes.Contains(r.Request.Values.AppendJSON(nil), []byte("APIVersions"))
+	if r.AsksForAPIs {
 		cluster = clusterAtItsTurn()
 	}
-	r.Request.APIVersions = kube.Discovery(cluster.With(crds.objects).APIs)
+	r.Request.APIVersions = cluster.With(crds.objects).discovery()
 
 	first := chart.templates(r.Request)
 	r.Output = first.output

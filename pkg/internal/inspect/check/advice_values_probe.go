@@ -28,14 +28,23 @@ func (p prober) deadInMaps(candidates []candidate, scopes []scope) []candidate {
 			dead = append(dead, c)
 		}
 	}
-	return append(dead, p.withoutEffect(maybeTested, nullValue)...)
+	return p.unprinted(append(dead, p.withoutEffect(maybeTested, nullValue)...))
+}
+
+// unprinted leaves out the candidates that are printed on a line that varies anyway. A changed number
+// or boolean does not show there, and a marker does.
+func (p prober) unprinted(candidates []candidate) []candidate {
+	if slices.Equal(p.baseline.first, p.baseline.second) {
+		return candidates
+	}
+	return p.withoutEffect(candidates, markValue)
 }
 
 // deadInLists returns the candidates that have no effect although the map around them has one.
 // Where that has none either, its use is only switched off.
 func (p prober) deadInLists(candidates []candidate) []candidate {
 	dead := p.withoutEffect(candidates, changeValue)
-	dead = p.withoutEffect(dead, removeValue)
+	dead = p.unprinted(p.withoutEffect(dead, removeValue))
 	var parents []candidate
 	for _, c := range dead {
 		if !containsParent(parents, c) {
@@ -103,6 +112,8 @@ func withoutMarker(candidates []candidate, files []helm.File) []candidate {
 type alteration func(value *yml.Node, marker string) *yml.Node
 
 func nullValue(*yml.Node, string) *yml.Node { return &yml.Node{} }
+
+func markValue(n *yml.Node, marker string) *yml.Node { return yml.Text(marker, n.Pos) }
 
 // removeValue is for the keys in a list, where Helm keeps a null.
 func removeValue(*yml.Node, string) *yml.Node { return nil }

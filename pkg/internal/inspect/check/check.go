@@ -12,9 +12,23 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
+// Installer is whose rules an install follows.
+type Installer int
+
+// The installers.
+const (
+	// ByHelm installs charts and manifests as Helm releases.
+	ByHelm Installer = iota
+	// BySync applies rendered objects server-side, step by step, after those of a machine config.
+	BySync
+	// ByEngine applies rendered objects server-side, all at once.
+	ByEngine
+)
+
 // Target describes the cluster that a plan is checked against.
 type Target struct {
 	render.Cluster
+	Installer Installer
 	// PodSecurity is enforced in each namespace without a level of its own, except kube-system.
 	PodSecurity string
 	// Helm is 3 or 4, or 0 if the install must pass under both.
@@ -65,6 +79,7 @@ func Advise(releases []*render.Release, searchValues bool) diag.List {
 		if r.Err != nil || r.Output == nil {
 			return
 		}
+		r.WarnMisprints(d)
 		scopes := newScopes(r)
 		base := newBaseline(r, scopes)
 		checkStability(r, base, d)

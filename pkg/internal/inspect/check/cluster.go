@@ -41,6 +41,8 @@ type servedKind struct {
 	namespaced bool
 	// definition is nil for a built-in kind.
 	definition *admit.Definition
+	// isOnlyNamed is true for a custom kind whose CRD is not at hand.
+	isOnlyNamed bool
 	// createdBy is nil for a kind that was already there.
 	createdBy *render.Release
 	// alsoShippedBy names the later releases that would have brought the same CRD.
@@ -137,7 +139,15 @@ func (c *cluster) registerKinds(o kube.Object, createdBy *render.Release) {
 
 // kindOf returns nil if the object's kind is not served.
 func (c *cluster) kindOf(o render.Object) *servedKind {
-	return c.kinds[kindKey{apiVersion: o.APIVersion(), kind: o.Kind()}]
+	if kind := c.kinds[kindKey{apiVersion: o.APIVersion(), kind: o.Kind()}]; kind != nil {
+		return kind
+	}
+	for _, api := range c.NamedAPIs {
+		if api.Covers(o.APIVersion(), o.Kind()) {
+			return &servedKind{namespaced: true, isOnlyNamed: true}
+		}
+	}
+	return nil
 }
 
 // namespace returns nil if there is none of that name.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/aicr/aicr/pkg/internal/compile/flatten"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
 
@@ -40,6 +41,7 @@ const (
 func warningCodes() []string {
 	return []string{
 		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, flatten.PlainSecretCode,
+		flatten.LaterCRDCode, render.MisprintCode,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
 		admit.PodSecurity,

@@ -1,8 +1,8 @@
 // Package check predicts what would go wrong in the install of a plan, without a cluster.
 //
 // [Install] simulates the install against a model of the cluster (cluster.go). install.go lists the steps of one
-// release in Helm's order, and each step calls the rules that apply at that moment. [Advise] warns of what installs,
-// but is not what its author meant.
+// release in Helm's order, and each step calls the rules that apply at that moment. apply.go does the same for a
+// rendered bundle, which is applied server-side. [Advise] warns of what installs, but is not what its author meant.
 //
 // # Adding a rule
 //
@@ -13,6 +13,7 @@
 //	the kinds that are served by then            install_kinds.go
 //	namespaces                                   install_namespaces.go
 //	the objects that exist by then               install_objects.go
+//	who owns an object of a rendered bundle      apply.go
 //	Helm hooks                                   install_hooks.go
 //	what Pods need in order to start             install_pods.go
 //	something that does not fail the install     a new advice_*.go, called from Advise

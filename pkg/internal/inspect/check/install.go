@@ -2,15 +2,20 @@ package check
 
 import (
 	"fmt"
-	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"maps"
+
+	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
 
 // simulate installs the releases in order into a new model of the target.
 func simulate(bundle string, releases []*render.Release, target Target) *cluster {
 	c := newCluster(bundle, releases, target)
-	for _, r := range releases {
-		c.install(r)
+	if target.Installer == ByHelm {
+		for _, r := range releases {
+			c.install(r)
+		}
+	} else {
+		c.applyAll()
 	}
 	for _, check := range c.deferred {
 		check()
@@ -85,7 +90,7 @@ func (c *cluster) recordDependencies(r *render.Release) {
 
 // checkDependsOn warns, once, that r uses what an earlier release created without depending on it.
 func (c *cluster) checkDependsOn(r *render.Release, o render.Object, creator *render.Release, what string) {
-	if creator == nil || c.dependencies[r.Name][creator.Name] {
+	if creator == nil || c.keepsNoOrder(creator) || c.dependencies[r.Name][creator.Name] {
 		return
 	}
 	c.dependencies[r.Name][creator.Name] = true

@@ -55,11 +55,14 @@ func (c *cluster) checkValuesSchema(r *render.Release) {
 	violations, err := r.Loaded.Violations(r.Request)
 	if errors.Is(err, helm.ErrRemoteSchema) {
 		text := helm.ErrRemoteSchema.Error() + ", so the values were not checked against it"
-		newWarning(&c.findings, ValuesSchema, r, "", r.At(), text).
-			WithHint("Helm will fetch that document during the install, which fails behind an air gap")
+		e := newWarning(&c.findings, ValuesSchema, r, "", r.At(), text)
+		e.Hint = "Helm will fetch that document during the install, which fails behind an air gap"
+		if c.Installer != ByHelm {
+			e.Hint = "nothing else will check them; compare them with the chart's values.yaml"
+		}
 	} else if err != nil && r.Err == nil {
 		c.releaseError(ValuesSchema, r, r.At(), "%v", err).
-			WithHint("Helm will refuse the chart; choose another version")
+			WithHint("choose another version of the chart")
 	}
 	values := r.Request.Values
 	for _, v := range violations {
@@ -103,9 +106,6 @@ func (c *cluster) checkReleaseSize(r *render.Release) {
 
 // sizeOverLimit returns the size of the Secret in which Helm stores a release, or 0 if it fits.
 func sizeOverLimit(r *render.Release) (int, error) {
-	if _, rendered := r.Rendered(); rendered { // no Helm stores it
-		return 0, nil
-	}
 	if r.Output != nil {
 		return r.Loaded.Oversize(r.Request.Values, r.Output.Files), nil
 	}

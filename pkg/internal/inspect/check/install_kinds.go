@@ -27,16 +27,20 @@ func (c *cluster) installCRD(r *render.Release, o render.Object) {
 	c.registerKinds(o.Object, r)
 }
 
-// skipExistingCRD leaves a CRD as it is, as Helm 3 does. The release would have brought the kinds
-// itself, so it depends on nobody for them.
+// skipExistingCRD leaves a CRD as it is, as Helm 3 does.
 func (c *cluster) skipExistingCRD(r *render.Release, o render.Object, existing *storedObject) {
+	c.noteAlsoShipped(r, existing)
+	if !yml.Equal(existing.Node.Get("spec"), o.Node.Get("spec")) {
+		c.differsUnderHelm4 = true
+	}
+}
+
+// noteAlsoShipped notes that a release would have brought a CRD itself, so it depends on nobody for its kinds.
+func (c *cluster) noteAlsoShipped(r *render.Release, existing *storedObject) {
 	for _, api := range existing.Defines() {
 		if kind := c.kinds[kindKeyOf(api)]; kind != nil {
 			kind.alsoShippedBy = append(kind.alsoShippedBy, r.Name)
 		}
-	}
-	if !yml.Equal(existing.Node.Get("spec"), o.Node.Get("spec")) {
-		c.differsUnderHelm4 = true
 	}
 }
 
@@ -98,7 +102,7 @@ func (c *cluster) reportUnknownKind(r *render.Release, o render.Object) {
 	if versions := c.servedVersions(o.Kind()); len(versions) > 0 {
 		hint = o.Kind() + " is served as " + strings.Join(versions, ", ")
 	}
-	if isBuiltinGroup(kube.Group(o.APIVersion())) {
+	if kube.IsBuiltinGroup(kube.Group(o.APIVersion())) {
 		c.objectError(UnservedAPI, r, o, yml.Keys("apiVersion"), "%s", c.whyUnserved(o)).WithHint("%s", hint)
 		return
 	}
@@ -128,12 +132,6 @@ func (c *cluster) servedVersions(kind string) []string {
 	}
 	slices.Sort(apiVersions)
 	return apiVersions
-}
-
-func isBuiltinGroup(group string) bool {
-	return slices.ContainsFunc(kube.BuiltinAPIs(), func(api kube.API) bool {
-		return kube.Group(api.APIVersion) == group
-	})
 }
 
 func (c *cluster) whyUnserved(o render.Object) string {
@@ -188,5 +186,5 @@ func (c *cluster) serves(apiVersion string) bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(c.NamedAPIs, func(api kube.API) bool { return api.APIVersion == apiVersion })
 }

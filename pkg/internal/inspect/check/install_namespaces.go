@@ -39,8 +39,15 @@ func (c *cluster) checkNamespaceConflicts(r *render.Release, o render.Object, ex
 		c.objectError(NamespaceConflict, r, o, yml.Keys("metadata", field, entry.Key),
 			"the namespace already has %s=%s, which is someone else's to change", entry.Key, other.Str()).
 			WithNote(other.Pos, "set here").
-			WithHint("make the two agree; deploy.sh --adopt overrides it")
+			WithHint("%s", c.namespaceConflictHint())
 	}
+}
+
+func (c *cluster) namespaceConflictHint() string {
+	if c.Installer == ByHelm {
+		return "make the two agree; deploy.sh --adopt overrides it"
+	}
+	return "make the two agree; aicr sync --adopt overrides it, unless another bundle has the namespace"
 }
 
 // createReleaseNamespace does what Helm's --create-namespace does.
@@ -51,10 +58,11 @@ func (c *cluster) createReleaseNamespace(r *render.Release) {
 	}
 }
 
-// checkNamespaceExists looks at an object that goes into another namespace than its release's.
+// checkNamespaceExists looks at the namespace of an object. Helm creates that of the release.
 func (c *cluster) checkNamespaceExists(r *render.Release, o render.Object) {
 	name := c.idOf(r, o).Namespace
-	if name == "" || name == r.Namespace {
+	isOwn := name == r.Namespace && (c.Installer == ByHelm || c.namespace(name) != nil)
+	if name == "" || isOwn {
 		return
 	}
 	if namespace := c.namespace(name); namespace != nil {

@@ -8,7 +8,13 @@ import (
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
 
-const chartNamespaceHint = "switch it off in the chart's values, or bundle with --vendor-charts, which prepares it"
+// chartNamespaceHint offers vendoring only for a chart that it would change: one from a repository.
+func chartNamespaceHint(r *render.Release) string {
+	if chart, ok := r.Chart(); ok && !chart.InBundle() {
+		return "switch it off in the chart's values, or bundle with --vendor-charts, which prepares it"
+	}
+	return "take it out of the chart, and declare the Namespace in a pre-manifest"
+}
 
 // checkOwnership reports each object that is already there and is not the release's own.
 func (c *cluster) checkOwnership(r *render.Release, manifest []render.Object) {
@@ -37,9 +43,14 @@ func (c *cluster) checkImplicitObject(r *render.Release, o render.Object, id kub
 	if id == kube.NamespaceID(r.Namespace) {
 		e := c.objectError(ChartNamespace, r, o, namePath(),
 			"the chart renders its own release namespace, which Helm has just had to create")
-		e.Hint = chartNamespaceHint
+		e.Hint = chartNamespaceHint(r)
 		c.onlyUnderHelm(3, e)
 	}
+	c.checkDefaultAccount(r, o)
+}
+
+func (c *cluster) checkDefaultAccount(r *render.Release, o render.Object) {
+	id := c.idOf(r, o)
 	if id.Kind == "ServiceAccount" && id.Name == "default" && c.namespace(id.Namespace) != nil {
 		c.objectError(DuplicateObject, r, o, namePath(), "Kubernetes makes this in every namespace").
 			WithHint("give it another name")
@@ -51,7 +62,7 @@ func (c *cluster) reportOtherOwner(r *render.Release, o render.Object, existing 
 	hint := "keep it in one place"
 	if o.IsNamespace() {
 		code = ChartNamespace
-		hint = chartNamespaceHint
+		hint = chartNamespaceHint(r)
 	}
 	e := c.objectError(code, r, o, namePath(), "%s", whyTaken(existing))
 	e.Hint = hint
@@ -109,6 +120,9 @@ func (c *cluster) store(r *render.Release, o render.Object) {
 func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	c.checkNamespaceExists(r, o)
 	kind := c.kindOf(o)
+	if kind.isOnlyNamed {
+		return
+	}
 	if !kind.namespaced { // Helm drops the namespace
 		o.Node = o.Node.Delete(yml.Keys("metadata", "namespace"))
 	}
@@ -119,7 +133,7 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	for _, f := range validate(o.Object) {
 		e := c.objectError(f.Code, r, o, f.Path, "%s", f.Message)
 		e.Hint = f.Hint
-		if f.OnlyHelm != 0 {
+		if f.OnlyHelm != 0 && c.Installer == ByHelm {
 			c.onlyUnderHelm(f.OnlyHelm, e)
 		}
 		if f.Tolerated {

@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
+	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
 
 const enforceLabel = "pod-security.kubernetes.io/enforce"
@@ -24,7 +25,7 @@ func (c *cluster) checkPods(r *render.Release, o render.Object) {
 	}
 }
 
-// checkPodsLater is for an object that Helm does not wait for. Its controller keeps trying, so later
+// checkPodsLater is for an object that nothing waits for. Its controller keeps trying, so later
 // releases can still bring what its Pods need.
 func (c *cluster) checkPodsLater(r *render.Release, o render.Object) {
 	c.deferred = append(c.deferred, func() { c.checkPods(r, o) })
@@ -59,9 +60,9 @@ func podReferences(o render.Object, namespace string) []podReference {
 func (c *cluster) checkPodReference(r *render.Release, o render.Object, ref podReference) {
 	id := ref.target
 	if found := c.objects[id]; found != nil {
-		if isCreatedBefore(r, o, found) {
+		if c.isCreatedBefore(r, o, found) {
 			c.objectError(MissingReference, r, o, ref.path,
-				"it needs %s %s, which Helm creates after the release's Pods", id.Kind, id.Name).
+				"it needs %s %s, which is created after the release's Pods", id.Kind, id.Name).
 				WithHint("install it earlier, from preManifestFiles")
 		}
 		return
@@ -84,9 +85,12 @@ func (c *cluster) checkPodReference(r *render.Release, o render.Object, ref podR
 
 // isCreatedBefore reports whether a bare Pod, which nothing retries, is sent before an object of its own
 // release. Helm's order of kinds lacks RuntimeClass, which therefore goes last.
-func isCreatedBefore(r *render.Release, o render.Object, needed *storedObject) bool {
-	isBarePod := o.Kind() == "Pod" && !isHook(o)
+func (c *cluster) isCreatedBefore(r *render.Release, o render.Object, needed *storedObject) bool {
+	isBarePod := o.Kind() == "Pod" && !isHook(o) && !steps.IsHook(o.Object)
 	inSameManifest := needed.createdBy == r && needed.owner != ""
+	if c.Installer != ByHelm {
+		inSameManifest = needed.createdBy == r && !steps.IsHook(needed.Object) && !c.keepsNoOrder(r)
+	}
 	return isBarePod && inSameManifest && needed.Kind() == "RuntimeClass"
 }
 

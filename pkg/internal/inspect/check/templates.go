@@ -24,6 +24,8 @@ type scope struct {
 	usedWhole map[string]bool
 	// parents are the paths above a reference.
 	parents map[string]bool
+	// hidesValues is true if one action mixes all the values with chance, as in a checksum of them and the time.
+	hidesValues bool
 }
 
 // newScopes returns a scope for the release's chart, and one for each subchart.
@@ -57,7 +59,11 @@ func newScope(chart helm.Scope) scope {
 		if strings.HasPrefix(action, "with ") && i+1 < len(actions) {
 			usage += "\n" + actions[i+1] // which has the value as its dot
 		}
-		for token := range strings.FieldsFuncSeq(action, endsToken) {
+		tokens := strings.FieldsFunc(action, endsToken)
+		if slices.ContainsFunc(tokens, isAllValues) && slices.ContainsFunc(tokens, isUnstableFunction) {
+			s.hidesValues = true
+		}
+		for _, token := range tokens {
 			for word := range strings.SplitSeq(token, ".") {
 				s.words[word] = true
 			}
@@ -83,6 +89,8 @@ func (s scope) addReference(path string, isSerialized, isRangedOver bool) {
 		}
 	}
 }
+
+func isAllValues(token string) bool { return strings.HasSuffix(token, ".Values") }
 
 func endsToken(r rune) bool { return r != '.' && endsWord(r) }
 
@@ -144,7 +152,7 @@ func (s scope) mayRead(path yml.Path) bool {
 	if !visible {
 		return false
 	}
-	if len(own) == 0 || s.parents[own.String()] || slices.ContainsFunc(s.Switches, own.HasPrefix) {
+	if len(own) == 0 || s.hidesValues || s.parents[own.String()] || slices.ContainsFunc(s.Switches, own.HasPrefix) {
 		return true
 	}
 	depth, isDeclared := s.declaredDepth(own)
@@ -191,11 +199,16 @@ func (s scope) serializes(path yml.Path) bool {
 
 // callsUnstableFunction reports whether the templates name a function whose result differs between calls.
 func (s scope) callsUnstableFunction() bool {
-	unstable := []string{
+	return slices.ContainsFunc(unstableFunctions(), func(function string) bool { return s.words[function] })
+}
+
+func isUnstableFunction(word string) bool { return slices.Contains(unstableFunctions(), word) }
+
+func unstableFunctions() []string {
+	return []string{
 		"randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "randInt", "shuffle", "uuidv4",
 		"now", "ago",
 		"genCA", "genCAWithKey", "genPrivateKey", "genSelfSignedCert", "genSelfSignedCertWithKey",
 		"genSignedCert", "genSignedCertWithKey", "htpasswd", "bcrypt", "encryptAES",
 	}
-	return slices.ContainsFunc(unstable, func(function string) bool { return s.words[function] })
 }

@@ -17,8 +17,10 @@ type Options struct {
 	ImageMirrors []string `flag:"image-mirror" fleet:"replace"`
 	// Kubernetes `version` to render charts for (default: the oldest that the recipe allows)
 	KubeVersion string `flag:"kube-version" fleet:"replace"`
-	// built-in API that the cluster has switched on: `GROUP/VERSION`
+	// custom API that the cluster has, or built-in one that it has switched on: `GROUP/VERSION[/KIND]`
 	APIVersions []string `flag:"api-versions,commas" fleet:"replace"`
+	// Existing is as in CheckOptions. Charts that are rendered see the CRDs among its objects.
+	Existing []string
 }
 
 // Settings are a bundle's name and value flags. Each field takes what its flag takes.
@@ -129,6 +131,8 @@ type CheckOptions struct {
 	// Helm's `major` version (default: both must pass)
 	Helm int `flag:"helm" choices:"3,4" fleet:"replace"`
 	// `file` or folder of objects that the cluster already has, as kubectl get -o yaml prints them
+	//
+	// In a fleet: As --existing, from the fleet file's folder.
 	Existing []string `flag:"existing,file" fleet:"replace"`
 	// do not search for values that have no effect
 	SkipValues bool `flag:"skip-values" fleet:"replace"`
