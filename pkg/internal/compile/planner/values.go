@@ -51,6 +51,10 @@ func (c *component) resolveValues() {
 }
 
 func (c *component) applySet(a assignment) {
+	if slices.Equal(a.path, yml.Keys("install")) && a.value.IsFalse() {
+		c.d.Warnf(a.pos, "install=false is only a value, so %s is still installed", a.component).
+			WithHint("enabled=false leaves it out; if its chart reads install, set that with --set-json")
+	}
 	old := c.values.Lookup(a.path)
 	isCollection := old.Is(yml.Map) || old.Is(yml.List)
 	if isCollection && a.value.Kind != yml.Null && a.value.Kind != old.Kind {
