@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -34,11 +35,25 @@ type Locked struct {
 	// Pins counts its entries. Changes says, a line each, how they differ from the old lock's.
 	Pins    int
 	Changes []string
+
+	// earlier is what the file held when the lock was made from it.
+	earlier []byte
+}
+
+// Write stores the lock in the file that it was made from. If another run has changed that file
+// since, it writes nothing and returns stale: call Lock again, so that neither run's pins are lost.
+func (l *Locked) Write(name string) (stale bool, d diag.List) {
+	err := textfile.Swap(name, l.earlier, l.Text)
+	if errors.Is(err, textfile.ErrChanged) {
+		return true, nil
+	}
+	return false, reportWrite(name, err)
 }
 
 // Lock fetches the charts and remote Kustomize bases of recipes into the cache, and pins them.
 func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*Locked, diag.List) {
 	var d diag.List
+	earlier := textfile.Content(options.LockFile)
 	if textfile.IsMissing(options.LockFile) {
 		options.LockFile = ""
 	}
@@ -63,7 +78,8 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 	if options.KeepUnused {
 		next.Keep(source.lock)
 	}
-	return &Locked{Text: next.Encode(), Pins: len(next.Keys()), Changes: next.Changes(source.lock)}, d
+	changes := next.Changes(source.lock)
+	return &Locked{Text: next.Encode(), Pins: len(next.Keys()), Changes: changes, earlier: earlier}, d
 }
 
 // CheckLock reports, without the network, each way in which the lock is not the one for the recipes.

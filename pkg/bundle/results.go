@@ -14,8 +14,12 @@ func EncodeYAML(result any) []byte { return yml.Marshal(result) }
 
 // WriteFile writes a result, such as a lock or a recipe, whole or not at all, and makes its folder.
 func WriteFile(path string, data []byte) diag.List {
+	return reportWrite(path, textfile.Write(path, data))
+}
+
+func reportWrite(path string, err error) diag.List {
 	var d diag.List
-	if err := textfile.Write(path, data); err != nil {
+	if err != nil {
 		d.Errorf(diag.At(path), "cannot write the file: %v", yml.Reason(err))
 	}
 	return d

@@ -115,10 +115,14 @@ func (c *lockCmd) writeLock(ctx context.Context, recipes []*recipe.Recipe) error
 	if err := c.checkAndGate(d); err != nil {
 		return err
 	}
+	stale, d := locked.Write(c.options.LockFile)
+	if stale {
+		return c.writeLock(ctx, recipes)
+	}
 	c.summarize("%s has %s; %d changed.", c.options.LockFile, count(locked.Pins, "pin"), len(locked.Changes))
 	for _, change := range locked.Changes {
 		c.summarize("  %s", change)
 	}
 	c.summarize("Next: commit it, and add --vendor-charts to `aicr bundle` for a bundle that needs no repository.")
-	return c.writeFile(c.options.LockFile, locked.Text)
+	return c.check(d)
 }

@@ -44,6 +44,8 @@ type Client struct {
 	folders func() ([]localChart, diag.List)
 	// progress lets only one download at a time call access.Progress.
 	progress sync.Mutex
+	// parsing lets only one index at a time take its memory.
+	parsing sync.Mutex
 }
 
 // New returns a Client. It reads nothing until it is asked for something.
@@ -108,7 +110,11 @@ func (c *Client) fromCache(q query, offline bool) (*Chart, error) {
 		wanted = lastSeen
 	}
 	if archive := c.cache.Chart(wanted); archive != nil {
-		return q.accept(archive, q.version, "the cached archive")
+		chart, err := q.accept(archive, q.version, "the cached archive")
+		if err != nil && !offline {
+			return nil, nil //nolint:nilerr // a download may replace it, or else fails in the same way
+		}
+		return chart, err
 	}
 	if offline && lastSeen != "" && lastSeen != wanted {
 		return nil, &pinError{place: "the cached archive", digest: lastSeen}

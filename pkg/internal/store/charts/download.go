@@ -46,7 +46,7 @@ func (c *Client) prepareRepositories(ctx context.Context, jobs []*job) map[strin
 	repositories := map[string]openFunc{}
 	for source, names := range chartNames {
 		repositories[source] = sync.OnceValues(func() (*repository, error) {
-			return openRepository(ctx, c.network, source, names)
+			return c.openRepository(ctx, source, names)
 		})
 	}
 	return repositories

@@ -6,3 +6,8 @@ import "time"
 func (c *Client) SetStallTimeout(timeout time.Duration) {
 	c.network.StallTimeout = timeout
 }
+
+// SetDeadline spares a test the wait of two minutes.
+func (c *Client) SetDeadline(deadline time.Duration) {
+	c.network.Deadline = deadline
+}

@@ -14,20 +14,23 @@ import (
 	"github.com/aicr/aicr/pkg/internal/store/transport"
 )
 
-const maxIndexSize = 2 << 30
+// maxIndexSize is low because parsing takes about twenty times as much memory.
+const maxIndexSize = 100 << 20
 
 // repository is an HTTP chart repository whose index has been read.
 type repository struct {
 	// base ends in a slash, and has no login.
-	base   *url.URL
-	login  *url.Userinfo
-	client *http.Client
-	index  index
+	base  *url.URL
+	login *url.Userinfo
+	// passLogin sends the login to every address in the index.
+	passLogin bool
+	client    *http.Client
+	index     index
 }
 
 // openRepository reads what a repository's index says of the named charts.
-func openRepository(ctx context.Context, network transport.Config, source string, names []string) (*repository, error) {
-	repo, err := newRepository(network, source)
+func (c *Client) openRepository(ctx context.Context, source string, names []string) (*repository, error) {
+	repo, err := newRepository(c.network, source)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +39,8 @@ func openRepository(ctx context.Context, network transport.Config, source string
 	if err != nil {
 		return nil, err
 	}
+	c.parsing.Lock()
+	defer c.parsing.Unlock()
 	repo.index, err = parseIndex(text, names)
 	if err != nil {
 		return nil, notAnIndex(address, err)
@@ -62,6 +67,7 @@ func newRepository(network transport.Config, source string) (*repository, error)
 	}
 	repo := &repository{base: address.JoinPath("/"), login: cmp.Or(address.User, stored.Login())}
 	repo.base.User = nil
+	repo.passLogin = stored.PassCredentials
 	repo.client = network.NewClient(func(server *url.URL) *tls.Config {
 		config := ownTLS.Clone()
 		// The repository's own exemption and client certificate are not for another host.
@@ -119,7 +125,7 @@ func (r *repository) downloadIndex(ctx context.Context, address *url.URL) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	if response.Header.Get("Content-Encoding") == "gzip" {
+	if response.Header.Get("Content-Encoding") == "gzip" && len(text) < maxIndexSize {
 		unzipped, err := gzip.NewReader(bytes.NewReader(text))
 		if err != nil {
 			return nil, err
@@ -130,7 +136,7 @@ func (r *repository) downloadIndex(ctx context.Context, address *url.URL) ([]byt
 		}
 	}
 	if int64(len(text)) == maxIndexSize {
-		return nil, transport.Errorf(diag.Invalid, "%s is larger than %d GiB", address, maxIndexSize>>30)
+		return nil, transport.Errorf(diag.Invalid, "%s is over the limit of %d MiB", address, maxIndexSize>>20)
 	}
 	return text, nil
 }
@@ -143,7 +149,7 @@ func (r *repository) get(ctx context.Context, address *url.URL, encoding string)
 	}
 	request.Header.Set("User-Agent", transport.UserAgent)
 	request.Header.Set("Accept-Encoding", encoding)
-	if r.login != nil && r.isOwn(address) {
+	if r.login != nil && (r.passLogin || r.isOwn(address)) {
 		password, _ := r.login.Password()
 		request.SetBasicAuth(r.login.Username(), password)
 	}
@@ -166,7 +172,8 @@ func statusError(response *http.Response) error {
 	case http.StatusNotFound, http.StatusGone:
 		err.Class = diag.NotFound
 	case http.StatusUnauthorized, http.StatusForbidden:
-		err.Hint = "give Helm the login with `helm repo add --username`; it is sent only to the repository's own host"
+		err.Hint = "give Helm the login with `helm repo add --username`; " +
+			"it is sent only to the repository's own host, unless you add --pass-credentials"
 	}
 	return err
 }

@@ -26,6 +26,8 @@ type HelmRepo struct {
 	CertFile string `yaml:"certFile"`
 	KeyFile  string `yaml:"keyFile"`
 	Insecure bool   `yaml:"insecure_skip_tls_verify"`
+	// PassCredentials lets the login go to the other hosts that the repository's index names.
+	PassCredentials bool `yaml:"pass_credentials_all"`
 }
 
 // HelmRepo returns what `helm repo add` has stored for a repository, or the zero value. That is the

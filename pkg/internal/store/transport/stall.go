@@ -23,11 +23,14 @@ func (c guardedConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// stallGuard fails a download that the server has stopped sending. net/http can limit only the
-// time of a whole request, which would also end a slow but healthy one.
+// slowestRate is the bytes that extend a download's deadline by a second.
+const slowestRate = 32 << 10
+
+// stallGuard fails a download that the server has stopped sending, or sends drop by drop. net/http
+// can only give a whole request a fixed time, which would also end a large but healthy one.
 type stallGuard struct {
-	next    http.RoundTripper
-	timeout time.Duration
+	next              http.RoundTripper
+	timeout, deadline time.Duration
 }
 
 func (g stallGuard) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -38,20 +41,26 @@ func (g stallGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	response.Request = r
-	response.Body = &guardedBody{body: response.Body, cancel: cancel, timeout: g.timeout}
+	deadline := time.Now().Add(g.deadline)
+	response.Body = &guardedBody{body: response.Body, cancel: cancel, timeout: g.timeout, deadline: deadline}
 	return response, nil
 }
 
 type guardedBody struct {
-	body    io.ReadCloser
-	cancel  func()
-	timeout time.Duration
+	body     io.ReadCloser
+	cancel   func()
+	deadline time.Time
+	timeout  time.Duration
 }
 
 func (b *guardedBody) Read(p []byte) (int, error) {
-	timer := time.AfterFunc(b.timeout, b.cancel)
+	timer := time.AfterFunc(min(b.timeout, time.Until(b.deadline)), b.cancel)
 	n, err := b.body.Read(p)
 	stalled := !timer.Stop()
+	if time.Now().After(b.deadline) {
+		return n, Errorf(diag.Timeout, "the download missed its deadline, at less than %d KiB a second", slowestRate>>10)
+	}
+	b.deadline = b.deadline.Add(time.Duration(n) * time.Second / slowestRate)
 	if stalled {
 		return n, Errorf(diag.Timeout, "the server sent nothing for %s", b.timeout)
 	}

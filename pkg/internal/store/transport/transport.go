@@ -1,7 +1,7 @@
 // Package transport is how chart repositories and registries are reached: HTTP clients with
 // proxies, timeouts and retries, and the logins and CAs that Helm and Docker have stored.
 //
-// A login goes only to its own origin, and never into a message.
+// A login goes only to its own origin, unless the user has allowed more, and never into a message.
 package transport
 
 import (
@@ -25,6 +25,7 @@ const UserAgent = "aicr"
 const (
 	connectTimeout      = 15 * time.Second
 	defaultStallTimeout = time.Minute
+	defaultDeadline     = 2 * time.Minute
 	maxRedirects        = 10
 )
 
@@ -34,11 +35,18 @@ type Config struct {
 	InsecureTLS bool
 	// StallTimeout is how long a server may stay silent.
 	StallTimeout time.Duration
+	// Deadline is how long a download may take, before what it has received extends that.
+	Deadline time.Duration
 }
 
 // NewConfig returns the Config that the user's settings call for.
 func NewConfig(access settings.Access) Config {
-	return Config{Env: access.Getenv, InsecureTLS: access.InsecureTLS, StallTimeout: defaultStallTimeout}
+	return Config{
+		Env:          access.Getenv,
+		InsecureTLS:  access.InsecureTLS,
+		StallTimeout: defaultStallTimeout,
+		Deadline:     defaultDeadline,
+	}
 }
 
 // Origin returns the scheme, host and port of a URL, which are the reach of a credential.
@@ -55,7 +63,7 @@ func Origin(u *url.URL) string {
 func (c Config) NewClient(tlsFor func(*url.URL) *tls.Config) *http.Client {
 	servers := &perOrigin{config: c, tlsFor: tlsFor, transports: map[string]*http.Transport{}}
 	return &http.Client{
-		Transport:     withRetries(stallGuard{next: servers, timeout: c.StallTimeout}),
+		Transport:     withRetries(stallGuard{next: servers, timeout: c.StallTimeout, deadline: c.Deadline}),
 		CheckRedirect: checkRedirect,
 	}
 }
