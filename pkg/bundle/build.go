@@ -8,6 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/memo"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/flatten"
 	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
@@ -52,8 +53,36 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	if text := record.Provenance(p); text != nil {
 		b.files.Add(record.ProvenanceFile, text)
 	}
+	checkReadable(b.files, p, &d)
+	if d.HasErrors() {
+		return nil, d
+	}
 	b.files.Seal()
 	return b, d
+}
+
+// checkReadable refuses a bundle that the commands which read one would refuse. Inputs that are each
+// within the limits can add up to a file that is not.
+func checkReadable(files fileset.Set, p plan.Plan, d *diag.List) {
+	for name, file := range files {
+		if !strings.HasSuffix(name, ".yaml") {
+			continue
+		}
+		if err := yml.CheckEncoded(file.Data); err != nil {
+			d.Errorf(originOfFile(name, p), "the bundle's %s would be too large to read back: %v", name, err).
+				WithHint("split the component, or give it less")
+		}
+	}
+}
+
+// originOfFile returns where the release was decided whose folder holds a file, if any does.
+func originOfFile(name string, p plan.Plan) diag.Pos {
+	for _, r := range p.Releases {
+		if strings.HasPrefix(name, r.Folder+"/") {
+			return r.At()
+		}
+	}
+	return diag.Pos{}
 }
 
 // compile runs the passes that all deployers share: plan, pin and transform. The renderer has every

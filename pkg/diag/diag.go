@@ -49,6 +49,8 @@ const (
 	UnpinnedRange ID = "unpinned-range"
 	// UnknownLabel is a reference to a label that the cluster was not given.
 	UnknownLabel ID = "unknown-label"
+	// OverLimit is YAML that is too large or too deep, which no other reader may be given either.
+	OverLimit ID = "over-limit"
 )
 
 // Note is a second place that explains a diagnostic.

@@ -32,6 +32,9 @@ type Chart struct{ loaded *chart.Chart }
 
 // Load returns the chart that the files make up.
 func Load(files Files) (*Chart, error) {
+	if err := new(loadCost).add(files); err != nil {
+		return nil, err
+	}
 	buffered := make([]*loader.BufferedFile, 0, len(files))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if len(files[name]) > maxFileSize {
@@ -43,6 +46,9 @@ func Load(files Files) (*Chart, error) {
 	loaded, err := loader.LoadFiles(buffered)
 	if err != nil {
 		return nil, err
+	}
+	if chartCount(loaded) > maxCharts {
+		return nil, errTooManyCharts
 	}
 	return &Chart{loaded: loaded}, nil
 }

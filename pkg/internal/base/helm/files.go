@@ -3,7 +3,6 @@ package helm
 import (
 	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -15,12 +14,16 @@ import (
 	"helm.sh/helm/v3/pkg/ignore"
 )
 
+// entryOverhead is what a file or a folder counts for, besides its content.
+const entryOverhead = 512
+
 var errTooLarge = fmt.Errorf("unpacked, it is over the limit of %d MiB", MaxUnpackedSize>>20)
 
 // Unpack returns the files of a chart archive. Helm's loader has a lower limit and other messages.
-func Unpack(archive []byte) (Files, error) {
-	const tarHeaderSize = 512
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
+func Unpack(archive []byte) (Files, error) { return unpack(archive, MaxUnpackedSize) }
+
+func unpack(archive []byte, limit int64) (Files, error) {
+	unzipped, err := newUnzipper(archive)
 	if err != nil {
 		return nil, errors.New("it is not a gzipped chart archive")
 	}
@@ -30,19 +33,31 @@ func Unpack(archive []byte) (Files, error) {
 	for {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
-			return files, nil
+			return files, checkEnd(unzipped)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the archive is damaged: %w", err)
 		}
-		totalSize += header.Size + tarHeaderSize
-		if totalSize > MaxUnpackedSize || header.Size > MaxUnpackedSize { // the sum may overflow
+		totalSize += header.Size + entryOverhead + int64(len(header.Name))
+		if totalSize > limit || header.Size > limit { // the sum may overflow
 			return nil, errTooLarge
 		}
 		if err := files.addEntry(header, reader); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// checkEnd reads on to the checksum, which alone shows that an archive is whole.
+func checkEnd(unzipped io.Reader) error {
+	padding, err := io.Copy(io.Discard, io.LimitReader(unzipped, MaxUnpackedSize))
+	if err != nil {
+		return fmt.Errorf("the archive is damaged: %w", err)
+	}
+	if padding == MaxUnpackedSize {
+		return errTooLarge
+	}
+	return nil
 }
 
 func (f Files) addEntry(header *tar.Header, content io.Reader) error {
@@ -118,12 +133,12 @@ func (r *dirReader) readEntry(name string) error {
 	if path.Base(name) == ".git" || r.rules.Ignore(name, info) {
 		return nil
 	}
-	if info.IsDir() {
-		return r.readDir(name)
-	}
-	r.totalSize += info.Size()
+	r.totalSize += info.Size() + entryOverhead // links can make one folder count many times
 	if r.totalSize > MaxUnpackedSize {
 		return errTooLarge
+	}
+	if info.IsDir() {
+		return r.readDir(name)
 	}
 	r.files[name], err = fs.ReadFile(r.fsys, path.Join(r.root, name))
 	return err

@@ -3,7 +3,6 @@ package helm
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
@@ -48,16 +46,16 @@ func (c *Chart) Render(r Request) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster := &emptyCluster{}
-	rendered, err := engine.RenderWithClientProvider(enabled, renderValues, cluster)
-	lookups := sortedSet(cluster.kinds)
+	templates := newExecution()
+	rendered, err := templates.run(enabled, renderValues)
+	lookups := sortedSet(templates.lookupKinds)
 	if err != nil && len(lookups) > 0 {
 		return nil, fmt.Errorf("%w (with no cluster, lookup found no %s)", err, strings.Join(lookups, " or "))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Output{Files: manifestFiles(rendered), Lookups: lookups, LookupAPIs: sortedSet(cluster.apiVersions)}, nil
+	return &Output{Files: manifestFiles(rendered), Lookups: lookups, LookupAPIs: sortedSet(templates.lookupAPIs)}, nil
 }
 
 func sortedSet(items []string) []string {
@@ -69,9 +67,8 @@ func manifestFiles(rendered map[string]string) []File {
 	var files []File
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		isNotes := strings.HasSuffix(name, "NOTES.txt")
-		isPartial := strings.HasPrefix(path.Base(name), "_")
 		isBlank := strings.TrimSpace(rendered[name]) == ""
-		if !isNotes && !isPartial && !isBlank {
+		if !isNotes && !isBlank {
 			files = append(files, File{Name: name, Text: rendered[name]})
 		}
 	}

@@ -25,6 +25,7 @@ type fileSystem struct {
 	lastKustomization *yml.Node
 	// unmute is set while os.Stderr is muted.
 	unmute func()
+	read   readCount
 }
 
 // pathInTree returns a path relative to mount, or false if it lies outside.

@@ -37,7 +37,11 @@ func (f *fileSystem) parseFile(name string, data []byte, d *diag.List) []*yml.No
 	if src == nil {
 		return nil
 	}
-	return yml.Parse(src, d)
+	var problems diag.List
+	docs := yml.Parse(src, &problems)
+	d.Add(problems)
+	f.checkLimits(src, docs, problems)
+	return docs
 }
 
 // refuseRemoteInPlugins is refuseRemote for a document that configures a plugin or lists such ones.

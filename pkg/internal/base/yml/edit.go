@@ -67,6 +67,37 @@ func (n *Node) Put(path Path, value *Node) *Node {
 	return out
 }
 
+// ReplaceScalars returns the tree with what replace gives for each scalar. It shares what stays the same.
+func (n *Node) ReplaceScalars(replace func(*Node) *Node) *Node {
+	if n == nil {
+		return nil
+	}
+	if n.Kind != Map && n.Kind != List {
+		return replace(n)
+	}
+	out := n
+	own := func() {
+		if out == n {
+			out = n.successor(n.Kind, n.Pos)
+			out.Fields = slices.Clone(n.Fields)
+			out.Items = slices.Clone(n.Items)
+		}
+	}
+	for i, field := range n.Fields {
+		if value := field.Value.ReplaceScalars(replace); value != field.Value {
+			own()
+			out.Fields[i].Value = value
+		}
+	}
+	for i, item := range n.Items {
+		if value := item.ReplaceScalars(replace); value != item {
+			own()
+			out.Items[i] = value
+		}
+	}
+	return out
+}
+
 // Delete returns the tree without the map entry at path. Emptied parents stay.
 func (n *Node) Delete(path Path) *Node {
 	if len(path) == 0 || n.Lookup(path) == nil {

@@ -88,12 +88,13 @@ func ParseValues(src *diag.Source, d *diag.List) *Node {
 // document, white space around a document is dropped, and the last of two equal keys wins.
 func ParseHelmOutput(src *diag.Source, d *diag.List) []*Node {
 	var docs []*Node
+	p := &parser{src: src, diagnostics: d, dialect: helmOutput}
 	line := 0 // where the part starts; the newline put in front lets the first line be a separator
 	for part := range strings.SplitSeq("\n"+src.Text, "\n---") {
 		if body := strings.TrimSpace(part); body != "" {
 			leadingSpace := strings.TrimSuffix(part, strings.TrimLeftFunc(part, unicode.IsSpace))
 			firstLine := line + strings.Count(leadingSpace, "\n")
-			p := &parser{src: src, diagnostics: d, lineOffset: firstLine - 1, dialect: helmOutput}
+			p.lineOffset = firstLine - 1
 			docs = append(docs, p.documents(body+"\n")...)
 		}
 		line += strings.Count(part, "\n") + 1
@@ -130,6 +131,8 @@ type parser struct {
 	nodeCount int
 	deepest   int
 	aborted   bool
+	// expandedSize is about the length of the documents so far, once they are encoded.
+	expandedSize int
 }
 
 // documents returns the documents of text that are not empty, or nil if it cannot be read to its end.
@@ -147,6 +150,7 @@ func (p *parser) documents(text string) []*Node {
 		}
 		p.startDocument()
 		doc := p.convert(root, 1)
+		p.checkExpandedSize(doc, doc.Pos, 0)
 		if p.aborted {
 			return nil
 		}
@@ -194,7 +198,7 @@ func (p *parser) pos(line, col int) diag.Pos {
 // abort reports the first reason to give up on the text, and returns a null to stand in for the node.
 func (p *parser) abort(pos diag.Pos, format string, args ...any) *Node {
 	if !p.aborted {
-		p.diagnostics.Errorf(pos, format, args...)
+		p.diagnostics.Errorf(pos, format, args...).WithID(diag.OverLimit)
 	}
 	p.aborted = true
 	return &Node{Pos: pos}

@@ -31,6 +31,7 @@ func isJSONObject(text string) bool {
 func (p *parser) jsonDocument(text string) []*Node {
 	p.startDocument()
 	doc := p.convertJSON(text)
+	p.checkExpandedSize(doc, doc.Pos, 0)
 	if p.aborted {
 		return nil
 	}

@@ -15,6 +15,9 @@ import (
 
 const referenceStart = "${aicr:"
 
+// maxReferenceSize keeps references from multiplying the size of a file without bound.
+const maxReferenceSize = 1024
+
 // References holds what each ${aicr:NAME} stands for.
 type References map[string]string
 
@@ -40,13 +43,7 @@ func namespaceOf(ref *spec.Ref) string {
 
 // Expand returns the tree with the references in its texts replaced. What has none is shared.
 func (r References) Expand(root *yml.Node, d *diag.List) *yml.Node {
-	out := root
-	root.Walk(func(path yml.Path, n *yml.Node) bool {
-		if n.Kind == yml.String && strings.Contains(n.Text, referenceStart) {
-			expanded := *n
-			expanded.Text = r.expandText(n.Text, n.Pos, d)
-			out = out.Put(path, &expanded)
-		}
+	root.Walk(func(_ yml.Path, n *yml.Node) bool {
 		for _, f := range n.Fields {
 			if strings.Contains(f.Key, referenceStart) {
 				d.Errorf(f.Pos, "a reference works in a value, not in a key")
@@ -54,7 +51,14 @@ func (r References) Expand(root *yml.Node, d *diag.List) *yml.Node {
 		}
 		return true
 	})
-	return out
+	return root.ReplaceScalars(func(n *yml.Node) *yml.Node {
+		if n.Kind != yml.String || !strings.Contains(n.Text, referenceStart) {
+			return n
+		}
+		expanded := *n
+		expanded.Text = r.expandText(n.Text, n.Pos, d)
+		return &expanded
+	})
 }
 
 func (r References) expandObjects(objects []kube.Object, d *diag.List) []kube.Object {
@@ -112,7 +116,13 @@ func (r References) expandText(text string, pos diag.Pos, d *diag.List) string {
 }
 
 func (r References) lookup(name string, pos diag.Pos, d *diag.List) string {
-	if value, known := r[name]; known {
+	value, known := r[name]
+	if len(value) > maxReferenceSize {
+		d.Errorf(pos, "%s%s} is over the limit of %d bytes", referenceStart, name, maxReferenceSize).
+			WithHint("write a long text in the values themselves")
+		return ""
+	}
+	if known {
 		return value
 	}
 	if key, isLabel := strings.CutPrefix(name, "labels."); isLabel {

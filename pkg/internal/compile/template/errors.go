@@ -38,6 +38,10 @@ func reportExecError(src *diag.Source, context Context, err error, d *diag.List)
 	d.Errorf(pos, "template error: %s", message).WithHint(hint, context.Component)
 }
 
+func reportLimit(pos diag.Pos, err error, d *diag.List) {
+	d.Errorf(pos, "template error: %v", err).WithHint("look for a loop or a recursion without end, or split the file")
+}
+
 // splitError takes "template: NAME:LINE[:COL]: message" apart.
 func splitError(src *diag.Source, err error) (diag.Pos, string) {
 	pos := diag.Pos{Source: src}

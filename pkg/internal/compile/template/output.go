@@ -3,11 +3,15 @@ package template
 import (
 	"bytes"
 	"errors"
+	"slices"
+	"strings"
 	"text/template/parse"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
+
+var errOutputTooLarge = errors.New("the output is over the limit of 16 MiB")
 
 // output collects a template's text and, for each of its lines, the template line behind it.
 type output struct {
@@ -16,20 +20,29 @@ type output struct {
 	// literalLines gives the line of each literal piece of the template by the address of its first
 	// byte, which text/template hands to Write without a copy.
 	literalLines map[*byte]int32
+	// lineStarts are the offsets of the template's lines.
+	lineStarts []int
 	// line is the template line that is being written.
 	line int32
 	// midLine is true once the current output line has its entry in sourceLines.
 	midLine bool
 }
 
-func newOutput() *output {
-	return &output{literalLines: map[*byte]int32{}, line: 1}
+func newOutput(src *diag.Source) *output {
+	o := &output{literalLines: map[*byte]int32{}, line: 1}
+	offset := 0
+	for line := range strings.Lines(src.Text) {
+		o.lineStarts = append(o.lineStarts, offset)
+		offset += len(line)
+	}
+	return o
 }
 
 // addLiteral notes where a literal piece of the template starts.
-func (o *output) addLiteral(src *diag.Source, literal *parse.TextNode) {
+func (o *output) addLiteral(literal *parse.TextNode) {
 	if len(literal.Text) > 0 {
-		o.literalLines[&literal.Text[0]] = yml.PosAt(src, int(literal.Pos)).Line
+		line, _ := slices.BinarySearch(o.lineStarts, int(literal.Pos)+1)
+		o.literalLines[&literal.Text[0]] = int32(line)
 	}
 }
 
@@ -38,7 +51,7 @@ func (o *output) Write(p []byte) (int, error) {
 		return 0, nil
 	}
 	if o.text.Len()+len(p) > yml.MaxFileSize {
-		return 0, errors.New("the output is over the limit of 16 MiB")
+		return 0, errOutputTooLarge
 	}
 	text := p
 	startLine, isLiteral := o.literalLines[&p[0]]

@@ -1,10 +1,12 @@
 package template
 
 import (
+	"errors"
 	"text/template"
 	"text/template/parse"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/meter"
 )
 
 const templateName = "manifest"
@@ -12,7 +14,12 @@ const templateName = "manifest"
 // execute runs a manifest as a template. It returns nil if that fails.
 func execute(src *diag.Source, context Context, d *diag.List) *output {
 	unset := unsetChecker{src: src, context: context, diagnostics: d}
-	funcs := functions()
+	if err := meter.CheckSource(src.Text); err != nil {
+		reportLimit(diag.Pos{Source: src}, err, d)
+		return nil
+	}
+	work := meter.New()
+	funcs := work.Funcs(functions())
 	funcs[guardName] = unset.guard
 	parsed, err := template.New(templateName).Funcs(funcs).Parse(src.Text)
 	if err != nil {
@@ -25,23 +32,32 @@ func execute(src *diag.Source, context Context, d *diag.List) *output {
 			unset.warnChartOnlyNames(pipeline, dotIsRoot)
 		}
 	})
-	out := newOutput()
+	out := newOutput(src)
 	for _, defined := range parsed.Templates() {
-		instrument(defined, src, out)
+		instrument(defined, out)
 	}
-	if err := parsed.Execute(out, context.data()); err != nil {
+	work.Instrument(parsed)
+	err = parsed.Execute(out, context.data())
+	switch {
+	case err == nil:
+		return out
+	case work.Err() != nil:
+		pos, _ := splitError(src, err)
+		reportLimit(pos, work.Err(), d)
+	case errors.Is(err, errOutputTooLarge):
+		reportLimit(diag.Pos{Source: src, Line: out.line}, err, d)
+	default:
 		reportExecError(src, context, err, d)
-		return nil
 	}
-	return out
+	return nil
 }
 
 // instrument tells out where the literals of a template start, and guards what its actions print.
-func instrument(t *template.Template, src *diag.Source, out *output) {
+func instrument(t *template.Template, out *output) {
 	walk(t.Root, true, func(node parse.Node, _ bool) {
 		switch n := node.(type) {
 		case *parse.TextNode:
-			out.addLiteral(src, n)
+			out.addLiteral(n)
 		case *parse.ActionNode:
 			addGuard(n)
 		}

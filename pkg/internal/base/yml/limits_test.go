@@ -1,0 +1,38 @@
+package yml
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/aicr/aicr/pkg/diag"
+)
+
+func TestAliasesCountByTheirLength(t *testing.T) {
+	long := strings.Repeat("x", 100_000)
+	for name, text := range map[string]string{
+		"value": "a: &a " + long + "\nb: 1\nc: [" + strings.Repeat("*a, ", 700) + "]\n",
+		"key":   "a: &a " + long + "\nb: 1\nc: [" + strings.Repeat("{*a : 1}, ", 700) + "]\n",
+	} {
+		var d diag.List
+		Parse(&diag.Source{Text: text}, &d)
+		if len(d) != 1 || d[0].ID != diag.OverLimit || d[0].Pos.Line != 3 || CheckAliases(text) == nil {
+			t.Errorf("a long %s gave %.200s", name, d)
+		}
+	}
+}
+
+func TestCheckAliasesLeavesOtherFaultsAlone(t *testing.T) {
+	if err := CheckAliases("a: &a 1\na: *a\nb: [\n"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCheckEncodedRefusesWhatParseWould(t *testing.T) {
+	n := Int(1, diag.Pos{})
+	for depth := 2; depth <= MaxDepth+1; depth++ {
+		n = NewList(diag.Pos{}, n)
+		if err := CheckEncoded(Encode(n)); (err != nil) != (depth > MaxDepth) {
+			t.Errorf("%d levels gave %v", depth, err)
+		}
+	}
+}
