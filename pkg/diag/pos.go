@@ -51,8 +51,19 @@ func (p Pos) SourceLine() string {
 	if p.Source == nil {
 		return ""
 	}
+	// Counting the line breaks of a block is many times faster than finding each.
+	const block = 4096
+	text := p.Source.Text
 	var number int32
-	for line := range strings.Lines(p.Source.Text) {
+	for len(text) > block {
+		breaks := int32(strings.Count(text[:block], "\n"))
+		if number+breaks+1 >= p.Line {
+			break
+		}
+		number += breaks
+		text = text[block:]
+	}
+	for line := range strings.Lines(text) {
 		number++
 		if number == p.Line {
 			return strings.TrimRight(line, "\r\n")

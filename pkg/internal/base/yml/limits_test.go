@@ -36,3 +36,21 @@ func TestCheckEncodedRefusesWhatParseWould(t *testing.T) {
 		}
 	}
 }
+
+func TestADraftEditsAsPutDoesAndSparesItsOrigin(t *testing.T) {
+	const text = "a: {b: 1}\nl: [1]\n"
+	origin := ParseValues(&diag.Source{Text: text}, &diag.List{})
+	before := string(Encode(origin))
+	draft := NewDraft(origin)
+	want := origin
+	for i, written := range []string{"a.c", "a.a", "a.b", "l[1]", "l[0].k", "l[0].j", "l.k", "a[0]", "a[1]", "z.y"} {
+		path, _ := ParsePath(written)
+		want = want.Put(path, Int(i, diag.Pos{}))
+		if got := draft.Put(path, Int(i, diag.Pos{})); !Equal(got, want) {
+			t.Fatalf("after %s, got\n%s\nwant\n%s", written, Encode(got), Encode(want))
+		}
+	}
+	if after := string(Encode(origin)); after != before {
+		t.Errorf("the origin became\n%s", after)
+	}
+}

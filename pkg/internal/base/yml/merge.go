@@ -95,8 +95,9 @@ func (r *Rule) mergeMaps(base, over *Node) *Node {
 	for len(earlier) > 0 && len(later) > 0 {
 		switch {
 		case earlier[0].Key < later[0].Key:
-			fields = append(fields, earlier[0])
-			earlier = earlier[1:]
+			untouched, _ := slices.BinarySearchFunc(earlier, later[0], compareKeys)
+			fields = append(fields, earlier[:untouched]...)
+			earlier = earlier[untouched:]
 		case earlier[0].Key > later[0].Key:
 			fields = append(fields, later[0])
 			later = later[1:]

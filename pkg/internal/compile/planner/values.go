@@ -34,8 +34,9 @@ func commonValuesFile(ref *spec.Ref) string { return "components/" + ref.Name + 
 // resolveValues works out the component's final values. Each step wins over those before it.
 func (c *component) resolveValues() {
 	c.values = CatalogValues(c.files(), c.ref, c.d)
+	draft := yml.NewDraft(c.values)
 	for _, a := range c.flags.set[c.ref.Name] {
-		c.applySet(a)
+		c.applySet(a, draft)
 	}
 	c.schedule()
 	c.applyStructured()
@@ -50,7 +51,7 @@ func (c *component) resolveValues() {
 	}
 }
 
-func (c *component) applySet(a assignment) {
+func (c *component) applySet(a assignment, draft *yml.Draft) {
 	if slices.Equal(a.path, yml.Keys("install")) && a.value.IsFalse() {
 		c.d.Warnf(a.pos, "install=false is only a value, so %s is still installed", a.component).
 			WithHint("enabled=false leaves it out; if its chart reads install, set that with --set-json")
@@ -64,13 +65,14 @@ func (c *component) applySet(a assignment) {
 		return
 	}
 	if c.checkReachable(a) {
-		c.values = c.values.Set(a.path, a.value)
+		c.values = draft.Put(a.path, a.value.Overriding(old))
 	}
 }
 
 // applyStructured merges in --set-file and --set-json, which are sorted by path.
 func (c *component) applyStructured() {
 	assignments := c.flags.structured[c.ref.Name]
+	draft := yml.NewDraft(c.values)
 	for i, a := range assignments {
 		if i+1 < len(assignments) && slices.Equal(a.path, assignments[i+1].path) {
 			c.d.Warnf(a.pos, "this has no effect: another flag sets the same path").
@@ -78,7 +80,7 @@ func (c *component) applyStructured() {
 			continue
 		}
 		if c.checkReachable(a) {
-			c.values = c.values.Put(a.path, yml.Merge(c.values.Lookup(a.path), a.value))
+			c.values = draft.Put(a.path, yml.Merge(c.values.Lookup(a.path), a.value))
 		}
 	}
 }

@@ -46,27 +46,48 @@ func selectOverlays(c *catalog.Catalog, cluster *spec.Criteria, d *diag.List) se
 }
 
 func matchingLeaves(c *catalog.Catalog, cluster *spec.Criteria, d *diag.List) []*leaf {
-	var matches []*leaf
-	isAncestor := map[*spec.Overlay]bool{}
-	for _, overlay := range c.Matching(cluster) {
-		if overlay == c.Base {
+	matches := slices.DeleteFunc(slices.Clone(c.Matching(cluster)), func(o *spec.Overlay) bool { return o == c.Base })
+	isAncestor := ancestorsOf(c, matches)
+	var leaves []*leaf
+	inChain := map[*spec.Overlay]bool{}
+	for _, overlay := range matches {
+		if isAncestor[overlay] {
 			continue
 		}
 		chain := Chain(c, overlay, d)
-		for _, ancestor := range chain[:len(chain)-1] {
-			isAncestor[ancestor] = true
+		for _, link := range chain {
+			inChain[link] = true
 		}
-		specificity := overlay.Spec.Criteria.Specificity()
-		matches = append(matches, &leaf{Overlay: overlay, chain: chain, specificity: specificity})
+		leaves = append(leaves, &leaf{Overlay: overlay, chain: chain, specificity: overlay.Spec.Criteria.Specificity()})
 	}
-	leaves := slices.DeleteFunc(matches, func(l *leaf) bool { return isAncestor[l.Overlay] })
+	for _, overlay := range matches {
+		if !inChain[overlay] {
+			Chain(c, overlay, d) // only a cycle has no leaf, and this reports it
+		}
+	}
 	slices.SortStableFunc(leaves, func(a, b *leaf) int { return cmp.Compare(a.specificity, b.specificity) })
 	return leaves
+}
+
+// ancestorsOf returns all that the overlays inherit from, and visits each once.
+func ancestorsOf(c *catalog.Catalog, overlays []*spec.Overlay) map[*spec.Overlay]bool {
+	ancestors := map[*spec.Overlay]bool{}
+	for _, overlay := range overlays {
+		for hasParent(&overlay.Spec) {
+			overlay = c.Overlay(overlay.Spec.Base)
+			if overlay == nil || ancestors[overlay] {
+				break
+			}
+			ancestors[overlay] = true
+		}
+	}
+	return ancestors
 }
 
 // Chain returns an overlay's ancestors, root first, and then the overlay. The base is left out.
 func Chain(c *catalog.Catalog, overlay *spec.Overlay, d *diag.List) []*spec.Overlay {
 	chain := []*spec.Overlay{overlay}
+	indexOf := map[*spec.Overlay]int{overlay: 0}
 	for child := overlay; hasParent(&child.Spec); {
 		pos := child.Spec.At("base")
 		parent := c.Overlay(child.Spec.Base)
@@ -75,7 +96,7 @@ func Chain(c *catalog.Catalog, overlay *spec.Overlay, d *diag.List) []*spec.Over
 				WithChoices(child.Spec.Base, overlayNames(c.Overlays))
 			break
 		}
-		if start := slices.Index(chain, parent); start >= 0 {
+		if start, seen := indexOf[parent]; seen {
 			cycle := append(overlayNames(chain[start:]), parent.Name())
 			d.Errorf(pos, "overlays inherit from each other: %s", strings.Join(cycle, " -> ")).
 				WithHint("remove one `base`")
@@ -84,6 +105,7 @@ func Chain(c *catalog.Catalog, overlay *spec.Overlay, d *diag.List) []*spec.Over
 		if parent == c.Base {
 			break
 		}
+		indexOf[parent] = len(chain)
 		chain = append(chain, parent)
 		child = parent
 	}

@@ -46,17 +46,19 @@ func (p prober) deadInLists(candidates []candidate) []candidate {
 	dead := p.withoutEffect(candidates, changeValue)
 	dead = p.unprinted(p.withoutEffect(dead, removeValue))
 	var parents []candidate
+	listed := map[string]bool{}
 	for _, c := range dead {
-		if !containsParent(parents, c) {
-			parents = append(parents, candidate{path: parentOf(c.path)})
+		parent := parentOf(c.path)
+		if !listed[parent.String()] {
+			listed[parent.String()] = true
+			parents = append(parents, candidate{path: parent})
 		}
 	}
-	switchedOff := p.withoutEffect(parents, nullValue)
-	return slices.DeleteFunc(dead, func(c candidate) bool { return containsParent(switchedOff, c) })
-}
-
-func containsParent(candidates []candidate, child candidate) bool {
-	return slices.ContainsFunc(candidates, func(c candidate) bool { return slices.Equal(c.path, parentOf(child.path)) })
+	switchedOff := map[string]bool{}
+	for _, parent := range p.withoutEffect(parents, nullValue) {
+		switchedOff[parent.path.String()] = true
+	}
+	return slices.DeleteFunc(dead, func(c candidate) bool { return switchedOff[parentOf(c.path).String()] })
 }
 
 // withoutEffect returns the candidates whose alteration leaves the output as it is. It alters all at
@@ -83,25 +85,35 @@ func (p prober) withoutEffect(candidates []candidate, alter alteration) []candid
 
 func (p prober) renderAltered(candidates []candidate, alter alteration) (*helm.Output, error) {
 	request := p.release.Request
+	draft := yml.NewDraft(request.Values)
 	for i, c := range candidates {
 		if altered := alter(c.value, markerFor(i)); altered != nil {
-			request.Values = request.Values.Put(c.path, altered)
+			request.Values = draft.Put(c.path, altered)
 		} else {
-			request.Values = request.Values.Delete(c.path)
+			request.Values = draft.Delete(c.path)
 		}
 	}
 	return p.release.Loaded.Render(request)
 }
 
+const markerStart = "aicrprobe"
+
 // markerFor returns the text by which one candidate is recognised in the output.
-func markerFor(index int) string { return fmt.Sprintf("aicrprobe%dx", index) }
+func markerFor(index int) string { return fmt.Sprintf("%s%dx", markerStart, index) }
 
 // withoutMarker returns the candidates whose markers are in none of the files.
 func withoutMarker(candidates []candidate, files []helm.File) []candidate {
+	printed := map[string]bool{}
+	for _, f := range files {
+		for _, after := range strings.Split(f.Text, markerStart)[1:] {
+			if index, _, closed := strings.Cut(after, "x"); closed {
+				printed[index] = true
+			}
+		}
+	}
 	var rest []candidate
 	for i, c := range candidates {
-		marker := markerFor(i)
-		if !slices.ContainsFunc(files, func(f helm.File) bool { return strings.Contains(f.Text, marker) }) {
+		if !printed[strconv.Itoa(i)] {
 			rest = append(rest, c)
 		}
 	}
@@ -129,9 +141,9 @@ func changeValue(n *yml.Node, marker string) *yml.Node {
 		}
 		return yml.Int(0, n.Pos)
 	case yml.Map:
-		changed := n
-		for _, f := range n.Fields {
-			changed = changed.With(f.Key, changeValue(f.Value, marker))
+		changed := yml.NewMap(n.Pos, slices.Clone(n.Fields)...)
+		for i, f := range changed.Fields {
+			changed.Fields[i].Value = changeValue(f.Value, marker)
 		}
 		return changed.With(marker, yml.Text(marker, n.Pos))
 	case yml.List:

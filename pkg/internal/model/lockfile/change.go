@@ -16,9 +16,13 @@ func (f *File) Keep(old *File) {
 
 // missingFrom returns the candidates whose key is not among the entries.
 func missingFrom[E entry](entries, candidates []E) []E {
+	present := map[Key]bool{}
+	for _, e := range entries {
+		present[e.Key()] = true
+	}
 	var missing []E
 	for _, candidate := range candidates {
-		if find(entries, candidate.Key()) == nil {
+		if !present[candidate.Key()] {
 			missing = append(missing, candidate)
 		}
 	}
@@ -28,9 +32,10 @@ func missingFrom[E entry](entries, candidates []E) []E {
 // Changes says how f differs from old, a line for each pin.
 func (f *File) Changes(old *File) []string {
 	var lines []string
-	for key := range f.Keys() {
-		was := old.describe(key)
-		now := f.describe(key)
+	before := old.describe()
+	after := f.describe()
+	for key, now := range after {
+		was := before[key]
 		switch {
 		case was == "":
 			lines = append(lines, fmt.Sprintf("added %s: %s", key, now))
@@ -38,8 +43,8 @@ func (f *File) Changes(old *File) []string {
 			lines = append(lines, fmt.Sprintf("moved %s: %s, was %s", key, now, was))
 		}
 	}
-	for key := range old.Keys() {
-		if f.describe(key) == "" {
+	for key := range before {
+		if after[key] == "" {
 			lines = append(lines, fmt.Sprintf("removed %s", key))
 		}
 	}
@@ -47,14 +52,18 @@ func (f *File) Changes(old *File) []string {
 	return lines
 }
 
-// describe says in short what a key is pinned to, or "" if it is not pinned.
-func (f *File) describe(key Key) string {
+// describe says in short what each key is pinned to.
+func (f *File) describe() map[Key]string {
 	const shownDigits = 12
-	if chart := f.Chart(key); chart != nil {
-		return chart.Version + " " + chart.Digest[:len(digestPrefix)+shownDigits]
+	if f == nil {
+		return nil
 	}
-	if base := f.Base(key); base != nil {
-		return "commit " + base.Commit[:shownDigits]
+	pins := map[Key]string{}
+	for _, chart := range f.Charts {
+		pins[chart.Key()] = chart.Version + " " + chart.Digest[:len(digestPrefix)+shownDigits]
 	}
-	return ""
+	for _, base := range f.Bases {
+		pins[base.Key()] = "commit " + base.Commit[:shownDigits]
+	}
+	return pins
 }

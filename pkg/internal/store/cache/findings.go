@@ -12,6 +12,9 @@ import (
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
+// maxFindings is the most that are kept, since each is stored with a line break for every line above it.
+const maxFindings = 1000
+
 // Findings is the file that keeps the findings of one check. The empty one keeps nothing.
 type Findings string
 
@@ -45,7 +48,7 @@ func (f Findings) Get() (diag.List, bool) {
 
 // Put keeps findings. A cache that cannot be written only costs time, so it reports no error.
 func (f Findings) Put(findings diag.List) {
-	if f == "" {
+	if f == "" || len(findings) > maxFindings {
 		return
 	}
 	kept := make([]diag.Diagnostic, len(findings))
