@@ -42,17 +42,20 @@ func chartWith(t *testing.T, template string) *Chart {
 
 func TestTemplatesRunAsInHelm(t *testing.T) {
 	for _, template := range []string{
-		`{{ .Values.size }} {{ .Values.none }} {{ .Values.map.a }} {{ .Values.map }} {{ .Release }} {{ keys . | sortAlpha }}`,
+		`{{ .Values.size }} {{ .Values.none }} {{ .Values.map.a }} {{ .Values.map }}`,
+		`{{ .Release }} {{ keys . | sortAlpha }}`,
 		`{{ .Capabilities.KubeVersion }} {{ .Chart.Name }} {{ typeOf . }} {{ .Subcharts.other.Values.own }}`,
 		`{{ .Files.Get "files/a.txt" }} {{ (.Files.Glob "files/*").AsConfig }} {{ .Files.Lines "files/a.txt" }}`,
 		`{{ with .Values.map }}{{ toYaml . }} {{ toYamlPretty . }} {{ toJson . }} {{ toToml . }}{{ end }}`,
 		`{{ fromYaml "a: 1" }} {{ fromJson "{\"a\": 1}" }} {{ fromToml "a = 1" }} {{ fromYaml "[" }} {{ fromJson "" }}`,
 		`{{ fromYamlArray "[1]" }} {{ fromJsonArray "[1]" }} {{ fromYamlArray "a: b" }} {{ fromJsonArray "{" }}`,
-		`{{ template "lib" }} {{ tpl "{{ define \"name\" }}own{{ end }}{{ include \"name\" . }}" . }} {{ include "name" . }}`,
+		`{{ template "lib" }}`,
+		`{{ tpl "{{ define \"name\" }}own{{ end }}{{ include \"name\" . }}" . }} {{ include "name" . }}`,
 		`[{{ tpl "" . }}] [{{ tpl "a <no value>" . }}] [{{ tpl "{{/* */}}" . }}] [{{ tpl "{{ .Values.none }}" . }}]`,
-		`{{ range $i := until 5 }}{{ if eq $i 1 }}{{ continue }}{{ else if eq $i 3 }}{{ break }}{{ end }}{{ $i }}{{ end }}`,
-		`{{ printf "%05d %v" 3 nil }} {{ print 1 2 "a" }} {{ html "<" }} {{ seq 9 -2 1 }} {{ getHostByName "localhost" }}`,
-		`{{ $_ := set . "root" . }}{{ .root.root.Chart.Name }} {{ (merge (dict) .).Release.Name }} {{ lookup "v1" "Pod" "" "" }}`,
+		`{{ range 5 }}{{ if eq . 1 }}{{ continue }}{{ else if eq . 3 }}{{ break }}{{ end }}{{ . }}{{ end }}`,
+		`{{ printf "%05d %v" 3 nil }} {{ print 1 2 "a" }} {{ html "<" }} {{ seq 9 -2 1 }}`,
+		`{{ $_ := set . "root" . }}{{ .root.root.Chart.Name }} {{ (merge (dict) .).Release.Name }}`,
+		`{{ getHostByName "localhost" }} {{ lookup "v1" "Pod" "" "" }}`,
 		`{{ required "give it" .Values.none }}`,
 		`{{ define "f" }}{{ fail "no: never" }}{{ end }}{{ include "f" . }}`,
 		`{{ .Values.none.deeper }}`,
@@ -99,7 +102,7 @@ func TestTemplatesWithoutBoundAreStoppedAtTheirLine(t *testing.T) {
 		`{{ $_ := set . "d" . }}{{ toYaml .d }}`:                        "holds itself",
 	} {
 		_, err := chartWith(t, "a: b\n"+template).Render(install())
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "app/templates/t.yaml:") {
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "/t.yaml:2:") {
 			t.Errorf("%s gave %.300v, want %q and the file", template, err, want)
 		}
 	}

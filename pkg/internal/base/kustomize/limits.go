@@ -8,7 +8,7 @@ import (
 // The limits of one build. Kustomize reads a base anew for each kustomization that names it, and
 // compares each object with all others.
 const (
-	maxDocuments = 5000
+	maxDocuments = 3000
 	maxReadSize  = 64 << 20
 )
 

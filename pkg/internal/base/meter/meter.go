@@ -40,7 +40,7 @@ func (e *Error) Error() string { return e.Reason }
 // turns into the error of the action.
 type Meter struct {
 	steps, turns, depth int
-	start        time.Time
+	start               time.Time
 	// bodies are numbered by Instrument, and running is the stack of those that are being executed.
 	bodies  []body
 	running []frame

@@ -39,7 +39,8 @@ func ChartVersions(ctx context.Context, repo *remote.Repository) ([]string, erro
 	err := repo.Tags(ctx, "", func(tags []string) error {
 		pages++
 		if pages > maxTagPages || len(versions) > maxTags {
-			return transport.Errorf(diag.Invalid, "its tags are over the limit of %d pages or a million tags", maxTagPages)
+			return transport.Errorf(diag.Invalid,
+				"its tags are over the limit of %d pages or a million tags", maxTagPages)
 		}
 		for _, tag := range tags {
 			versions = append(versions, strings.ReplaceAll(tag, "_", "+"))

@@ -58,7 +58,7 @@ func (b *guardedBody) Read(p []byte) (int, error) {
 	n, err := b.body.Read(p)
 	stalled := !timer.Stop()
 	if time.Now().After(b.deadline) {
-		return n, Errorf(diag.Timeout, "the download missed its deadline, at less than %d KiB a second", slowestRate>>10)
+		return n, Errorf(diag.Timeout, "the download missed its deadline, at under %d KiB a second", slowestRate>>10)
 	}
 	b.deadline = b.deadline.Add(time.Duration(n) * time.Second / slowestRate)
 	if stalled {
