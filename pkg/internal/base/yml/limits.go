@@ -2,6 +2,7 @@ package yml
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -80,7 +81,23 @@ func CheckEncoded(data []byte) error {
 	if isWellWithin {
 		return nil
 	}
+	// Parsing a million nodes takes seconds. Outside a block of text, each of these lines has one.
+	hasBlocks := bytes.Contains(data, []byte("|\n")) || bytes.Contains(data, []byte("|-\n"))
+	if !hasBlocks && countEntries(data) > MaxNodes {
+		return errors.New("it is over the limit of a million nodes")
+	}
 	return checkLimits(string(data))
+}
+
+// countEntries returns how many lines are a list's item or a map's entry.
+func countEntries(data []byte) int {
+	count := 0
+	for line := range bytes.Lines(data) {
+		if bytes.Contains(line, []byte("- ")) || bytes.Contains(line, []byte(": ")) {
+			count++
+		}
+	}
+	return count
 }
 
 func widestIndentation(data []byte) int {

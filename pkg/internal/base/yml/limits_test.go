@@ -54,3 +54,10 @@ func TestADraftEditsAsPutDoesAndSparesItsOrigin(t *testing.T) {
 		t.Errorf("the origin became\n%s", after)
 	}
 }
+
+func TestCheckEncodedCountsTheNodesOfAllDocuments(t *testing.T) {
+	half := "rows:\n" + strings.Repeat("  - 1\n", MaxNodes/2+1)
+	if err := CheckEncoded([]byte(half + "---\n" + half)); err == nil {
+		t.Error("over a million nodes passed")
+	}
+}
