@@ -57,7 +57,7 @@ func mayHoldAlias(text string) bool {
 			return false
 		}
 		indicator := text[i]
-		rest := strings.TrimLeftFunc(text[i+1:], isAnchorRune)
+		rest := strings.TrimLeftFunc(text[i+1:], isAnchorCharacter)
 		name := text[i+1 : len(text)-len(rest)]
 		text = rest
 		if indicator == '*' && anchors[name] {
@@ -67,10 +67,6 @@ func mayHoldAlias(text string) bool {
 			anchors[name] = true
 		}
 	}
-}
-
-func isAnchorRune(r rune) bool {
-	return r == '_' || r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 }
 
 // CheckEncoded refuses YAML that Encode wrote if Parse would not read it back.
