@@ -25,7 +25,7 @@ func Verify(ctx context.Context, path string, access Access) (*Verified, diag.Li
 	files, report := readVerified(ctx, path, access, &d)
 	for _, edited := range report.Edited {
 		if src := yml.NewSource(path+"/"+edited, files[edited].Data, &d); src != nil {
-			yml.ParseValues(src, &d)
+			yml.ParseStoredValues(src, &d)
 		}
 	}
 	if d.HasErrors() {

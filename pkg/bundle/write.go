@@ -47,7 +47,7 @@ func checkKeptFile(name string, fresh []byte, d *diag.List) {
 	var found diag.List
 	var edited *yml.Node
 	if src := textfile.Read(name, "values", &found); src != nil {
-		edited = yml.ParseValues(src, &found)
+		edited = yml.ParseStoredValues(src, &found)
 	}
 	for _, e := range found {
 		if e.Severity == diag.Error {

@@ -100,12 +100,17 @@ func TestValuesAndChartOutputMeanWhatHelmReads(t *testing.T) {
 		first := g.document()
 		text := first + pick(g.Rand, "---\n", "---\n\ufeff", "--- # next\n\ufeff") + g.document()
 		var d diag.List
-		values := ParseValues(&diag.Source{Name: "f", Text: text}, &d)
+		values := ParseStoredValues(&diag.Source{Name: "f", Text: text}, &d)
 		output := ParseHelmOutput(&diag.Source{Name: "f", Text: first}, &d)
 		if d.HasErrors() {
 			t.Fatalf("%s\nin:\n%s", d, text)
 		}
 		want := valuesToHelm(t, text)
+		var warnings diag.List
+		input := ParseValues(&diag.Source{Name: "f", Text: text}, &warnings)
+		if len(warnings) == 0 && !Equal(input, values) {
+			t.Fatalf("got %s without a warning, from:\n%s", input, text)
+		}
 		for name, diff := range map[string]string{
 			"values":       cmp.Diff(want, values.ForHelm()),
 			"written":      cmp.Diff(want, valuesToHelm(t, string(Encode(values)))),
@@ -122,8 +127,8 @@ func TestOurDocumentsAreStandardButForTheirValues(t *testing.T) {
 	const text = "on: 1\n<<: {on: 2}\nvalues: {on: 3}\nn: 4"
 	var d diag.List
 	docs := ParseWithValues(&diag.Source{Name: "f", Text: text}, "values", &d)
-	testcatalog.Equal(t, fmt.Sprint(docs), `[{"n":4,"on":1,"values":{"true":3}}]`)
-	testcatalog.Expect(t, d, `f:3:10: warning: the key on is read as "true", as Helm and Kubernetes read it`)
+	testcatalog.Equal(t, fmt.Sprint(docs), `[{"n":4,"on":1,"values":{"on":3}}]`)
+	testcatalog.Expect(t, d, `f:3:10: warning: Helm reads the key on as "true", and aicr keeps it as text`)
 }
 
 func TestNumbersAreSentAsHelmSendsThem(t *testing.T) {

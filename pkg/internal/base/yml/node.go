@@ -1,7 +1,7 @@
 // Package yml is YAML as immutable trees whose nodes know where they came from.
 //
 // Scalars mean what they mean to `helm -f`, and numbers keep their digits. In values and manifests,
-// keys and << mean what they mean to Helm too.
+// << does too, and a key that Helm would not take for text draws a warning.
 //
 // A file goes from bytes to text (NewSource), to trees (Parse), through layers (Merge) and into
 // structs (Decode). Marshal and Encode lead back to YAML.

@@ -30,7 +30,7 @@ func ParseWithValues(src *diag.Source, valuesKey string, d *diag.List) []*Node {
 	return p.documents(src.Text)
 }
 
-// ParseForHelm is Parse for values or manifests, which mean what they mean to Helm.
+// ParseForHelm is Parse for values or manifests, which mean what they mean to Helm, or draw a warning.
 func ParseForHelm(src *diag.Source, d *diag.List) []*Node {
 	return ParseRendered(src, src.Text, nil, d)
 }
@@ -73,8 +73,18 @@ func parseOne(parse func(*diag.Source, *diag.List) []*Node, src *diag.Source, d 
 
 // ParseValues reads a Helm values file: a map, or several documents that are merged in order.
 func ParseValues(src *diag.Source, d *diag.List) *Node {
+	return mergeValues(src, ParseForHelm(src, d), d)
+}
+
+// ParseStoredValues is ParseValues for a file that Helm reads itself, and so with Helm's keys.
+func ParseStoredValues(src *diag.Source, d *diag.List) *Node {
+	p := &parser{src: src, diagnostics: d, dialect: helmStored}
+	return mergeValues(src, p.documents(src.Text), d)
+}
+
+func mergeValues(src *diag.Source, docs []*Node, d *diag.List) *Node {
 	merged := NewMap(diag.Pos{Source: src, Line: 1})
-	for _, doc := range ParseForHelm(src, d) {
+	for _, doc := range docs {
 		if doc.Kind != Map {
 			d.Errorf(doc.Pos, "a values file must hold a map, not %s", doc.Kind).WithHint("write `key: value` lines")
 			continue
@@ -108,8 +118,11 @@ type dialect uint8
 const (
 	// standard is for our own documents: a key is text, and wins over <<.
 	standard dialect = iota
-	// helmInput reads as Helm does, and warns where that is not what was written.
+	// helmInput is for what we write again for Helm. It reads as Helm does, but keeps a key as text.
+	// It warns where the two differ, or where Helm's meaning is not what was written.
 	helmInput
+	// helmStored is for a file that Helm reads itself: as helmInput, but with Helm's keys.
+	helmStored
 	// helmOutput reads as Helm does, and accepts duplicate keys and unknown tags as it does.
 	helmOutput
 )

@@ -80,15 +80,20 @@ func (p *parser) convertKey(raw *yaml.Node, pos diag.Pos) string {
 	if p.dialect == standard || (raw.Tag == "!!str" && plainKind(raw.Value) == String) {
 		return raw.Value
 	}
-	if raw.Style == 0 && isNotFinite(raw.Value) {
-		return strings.ToLower(strings.TrimPrefix(raw.Value, "+"))
+	key := strings.ToLower(strings.TrimPrefix(raw.Value, "+"))
+	if raw.Style != 0 || !isNotFinite(raw.Value) {
+		key = helmKey(p.convertScalar(raw, pos))
 	}
-	key := helmKey(p.convertScalar(raw, pos))
-	if key != raw.Value && p.dialect == helmInput {
-		p.diagnostics.Warnf(pos, "the key %s is read as %q, as Helm and Kubernetes read it", raw.Value, key).
-			WithHint("quote it (%q) to keep it as text, or write %q", raw.Value, key)
+	if key == raw.Value || p.dialect == helmOutput {
+		return key
 	}
-	return key
+	warning := p.diagnostics.Warnf(pos, "Helm reads the key %s as %q", raw.Value, key).
+		WithHint("quote it (%q) to keep it as text, or write %q", raw.Value, key)
+	if p.dialect == helmStored {
+		return key
+	}
+	warning.Message += ", and aicr keeps it as text"
+	return raw.Value
 }
 
 // helmKey prints a scalar as Helm does a key, in which a fraction has only 32 bits.
@@ -132,7 +137,7 @@ func (p *parser) resolveEntries(entries mapEntries) []Field {
 	slices.Reverse(entries.inOrder)
 	merged := &Node{Kind: Map, Fields: firstOfEachKey(entries.inOrder)}
 	for _, field := range own {
-		if p.dialect == helmInput && !Equal(merged.Get(field.Key), field.Value) {
+		if p.dialect != helmOutput && !Equal(merged.Get(field.Key), field.Value) {
 			p.diagnostics.Warnf(field.Pos, "%q has no effect: to Helm, the << below it wins", field.Key).
 				WithHint("move the << to the top of the map")
 		}

@@ -91,10 +91,10 @@ func TestParseValues(t *testing.T) {
 		"deepest allowed": {text: "a: " + nestedLists(199, ""), want: `{"a":` + nestedLists(199, "") + "}"},
 		"typed keys": {
 			text: "on: 1\n1.10: 2",
-			want: `{"1.1":2,"true":1}`,
+			want: `{"1.10":2,"on":1}`,
 			warnings: `
-f:1:1: warning: the key on is read as "true", as Helm and Kubernetes read it
-f:2:1: warning: the key 1.10 is read as "1.1", as Helm and Kubernetes read it`,
+f:1:1: warning: Helm reads the key on as "true", and aicr keeps it as text
+f:2:1: warning: Helm reads the key 1.10 as "1.1", and aicr keeps it as text`,
 		},
 		"merge below a key": {
 			text:     "a: 1\nb: 2\n<<: {a: 3, b: 2}",

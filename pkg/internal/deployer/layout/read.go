@@ -58,7 +58,7 @@ func (s Stored) Charts(p plan.Plan) plan.Charts {
 // Values returns a values file, or nil if the bundle does not have it.
 func (s Stored) Values(name string, d *diag.List) *yml.Node {
 	if src := s.Source(name, d); src != nil {
-		return yml.ParseValues(src, d)
+		return yml.ParseStoredValues(src, d)
 	}
 	return nil
 }
