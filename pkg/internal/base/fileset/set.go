@@ -11,7 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 )
 
-// The modes of all that a bundle holds, whatever the umask.
+// The modes of all that a bundle holds. On disk, the umask takes from them.
 const (
 	FileMode fs.FileMode = 0o644
 	ExecMode fs.FileMode = 0o755

@@ -45,12 +45,7 @@ func (f folder) stageFiles(p *plan, j *journal) error {
 	if err := f.mkdir(stagingDir); err != nil {
 		return err
 	}
-	// The mode that this folder got shows whether the umask calls for a chmod of each file.
-	needsChmod, err := f.fixDirMode(stagingDir)
-	if err != nil {
-		return err
-	}
-	s := stager{folder: f, needsChmod: needsChmod, created: map[string]bool{stagingDir: true}}
+	s := stager{folder: f, created: map[string]bool{stagingDir: true}}
 	for _, file := range j.Files {
 		if err := s.addFile(j.stagedPath(file), p.in[file.Path]); err != nil {
 			return diskerr.WithPath(err, f.join(file.Path))
@@ -59,11 +54,10 @@ func (f folder) stageFiles(p *plan, j *journal) error {
 	return nil
 }
 
-// stager fills the staging folder, with no more system calls than the umask makes necessary.
+// stager fills the staging folder.
 type stager struct {
 	folder
-	needsChmod bool
-	created    map[string]bool
+	created map[string]bool
 }
 
 func (s stager) addFile(p string, c content) error {
@@ -75,8 +69,8 @@ func (s stager) addFile(p string, c content) error {
 	if err := s.create(p, c); err != nil {
 		return err
 	}
-	// A kept edit may have any mode, which even the usual umask can change.
-	if s.needsChmod || c.durable {
+	// A kept edit keeps the mode that its owner gave it, whatever the umask.
+	if c.durable {
 		return s.chmod(p, c.mode)
 	}
 	return nil
@@ -87,13 +81,7 @@ func (s stager) addFolder(p string) error {
 		return nil
 	}
 	s.created[p] = true
-	if err := s.mkdir(p); err != nil {
-		return err
-	}
-	if s.needsChmod {
-		return s.chmod(p, fileset.DirMode)
-	}
-	return nil
+	return s.mkdir(p)
 }
 
 func (f folder) writeJournal(p *plan, j *journal) error {

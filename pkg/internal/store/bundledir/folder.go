@@ -171,15 +171,6 @@ func (f folder) chmod(p string, mode fs.FileMode) error {
 	return f.step("set the mode of", name, func() error { return os.Chmod(name, mode) })
 }
 
-// fixDirMode gives a new folder the permissions that the umask took, and reports whether it had to.
-func (f folder) fixDirMode(p string) (bool, error) {
-	info, err := f.lstat(p)
-	if info == nil || info.Mode().Perm() == fileset.DirMode {
-		return false, err
-	}
-	return true, f.chmod(p, fileset.DirMode)
-}
-
 // moveOut and moveIn rename between the bundle and the staging folder. Their errors name p, which
 // the user knows.
 func (f folder) moveOut(p, slot string) error {

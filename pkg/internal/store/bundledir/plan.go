@@ -2,6 +2,7 @@ package bundledir
 
 import (
 	"bytes"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -102,7 +103,7 @@ func (p *plan) addChangedFiles() {
 	for name := range p.newFiles {
 		wanted := p.newContent(name)
 		old, exists := p.oldFiles[name]
-		unchanged := exists && old.mode == wanted.mode && bytes.Equal(old.data, wanted.data)
+		unchanged := exists && fitsMode(old.mode, wanted.mode) && bytes.Equal(old.data, wanted.data)
 		if unchanged {
 			p.written.Unchanged++
 		} else {
@@ -117,6 +118,12 @@ func (p *plan) addChangedFiles() {
 			p.out[name] = true
 		}
 	}
+}
+
+// fitsMode reports whether a file has the wanted mode, less what a umask may take from group and others.
+func fitsMode(mode, wanted fs.FileMode) bool {
+	const owner = 0o700
+	return mode&owner == wanted&owner && mode&^wanted == 0
 }
 
 // newContent returns what a file of the new bundle is to hold.

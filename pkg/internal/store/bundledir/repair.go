@@ -200,11 +200,7 @@ func (f folder) restoreParent(dir string) error {
 	case info != nil:
 		return f.cannotRestore(dir)
 	}
-	if err := f.mkdir(dir); err != nil {
-		return err
-	}
-	_, err = f.fixDirMode(dir)
-	return err
+	return f.mkdir(dir)
 }
 
 // checkSameContent accepts a file at p that needs no restoring, because it equals the old one.

@@ -6,8 +6,6 @@
 package bundledir
 
 import (
-	"slices"
-
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
@@ -38,19 +36,14 @@ func (f folder) write(files fileset.Set) (Written, diag.List) {
 	}
 	defer lock.Close()
 
-	written, d := f.writeLocked(files, sums, slices.Contains(created, f.dir))
+	written, d := f.writeLocked(files, sums)
 	if d.HasErrors() {
 		f.removeCreated(created)
 	}
 	return written, d
 }
 
-func (f folder) writeLocked(files fileset.Set, sums fileset.Checksums, isNew bool) (Written, diag.List) {
-	if isNew {
-		if _, err := f.fixDirMode("."); err != nil {
-			return Written{}, f.report(err)
-		}
-	}
+func (f folder) writeLocked(files fileset.Set, sums fileset.Checksums) (Written, diag.List) {
 	found, err := f.repairAndList()
 	if err != nil {
 		return Written{}, f.report(err)

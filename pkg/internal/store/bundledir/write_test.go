@@ -28,13 +28,40 @@ func TestRebuildEqualsFreshBuild(t *testing.T) {
 				bundle("v2"),
 			} {
 				write(t, dir, files)
-				expectFolder(t, dir, freshBuild(files))
+				expectFolder(t, dir, underUmask(freshBuild(files), umask))
+				must(t, verify(dir).Diagnostics.Err())
 				must(t, os.Chmod(dir+"/deploy.sh", 0o600))
 			}
-			if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != 0o755 {
+			if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != os.FileMode(0o755&^umask) {
 				t.Fatalf("the folder: %v, %v", info, err)
 			}
 		})
+	}
+}
+
+// underUmask takes a umask's permissions from each mode of a snapshot.
+func underUmask(want snapshot, umask int) snapshot {
+	for p, text := range want {
+		line := []byte(text)
+		for bit := range 9 {
+			if umask&(1<<bit) != 0 {
+				line[9-bit] = '-'
+			}
+		}
+		want[p] = string(line)
+	}
+	return want
+}
+
+func TestAnotherUmaskChangesNoFile(t *testing.T) {
+	dir := t.TempDir()
+	defer syscall.Umask(syscall.Umask(0o077))
+	write(t, dir, bundle("v1", "a"))
+	for _, umask := range []int{0o077, 0o022} {
+		syscall.Umask(umask)
+		if written := write(t, dir, bundle("v1", "a")); written.Changed != 0 {
+			t.Errorf("under umask %03o, %d files changed", umask, written.Changed)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -31,31 +32,37 @@ func overwrite(name string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	return Replace(target, data, mode)
+	return replace(target, data, mode, true)
 }
 
 // Replace writes a temporary file and renames it to name, so that a reader sees all of it or none.
+// The mode is subject to the umask.
 func Replace(name string, data []byte, mode fs.FileMode) error {
-	temp, err := os.CreateTemp(filepath.Dir(name), ".aicr-*")
+	return replace(name, data, mode, false)
+}
+
+func replace(name string, data []byte, mode fs.FileMode, exactMode bool) error {
+	tempName := filepath.Join(filepath.Dir(name), ".aicr-"+rand.Text())
+	temp, err := os.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	err = writeAndClose(temp, data, mode)
+	err = writeAndClose(temp, data)
+	if err == nil && exactMode {
+		err = os.Chmod(tempName, mode)
+	}
 	if err == nil {
-		err = os.Rename(temp.Name(), name)
+		err = os.Rename(tempName, name)
 	}
 	if err != nil {
-		_ = os.Remove(temp.Name()) // the first error is the one to report
+		_ = os.Remove(tempName) // the first error is the one to report
 	}
 	return err
 }
 
-func writeAndClose(file *os.File, data []byte, mode fs.FileMode) error {
+func writeAndClose(file *os.File, data []byte) error {
 	defer file.Close()
 	if _, err := file.Write(data); err != nil {
-		return err
-	}
-	if err := file.Chmod(mode); err != nil {
 		return err
 	}
 	return file.Close()
