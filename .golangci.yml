@@ -75,6 +75,7 @@ linters:
           deny: &project
             - pkg: github.com/aicr/aicr
               desc: this group may not import that one
+          allow: [github.com/aicr/aicr/pkg/internal/base/secret]
         base:
           list-mode: lax
           files: ["**/pkg/internal/base/**", "!$test"]

@@ -56,9 +56,26 @@ func (b *Bundle) runCheck(p plan.Plan, renderer render.Renderer, target check.Ta
 	findings := check.Install(p.Name, releases, target)
 	findings.Add(check.Advise(releases, searchValues))
 	if len(b.unrendered.Releases) > 0 {
-		findings.Add(check.Charts(renderer.Plan(b.unrendered), target, searchValues))
+		unrendered := renderer.Plan(b.unrendered)
+		findings.Add(check.Charts(unrendered, target, searchValues))
+		releases = append(releases, unrendered...)
 	}
-	return check.Waive(p, findings).Sorted()
+	return withoutSecretValues(check.Waive(p, findings).Sorted(), releases)
+}
+
+// withoutSecretValues masks the releases' credentials, which a finding may quote from any field of an object.
+func withoutSecretValues(findings diag.List, releases []*render.Release) diag.List {
+	hasFindings := map[string]bool{}
+	for _, f := range findings {
+		hasFindings[f.Release] = true
+	}
+	var known []string
+	for _, r := range releases {
+		if hasFindings[r.Name] {
+			known = append(known, r.SecretValues()...)
+		}
+	}
+	return findings.Masked(known...)
 }
 
 // sortReleases puts each release on one of the three lists.

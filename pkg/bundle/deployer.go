@@ -75,9 +75,6 @@ func givenDeployerFlags(options Options) map[string]diag.Pos {
 			continue
 		}
 		given[setting.Flag] = options.Origins.At(setting.Flag, argument)
-		if strings.Contains(argument, "@") { // it may hold a password
-			given[setting.Flag] = options.Origins.SecretAt(setting.Flag)
-		}
 	}
 	params := settings.Params(options)
 	for _, key := range slices.Sorted(maps.Keys(params)) {

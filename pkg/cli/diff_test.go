@@ -77,6 +77,12 @@ func TestDiffMasksSecrets(t *testing.T) {
 		"private key":     {"far", `{tls: "-----BEGIN EC PRIVATE KEY-----\n@"}`},
 		"by name":         {"far", `{auth: {apiKey: "@"}}`},
 		"unread variable": {"far", `{env: [{name: TOKEN, value: "@"}]}`},
+		"hash":            {"far", `{users: "admin:$2a$10$N9qo8uLOickgx2ZMRZoMye@"}`},
+		"dollar in a URL": {"far", `{db: "postgres://u:$@\x40db"}`},
+		"command line":    {"web", `{args: [-c, "migrate --password @"]}`},
+		"short name":      {"web", `{env: [{value: "@", name: DB_PASS}]}`},
+		"qualified name":  {"web", `{env: [{name: SECRET_KEY_BASE, value: "@"}]}`},
+		"header":          {"far", `{headers: {Authorization: "Bearer @"}}`},
 		"unread Secret":   {"far", `{extra: [{kind: Secret, stringData: {a: "@"}}]}`},
 	} {
 		t.Run(name, func(t *testing.T) {

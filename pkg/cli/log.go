@@ -27,7 +27,7 @@ type jsonDiagnostic struct {
 
 func jsonDiagnostics(list diag.List) []jsonDiagnostic {
 	out := []jsonDiagnostic{}
-	for _, d := range list.Sorted() {
+	for _, d := range list.Sorted().Masked() {
 		entry := jsonMessageAt(d.Pos, d.Message)
 		entry.Level = d.Severity.String()
 		entry.Code = d.Code
@@ -69,6 +69,7 @@ func (a *app) logJSONLine(d jsonDiagnostic) {
 
 // logStep says at once what a long command is doing.
 func (a *app) logStep(message string) {
+	message = diag.Mask(message)
 	if a.logJSON {
 		a.logJSONLine(jsonDiagnostic{Level: "info", Message: message})
 		return
@@ -80,7 +81,7 @@ func (a *app) debugf(format string, args ...any) {
 	if !a.debug {
 		return
 	}
-	message := fmt.Sprintf(format, args...)
+	message := diag.Mask(fmt.Sprintf(format, args...))
 	if a.logJSON {
 		a.logJSONLine(jsonDiagnostic{Level: "debug", Message: message})
 		return
@@ -99,7 +100,7 @@ func (a *app) progress(verb string) func(done, total int, name string) {
 			a.log(clearLine)
 			return
 		}
-		a.log(fmt.Sprintf("%s%s %d/%d %.50s", clearLine, verb, done, total, name))
+		a.log(fmt.Sprintf("%s%s %d/%d %.50s", clearLine, verb, done, total, diag.Mask(name)))
 	}
 }
 

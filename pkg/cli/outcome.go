@@ -68,7 +68,7 @@ func (a *app) report(found diag.List, format string) (diag.List, error) {
 
 // summarize adds a line to what is printed if the command succeeds.
 func (a *app) summarize(format string, args ...any) {
-	a.summary += fmt.Sprintf(format, args...) + "\n"
+	a.summary += diag.Mask(fmt.Sprintf(format, args...)) + "\n"
 }
 
 // finish prints what the command has to say and returns the exit code.

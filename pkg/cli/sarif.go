@@ -62,7 +62,7 @@ func (a *app) sarif(findings diag.List, fallbacks ...string) sarifLog {
 	}
 	run := sarifRun{Results: []sarifResult{}}
 	driver := sarifDriver{Name: "aicr", Version: a.Version, Rules: []sarifRule{}}
-	for _, finding := range findings.Sorted() {
+	for _, finding := range findings.Sorted().Masked() {
 		result := sarifResultOf(finding, fallback)
 		run.Results = append(run.Results, result)
 		rule := sarifRule{ID: result.RuleID}

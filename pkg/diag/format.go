@@ -19,12 +19,16 @@ const (
 )
 
 // Format returns the sorted diagnostics as text, each with its source line, notes and hint.
+// Credentials are masked.
 func (l List) Format(colour bool) string {
 	var b strings.Builder
-	for _, d := range l.Sorted() {
+	lines := sourceLines{}
+	for _, d := range l.Sorted().Masked() {
 		writeMessage(&b, "", d.Pos, d.label(colour), d.Message)
+		writeSourceLine(&b, "", d.Pos, lines.at(d.Pos))
 		for _, note := range d.Notes {
 			writeMessage(&b, "  ", note.Pos, "note", note.Message)
+			writeSourceLine(&b, "  ", note.Pos, lines.at(note.Pos))
 		}
 		if d.Hint != "" {
 			fmt.Fprintf(&b, "  hint: %s\n", printable(d.Hint))
@@ -62,16 +66,30 @@ func writeMessage(b *strings.Builder, indent string, pos Pos, label, message str
 		b.WriteString(printable(place) + ": ")
 	}
 	fmt.Fprintf(b, "%s: %s\n", label, printable(message))
-	writeSourceLine(b, indent, pos)
+}
+
+// sourceLines splits each source once, however many diagnostics quote it.
+type sourceLines map[*Source][]string
+
+func (s sourceLines) at(pos Pos) string {
+	if pos.Source == nil || pos.Line <= 0 {
+		return ""
+	}
+	if s[pos.Source] == nil {
+		s[pos.Source] = strings.Split(pos.Source.Text, "\n")
+	}
+	if int(pos.Line) > len(s[pos.Source]) {
+		return ""
+	}
+	return strings.TrimRight(s[pos.Source][pos.Line-1], "\r")
 }
 
 // writeSourceLine quotes the line of pos, with a caret under its column.
-func writeSourceLine(b *strings.Builder, indent string, pos Pos) {
-	line := strings.ReplaceAll(pos.SourceLine(), "\t", " ")
+func writeSourceLine(b *strings.Builder, indent string, pos Pos, line string) {
 	if line == "" {
 		return
 	}
-	quote, caret := shorten([]rune(line), int(pos.Col))
+	quote, caret := shorten(nameBlanks(strings.ReplaceAll(line, "\t", " "), int(pos.Col)))
 	number := strconv.Itoa(int(pos.Line))
 	fmt.Fprintf(b, "%s  %s | %s\n", indent, number, printable(quote))
 	if caret > 0 {

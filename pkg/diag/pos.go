@@ -13,6 +13,8 @@ type Source struct {
 	Role string
 	// Text is the whole file, for quoting. It is empty for a flag.
 	Text string
+	// Secret is true if all of Text is a credential, whatever it looks like.
+	Secret bool
 }
 
 // Pos is a place in a Source. The zero Pos is nowhere.

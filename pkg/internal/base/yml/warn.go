@@ -8,11 +8,17 @@ import (
 
 // WarnLossy warns about each number that Helm will not hand to a chart digit for digit.
 func WarnLossy(root *Node, d *diag.List) {
-	root.Walk(func(_ Path, n *Node) bool {
+	root.Walk(func(path Path, n *Node) bool {
 		if n.Kind != Number {
 			return true
 		}
-		if asRead := formatFloat(n.Float()); asRead != n.Text {
+		asRead := formatFloat(n.Float())
+		switch {
+		case asRead == n.Text:
+		case root.PlaceOf(path).Hides(n.Text): // the number that Helm reads would give it away
+			d.Warnf(n.Pos, "Helm will read this as a number, and change its digits").
+				WithHint("quote it to keep it as text")
+		default:
 			d.Warnf(n.Pos, "Helm will read %s as the number %s", n.Text, asRead).
 				WithHint("quote it (%q) to keep it as text, or write %s", n.Text, asRead)
 		}

@@ -27,14 +27,12 @@ func Parse(flag string, arguments []string, origins settings.Origins, d *diag.Li
 		from, to, _ := strings.Cut(argument, "=")
 		rule := Rule{From: strings.TrimRight(from, "/"), To: strings.TrimRight(to, "/")}
 		rule.Pos = origins.ItemAt(flag, i, argument)
-		// An argument that may hold a password or a token is not quoted.
-		unquoted := origins.SecretItemAt(flag, i)
 		switch {
 		case strings.Contains(argument, "@"):
-			d.Errorf(unquoted, "a mirror cannot hold credentials, which would be written into the bundle").
+			d.Errorf(rule.Pos, "a mirror cannot hold credentials, which would be written into the bundle").
 				WithHint("use `helm repo add --username` or `helm registry login`")
 		case strings.Contains(argument, "?"):
-			d.Errorf(unquoted, "a mirror cannot have a query, since the rest of each address is added to it").
+			d.Errorf(rule.Pos, "a mirror cannot have a query, since the rest of each address is added to it").
 				WithHint("remove the ? and what follows it")
 		case rule.From == "" || rule.To == "" || strings.ContainsAny(argument, " \t\n"):
 			d.Errorf(rule.Pos, "--%s needs FROM=TO", flag)

@@ -88,7 +88,7 @@ func (a *assignment) parse(in Input, argument string, d *diag.List) bool {
 	case flagSetJSON:
 		a.value = yml.ParseJSON(text, a.pos, d)
 	case flagSetFile:
-		a.value = parseSetFile(in.ReadFile(text, "--set-file value", d), d)
+		a.value = parseSetFile(in.ReadFile(text, "--set-file value", d), a.path, d)
 	}
 	a.component, a.aliasRank = FindComponent(in.Recipe, name, a.pos, d)
 	return a.component != "" && (a.value != nil || !needsValue)
@@ -115,7 +115,7 @@ func parseSetValue(text string, pos diag.Pos, d *diag.List) *yml.Node {
 	return value
 }
 
-func parseSetFile(file *diag.Source, d *diag.List) *yml.Node {
+func parseSetFile(file *diag.Source, path yml.Path, d *diag.List) *yml.Node {
 	if file == nil {
 		return nil
 	}
@@ -123,7 +123,8 @@ func parseSetFile(file *diag.Source, d *diag.List) *yml.Node {
 		d.Errorf(diag.At(file.Name), "a --set-file is limited to 1 MiB").WithHint("put larger values in a valuesFile")
 		return nil
 	}
-	n := yml.ParseOneForHelm(&diag.Source{Name: file.Name, Role: "--set-file", Text: file.Text}, d)
+	source := &diag.Source{Name: file.Name, Role: "--set-file", Text: file.Text, Secret: path.NamesSecret()}
+	n := yml.ParseOneForHelm(source, d)
 	if n.Is(yml.String) && isMangled(n, file.Text) {
 		d.Errorf(n.Pos, "--set-file reads YAML, which would not keep this file's lines as they are").
 			WithHint("to pass it as text, make `|` its first line and indent the others")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
@@ -51,9 +52,10 @@ func parseFlags(in Input, d *diag.List) *flags {
 }
 
 // shorten keeps a long argument from flooding the diagnostics that name its flag.
+// One with a credential stays whole, since a part might not be recognised and masked.
 func shorten(argument string) string {
 	const limit = 80
-	if runes := []rune(argument); len(runes) > limit {
+	if runes := []rune(argument); len(runes) > limit && len(secret.InArgument(argument)) == 0 {
 		return string(runes[:limit]) + "…"
 	}
 	return argument

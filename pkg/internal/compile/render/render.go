@@ -106,7 +106,7 @@ func (r *Release) ObjectsWith(apis []kube.API) []Object {
 func (rr Renderer) render(r *Release, clusterAtItsTurn func() Cluster) {
 	switch content := r.Content.(type) {
 	case plan.Chart:
-		r.Err = rr.renderChart(r, clusterAtItsTurn)
+		r.Err = r.masked(rr.renderChart(r, clusterAtItsTurn))
 	case plan.Manifests:
 		for _, o := range content.Objects() {
 			r.Objects = append(r.Objects, Object{Object: o})

@@ -2,14 +2,13 @@ package resolve
 
 import (
 	"maps"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
@@ -35,8 +34,10 @@ func checkRef(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 			return
 		}
 	}
-	if hasCredentials(ref.Source) {
-		reportCredentials(ref, d)
+	if secret.InAddress(strings.TrimPrefix(ref.Source, gitPrefix)) {
+		const message = "the source of %s holds credentials, which would be written into the bundle"
+		d.Errorf(ref.At("source"), message, ref.Name).
+			WithHint("remove them, and use `helm repo add --username` or `helm registry login`")
 		return
 	}
 	if refuseKustomizeURL(ref, d) {
@@ -82,32 +83,6 @@ func checkNames(ref *spec.Ref, d *diag.List) {
 
 func hasStraySpace(text string) bool {
 	return text != strings.TrimSpace(text) || strings.ContainsFunc(text, unicode.IsControl)
-}
-
-// secretParameter matches the query of an address that carries its own authorization.
-const secretParameter = `(?i)(token|key|sig|signature|secret|password|credential|auth)=`
-
-// hasCredentials accepts the user of an SSH address, which is no secret.
-func hasCredentials(source string) bool {
-	address, err := url.Parse(strings.TrimPrefix(source, gitPrefix))
-	if err != nil { // a password may hold / or %
-		return strings.Contains(source, "://") && strings.Contains(source, "@")
-	}
-	if _, hasPassword := address.User.Password(); hasPassword {
-		return true
-	}
-	if address.User != nil && address.Scheme != "ssh" {
-		return true
-	}
-	return address.RawQuery != "" && regexp.MustCompile(secretParameter).MatchString(address.RawQuery)
-}
-
-func reportCredentials(ref *spec.Ref, d *diag.List) {
-	// Without the file's text the line is not quoted, and the password not printed.
-	pos := ref.At("source")
-	pos.Source = &diag.Source{Name: pos.File()}
-	d.Errorf(pos, "the source of %s holds credentials, which would be written into the bundle", ref.Name).
-		WithHint("remove them, and use `helm repo add --username` or `helm registry login`")
 }
 
 func checkFilesExist(files *catalog.Files, ref *spec.Ref, d *diag.List) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 )
 
 func reportParseError(src *diag.Source, context Context, err error, d *diag.List) {
@@ -35,6 +36,7 @@ func reportExecError(src *diag.Source, context Context, err error, d *diag.List)
 		d.Errorf(pos, "%v", errUnset).WithHint("set it, or add `| default …`; "+hint, context.Component)
 		return
 	}
+	message = secret.AsQuoted(context.Values.Secrets(secret.Ordinary)).Mask(message)
 	d.Errorf(pos, "template error: %s", message).WithHint(hint, context.Component)
 }
 

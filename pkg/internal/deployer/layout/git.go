@@ -30,8 +30,8 @@ func GitOf(o settings.Options) Git {
 func (g Git) Check(needed string, d *diag.List) {
 	u, err := url.Parse(g.URL)
 	if err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
-		d.Errorf(g.origins.SecretAt("repo"), "the address holds credentials, which would be written into the bundle").
-			WithHint("give them to the engine instead")
+		const message = "the address holds credentials, which would be written into the bundle"
+		d.Errorf(g.origins.At("repo", g.URL), message).WithHint("give them to the engine instead")
 	}
 	if g.URL == "" && needed != "" {
 		d.Errorf(diag.Pos{}, "--repo is required: %s", needed).

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
@@ -12,37 +13,43 @@ import (
 func (s secrets) maskValues(before, after *render.Release) []Change {
 	oldValues := valuesOf(before)
 	newValues := valuesOf(after)
+	found := changes(nil, oldValues, newValues)
+	if len(found) == 0 {
+		return nil
+	}
+	s = s.withSecretValues(before, after)
 	secretChanged := !slices.EqualFunc(secretData(before), secretData(after), yml.Equal)
+	shownBefore := shownOutsideSecrets(before)
+	shownAfter := shownOutsideSecrets(after)
 
-	return mask(changes(nil, oldValues, newValues), func(c Change) bool {
-		switch {
-		case hasSecretKey(c.path) && !c.isBoolean():
-			return true
-		case isSecretField(oldValues, c.path), isSecretField(newValues, c.path):
-			return true
-		case s.appearIn(c.Old), s.appearIn(c.New), s.containPartOf(c.Old), s.containPartOf(c.New):
+	return mask(found, func(c Change) bool {
+		if s.isIn(c, oldValues, newValues) || s.containPartOf(c.Old) || s.containPartOf(c.New) {
 			return true
 		}
 		// A chart can escape or encode a value on its way into a Secret, so when one changes, a value
 		// that shows nowhere else is taken to be in it.
-		return secretChanged && (hasUnseenScalar(c.Old, before) || hasUnseenScalar(c.New, after))
+		return secretChanged && (hasUnseenScalar(c.Old, shownBefore) || hasUnseenScalar(c.New, shownAfter))
 	})
 }
 
 // maskFields masks the secret ones among the changed fields of an object.
 func (s secrets) maskFields(before, after kube.Object, fields []Change) []Change {
-	if after.IsCRD() {
-		return fields // a schema names secrets, and holds none
+	return s.maskTree(before.Node, after.Node, fields)
+}
+
+// maskTree masks the secret ones among the changes between two documents.
+func (s secrets) maskTree(before, after *yml.Node, found []Change) []Change {
+	if (kube.Object{Node: after}).IsCRD() {
+		return found // a schema names secrets, and holds none
 	}
-	return mask(fields, func(c Change) bool {
-		switch {
-		case endsInSecretKey(c.path) && !c.isBoolean():
-			return true
-		case isSecretField(before.Node, c.path), isSecretField(after.Node, c.path):
-			return true
-		}
-		return s.appearIn(c.Old) || s.appearIn(c.New)
-	})
+	return mask(found, func(c Change) bool { return s.isIn(c, before, after) })
+}
+
+// isIn reports whether a change between two trees shows a credential: a known one, or one by its place or looks.
+func (s secrets) isIn(c Change, before, after *yml.Node) bool {
+	// Where a variable is renamed, one side's name speaks for both values.
+	place := max(before.PlaceOf(c.path), after.PlaceOf(c.path))
+	return len(c.Old.Secrets(place))+len(c.New.Secrets(place)) > 0 || s.appearIn(c.Old) || s.appearIn(c.New)
 }
 
 func mask(changes []Change, isSecret func(Change) bool) []Change {
@@ -51,7 +58,7 @@ func mask(changes []Change, isSecret func(Change) bool) []Change {
 			continue
 		}
 		if c.Old != nil {
-			changes[i].Old = yml.Text("(masked)", c.Old.Pos)
+			changes[i].Old = yml.Text(secret.Placeholder, c.Old.Pos)
 		}
 		if c.New != nil {
 			changes[i].New = yml.Text("(masked, new)", c.New.Pos)
@@ -60,21 +67,26 @@ func mask(changes []Change, isSecret func(Change) bool) []Change {
 	return changes
 }
 
-func (c Change) isBoolean() bool {
-	return (c.Old == nil || c.Old.Is(yml.Bool)) && (c.New == nil || c.New.Is(yml.Bool))
+// hasUnseenScalar reports whether a tree has a text or number that is not among those shown.
+func hasUnseenScalar(root *yml.Node, shown *textIndex) bool {
+	return anyScalar(root, func(_ yml.Path, text string) bool { return !shown.reveals(text) })
 }
 
-// hasUnseenScalar reports whether a tree has a text or number that the release shows only in Secrets, if at all.
-func hasUnseenScalar(root *yml.Node, r *render.Release) bool {
-	return anyScalar(root, func(_ yml.Path, text string) bool { return !showsOutsideSecrets(r, text) })
-}
-
-func showsOutsideSecrets(r *render.Release, text string) bool {
-	showsText := func(_ yml.Path, shown string) bool { return reveals(shown, text) }
-	for _, o := range r.Objects {
-		if !isSecret(o.Object) && anyScalar(o.Node, showsText) {
+// shownOutsideSecrets indexes the texts and numbers of a release's other objects.
+func shownOutsideSecrets(r *render.Release) *textIndex {
+	return newTextIndex(func() []string {
+		var texts []string
+		collect := func(_ yml.Path, n *yml.Node) bool {
+			if n.Is(yml.String) || n.Is(yml.Number) {
+				texts = append(texts, n.Text)
+			}
 			return true
 		}
-	}
-	return false
+		for _, o := range r.Objects {
+			if !isSecret(o.Object) {
+				o.Node.Walk(collect)
+			}
+		}
+		return texts
+	})
 }

@@ -2,23 +2,28 @@ package diff
 
 import (
 	"encoding/base64"
+	"index/suffixarray"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
 
-// shortestSecret keeps a Secret's "1" or "on" from masking every text that holds it.
-const shortestSecret = 4
-
-// secrets are the texts in the Secrets of both bundles, as stored, encoded and decoded.
-type secrets []string
+// secrets are the credentials that a comparison knows. The zero value goes by looks alone.
+type secrets struct {
+	// stored are the texts in the Secrets of both bundles, as they are, encoded and decoded.
+	stored      secret.Known
+	storedParts *textIndex
+	// given are among the values of the release at hand.
+	given secret.Known
+}
 
 func secretsOf(releases []*render.Release) secrets {
-	var found secrets
+	var found []string
 	for _, r := range releases {
 		for _, data := range secretData(r) {
 			for _, field := range data.Entries() {
@@ -26,7 +31,7 @@ func secretsOf(releases []*render.Release) secrets {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(text string) bool { return text == "" })
+	return secrets{stored: secret.NewKnown(found), storedParts: newTextIndex(func() []string { return found })}
 }
 
 // secretData returns the data and the stringData of each Secret of a release.
@@ -50,73 +55,52 @@ func encodingsOf(text string) []string {
 	return encodings
 }
 
-// withSecretValues adds the values of releases that are secret by their names, since a chart may put
-// them into any object. One that names an object, as existingSecret does, is no secret.
+// withSecretValues adds the credentials among the values of releases, since a chart may put them into any object.
 func (s secrets) withSecretValues(releases ...*render.Release) secrets {
-	all := slices.Clip(s)
+	var found []string
 	for _, r := range releases {
-		values := valuesOf(r)
-		values.Walk(func(path yml.Path, n *yml.Node) bool {
-			if !isFreeText(n) {
-				return true
-			}
-			namedSecret := endsInSecretKey(path) || isSecretField(values, path)
-			if namedSecret && !isObjectName(n.Text, r) {
-				all = append(all, n.Text)
-			}
-			return true
-		})
-	}
-	return all
-}
-
-// isFreeText reports whether a value is a string that is neither empty nor a quoted boolean.
-func isFreeText(n *yml.Node) bool {
-	if !n.Is(yml.String) || n.Text == "" {
-		return false
-	}
-	_, err := strconv.ParseBool(n.Text)
-	return err != nil
-}
-
-// isObjectName reports whether an object of the release has that name, or refers to it.
-func isObjectName(name string, r *render.Release) bool {
-	isNameField := func(path yml.Path, text string) bool {
-		if text != name {
-			return false
-		}
-		key := path[len(path)-1].Key
-		return key == "name" || key == "secretName"
-	}
-	for _, o := range r.Objects {
-		if !o.IsCRD() && anyScalar(o.Node, isNameField) {
-			return true
+		for _, value := range r.SecretValues() {
+			found = append(found, value, base64.StdEncoding.EncodeToString([]byte(value)))
 		}
 	}
-	return false
+	// A short number, such as a count under the key "token", is in many fields by chance.
+	isShortNumber := func(text string) bool {
+		return len(text) <= secret.Shortest && strings.Trim(text, "0123456789") == ""
+	}
+	s.given = secret.NewKnown(slices.DeleteFunc(found, isShortNumber))
+	return s
 }
 
-// appearIn reports whether a tree has a secret in it, whether a known one or one by its looks.
+// appearIn reports whether a known credential is in a tree.
 func (s secrets) appearIn(root *yml.Node) bool {
-	return anyScalar(root, func(path yml.Path, text string) bool {
-		if hasSecretKey(path) || isSecretField(root, path) || embedsSecret(text) {
-			return true
-		}
-		return slices.ContainsFunc(s, func(secret string) bool { return reveals(text, secret) })
+	return anyScalar(root, func(_ yml.Path, text string) bool {
+		return s.stored.AppearIn(text) || s.given.AppearIn(text)
 	})
 }
 
-// containPartOf reports whether a text or number of a tree is part of a known secret.
+// containPartOf reports whether a text or number of a tree is part of a Secret's data.
 func (s secrets) containPartOf(root *yml.Node) bool {
-	return anyScalar(root, func(_ yml.Path, text string) bool {
-		return slices.ContainsFunc(s, func(secret string) bool { return reveals(secret, text) })
-	})
+	return anyScalar(root, func(_ yml.Path, text string) bool { return s.storedParts.reveals(text) })
+}
+
+// textIndex finds a part in many texts without reading them all again. It is built when first asked.
+type textIndex struct{ index func() *suffixarray.Index }
+
+const textSeparator = "\x00"
+
+func newTextIndex(texts func() []string) *textIndex {
+	return &textIndex{index: sync.OnceValue(func() *suffixarray.Index {
+		return suffixarray.New([]byte(textSeparator + strings.Join(texts(), textSeparator) + textSeparator))
+	})}
 }
 
 // reveals reports whether a text is the part, or contains a part that is too long to be there by chance.
-func reveals(text, part string) bool {
-	if len(part) < shortestSecret {
-		return text == part
+func (t *textIndex) reveals(part string) bool {
+	if t == nil {
+		return false
 	}
-	return strings.Contains(text, part)
+	if len(part) < secret.Shortest {
+		part = textSeparator + part + textSeparator
+	}
+	return len(t.index().Lookup([]byte(part), 1)) > 0
 }

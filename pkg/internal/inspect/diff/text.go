@@ -39,7 +39,7 @@ func FilesText(files []File) string {
 // Fields returns a line for each field in which two objects differ.
 func Fields(before, after *yml.Node) string {
 	var b strings.Builder
-	writeFields(&b, "    ", changes(nil, before, after))
+	writeFields(&b, "    ", secrets{}.maskTree(before, after, changes(nil, before, after)))
 	return b.String()
 }
 

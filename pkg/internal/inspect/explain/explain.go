@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
@@ -59,6 +60,10 @@ type Value struct {
 	Dynamic bool `json:"dynamic,omitempty"`
 	// Overrode lists the earlier values, the latest first.
 	Overrode []Origin `json:"overrode,omitempty"`
+
+	// unasked is true below the path that the user named. place says whether the value is a credential.
+	unasked bool
+	place   secret.Place
 }
 
 // history returns the value at path and all that it replaced, also where a parent was replaced whole.
@@ -84,13 +89,27 @@ func newValue(path string, nodes []*yml.Node) Value {
 	return v
 }
 
+// shown returns an origin of the value, without a credential that the user has not asked for.
+func (v Value) shown(o Origin) Origin {
+	if !v.unasked || len(o.Value.Secrets(v.place)) == 0 {
+		return o
+	}
+	o.Value = yml.Text(secret.Placeholder, o.Value.Pos)
+	if flag, _, hasValue := strings.Cut(o.File, "="); hasValue && o.Line == 0 {
+		o.File = flag + "=" + secret.Placeholder
+	}
+	return o
+}
+
 func (v Value) write(b *strings.Builder) {
-	fmt.Fprintf(b, "%s = %s", v.Path, v.Value.AppendJSON(nil))
+	latest := v.shown(v.Origin)
+	fmt.Fprintf(b, "%s = %s", v.Path, latest.Value.AppendJSON(nil))
 	if v.Dynamic {
 		b.WriteString(" (in cluster-values.yaml)")
 	}
-	fmt.Fprintf(b, "\n  set by %s\n", v.Place)
+	fmt.Fprintf(b, "\n  set by %s\n", latest.Place)
 	for _, old := range v.Overrode {
+		old = v.shown(old)
 		fmt.Fprintf(b, "  over %s from %s\n", old.Value, old.Place)
 	}
 }

@@ -23,6 +23,7 @@ func OfValues(
 	recipe *resolve.Recipe, r plan.Release, data plan.ChartData, path yml.Path, pos diag.Pos, d *diag.List,
 ) *Values {
 	layers := layersOf(recipe, r, data)
+	layers.asked = path
 	_, hasChart := r.Chart()
 	out := &Values{Component: r.Component, ChartUnknown: hasChart && layers.defaults == nil}
 
@@ -50,6 +51,8 @@ type valueLayers struct {
 	ours, dynamic *yml.Node
 	// merged has ours over the defaults, just as one layer lies over another.
 	merged *yml.Node
+	// asked is the path that the user named. Only there does the text show a credential.
+	asked yml.Path
 }
 
 func layersOf(recipe *resolve.Recipe, r plan.Release, data plan.ChartData) valueLayers {
@@ -80,6 +83,10 @@ func (l valueLayers) leaves(top *yml.Node, topPath yml.Path) []Value {
 			return false
 		}
 		value := newValue(path.String(), l.history(path))
+		if len(path) > len(l.asked) {
+			value.unasked = true
+			value.place = l.merged.PlaceOf(path)
+		}
 		value.Dynamic = l.dynamic.Lookup(path) != nil
 		values = append(values, value)
 		return false

@@ -72,16 +72,3 @@ func (o Origins) ItemAt(flag string, index int, argument string) diag.Pos {
 	}
 	return diag.Pos{Source: &diag.Source{Name: name, Role: FlagRole}}
 }
-
-// SecretAt is At for a value that may hold a password. It shows neither the argument nor the file's line.
-func (o Origins) SecretAt(flag string) diag.Pos { return o.SecretItemAt(flag, whole) }
-
-// SecretItemAt is SecretAt for one item of a list.
-func (o Origins) SecretItemAt(flag string, index int) diag.Pos {
-	pos := o.ItemAt(flag, index, "")
-	if pos.Line == 0 {
-		return Origins{}.At(flag, "")
-	}
-	pos.Source = &diag.Source{Name: pos.File(), Role: pos.Source.Role}
-	return pos
-}

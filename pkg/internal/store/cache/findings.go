@@ -46,13 +46,13 @@ func (f Findings) Get() (diag.List, bool) {
 	return findings, true
 }
 
-// Put keeps findings. A cache that cannot be written only costs time, so it reports no error.
+// Put keeps findings, masked. A cache that cannot be written only costs time, so it reports no error.
 func (f Findings) Put(findings diag.List) {
 	if f == "" || len(findings) > maxFindings {
 		return
 	}
 	kept := make([]diag.Diagnostic, len(findings))
-	for i, finding := range findings {
+	for i, finding := range findings.Masked() {
 		kept[i] = *finding
 		kept[i].Pos = onlyItsLine(finding.Pos)
 		kept[i].Notes = nil
