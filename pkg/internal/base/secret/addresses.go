@@ -16,18 +16,18 @@ func InAddress(address string) bool {
 	}
 	_, hasPassword := parsed.User.Password()
 	hasLogin := hasPassword || parsed.User != nil && parsed.Scheme != "ssh"
-	return hasLogin || len(inQuery(address)) > 0
+	return hasLogin || len(inQuery(address, isSecretParameter)) > 0
 }
 
 // inAddresses finds the logins and tokens of addresses, with or without a scheme.
-func inAddresses(text string) []Span {
+func inAddresses(text string, hides parameterTest) []Span {
 	if !strings.ContainsAny(text, "@?") {
 		return nil
 	}
 	var found []Span
 	for field := range fields(text, spaces+`"`) {
 		address := field.Of(text)
-		spans := inQuery(address)
+		spans := inQuery(address, hides)
 		if strings.Contains(address, "://") {
 			spans = append(spans, inURLs(address)...)
 		} else {
@@ -118,8 +118,23 @@ func inBareAddress(text string) Span {
 	return Span{colon + 1, at}
 }
 
-// inQuery returns the values of the parameters that authorize a request.
-func inQuery(address string) []Span {
+// parameterTest says whether a parameter of a query counts as a credential.
+type parameterTest func(name, value string) bool
+
+func isSecretParameter(name, _ string) bool {
+	return hasEnding(strings.ToLower(name), parameters) || IsName(name)
+}
+
+// looksLikeToken is for files and values, where a change to ?sslmode=require must stay readable.
+func looksLikeToken(name, value string) bool {
+	return isSecretParameter(name, value) || mayBeToken(name, value) && looksRandom(value)
+}
+
+// mayBeToken is for messages and arguments, which lose little with a query.
+func mayBeToken(name, _ string) bool { return !isOneOf(name, "ref rev tag version") }
+
+// inQuery returns the values of the parameters that pass a test.
+func inQuery(address string, hides parameterTest) []Span {
 	start := strings.Index(address, "?")
 	if start < 0 {
 		return nil
@@ -128,7 +143,7 @@ func inQuery(address string) []Span {
 	query := strings.TrimRight(address[start:], `:,'`)
 	for field := range fields(query, "?&") {
 		name, value, _ := strings.Cut(field.Of(query), "=")
-		if hasEnding(strings.ToLower(name), parameters) || IsName(name) {
+		if hides(name, value) {
 			found = append(found, Span{start + field.End - len(value), start + field.End})
 		}
 	}

@@ -22,12 +22,12 @@ func (s Span) Of(text string) string { return text[s.Start:s.End] }
 
 // InFile finds the credentials in a file or a value, which may be YAML, JSON, a script or broken.
 func InFile(text string) []Span {
-	return Merge(inOutline(text), inSettings(text, false), inAddresses(text), inFormats(text))
+	return Merge(inOutline(text), inSettings(text, false), inAddresses(text, looksLikeToken), inFormats(text))
 }
 
 // InMessage finds the credentials in prose, where "token: it has expired" holds none.
 func InMessage(text string) []Span {
-	return Merge(inSettings(text, true), inAddresses(text), inFormats(text))
+	return Merge(inSettings(text, true), inAddresses(text, mayBeToken), inFormats(text))
 }
 
 // InArgument finds the credentials in a path, an address, or a flag with its argument, as in
@@ -38,7 +38,7 @@ func InArgument(text string) []Span {
 		return InMessage(text)
 	}
 	if strings.HasPrefix(target, "--set-file ") { // the value names a file
-		return inAddresses(text)
+		return inAddresses(text, mayBeToken)
 	}
 	start := len(target) + 1
 	path := target[strings.LastIndexAny(target, ": ")+1:]

@@ -82,6 +82,7 @@ func TestWhatIsNoCredential(t *testing.T) {
 		"run: a --password=$(A) --token ${B} db://u:$PASSWORD@db",
 		"secret:\n  secretName: tls\n  items:\n    - key: a",
 		"auth:\n  user: me",
+		"db: postgres://me@db/app?sslmode=require",
 		"openAPIV3Schema:\n  properties:\n    password:\n      description: what it is",
 		"image: r.example:5000/vault-token:1.2@sha256:abc",
 		"source: oci://r.example:5000/a:1@sha256:abc",
