@@ -11,7 +11,6 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/record"
 )
@@ -68,7 +67,8 @@ func (c comparison) file(path string, old, current fileSide) File {
 		return before.isBaselineAt(field.path) && after.isBaselineAt(field.path)
 	})
 	file := File{Path: path, Change: Changed}
-	file.Fields = c.secrets.maskFields(kube.Object{Node: before.actual}, kube.Object{Node: after.actual}, fields)
+	known := c.secrets.withSecretLines(before.actual, after.actual)
+	file.Fields = known.maskTree(before.actual, after.actual, fields)
 	if before.actual == nil {
 		file.Change = Added
 	} else if after.actual == nil {

@@ -71,6 +71,26 @@ func (s secrets) withSecretValues(releases ...*render.Release) secrets {
 	return s
 }
 
+// withSecretLines adds the credentials of files that are compared line by line. One line alone does not
+// show that it lies in a private key, or in a Secret's data.
+func (s secrets) withSecretLines(files ...*yml.Node) secrets {
+	var found []string
+	for _, file := range files {
+		var b strings.Builder
+		for _, line := range file.Get("lines").List() {
+			b.WriteString(line.Text + "\n")
+		}
+		text := b.String()
+		for _, span := range secret.InFile(text) {
+			for line := range strings.Lines(span.Of(text)) {
+				found = append(found, strings.TrimSpace(line))
+			}
+		}
+	}
+	s.given = secret.NewKnown(found)
+	return s
+}
+
 // appearIn reports whether a known credential is in a tree.
 func (s secrets) appearIn(root *yml.Node) bool {
 	return anyScalar(root, func(_ yml.Path, text string) bool {

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/model/record"
 )
@@ -111,7 +112,7 @@ func (inv *inventory) records(part inventoryPart) []*record.InventoryObject {
 			Mode:       e.Mode,
 			Hash:       e.Hash,
 			LastChange: e.LastChange,
-			LastError:  e.LastError,
+			LastError:  diag.Mask(e.LastError), // the API server may quote the object
 		})
 	}
 	return objects
