@@ -36,6 +36,8 @@ func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, dia
 	if chosen.Renders {
 		b.unrendered = p
 		p = flatten.Plan(p, renderer, chosen.Inlines, options.Origins, &d)
+	} else {
+		p = withChartAccess(p, options)
 	}
 	if chosen.Arrange != nil {
 		p = chosen.Arrange(p, &d)

@@ -40,6 +40,8 @@ func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, dia
 	}
 	renderer := newRenderer(ctx, target.Cluster, source.fetch(ctx, p, b.charts, &d))
 
+	b.checkChartAccess(p, renderer.Charts, source, &d)
+
 	cached := b.findingsFile(p, renderer.Charts, target, options)
 	findings, known := cached.Get()
 	if !known {

@@ -1,14 +1,16 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# Sends every call of Helm and kubectl to one cluster. Here too are the rules of a dry run.
+# shellcheck shell=bash disable=SC2034,SC2154 # Sends every call to one cluster, and holds the rules of a dry run.
 dry_run=false kubeconfig_was_flag=false
 installed=(--deployed --failed --pending --uninstalling)
+export KUBERC=off # A kuberc can make kubectl ask before it deletes, and exit 0 without an answer.
 
+env() { stoppable env "$@"; }
 helm() { env helm "$@" ${HELM_KUBECONTEXT:+--kube-context "$HELM_KUBECONTEXT"}; }
 kubectl() { env "${kubectl[@]}" "$@"; }
 is_helm_3() { [[ $(helm version --short) == v3.* ]]; }
 # Helm 3 takes back a field that something else has changed; Helm 4 must be told to.
 force_conflicts() { is_helm_3 || echo --server-side=true --force-conflicts; }
 get() { kubectl get "${@:2}" --ignore-not-found -o "jsonpath=$1"; } # JSONPATH ARGUMENT...
+find_release() { helm list -q -n "$1" --filter "^${2//./[.]}\$" "${installed[@]}" "${@:3}"; }
 
 use_context() {
   export HELM_KUBECONTEXT=$1
@@ -32,8 +34,10 @@ read_cluster_variables() { # Resolves KUBECONFIG_FLAG, and makes paths outlive a
     [[ -z $file || $file == /* ]] || file=$PWD/$file
     files+=${files:+:}$file
   done <<<"${KUBECONFIG:-}:"
-  KUBECONFIG=$files KUBECONFIG_FLAG=''
-  use_context "${HELM_KUBECONTEXT:-}"
+  use_context "${HELM_KUBECONTEXT:-${KUBE_CONTEXT:-}}"
+  [[ $HELM_KUBECONTEXT == "${KUBE_CONTEXT:-$HELM_KUBECONTEXT}" ]] ||
+    reject "KUBE_CONTEXT is $KUBE_CONTEXT, but another variable names the context $HELM_KUBECONTEXT"
+  KUBECONFIG=$files KUBECONFIG_FLAG='' KUBE_CONTEXT=''
 }
 
 read_dry_run_flag() { # Leaves DRY_RUN_FLAG empty for a real run.

@@ -1,8 +1,7 @@
-# shellcheck shell=bash disable=SC1090,SC2034
-# What every script starts with: messages, lists, and the checked loading of the rest of lib/.
+# shellcheck shell=bash disable=SC1090,SC2015,SC2034 # Messages, lists, signals, and the checked loading of lib/.
 set -euo pipefail
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
-rebuild="write the bundle again with 'aicr bundle'"
+rebuild="write the bundle again with 'aicr bundle'" child=''
 sha256=(sha256sum)
 command -v sha256sum >/dev/null || sha256=(shasum -a 256)
 
@@ -21,8 +20,21 @@ reject() { # MESSAGE...: status 2 tells deploy.sh that another attempt is of no 
 # has LIST WORD: spaces or line ends separate the words of a list.
 has() { [[ " ${1//$'\n'/ } " == *" $2 "* ]]; }
 
+stoppable() { # PROGRAM...: Bash would hold a signal back until a foreground program has ended.
+  (trap - INT && exec "$@") <&0 &
+  local child=$!
+  wait "$child"
+}
+
+stop() { # STATUS: lets the running program end in order. Helm then leaves no release pending.
+  [[ -n $child ]] && kill "$child" 2>/dev/null && wait "$child" || true
+  exit "$1"
+}
+trap 'stop 130' INT
+trap 'stop 143' TERM
+
 make_work_dir() {
-  work=$(mktemp -d "${TMPDIR:-/tmp}/aicr.XXXXXX")
+  work=$(mktemp -d "${TMPDIR:-/tmp}/aicr.XXXXXX") || return
   trap 'rm -rf "$work"' EXIT
 }
 

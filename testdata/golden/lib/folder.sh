@@ -1,18 +1,20 @@
-# shellcheck shell=bash disable=SC1091,SC2046,SC2086,SC2154
-# For the scripts in a step's folder. Loading it picks the cluster, enters that folder and reads its
-# upstream.env. deploy.sh passes its options down in the AICR_ variables.
+# shellcheck shell=bash disable=SC1091,SC2034,SC2046,SC2086,SC2154 # For the scripts in a step's folder.
+# Loading it picks the cluster, enters that folder and reads its upstream.env. deploy.sh passes its
+# options down in the AICR_ variables.
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh" || exit 4
 (($# == 0)) || reject "${0##*/} takes no arguments; deploy.sh has the options"
-load cluster
+load cluster chart objects data
 read_cluster_variables
 read_dry_run_flag
 CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[1]}")" || exit
-[[ ! -f upstream.env ]] || source ./upstream.env || exit
 set -f
+make_work_dir || exit
+[[ -z ${AICR_PRINT:-} ]] || dry_run=true
+[[ ! -f upstream.env ]] || read_upstream || exit
 
 check_owner() { # BUNDLE NAMESPACE RELEASE: stops if the release exists without the bundle's label.
   local foreign selector="${AICR_ADOPT:+bundle.aicr/name,}bundle.aicr/name!=$1"
-  foreign=$(helm list -q -n "$2" --filter "^${3//./[.]}\$" "${installed[@]}" --selector "$selector")
+  foreign=$(find_release "$2" "$3" --selector "$selector")
   [[ -z $foreign ]] ||
     reject "release $3 in namespace $2 does not belong to bundle $1; it is left alone"
 }
@@ -30,11 +32,14 @@ run_script() {
     ${DRY_RUN_FLAG:+DRY_RUN_FLAG=--dry-run} "$BASH" "$1"
 }
 
-with_options() { # helm upgrade...: runs it, amended by the user's options and variables.
-  local word previous='' command=() namespace found
+# with_options helm upgrade --install RELEASE...: runs it, amended by the user's options and
+# variables. It leaves another owner's release alone, and keeps the data that the chart has dropped.
+with_options() {
+  local word previous='' command=() bundle namespace found
   for word; do
     [[ $previous == --timeout ]] && word=${AICR_TIMEOUT:-$word}
     [[ $previous == --namespace ]] && namespace=$word
+    [[ $word =~ ^bundle.aicr/name=([^,]+) ]] && bundle=${BASH_REMATCH[1]}
     previous=$word
     # Helm 4 would erase the labels of a namespace that exists.
     if [[ $word == --create-namespace ]]; then
@@ -43,7 +48,9 @@ with_options() { # helm upgrade...: runs it, amended by the user's options and v
     fi
     [[ $word == --wait && -n ${COMPONENT_WAIT_ARGS+set} ]] || command+=("$word")
   done
-  run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG ${HELM_DEBUG_FLAG:-} $(force_conflicts)
+  check_owner "$bundle" "$namespace" "$4"
+  keeping_data "$namespace/$4" run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG \
+    ${HELM_DEBUG_FLAG:-} $(force_conflicts)
 }
 
 apply_namespaces() { # FILE FIELD-MANAGER: overrides another step's label, but no stranger's.
@@ -57,7 +64,6 @@ apply_namespaces() { # FILE FIELD-MANAGER: overrides another step's label, but n
 
 apply_crds_of() { # helm template...: rendering picks the subcharts that the values enable.
   local version apis files file flags=(--server-side --force-conflicts --field-manager helm)
-  make_work_dir
   version=$(kubectl get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p')
   apis=$(kubectl api-versions | paste -sd , -)
   "$@" --kube-version "$version" -a "$apis" --include-crds --output-dir "$work" >/dev/null

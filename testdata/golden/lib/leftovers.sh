@@ -1,5 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# What stays after the releases: undeploy.sh lists it, and on request deletes what nothing uses.
+# shellcheck shell=bash disable=SC2034,SC2154 # Lists what outlives the releases, and deletes it on request.
 
 marked() { # KIND MARK: prints NAME [NAMESPACE] [ID] for each object whose mark names this bundle.
   local objects=".items[?(@.metadata.annotations.bundle\\.aicr/$2==\"$bundle\")]"
@@ -15,6 +14,7 @@ list_leftovers() {
     [[ $kind != namespace ]] || found+=$'\n'$(marked "$kind" left-by) || return
     while read -r name namespace _; do
       [[ $kind == pvc ]] || namespace=''
+      [[ $kind == namespace && $'\n'$all_releases == *$'\n'"$name"/* ]] && continue
       commands+=$'\n'"  $delete $kind $name${namespace:+ --namespace $namespace}"
     done < <(sort -u <<<"$found" | grep .)
   done

@@ -1,5 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# What deploy.sh checks before its first change. One run reports every reason not to start.
+# shellcheck shell=bash disable=SC2034,SC2154 # Finds every reason not to start, before deploy.sh changes anything.
 refused=false moved='' dropped=''
 
 refuse() {
@@ -9,7 +8,7 @@ refuse() {
 
 preflight() {
   local foreign terminating id version=${server_version:-an unknown version}
-  [[ -z $kube_version ]] || version_meets "$server_version" "$kube_version" ||
+  [[ -z $kube_version ]] || version_meets "$server_version" "$kube_test" ||
     refuse "the recipe needs Kubernetes $kube_version, and the cluster has $version"
   foreign=$(list_releases "bundle.aicr/name,bundle.aicr/name!=$bundle" "${installed[@]}")
   unlabelled=$(list_releases '!bundle.aicr/name' "${installed[@]}")
@@ -68,19 +67,8 @@ check_move() { # ID NAMESPACE: the old release and the new one cannot share a cl
     "and the old one holds $kind $name; --prune removes it first"
 }
 
-# version_meets VERSION CONSTRAINT: an ordering compares only as many parts as the shorter side has.
-version_meets() {
-  local pattern='^ *([<>=!]*) *v?([0-9.]+)' operator have want order=0 i comparison
-  [[ $1 =~ $pattern ]] || return 1
-  IFS=. read -ra have <<<"${BASH_REMATCH[2]}"
-  [[ $2 =~ $pattern ]] || return 1
-  IFS=. read -ra want <<<"${BASH_REMATCH[2]}"
-  operator=${BASH_REMATCH[1]}
-  for i in 0 1 2; do
-    [[ $operator != [\<\>]* || (-n ${have[i]:-} && -n ${want[i]:-}) ]] || break
-    ((order != 0)) || order=$((10#${have[i]:-0} - 10#${want[i]:-0}))
-  done
-  has '>= <= > < !=' "$operator" || operator='=='
-  comparison="$order $operator 0"
-  ((comparison))
+version_meets() { # VERSION TEST: the test is arithmetic on $version, in which 1.32.4 is 1032004.
+  [[ $1 =~ ([0-9]+)\.([0-9]+)\.?([0-9]*) ]] || return 1
+  local version=$((BASH_REMATCH[1] * 1000000 + BASH_REMATCH[2] * 1000 + BASH_REMATCH[3]))
+  (($2))
 }

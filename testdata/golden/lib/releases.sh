@@ -1,11 +1,12 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# The bundle's releases, and the cluster's. An ID is NAMESPACE/RELEASE.
+# shellcheck shell=bash disable=SC2034,SC2154 # The bundle's and the cluster's releases. An ID is NAMESPACE/RELEASE.
 folders=() releases=() namespaces=() ids=() components=() retry_limits=() needed=() declared=()
+charts=() last_first=''
 
 step() { # NNN-RELEASE NAMESPACE [NAME=VALUE]...
-  local component=${1#*-} retries=5 needs='' declares='' "${@:3}"
-  folders+=("$1") releases+=("${1#*-}") namespaces+=("$2") ids+=("$2/${1#*-}")
-  components+=("$component") retry_limits+=("$retries") needed+=("$needs") declared+=("$declares")
+  local release=${1#*-} component='' retries=5 needs='' declares='' chart='' "${@:3}"
+  folders+=("$1") releases+=("$release") namespaces+=("$2") ids+=("$2/$release")
+  components+=("${component:-${release%-pre}}") retry_limits+=("$retries") needed+=("$needs")
+  declared+=("$2 $declares") charts+=("$chart") last_first="$2/$release $last_first"
 }
 
 in_bundle() { has "${ids[*]:-}" "$1"; }

@@ -1,5 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# How undeploy.sh uninstalls releases. A function that fails leaves its explanation in $reason.
+# shellcheck shell=bash disable=SC2034,SC2154 # Uninstalls releases. A function that fails explains it in $reason.
 visited='' kept='' failures=''
 add_failure() { failures+=$'\n'"  $1"; }
 
@@ -67,11 +66,10 @@ await_deletion() { # OBJECTS
 }
 
 refuse_shared_namespaces() { # OBJECTS: fails if the chart owns a namespace that others use.
-  local kind name action policy user
+  local kind name action user
   while read -r kind name _ action; do
     [[ $kind == Namespace && $action == detach ]] || continue
-    policy=$(get '{.metadata.annotations.helm\.sh/resource-policy}' namespace "$name") || return
-    [[ $policy == keep ]] && continue
+    [[ $(get "$policy_field" namespace "$name") == keep ]] && continue
     user=$(namespace_user "$name" "$to_remove") || return
     [[ -n $user ]] || continue
     reason="its chart would take namespace $name with it, which $user uses."
@@ -85,9 +83,9 @@ refuse_shared_namespaces() { # OBJECTS: fails if the chart owns a namespace that
 # honours a live object's keep, so this upgrades the release to a chart of its other objects.
 detach_data() {
   local release=${1#*/} namespace=${1%/*} objects flags=(--no-hooks --reset-values)
-  mark_kept_objects "$1" "$2" || return
+  mark_kept_objects "$1" "$2" "$(namespace_of "$release")" || return
   holds_data "$2" || return 0
-  keep_objects "$1" "$2" || return
+  keep_data "$1" || return
   write_chart remains '{{ .Files.Get "objects" }}'
   objects=$(helm get manifest "$release" --namespace "$namespace") || return
   objects+=$'\n'$(helm get hooks "$release" --namespace "$namespace") || return
@@ -101,17 +99,4 @@ detach_data() {
   holds_data "$objects" || return 0
   cat "$work/log" >&2
   return 1
-}
-
-mark_kept_objects() { # ID OBJECTS: a moved release can take over only what names its new namespace.
-  local kind name namespace action mark target
-  target=$(namespace_of "${1#*/}")
-  while read -r kind name namespace action; do
-    [[ $action == detach || $action == keep ]] || continue
-    mark=made-by
-    # A chart can hold a namespace that was there before it; only deploy.sh knows which it made.
-    [[ $kind == Namespace ]] && mark=left-by
-    annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep "bundle.aicr/release=$1" \
-      "bundle.aicr/$mark=$bundle" ${target:+"meta.helm.sh/release-namespace=$target"} || return
-  done <<<"$2"
 }

@@ -146,6 +146,11 @@ func (w *writer) chartSource(r plan.Release, chart plan.ChartRef) source {
 	if chart.InBundle() {
 		return w.inGit(w.git.Join(r.Folder, unpackedChart))
 	}
+	if chart.PlainHTTP || chart.InsecureTLS {
+		const message = "an Argo CD Application cannot say --plain-http or --insecure-tls for %s"
+		w.d.Warnf(r.At("source"), message, chart.Address()).
+			WithHint("say so in that repository's Secret in Argo CD and build without the flag, or use --vendor-charts")
+	}
 	return source{
 		RepoURL:        strings.TrimPrefix(chart.Address(), "oci://"),
 		Chart:          chart.Name,

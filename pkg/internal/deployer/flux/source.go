@@ -30,6 +30,7 @@ type source struct {
 type sourceSpec struct {
 	Interval      string         `json:"interval"`
 	URL           string         `json:"url"`
+	Insecure      bool           `json:"insecure,omitempty"`
 	Ref           *revision      `json:"ref,omitempty"`
 	LayerSelector *layerSelector `json:"layerSelector,omitempty"`
 }
@@ -51,6 +52,11 @@ type layerSelector struct {
 // chartOf adds the source of a release's chart, and returns the chart or, for OCI, a reference to that source.
 func (w *writer) chartOf(r plan.Release) (*helmChart, *reference) {
 	chart, ok := r.Chart()
+	if chart.InsecureTLS {
+		const message = "Flux checks the certificate of %s in spite of --insecure-tls"
+		w.d.Warnf(r.At("source"), message, chart.Address()).
+			WithHint("patch a certSecretRef into its source, or use --vendor-charts")
+	}
 	switch {
 	case !ok:
 		return w.chartInGit(w.git.Join(r.Folder), true), nil
@@ -107,7 +113,8 @@ func (w *writer) ociSource(release string, chart plan.ChartRef) reference {
 		ref.Tag = strings.ReplaceAll(chart.Version, "+", "_")
 	}
 	layer := layerSelector{MediaType: "application/vnd.cncf.helm.chart.content.v1.tar+gzip", Operation: "copy"}
-	return w.addSource("OCIRepository", "ocirepo", release, sourceSpec{URL: address, Ref: &ref, LayerSelector: &layer})
+	spec := sourceSpec{URL: address, Insecure: chart.PlainHTTP, Ref: &ref, LayerSelector: &layer}
+	return w.addSource("OCIRepository", "ocirepo", release, spec)
 }
 
 // addSource adds a source once. Two addresses with one name get names of their own.

@@ -46,7 +46,7 @@ func emit(in deployer.Input, _ *diag.List) fileset.Set {
 	}
 	script.AddLibrary(files)
 	files.AddScript("deploy.sh", script.Deploy(bundle))
-	files.AddScript("undeploy.sh", script.Undeploy(bundle))
+	files.AddScript("undeploy.sh", script.Undeploy())
 	files.Add("recipe.yaml", yml.Encode(p.Recipe))
 	layout.AddReadme(files, p, instructions)
 	return files

@@ -11,16 +11,22 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/deployer/script"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 const instructions = "You need helmfile 1.0 or later, Helm, kubectl and bash.\n\n```sh\nhelmfile sync\n```\n\n" +
 	"Values for one cluster go in a folder's `cluster-values.yaml`, the one file that you may edit.\n" +
 	"A hook applies each `namespaces.yaml` before its release, and `helmfile destroy` leaves those namespaces.\n" +
+	"helmfile runs Helm through `helm.sh`, so that an upgrade keeps CRDs, namespaces and volume claims.\n" +
 	"Choose the cluster with `KUBECONFIG` and `--kube-context`. A release with hooks refuses `--kubeconfig`,\n" +
 	"which helmfile hides from them.\n"
 
-const rootFile = "helmfile.yaml"
+const (
+	rootFile = "helmfile.yaml"
+	// helmWrapper does what a helmfile cannot say for Helm 3 and 4 alike, or without holding a login.
+	helmWrapper = "helm.sh"
+)
 
 // Deployer returns the helmfile deployer.
 func Deployer() deployer.Deployer {
@@ -37,6 +43,7 @@ func Deployer() deployer.Deployer {
 
 // state is one file of helmfile's.
 type state struct {
+	HelmBinary   string       `json:"helmBinary,omitempty"`
 	Helmfiles    []subState   `json:"helmfiles,omitempty"`
 	Repositories []repository `json:"repositories,omitempty"`
 	HelmDefaults *defaults    `json:"helmDefaults,omitempty"`
@@ -48,8 +55,9 @@ type subState struct {
 }
 
 type repository struct {
-	Name string `json:"name"`
-	URL  string `json:"url"`
+	Name          string `json:"name"`
+	URL           string `json:"url"`
+	SkipTLSVerify bool   `json:"skipTLSVerify,omitempty"`
 }
 
 type defaults struct {
@@ -68,11 +76,13 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 		keepValuesAsText(files, r, d)
 		depth := depths[r.Component]
 		for len(levels) <= depth {
-			levels = append(levels, state{HelmDefaults: helmDefaults})
+			levels = append(levels, state{HelmBinary: "./" + helmWrapper, HelmDefaults: helmDefaults})
 		}
 		levels[depth].addRelease(p, r, addHooks(files, p, r))
 	}
 	addLevels(files, levels)
+	files.AddScript(helmWrapper, script.HelmWrapper(p.Name))
+	script.AddHelmfileLibrary(files)
 	layout.AddReadme(files, p, instructions)
 	return files
 }

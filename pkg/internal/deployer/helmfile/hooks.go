@@ -36,7 +36,6 @@ func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
 	if len(hooks) == 0 {
 		return nil
 	}
-	script.AddHookLibrary(files)
 	files.AddScript(guardScript, script.OneCluster())
 	guard := hook{Events: []string{"preapply", "presync"}, Command: "bash", Args: []string{guardScript}}
 	return append([]hook{guard}, hooks...)
@@ -44,6 +43,8 @@ func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
 
 // scriptHook clears the variables that the scripts obey and helmfile does not.
 func scriptHook(path string, events ...string) hook {
-	args := []string{"HELM_KUBECONTEXT=" + kubeContext, "KUBECONFIG_FLAG=", "DRY_RUN_FLAG=", "bash", path}
+	args := []string{
+		"HELM_KUBECONTEXT=" + kubeContext, "KUBE_CONTEXT=", "KUBECONFIG_FLAG=", "DRY_RUN_FLAG=", "bash", path,
+	}
 	return hook{Events: events, Command: "env", Args: args}
 }

@@ -13,6 +13,8 @@ type release struct {
 	Namespace                  string            `json:"namespace"`
 	Chart                      string            `json:"chart"`
 	Version                    string            `json:"version,omitempty"`
+	PlainHTTP                  bool              `json:"plainHttp,omitempty"`
+	InsecureSkipTLSVerify      bool              `json:"insecureSkipTLSVerify,omitempty"`
 	Labels                     map[string]string `json:"labels"`
 	Needs                      []string          `json:"needs,omitempty"`
 	CreateNamespace            bool              `json:"createNamespace"`
@@ -52,6 +54,8 @@ func (s *state) addRelease(p plan.Plan, r plan.Release, hooks []hook) {
 		} else {
 			out.Chart = s.remoteChart(chart.ChartRef)
 			out.Version = chart.Version
+			out.PlainHTTP = chart.PlainHTTP
+			out.InsecureSkipTLSVerify = chart.InsecureTLS
 			out.SkipDeps = false
 		}
 	}
@@ -63,7 +67,7 @@ func (s *state) remoteChart(chart plan.ChartRef) string {
 	if chart.IsOCI() {
 		return chart.Reference()
 	}
-	declared := repository{Name: layout.RepositoryName(chart), URL: chart.Address()}
+	declared := repository{Name: layout.RepositoryName(chart), URL: chart.Address(), SkipTLSVerify: chart.InsecureTLS}
 	if !slices.Contains(s.Repositories, declared) {
 		s.Repositories = append(s.Repositories, declared)
 	}

@@ -42,8 +42,14 @@ func ScriptStep(r plan.Release) script.Step {
 }
 
 func upstreamEnv(chart plan.ChartRef) []byte {
-	if chart.IsOCI() {
-		return script.UpstreamEnv(chart.Reference(), "", chart.Version)
+	flags := ""
+	if chart.PlainHTTP {
+		flags = "--plain-http"
+	} else if chart.InsecureTLS {
+		flags = "--insecure-skip-tls-verify"
 	}
-	return script.UpstreamEnv(chart.Name, chart.Repository, chart.Version)
+	if chart.IsOCI() {
+		return script.UpstreamEnv(chart.Reference(), "", chart.Version, flags)
+	}
+	return script.UpstreamEnv(chart.Name, chart.Repository, chart.Version, flags)
 }

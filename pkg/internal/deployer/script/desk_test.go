@@ -15,16 +15,24 @@ import (
 
 // recorder stands in for helm, kubectl and sleep, to show the scripts' control
 // flow. What the real tools make of the calls is tested in pkg/e2e.
+// FAIL and HANG name a call that fails, or waits for a signal. STORED is a row of helm repo list.
 // RIVALS lists the field managers that a Namespace conflicts with.
 // OURS, FOREIGN, UNLABELLED, PENDING and EMPTIED list releases as NAME/NAMESPACE.
 const recorder = `#!/bin/sh
-printf '%s\n' "${0##*/} $*" "KUBECONFIG=$KUBECONFIG" >>"$CALLS"
+printf '%s\n' "${0##*/} $*" "KUBECONFIG=$KUBECONFIG" "KUBERC=$KUBERC" >>"$CALLS"
 call=" ${0##*/} $*"
 rows() { for release; do echo "${release%/*} ${release#*/}"; done; }
 case $call in
   *" ${FAIL:-nothing}"*) echo "Error: ${ERROR:-connection refused}" >&2; exit 1 ;;
+  *" ${HANG:-nothing}"*)
+    trap 'echo stopped >>"$CALLS"; kill $!; exit 1' TERM
+    /bin/sleep 30 &
+    echo hanging >>"$CALLS"
+    wait ;;
   ' helm version'*) echo "${HELM:-v3.19.0}" ;;
-  ' helm '*'list -q'*) echo "$TAKEN" ;;
+  ' helm repo list'*) printf 'NAME\tURL\n%s\n' "$STORED" ;;
+  ' helm '*'list -q'*--selector*) echo "$TAKEN" ;;
+  ' helm '*'list -q'*) rows $OURS $UNLABELLED ;;
   ' helm '*'list '*'name!='*) rows $FOREIGN ;;
   ' helm '*'list '*'!bundle'*) rows $UNLABELLED ;;
   ' helm '*'list '*'owner=helm --pending'*) rows $PENDING ;;
@@ -60,7 +68,7 @@ type desk struct {
 }
 
 func bundleFiles(b Bundle) map[string][]byte {
-	files := map[string][]byte{"deploy.sh": Deploy(b), "undeploy.sh": Undeploy(b)}
+	files := map[string][]byte{"deploy.sh": Deploy(b), "undeploy.sh": Undeploy()}
 	library := fileset.Set{}
 	AddLibrary(library)
 	for name, file := range library {
@@ -73,7 +81,7 @@ func bundleFiles(b Bundle) map[string][]byte {
 			files[s.Folder+"/apply-crds.sh"] = ApplyCRDs(s)
 		}
 		if s.Chart == "" {
-			files[s.Folder+"/upstream.env"] = UpstreamEnv(s.Release, "http://charts.invalid", "1.0.0")
+			files[s.Folder+"/upstream.env"] = UpstreamEnv(s.Release, "http://charts.invalid", "1.0.0", "")
 		}
 		if s.Values {
 			files[s.Folder+"/values.yaml"] = []byte("{}\n")

@@ -11,10 +11,16 @@ const defaultTimeout = 10 * time.Minute
 
 const shebang = "#!/usr/bin/env bash\n"
 
+// folderHeader says builtin, or shellcheck would report in every folder that it cannot follow the path.
+const folderHeader = shebang + `builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit` + "\n"
+
 // Install returns a folder's install.sh.
 func Install(b Bundle, s Step) []byte {
-	text := folderHeader("Installs or upgrades one Helm release.")
-	text += command("check_owner", literal(b.Name), literal(s.Namespace), literal(s.Release))
+	text := folderHeader
+	// with_options checks the owner too, but only once these have changed the cluster.
+	if len(s.Namespaces) > 0 || s.OwnsCRDs {
+		text += command("check_owner", literal(b.Name), literal(s.Namespace), literal(s.Release))
+	}
 	if len(s.Namespaces) > 0 {
 		text += applyNamespaces(b.Name, s.Release)
 	}
@@ -44,23 +50,22 @@ func Uninstall(s Step) []byte {
 // ApplyCRDs returns the apply-crds.sh of a folder that OwnsCRDs.
 func ApplyCRDs(s Step) []byte {
 	template := slices.Concat([]string{"apply_crds_of helm template"}, releaseArguments(s))
-	return []byte(folderHeader("Upgrades the chart's crds/, which Helm does not.") + command(template...))
+	return []byte(folderHeader + command(template...))
 }
 
 // ApplyNamespaces returns the helmfile hook that applies a folder's namespaces.yaml as install.sh does.
 func ApplyNamespaces(bundle, release string) []byte {
-	return []byte(folderHeader("A hook of helmfile.") + applyNamespaces(bundle, release))
+	return []byte(folderHeader + applyNamespaces(bundle, release))
 }
 
 // UpstreamEnv returns a folder's upstream.env. For an OCI chart, chart is the
-// full reference and repo is empty.
-func UpstreamEnv(chart, repo, version string) []byte {
-	return []byte("CHART=" + quote(chart) + "\nREPO=" + quote(repo) + "\nVERSION=" + quote(version) + "\n")
-}
-
-func folderHeader(purpose string) string {
-	return shebang + "# shellcheck disable=SC1091 # " + purpose + " Written by aicr.\n" +
-		`source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit` + "\n"
+// full reference and repo is empty. flags are what else Helm needs to reach it, if anything.
+func UpstreamEnv(chart, repo, version, flags string) []byte {
+	text := "CHART=" + quote(chart) + "\nREPO=" + quote(repo) + "\nVERSION=" + quote(version) + "\n"
+	if flags != "" {
+		text += "CHART_FLAGS=" + quote(flags) + "\n"
+	}
+	return []byte(text)
 }
 
 func applyNamespaces(bundle, release string) string {
@@ -73,7 +78,7 @@ func releaseArguments(s Step) []string {
 	parts := []string{literal(s.Release)}
 	switch s.Chart {
 	case "":
-		parts = append(parts, `"$CHART"`, `${REPO:+--repo "$REPO"}`, `--version "$VERSION"`)
+		parts = append(parts, `"${UPSTREAM[@]}"`)
 	case ".":
 		parts = append(parts, ".")
 	default:
@@ -89,18 +94,19 @@ func releaseArguments(s Step) []string {
 // labelFlags marks a release as the bundle's, and records what it needs, so that it can be removed in
 // order after it has left the bundle. Helm merges the flags.
 func labelFlags(b Bundle, s Step) []string {
+	const longestLabels = width - len(`  --labels '' \`)
 	var flags []string
 	labels := "bundle.aicr/name=" + b.Name
 	for _, name := range s.Needs {
 		label := "needs.bundle.aicr/" + name + "=true"
-		if len(labels)+len(",")+len(label) <= longestLiteral {
+		if len(labels)+len(",")+len(label) <= longestLabels {
 			labels += "," + label
 			continue
 		}
-		flags = append(flags, "--labels "+literal(labels))
+		flags = append(flags, "--labels "+quote(labels))
 		labels = label
 	}
-	return append(flags, "--labels "+literal(labels))
+	return append(flags, "--labels "+quote(labels))
 }
 
 func duration(d time.Duration) string {

@@ -20,9 +20,10 @@ func AddLibrary(files fileset.Set) {
 	}
 }
 
-// AddHookLibrary adds just the part of lib/ that ApplyCRDs and ApplyNamespaces need.
-func AddHookLibrary(files fileset.Set) {
-	for _, name := range []string{"lib/common.sh", "lib/cluster.sh", "lib/folder.sh"} {
+// AddHelmfileLibrary adds just the part of lib/ that HelmWrapper, ApplyCRDs and ApplyNamespaces need.
+func AddHelmfileLibrary(files fileset.Set) {
+	for _, subject := range []string{"common", "cluster", "chart", "objects", "data", "folder"} {
+		name := "lib/" + subject + ".sh"
 		files.Add(name, source(name))
 	}
 }

@@ -46,30 +46,46 @@ type Bundle struct {
 // defaultRetries is what step in lib/releases.sh assumes.
 const defaultRetries = 5
 
-const deployHeader = `#!/usr/bin/env bash
-# Installs or upgrades this bundle's releases, in order. Written by aicr.
-` + loadCommon + "load cluster options releases objects data verify preflight steps takeover\n\n"
+const deployHeader = heading + "Installs or upgrades this bundle's releases, in order. Written by aicr.\n" +
+	loadCommon + "load cluster options releases chart objects data verify preflight steps takeover\n\n"
 
-const undeployHeader = `#!/usr/bin/env bash
-# Removes this bundle's releases, last first. Namespaces, CRDs and volumes stay. Written by aicr.
-` + loadCommon + "load cluster options releases objects data remove leftovers\n\n"
+const undeployHeader = heading + "Removes this bundle's releases, last first. Data stays. Written by aicr.\n" +
+	loadCommon + "load cluster options releases objects data remove leftovers\n" +
+	`eval "$(sed -n '/^bundle=/,/^$/p' "$root/deploy.sh")" # The bundle's name and its steps.` + "\n"
 
-const loadCommon = `# shellcheck disable=SC1091,SC2034,SC2154 # This script and lib/ share their variables.
-source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
-set -euo pipefail
+const helmWrapperHeader = `#!/usr/bin/env bash
+# helmfile runs this in place of Helm. As with deploy.sh, charts are reached as aicr reaches them, and
+# an upgrade keeps data and takes back the fields that others have changed. Written by aicr.
+# shellcheck disable=SC1091,SC2034,SC2046,SC2086,SC2154 # This script and lib/ share their variables.
 `
+
+// heading tells shellcheck that a script and lib/ share their variables. The script's purpose follows it.
+const heading = shebang + "# shellcheck disable=SC1091,SC2034,SC2154 # "
+
+const loadCommon = `source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4` + "\n"
 
 // Deploy returns the bundle's deploy.sh: its steps, then sh/deploy.sh.
 func Deploy(b Bundle) []byte {
-	data := append(bundleData(b), "kube_version="+literal(b.KubeVersion))
-	text := bytes.NewBufferString(deployHeader + command(data...))
+	text := bytes.NewBufferString(deployHeader + command(
+		"bundle="+literal(b.Name),
+		"named="+strconv.FormatBool(b.Named),
+		"kube_version="+literal(b.KubeVersion),
+		"kube_test="+literal(versionTest(b.KubeVersion)),
+	))
 	for _, s := range b.Steps {
-		parts := stepData(s)
-		if s.Component != s.Release {
+		parts := []string{"step", literal(s.Folder), literal(s.Namespace)}
+		if len(s.Needs) > 0 {
+			parts = append(parts, "needs="+literal(strings.Join(s.Needs, " ")))
+		}
+		if s.Component != strings.TrimSuffix(s.Release, "-pre") {
 			parts = append(parts, "component="+literal(s.Component))
 		}
-		if len(s.Namespaces) > 0 {
-			parts = append(parts, "declares="+literal(strings.Join(s.Namespaces, " ")))
+		isOwn := func(namespace string) bool { return namespace == s.Namespace }
+		if others := slices.DeleteFunc(slices.Clone(s.Namespaces), isOwn); len(others) > 0 {
+			parts = append(parts, "declares="+literal(strings.Join(others, " ")))
+		}
+		if s.Chart != "" && s.Chart != "." {
+			parts = append(parts, "chart="+literal(s.Chart))
 		}
 		if s.Retries != defaultRetries {
 			parts = append(parts, "retries="+strconv.Itoa(s.Retries))
@@ -79,30 +95,18 @@ func Deploy(b Bundle) []byte {
 	return append(text.Bytes(), source("deploy.sh")...)
 }
 
-// Undeploy returns the bundle's undeploy.sh: its steps, last first, then sh/undeploy.sh.
-func Undeploy(b Bundle) []byte {
-	text := bytes.NewBufferString(undeployHeader + command(bundleData(b)...))
-	for _, s := range slices.Backward(b.Steps) {
-		text.WriteString(command(stepData(s)...))
-	}
-	return append(text.Bytes(), source("undeploy.sh")...)
+// Undeploy returns undeploy.sh, which takes its steps from deploy.sh.
+func Undeploy() []byte {
+	return append([]byte(undeployHeader), source("undeploy.sh")...)
+}
+
+// HelmWrapper returns the script that a helmfile names as its Helm.
+func HelmWrapper(bundle string) []byte {
+	return append([]byte(helmWrapperHeader+"bundle="+literal(bundle)+"\n"), source("helm.sh")...)
 }
 
 // OneCluster returns the helmfile hook that stops a run whose other hooks would reach the wrong
 // cluster, or change one during a dry run.
 func OneCluster() []byte {
 	return source("one-cluster.sh")
-}
-
-func bundleData(b Bundle) []string {
-	return []string{"bundle=" + literal(b.Name), "named=" + strconv.FormatBool(b.Named)}
-}
-
-// stepData returns what both deploy.sh and undeploy.sh know of a step.
-func stepData(s Step) []string {
-	parts := []string{"step", literal(s.Folder), literal(s.Namespace)}
-	if len(s.Needs) > 0 {
-		parts = append(parts, "needs="+literal(strings.Join(s.Needs, " ")))
-	}
-	return parts
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -48,6 +49,8 @@ func TestShellcheckFindsNothing(t *testing.T) {
 	scripts := []string{d.path("local/apply-crds.sh"), d.path("one-cluster.sh"), d.path("local/apply-namespaces.sh")}
 	d.write(scripts[2], string(ApplyNamespaces("lab", "a")))
 	d.write(scripts[1], string(OneCluster()))
+	d.write(d.path("helm.sh"), string(HelmWrapper("lab")))
+	scripts = append(scripts, d.path("helm.sh"))
 	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
 	for name := range bundleFiles(sample()) {
 		if strings.HasSuffix(name, ".sh") {
@@ -92,7 +95,8 @@ func TestScriptsStayShort(t *testing.T) {
 				t.Errorf("%s has %d lines", name, len(lines))
 			}
 			for _, line := range lines {
-				if len(line) > maxColumns {
+				isHeading := strings.HasPrefix(line, "# shellcheck") && len(line) <= width
+				if len(line) > maxColumns && !isHeading {
 					t.Errorf("%s has a line of %d columns: %s", name, len(line), line)
 				}
 			}
@@ -203,6 +207,16 @@ func TestSettingsReachEveryCall(t *testing.T) {
 			"context for kubectl", "deploy.sh", []string{"KUBECONFIG_FLAG=--kube-context=stage"}, "kubectl",
 			"--context stage", "",
 		},
+		{"KUBE_CONTEXT", "deploy.sh", []string{"KUBE_CONTEXT=stage"}, "kubectl|helm upgrade", "context stage", ""},
+		{
+			"the option wins over KUBE_CONTEXT", "deploy.sh --context prod", []string{"KUBE_CONTEXT=stage"},
+			"kubectl|helm upgrade", "context prod", "stage",
+		},
+		{"no kuberc", "deploy.sh", []string{"KUBERC=mine"}, "KUBERC", "=off", ""},
+		{
+			"stored repository", "deploy.sh", []string{"STORED=mine\thttp://me:pw@charts.invalid/"},
+			"helm (repo update|upgrade --install b)", " mine", "--repo",
+		},
 		{"Helm's own context", "deploy.sh", []string{"HELM_KUBECONTEXT=stage"}, "kubectl", "--context stage", ""},
 		{
 			"the option wins", "deploy.sh --context prod", []string{"HELM_KUBECONTEXT=stage"},
@@ -280,7 +294,8 @@ func TestFailures(t *testing.T) {
 		{"bad time", "deploy.sh --timeout soon", nil, "--timeout needs seconds or a duration", ""},
 		{"bad step", "deploy.sh --only a,z", nil, "there is no step 'z'", ""},
 		{"bad first step", "deploy.sh --from z", nil, "there is no step 'z'", ""},
-		{"old Helm", "deploy.sh", []string{"HELM=v3.12.3"}, "Helm 3.13 or later", ""},
+		{"old Helm", "deploy.sh", []string{"HELM=v3.12.3"}, "Helm 3.13.2 or later", ""},
+		{"Helm without label search", "deploy.sh", []string{"HELM=v3.13.1+g1"}, "Helm 3.13.2 or later", ""},
 		{"unknown flag", "deploy.sh --force", nil, "unknown argument: --force", ""},
 		{
 			"removal keeps what is needed", "undeploy.sh", []string{installed, "FAIL=uninstall b"},
@@ -375,6 +390,43 @@ func TestResumeRepeatsTheRunElsewhere(t *testing.T) {
 	}
 }
 
+func TestTwoContextsAreRefused(t *testing.T) {
+	d := newDesk(t, "KUBE_CONTEXT=prod", "KUBECONFIG_FLAG=--kube-context stage")
+	d.want(2, "KUBE_CONTEXT is prod", "deploy.sh")
+	d.want(2, "KUBE_CONTEXT is prod", "003-c/install.sh")
+	if calls := d.calls("helm|kubectl"); len(calls) > 0 {
+		t.Errorf("it ran %q", calls)
+	}
+}
+
+func TestASignalReachesHelm(t *testing.T) {
+	for _, test := range []struct{ script, env, call string }{
+		{"deploy.sh", "", "upgrade --install a"},
+		{"deploy.sh --prune", "OURS=old/two", "uninstall old"},
+		{"undeploy.sh", installed, "uninstall c"},
+	} {
+		t.Run(test.script, func(t *testing.T) {
+			d := newDesk(t, test.env, "HANG="+test.call)
+			words := strings.Fields(test.script)
+			cmd := exec.CommandContext(t.Context(), d.path(words[0]), words[1:]...)
+			cmd.Env = d.env
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			for deadline := time.Now().Add(time.Minute); len(d.calls("hanging")) == 0 && time.Now().Before(deadline); {
+				time.Sleep(20 * time.Millisecond)
+			}
+			if err := cmd.Process.Signal(syscall.SIGTERM); err != nil {
+				t.Fatal(err)
+			}
+			err := cmd.Wait()
+			if cmd.ProcessState.ExitCode() != 143 || len(d.calls("stopped")) != 1 {
+				t.Errorf("%v, after %q", err, d.calls("helm|stopped"))
+			}
+		})
+	}
+}
+
 func TestOnlyTheBundlesOwnLabelsAreOverridden(t *testing.T) {
 	forcedCalls := map[string]int{"": 0, "aicr/lab/b": 1, "aicr/lab/b kubectl-label": 0, "aicr/lab2/b": 0}
 	for rivals, want := range forcedCalls {
@@ -451,9 +503,12 @@ for constraint; do if version_meets "$0" "$constraint"; then echo true; else ech
 		}
 	}
 	constraints = append(constraints, ">= 1", "> 1", "< 2", "v1.32.4", "1.33")
-	versions := []string{"v1.32.0", "v1.32.4", "v1.32.5-eks-a1b2", "v1.32.10+k3s1", "v1.9.0", "v2.0.0", "1.32"}
+	versions := []string{"v1.32.0", "v1.32.4", "v1.32.5-eks-a1b2", "v1.32.10+k3s1", "v1.9.0", "v2.0.0"}
 	for _, version := range versions {
-		arguments := append([]string{"-euc", program, version}, constraints...)
+		arguments := []string{"-euc", program, version}
+		for _, constraint := range constraints {
+			arguments = append(arguments, versionTest(constraint))
+		}
 		output, err := exec.CommandContext(t.Context(), "bash", arguments...).CombinedOutput()
 		answers := strings.Fields(string(output))
 		if err != nil || len(answers) != len(constraints) {
@@ -507,7 +562,7 @@ func TestDeployChecksTheBundleFirst(t *testing.T) {
 func TestUpstreamEnvStaysText(t *testing.T) {
 	want := []string{"it's $HOME", "`false` \\ \"*\"", "a\nb"}
 	file := filepath.Join(t.TempDir(), "upstream.env")
-	if err := os.WriteFile(file, UpstreamEnv(want[0], want[1], want[2]), 0o600); err != nil {
+	if err := os.WriteFile(file, UpstreamEnv(want[0], want[1], want[2], ""), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	const program = `source "$0"; printf '%s|%s|%s' "$CHART" "$REPO" "$VERSION"`

@@ -28,13 +28,14 @@ type reference struct {
 }
 
 type helmChart struct {
-	RepositoryURL    string      `json:"repositoryURL"`
-	RepositoryName   string      `json:"repositoryName"`
-	ChartName        string      `json:"chartName"`
-	ChartVersion     string      `json:"chartVersion"`
-	ReleaseName      string      `json:"releaseName"`
-	ReleaseNamespace string      `json:"releaseNamespace"`
-	ValuesFrom       []reference `json:"valuesFrom"`
+	RepositoryURL    string          `json:"repositoryURL"`
+	RepositoryName   string          `json:"repositoryName"`
+	ChartName        string          `json:"chartName"`
+	ChartVersion     string          `json:"chartVersion"`
+	ReleaseName      string          `json:"releaseName"`
+	ReleaseNamespace string          `json:"releaseNamespace"`
+	ValuesFrom       []reference     `json:"valuesFrom"`
+	Registry         *registryConfig `json:"registryCredentialsConfig,omitempty"`
 	Options          struct {
 		Wait           bool              `json:"wait"`
 		Timeout        string            `json:"timeout"`
@@ -47,6 +48,11 @@ type helmChart struct {
 			UpgradeCRDs bool `json:"upgradeCRDs"`
 		} `json:"upgradeOptions"`
 	} `json:"options"`
+}
+
+type registryConfig struct {
+	PlainHTTP             bool `json:"plainHTTP,omitempty"`
+	InsecureSkipTLSVerify bool `json:"insecureSkipTLSVerify,omitempty"`
 }
 
 func (w *writer) newProfile(name string) profile {
@@ -106,6 +112,9 @@ func (w *writer) helmChart(r plan.Release, chart plan.Chart) helmChart {
 	}
 	if !chart.IsOCI() {
 		out.ChartName = out.RepositoryName + "/" + chart.Name
+	}
+	if chart.PlainHTTP || chart.InsecureTLS {
+		out.Registry = &registryConfig{PlainHTTP: chart.PlainHTTP, InsecureSkipTLSVerify: chart.InsecureTLS}
 	}
 	if !chart.ClusterValues.IsEmpty() {
 		dynamic := reference{Kind: "ConfigMap", Namespace: w.namespace, Name: w.name(r.Name, "cluster-values")}

@@ -26,6 +26,8 @@ type ChartRef struct {
 	DigestPos diag.Pos
 	// Path is the chart's archive or folder within the release's folder, if the bundle holds it.
 	Path string
+	// PlainHTTP and InsecureTLS say how the installer is to reach Repository. At most one is set.
+	PlainHTTP, InsecureTLS bool
 }
 
 // Source returns the repository that the recipe names.

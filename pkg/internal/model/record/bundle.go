@@ -61,6 +61,10 @@ type Chart struct {
 	Version    string `json:"version" required:"true"`
 	Digest     string `json:"digest,omitempty"`
 	Path       string `json:"path,omitempty"`
+	// The installer reaches the repository without TLS.
+	PlainHTTP bool `json:"plainHTTP,omitempty"`
+	// The installer does not check the repository's certificate.
+	InsecureTLS bool `json:"insecureTLS,omitempty"`
 }
 
 // Rendered is how a release is delivered without Helm.

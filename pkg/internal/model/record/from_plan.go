@@ -58,12 +58,14 @@ func fromRelease(r plan.Release) Release {
 // FromChart returns a chart as bundle.yaml names it.
 func FromChart(c plan.ChartRef) *Chart {
 	return &Chart{
-		Repository: c.Repository,
-		MirrorOf:   c.MirrorOf,
-		Name:       c.Name,
-		Version:    c.Version,
-		Digest:     c.Digest,
-		Path:       c.Path,
+		Repository:  c.Repository,
+		MirrorOf:    c.MirrorOf,
+		Name:        c.Name,
+		Version:     c.Version,
+		Digest:      c.Digest,
+		Path:        c.Path,
+		PlainHTTP:   c.PlainHTTP,
+		InsecureTLS: c.InsecureTLS,
 	}
 }
 

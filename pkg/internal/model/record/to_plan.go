@@ -57,12 +57,14 @@ func (r Release) release() plan.Release {
 
 func (c Chart) ref() plan.ChartRef {
 	return plan.ChartRef{
-		Repository: c.Repository,
-		MirrorOf:   c.MirrorOf,
-		Name:       c.Name,
-		Version:    c.Version,
-		Digest:     c.Digest,
-		Path:       c.Path,
+		Repository:  c.Repository,
+		MirrorOf:    c.MirrorOf,
+		Name:        c.Name,
+		Version:     c.Version,
+		Digest:      c.Digest,
+		Path:        c.Path,
+		PlainHTTP:   c.PlainHTTP,
+		InsecureTLS: c.InsecureTLS,
 	}
 }
 

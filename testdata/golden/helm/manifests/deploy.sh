@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
-# Installs or upgrades this bundle's releases, in order. Written by aicr.
-# shellcheck disable=SC1091,SC2034,SC2154 # This script and lib/ share their variables.
+# shellcheck disable=SC1091,SC2034,SC2154 # Installs or upgrades this bundle's releases, in order. Written by aicr.
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
-set -euo pipefail
-load cluster options releases objects data verify preflight steps takeover
+load cluster options releases chart objects data verify preflight steps takeover
 
-bundle='default' named=false kube_version=''
+bundle='default' named=false kube_version='' kube_test='0'
 step '001-alerts' 'monitoring'
 
 usage="usage: deploy.sh [OPTION]...
@@ -63,6 +61,7 @@ report_stale
 # An old release and its moved successor would both claim the cluster-scoped objects.
 prune_releases "$moved" || die_with_resume "${from%% *}" "a moved release could not be removed"
 
+mkfifo "$work/stderr"
 failed='' first_failed='' succeeded=0
 for i in $chosen; do
   say "==> [$((i + 1))/${#folders[@]}] ${folders[i]}" \

@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
-# Removes this bundle's releases, last first. Namespaces, CRDs and volumes stay. Written by aicr.
-# shellcheck disable=SC1091,SC2034,SC2154 # This script and lib/ share their variables.
+# shellcheck disable=SC1091,SC2034,SC2154 # Removes this bundle's releases, last first. Data stays. Written by aicr.
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
-set -euo pipefail
 load cluster options releases objects data remove leftovers
-
-bundle='default' named=false
-step '001-web' 'shop'
+eval "$(sed -n '/^bundle=/,/^$/p' "$root/deploy.sh")" # The bundle's name and its steps.
 
 usage="usage: undeploy.sh [OPTION]...
 
@@ -21,12 +17,12 @@ usage="usage: undeploy.sh [OPTION]...
 
 --keep-namespaces and --skip-preflight are accepted, and change nothing."
 
-timeout=120s wanted='' delete_pvcs=false delete_namespaces=false keep_namespaces=false
+timeout=120s only='' delete_pvcs=false delete_namespaces=false keep_namespaces=false
 set_option() {
   case $1 in
     --release)
       [[ $2 =~ ^[a-z0-9-]+/[a-z0-9.-]+$ ]] || die 1 "--release needs NAMESPACE/NAME"
-      wanted+=" $2" ;;
+      only+=" $2" ;;
     --delete-pvcs) delete_pvcs=true ;;
     --delete-namespaces) delete_namespaces=true ;;
     --keep-namespaces) keep_namespaces=true ;;
@@ -38,15 +34,16 @@ take_values+=' --release'
 parse_options "$@"
 $delete_namespaces && $keep_namespaces &&
   die 1 "--delete-namespaces and --keep-namespaces contradict each other"
-[[ -n $wanted ]] && ($delete_pvcs || $delete_namespaces) &&
+[[ -n $only ]] && ($delete_pvcs || $delete_namespaces) &&
   die 1 "--release cannot be combined with --delete-pvcs or --delete-namespaces"
 read_dry_run_flag
 
 connect
 find_our_releases
 all_releases=$(list_releases owner=helm "${installed[@]}")
-[[ -n $wanted ]] || $prune || report_stale
-wanted=${wanted:-${ids[*]:-}}
+[[ -n $only ]] || $prune || kept=$stale
+[[ -z $kept ]] || report_stale
+wanted=${only:-$last_first}
 $prune && wanted="$stale $wanted"
 
 to_remove=''
@@ -63,12 +60,12 @@ for id in $to_remove; do
   remove_after_dependents "$id"
 done
 
-if $delete_pvcs || $delete_namespaces; then
-  all_releases=$(list_releases owner=helm "${installed[@]}" --uninstalled)
-fi
+all_releases=$(list_releases owner=helm "${installed[@]}" --uninstalled)
+find_our_releases
 $delete_pvcs && ! delete_our_claims && add_failure "not every volume claim could be deleted"
 $delete_namespaces && ! delete_our_namespaces && add_failure "not every namespace could be deleted"
-list_leftovers || add_failure "what is left in the cluster could not be listed"
+# While a release of the bundle stays, or is about to come, any of these may be in use.
+[[ -n $only$ours ]] || list_leftovers || add_failure "what is left could not be listed"
 [[ -z $failures ]] ||
   die 1 "not everything was removed; fix the causes and run this again:$failures"
 $dry_run && say "Dry run: nothing was changed."

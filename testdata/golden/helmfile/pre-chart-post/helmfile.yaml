@@ -1,3 +1,4 @@
+helmBinary: "./helm.sh"
 repositories:
   - name: aicr-1326d463e0
     url: https://charts.example.invalid
@@ -27,6 +28,7 @@ releases:
         command: env
         args:
           - HELM_KUBECONTEXT={{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}
+          - KUBE_CONTEXT=
           - KUBECONFIG_FLAG=
           - DRY_RUN_FLAG=
           - bash

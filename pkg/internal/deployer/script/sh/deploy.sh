@@ -54,6 +54,7 @@ report_stale
 # An old release and its moved successor would both claim the cluster-scoped objects.
 prune_releases "$moved" || die_with_resume "${from%% *}" "a moved release could not be removed"
 
+mkfifo "$work/stderr"
 failed='' first_failed='' succeeded=0
 for i in $chosen; do
   say "==> [$((i + 1))/${#folders[@]}] ${folders[i]}" \

@@ -1,7 +1,4 @@
 #!/usr/bin/env bash
-# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
-source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
-check_owner 'default' 'shop' 'web'
-with_options helm upgrade --install 'web' "$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" -f values.yaml \
-  -f cluster-values.yaml --namespace 'shop' --reset-values --wait --timeout 10m \
-  --labels 'bundle.aicr/name=default,needs.bundle.aicr/web-pre=true'
+builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+with_options helm upgrade --install 'web' "${UPSTREAM[@]}" -f values.yaml -f cluster-values.yaml --namespace 'shop' \
+  --reset-values --wait --timeout 10m --labels 'bundle.aicr/name=default,needs.bundle.aicr/web-pre=true'

@@ -1,6 +1,4 @@
 #!/usr/bin/env bash
-# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
-source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
-check_owner 'default' 'shop' 'cache-pre'
+builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
 with_options helm upgrade --install 'cache-pre' . --namespace 'shop' --create-namespace --reset-values --wait \
   --timeout 10m --labels 'bundle.aicr/name=default'

@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
-# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
-source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
-check_owner 'default' 'shop' 'cache'
-with_options helm upgrade --install 'cache' "$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" -f values.yaml \
-  -f cluster-values.yaml --namespace 'shop' --create-namespace --reset-values --wait --timeout 10m \
+builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+with_options helm upgrade --install 'cache' "${UPSTREAM[@]}" -f values.yaml -f cluster-values.yaml --namespace 'shop' \
+  --create-namespace --reset-values --wait --timeout 10m \
   --labels 'bundle.aicr/name=default,needs.bundle.aicr/cache-pre=true'

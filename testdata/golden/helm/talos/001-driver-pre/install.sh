@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
-source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
 check_owner 'default' 'privileged-driver' 'driver-pre'
 apply_namespaces namespaces.yaml 'aicr/default/driver-pre'
 with_options helm upgrade --install 'driver-pre' . --namespace 'privileged-driver' --reset-values --wait --timeout 10m \

@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
-# shellcheck disable=SC1091 # Installs or upgrades one Helm release. Written by aicr.
-source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
-check_owner 'default' 'privileged-driver' 'driver'
-with_options helm upgrade --install 'driver' "$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" -f values.yaml \
-  -f cluster-values.yaml --namespace 'privileged-driver' --reset-values --wait --timeout 10m \
+builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
+with_options helm upgrade --install 'driver' "${UPSTREAM[@]}" -f values.yaml -f cluster-values.yaml \
+  --namespace 'privileged-driver' --reset-values --wait --timeout 10m \
   --labels 'bundle.aicr/name=default,needs.bundle.aicr/driver-pre=true'

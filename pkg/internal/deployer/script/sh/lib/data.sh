@@ -1,23 +1,47 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154
-# Keeps a release's namespaces, CRDs and volumes when Helm would delete them.
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # Keeps the namespaces, CRDs and volumes that Helm would delete.
 dry_run_claims='' claim_templates_field='{.spec.volumeClaimTemplates[*].metadata.name}'
 
-keep_data() { # ID: readies a release for a chart that may lack any of its objects.
-  local objects
-  objects=$(objects_of "$1") && keep_objects "$1" "$objects" && keep_claims "$1" "$objects"
+keeping_data() { # ID COMMAND...: runs an install or upgrade. Only then is it known what it drops.
+  local found held='' now
+  found=$(find_release "${1%/*}" "${1#*/}") || return
+  [[ -z $found ]] || keep_data "$1" || return
+  "${@:2}" || return
+  [[ -z $held ]] || $dry_run && return
+  now=$(objects_of "$1") || return
+  mark_kept_objects "$1" "$(awk '!seen[$1, $2, $3]++ && NR > FNR' <(echo "$now") - <<<"$held")"
 }
 
-# keep_objects ID OBJECTS: an upgrade or rollback deletes what its chart lacks, unless the live
-# object says keep. After a failed upgrade, Helm compares with the revision that was last deployed.
-keep_objects() {
-  local objects=$2 deployed kind name namespace action
+# keep_data ID: an upgrade or rollback deletes what its chart lacks, unless the live object says
+# keep. Sets $held to the release's objects, with those of the revision that was last deployed,
+# which Helm compares with after a failed upgrade.
+keep_data() {
+  local deployed kind name namespace action
+  held=$(objects_of "$1") || return
   deployed=$(helm history "${1#*/}" -n "${1%/*}" -o yaml | awk '/^  revision:/ { last = $2 }
     /^  status: deployed/ { good = last } END { if (good != last) print good }') || return
-  [[ -z $deployed ]] || objects+=$'\n'$(objects_of "$1" "$deployed") || return
+  [[ -z $deployed ]] || held+=$'\n'$(objects_of "$1" "$deployed") || return
   while read -r kind name namespace action; do
     [[ $action == detach || $action == keep ]] || continue
-    annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep || return
-  done <<<"$objects"
+    [[ $(get "$policy_field" "$kind" "$name" -n "$namespace") == keep ]] ||
+      annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep || return
+  done <<<"$held"
+  keep_claims "$1" "$held"
+}
+
+# mark_kept_objects ID OBJECTS [NAMESPACE]: names and marks what outlives its place in the release.
+# A release that has moved can take over only what names its new NAMESPACE.
+mark_kept_objects() {
+  local kind name namespace action mark
+  while read -r kind name namespace action; do
+    [[ $kind != StatefulSet.apps ]] || say "Kept from release $1: any claims of StatefulSet $name"
+    [[ $action == detach || $action == keep ]] || continue
+    mark=made-by
+    # A chart can hold a namespace that was there before it; only deploy.sh knows which it made.
+    [[ $kind == Namespace ]] && mark=left-by
+    annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep "bundle.aicr/release=$1" \
+      "bundle.aicr/$mark=$bundle" ${3:+"meta.helm.sh/release-namespace=$3"} || return
+    say "Kept from release $1: ${kind%%.*} $name"
+  done <<<"$2"
 }
 
 keep_claims() { # ID OBJECTS

@@ -1,5 +1,5 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154
-# Reads the objects of a release. Helm parses the manifest: grep would miss JSON, quotes and Lists.
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # Reads the objects of a release.
+# Helm parses the manifest: grep would miss JSON, quotes and Lists.
 # An object's ACTION says what removing the release must do: "delete" it; "keep" it, as Helm does by
 # itself, though never inside a List; or "detach" it, because it holds data that Helm would delete.
 filter_template='{{- range regexSplit "(?m)^---" .Values.manifest -1 }}{{ $doc := fromYaml . }}
@@ -22,6 +22,7 @@ object: {{ .kind }}.{{ regexReplaceAll "/?[^/]*$" (toString .apiVersion) "" }} {
 # The JSONPath of the ID of the release that holds an object.
 holder_field='{.metadata.annotations.meta\.helm\.sh/release-namespace}'
 holder_field+='/{.metadata.annotations.meta\.helm\.sh/release-name}'
+policy_field='{.metadata.annotations.helm\.sh/resource-policy}'
 field_managers() { get '{.metadata.managedFields[*].manager}' "$@" --show-managed-fields; }
 cluster_kinds() { kubectl api-resources --namespaced=false --no-headers | awk '{ print $NF }'; }
 holds_data() { grep -q ' detach$' <<<"$1"; } # OBJECTS

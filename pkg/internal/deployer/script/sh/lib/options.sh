@@ -1,5 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# The options that deploy.sh and undeploy.sh share, and the connection that they lead to.
+# shellcheck shell=bash disable=SC2034,SC2154 # The options that both scripts share, and their connection.
 kubeconfig='' context='' timeout='' prune=false
 take_values='--context --kube-context --kubeconfig --timeout'
 
@@ -19,7 +18,7 @@ parse_options() { # ARGUMENT...: calls the script's own set_option with each opt
 
 set_shared_option() {
   case $1 in
-    --context | --kube-context) context=$2 ;;
+    --context | --kube-context) context=$2 KUBE_CONTEXT='' ;;
     --kubeconfig) kubeconfig=$2 ;;
     --dry-run) dry_run=true ;;
     --prune) prune=true ;;
@@ -50,8 +49,8 @@ connect() { # Settles on one cluster for the whole run, and names it. Sets $serv
   # Pinned, so that a use-context in another terminal cannot redirect the later steps.
   context=${context:-${HELM_KUBECONTEXT:-$(kubectl config current-context 2>/dev/null || true)}}
   use_context "$context"
-  [[ $(helm version --short) =~ ^v([0-2]|3\.[0-9]|3\.1[0-2])\. ]] &&
-    die 1 "Helm 3.13 or later is needed, to label releases"
+  [[ $(helm version --short) =~ ^v([0-2]\.|3\.[0-9]\.|3\.1[0-2]\.|3\.13\.[01]) ]] &&
+    die 1 "Helm 3.13.2 or later is needed, to find releases by their labels"
   server_version=$(kubectl version -o json --request-timeout 30s |
     sed -n '/"serverVersion"/,$s/.*"gitVersion": *"\([^"]*\)".*/\1/p') ||
     die 6 "cannot reach the cluster of context '$context'"
@@ -59,6 +58,4 @@ connect() { # Settles on one cluster for the whole run, and names it. Sets $serv
   say "Bundle $bundle, context ${context:-(in cluster)}," \
     "server ${HELM_KUBEAPISERVER:-$server}, Kubernetes $server_version"
   make_work_dir
-  trap 'exit 130' INT
-  trap 'exit 143' TERM
 }

@@ -1,5 +1,4 @@
-# shellcheck shell=bash disable=SC1091,SC2034,SC2154
-# How deploy.sh picks and runs steps. A STEP is an index into the arrays of releases.sh.
+# shellcheck shell=bash disable=SC2034,SC2086,SC2154 # Picks and runs steps. A STEP indexes the arrays of releases.sh.
 chosen='' chosen_ids=''
 
 # Errors that another attempt cannot cure.
@@ -42,19 +41,22 @@ run_step() { # STEP
   take_over "$1" || return
   for ((attempt = 1; ; attempt++)); do
     status=0
-    # This copies the script's stderr to the log, and leaves its stdout alone.
-    { "$BASH" "$root/$folder/install.sh" 2>&1 >&3 3>&- | tee "$work/log" >&2; } 3>&1 || status=$?
+    # In a pipeline, the script would be out of the reach of stop.
+    tee "$work/log" <"$work/stderr" >&2 &
+    stoppable "$BASH" "$root/$folder/install.sh" 2>"$work/stderr" || status=$?
+    wait
     # Whoever pastes the printed commands will have made these namespaces by the next step.
-    [[ -n $AICR_PRINT && $status == 0 ]] && AICR_PRINTED+=" ${namespaces[$1]} ${declared[$1]}"
+    [[ -n $AICR_PRINT && $status == 0 ]] && AICR_PRINTED+=" ${declared[$1]}"
     $dry_run && return "$status"
     mark_new_objects "$1" ||
       say "warning: what $folder made is not marked, so undeploy.sh will not offer to delete it"
     ((status == 0)) && return
+    hand_over "$1" && ((attempt--)) && continue
     ((status == 2 || attempt > limit)) && return 1
     grep -Eq "$permanent" "$work/log" && return 1
     pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
     say "$folder failed; retry $attempt of $limit in ${pause}s"
-    sleep "$pause"
+    stoppable sleep "$pause"
   done
 }
 
@@ -67,35 +69,27 @@ mark_new_objects() {
   now=$(namespaces_and_crds) || return
   appeared=$(grep -Fxv -f <(echo "$existing") <<<"$now" || true)
   existing=$now
-  [[ $appeared == *customresourcedefinition* ]] && crds=$(crd_names "$root/${folders[$1]}")
+  [[ $appeared == *customresourcedefinition* ]] && crds=$(crd_names "$1")
   for object in $appeared; do
     own=$crds
-    [[ $object == namespace/* ]] && own="${namespaces[$1]} ${declared[$1]}"
+    [[ $object == namespace/* ]] && own=${declared[$1]}
     has "$own" "${object#*/}" && new+=("$object")
   done
   ((${#new[@]} == 0)) || kubectl annotate "${new[@]}" "bundle.aicr/made-by=$bundle" >/dev/null
 }
 
-# crd_names FOLDER: prints every name that looks like a CRD's in the crds/ of the folder's chart.
-crd_names() (
-  local CHART=. REPO='' VERSION='' path
-  cd "$1" || exit
-  for path in ./chart ./*.tgz; do
-    [[ -e $path ]] && CHART=$path
-  done
-  [[ -f upstream.env ]] && source ./upstream.env
-  helm show crds "$CHART" ${REPO:+--repo "$REPO"} ${VERSION:+--version "$VERSION"} |
-    tr -cs 'a-z0-9.-' '\n' | grep '\..*\.' | sort -u
+crd_names() ( # STEP: prints every name that looks like a CRD's in the crds/ of its chart.
+  local UPSTREAM=("./${charts[$1]}")
+  cd "$root/${folders[$1]}" || exit
+  [[ -f upstream.env ]] && read_upstream
+  helm show crds "${UPSTREAM[@]}" | tr -cs 'a-z0-9.-' '\n' | grep '\..*\.' | sort -u
 )
 
-prune_releases() { # IDS
-  local id flags=(${context:+--context "$context"} ${timeout:+--timeout "$timeout"})
+prune_releases() { # IDS, each after a space
+  local flags=(${context:+--context "$context"} ${timeout:+--timeout "$timeout"})
   $prune && [[ -n $1 ]] || return 0
   say "==> pruning$1"
-  for id in $1; do
-    flags+=(--release "$id")
-  done
-  change "$BASH" "$root/undeploy.sh" "${flags[@]}"
+  change env "$BASH" "$root/undeploy.sh" ${1// / --release } ${flags[@]+"${flags[@]}"}
 }
 
 # die_with_resume STEP MESSAGE: prints a command that repeats this run from any folder and shell.

@@ -1,5 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
-# Refuses a bundle that is not as it was written. Only cluster-values.yaml is for editing.
+# shellcheck shell=bash disable=SC2034,SC2154 # Refuses a bundle that was edited, but for cluster-values.yaml.
 verify_bundle() (
   local editable='^[0-9a-f]{64}  [0-9]{3}-[^/]*/cluster-values\.yaml$' sum file folder files
   cd "$root" || exit

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# helmfile runs this in place of Helm. As with deploy.sh, charts are reached as aicr reaches them, and
+# an upgrade keeps data and takes back the fields that others have changed. Written by aicr.
+# shellcheck disable=SC1091,SC2034,SC2046,SC2086,SC2154 # This script and lib/ share their variables.
+bundle='default'
+source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
+load cluster chart objects data
+set -f
+
+command='' release='' namespace='' CHART='' VERSION='' CHART_FLAGS='' previous=''
+for word; do
+  case $previous in
+    --kube-context) HELM_KUBECONTEXT=$word ;;
+    --kubeconfig) export KUBECONFIG=$word ;;
+    --namespace) namespace=$word ;;
+    --install) release=$word ;;
+    --version) VERSION=$word ;;
+    *) [[ $word == -* ]] || command=${command:-$word} ;;
+  esac
+  case $word in
+    oci://*) CHART=$word ;;
+    --plain-http | --insecure-skip-tls-verify) CHART_FLAGS=$word ;;
+    --dry-run=none | --dry-run=false) ;;
+    --dry-run*) dry_run=true ;;
+  esac
+  previous=$word
+done
+use_context "${HELM_KUBECONTEXT:-}"
+
+# The helmfile names a repository after its address. If the user has added the same one, that entry
+# has the login and the CA, so it stands in.
+if [[ " $*" == *' aicr-'* ]]; then
+  while read -r name url; do
+    ours=aicr-$(printf %s "$url" | "${sha256[@]}" | cut -c 1-10)
+    [[ " $* " == *" repo add $ours "* ]] && exec helm repo update "$name"
+    set -- "${@/#$ours\//$name/}"
+  done < <(stored_repositories)
+fi
+
+if [[ $command == pull && -n $CHART && -n $VERSION ]]; then
+  probe_registry
+  set -- "$@" --version "$VERSION" $CHART_FLAGS
+fi
+[[ $command == upgrade ]] || exec helm "$@"
+make_work_dir
+keeping_data "$namespace/$release" env helm "$@" $(force_conflicts)
