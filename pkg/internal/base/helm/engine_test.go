@@ -143,3 +143,14 @@ func TestUnpackNeedsTheEndOfTheArchive(t *testing.T) {
 		t.Errorf("padding after an archive gave %v", err)
 	}
 }
+
+func TestSchemaReferencesThatMultiplyAreRefused(t *testing.T) {
+	definitions := `"d40": {}`
+	for i := range 40 {
+		definitions += fmt.Sprintf(`, "d%d": {"allOf": [{"$ref": "#/$defs/d%d"}, {"$ref": "#/$defs/d%[2]d"}]}`, i, i+1)
+	}
+	_, err := compileSchema([]byte(`{"properties": {"a": {"$ref": "#/$defs/d0"}}, "$defs": {` + definitions + `}}`))
+	if err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -89,7 +89,7 @@ func compileSchema(text []byte) (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its values.schema.json is invalid: %w", err)
 	}
-	return schema, nil
+	return schema, checkReferences(schema)
 }
 
 // rootCauses returns the leaves of a tree of errors, with one Violation for each unknown key.
