@@ -22,13 +22,13 @@ const (
 // Credentials are masked.
 func (l List) Format(colour bool) string {
 	var b strings.Builder
-	lines := sourceLines{}
+	files := perText[[][]rune]{}
 	for _, d := range l.Sorted().Masked() {
 		writeMessage(&b, "", d.Pos, d.label(colour), d.Message)
-		writeSourceLine(&b, "", d.Pos, lines.at(d.Pos))
+		writeSourceLine(&b, "", d.Pos, files)
 		for _, note := range d.Notes {
 			writeMessage(&b, "  ", note.Pos, "note", note.Message)
-			writeSourceLine(&b, "  ", note.Pos, lines.at(note.Pos))
+			writeSourceLine(&b, "  ", note.Pos, files)
 		}
 		if d.Hint != "" {
 			fmt.Fprintf(&b, "  hint: %s\n", printable(d.Hint))
@@ -68,28 +68,32 @@ func writeMessage(b *strings.Builder, indent string, pos Pos, label, message str
 	fmt.Fprintf(b, "%s: %s\n", label, printable(message))
 }
 
-// sourceLines splits each source once, however many diagnostics quote it.
-type sourceLines map[*Source][]string
+// splitLines returns the characters of each line, with a space for a tab.
+func splitLines(source *Source) [][]rune {
+	var lines [][]rune
+	for line := range strings.Lines(strings.ReplaceAll(source.Text, "\t", " ")) {
+		lines = append(lines, []rune(strings.TrimRight(line, "\r\n")))
+	}
+	return lines
+}
 
-func (s sourceLines) at(pos Pos) string {
-	if pos.Source == nil || pos.Line <= 0 {
-		return ""
-	}
-	if s[pos.Source] == nil {
-		s[pos.Source] = strings.Split(pos.Source.Text, "\n")
-	}
-	if int(pos.Line) > len(s[pos.Source]) {
-		return ""
-	}
-	return strings.TrimRight(s[pos.Source][pos.Line-1], "\r")
+// around returns the part of a line that a quote of col could show, and where col is in that part.
+func around(line []rune, col int) (part string, newCol int) {
+	const reach = 8 * maxQuote // more than is shown, since a masked credential shrinks
+	start := max(min(col, len(line))-reach, 0)
+	return string(line[start:min(start+2*reach, len(line))]), col - start
 }
 
 // writeSourceLine quotes the line of pos, with a caret under its column.
-func writeSourceLine(b *strings.Builder, indent string, pos Pos, line string) {
-	if line == "" {
+func writeSourceLine(b *strings.Builder, indent string, pos Pos, files perText[[][]rune]) {
+	if pos.Source == nil || pos.Line <= 0 {
 		return
 	}
-	quote, caret := shorten(nameBlanks(strings.ReplaceAll(line, "\t", " "), int(pos.Col)))
+	lines := files.get(pos.Source, splitLines)
+	if int(pos.Line) > len(lines) || len(lines[pos.Line-1]) == 0 {
+		return
+	}
+	quote, caret := shorten(nameBlanks(around(lines[pos.Line-1], int(pos.Col))))
 	number := strconv.Itoa(int(pos.Line))
 	fmt.Fprintf(b, "%s  %s | %s\n", indent, number, printable(quote))
 	if caret > 0 {

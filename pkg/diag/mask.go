@@ -18,7 +18,7 @@ func Mask(message string) string { return secret.Mask(message) }
 //
 // Format, String and Err do so themselves. Call it before you print or store a diagnostic's fields.
 func (l List) Masked(known ...string) List {
-	m := masker{known: secret.AsQuoted(known), sources: map[*Source]*maskedSource{}}
+	m := masker{known: secret.AsQuoted(known), sources: perText[*maskedSource]{}}
 	masked := slices.Clone(l)
 	for i, d := range l {
 		masked[i] = m.diagnostic(*d)
@@ -29,7 +29,7 @@ func (l List) Masked(known ...string) List {
 // masker searches each source once, however many diagnostics point at it.
 type masker struct {
 	known   secret.Known
-	sources map[*Source]*maskedSource
+	sources perText[*maskedSource]
 }
 
 type maskedSource struct {
@@ -66,21 +66,19 @@ func (m masker) credentialsAt(pos Pos) []secret.Known {
 	if pos.Source == nil {
 		return nil
 	}
-	byLine := m.source(pos.Source).byLine
+	byLine := m.sources.get(pos.Source, m.source).byLine
 	return []secret.Known{byLine[0], byLine[pos.Line]}
 }
 
 func (m masker) pos(pos Pos) Pos {
 	if pos.Source != nil {
-		pos.Source = m.source(pos.Source).Source
+		masked := m.sources.get(pos.Source, m.source)
+		pos.Source = &Source{Name: masked.Name, Role: pos.Source.Role, Text: masked.Text}
 	}
 	return pos
 }
 
 func (m masker) source(source *Source) *maskedSource {
-	if masked, done := m.sources[source]; done {
-		return masked
-	}
 	inText := secret.Merge(secret.InFile(source.Text), m.known.In(source.Text))
 	if source.Secret {
 		inText = []secret.Span{{End: len(source.Text)}}
@@ -95,13 +93,12 @@ func (m masker) source(source *Source) *maskedSource {
 	}
 
 	masked := &maskedSource{
-		Source: &Source{Name: secret.Replace(source.Name, inName), Role: source.Role, Text: text},
+		Source: &Source{Name: secret.Replace(source.Name, inName), Text: text},
 		byLine: map[int32]secret.Known{},
 	}
 	for line, credentials := range found {
 		masked.byLine[line] = secret.AsQuoted(credentials)
 	}
-	m.sources[source] = masked
 	return masked
 }
 
