@@ -18,12 +18,12 @@ type Comments map[string]string
 func Read(sources fs.FS) Comments {
 	comments := Comments{}
 	names, err := fs.Glob(sources, "*.go")
-	mustBeSound(err)
+	panicOnError(err)
 	for _, name := range names {
 		text, err := fs.ReadFile(sources, name)
-		mustBeSound(err)
+		panicOnError(err)
 		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ParseComments)
-		mustBeSound(err)
+		panicOnError(err)
 		ast.Inspect(file, func(n ast.Node) bool {
 			if declared, ok := n.(*ast.TypeSpec); ok {
 				comments.add(declared.Name.Name, declared.Type)
@@ -48,8 +48,8 @@ func (c Comments) add(owner string, t ast.Expr) {
 	}
 }
 
-// mustBeSound panics, since the files are embedded and the compiler has accepted them.
-func mustBeSound(err error) {
+// panicOnError is for errors that cannot happen: the files are embedded, and the compiler has accepted them.
+func panicOnError(err error) {
 	if err != nil {
 		panic(err)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // Kustomize keeps its schema in process-wide variables, so builds take turns.
-var buildLock sync.Mutex //nolint:gochecknoglobals // it guards the library's globals
+var buildLock sync.Mutex
 
 // Tree is the files that a build may read.
 type Tree interface {
@@ -76,13 +76,14 @@ func run(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) (bu
 	if err == nil {
 		return built, true
 	}
-	failure := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, errorText(err))
+	reason := errorText(err)
+	failure := d.Errorf(pos, "Kustomize cannot build %s: %s", dir, reason)
 	if len(patches) > 0 {
 		failure.WithHint("it builds without this patch; check the patch's target and paths")
 		return "", false
 	}
 	failure.WithHint("every file that it names must be inside the catalog")
-	files.noteLikelyCauses(failure)
+	files.noteLikelyCauses(failure, reason)
 	return "", false
 }
 
@@ -101,19 +102,19 @@ func errorText(err error) string {
 	return strings.ReplaceAll(oneLine, mount+"/", "")
 }
 
-// noteLikelyCauses adds to a failed build's error the places that its message is most likely about.
+// noteLikelyCauses adds to a failed build's error the places that Kustomize's reason is most likely about.
 // Kustomize itself gives no position.
-func (f *fileSystem) noteLikelyCauses(failure *diag.Diagnostic) {
+func (f *fileSystem) noteLikelyCauses(failure *diag.Diagnostic, reason string) {
 	for _, syntaxError := range f.syntaxErrors {
 		failure.WithNote(syntaxError.Pos, "%s", syntaxError.Message)
 	}
 	f.lastKustomization.Walk(func(_ yml.Path, n *yml.Node) bool {
 		for _, field := range n.Fields {
-			if strings.Contains(failure.Message, "unknown field "+strconv.Quote(field.Key)) {
+			if strings.Contains(reason, "unknown field "+strconv.Quote(field.Key)) {
 				failure.WithNote(field.Pos, "the field is here")
 			}
 		}
-		if n.Kind == yml.String && strings.Contains(failure.Message, "from '"+n.Text+"'") {
+		if n.Kind == yml.String && strings.Contains(reason, "from '"+n.Text+"'") {
 			failure.WithNote(n.Pos, "it is named here")
 		}
 		return true
