@@ -3,6 +3,16 @@
 // A deployer is one package below this one, which returns a Deployer, and one line in package all.
 // It is given a plan and returns files; it uses neither the disk nor another deployer. What its
 // engine cannot express is a diagnostic. No other code knows its name.
+//
+// # Adding a deployer
+//
+//  1. Start from package manifests, the smallest. Packages layout and script are no deployers: they hold the
+//     files and the shell scripts that several write.
+//  2. Declare each flag of its own in settings.DeployerSettings, and name it in Reads.
+//  3. The tests of pkg/bundle try every deployer. Give optionsFor the settings that it cannot do without. If it
+//     renders, name it in flatteners; if not, give readAsEngine a reader, which compares it with the Helm bundle.
+//  4. Describe it in docs/reference/bundle.md and docs/start/concepts.md, and rewrite the command reference with
+//     `go test ./pkg/cli -run Reference -update`.
 package deployer
 
 import (

@@ -19,7 +19,7 @@
 //	something that does not fail the install     a new advice_*.go, called from Advise
 //
 // Give it a code in codes.go, unless one there fits. If it can be a warning, add the code to warningCodes too, so that
-// components can waive it. Describe the code in the manual.
+// components can waive it. Give the code a row in docs/reference/diagnostics.md.
 //
 // Report with objectError or releaseError, or newWarning in advice (finding.go), and add a hint.
 //

@@ -30,6 +30,10 @@
 //	merge    maps merge by key, and a null removes a key
 //	append   the cluster's items come after those of the defaults
 //	union    the cluster's items are added, unless the defaults have them
+//
+// A field of [DeployerSettings] is refused until a deployer names its flag in Reads. After any change to a flag,
+// `go test ./pkg/cli -run Reference -update` rewrites the command reference. The keys of the config and fleet
+// files are described in docs/reference/files.md.
 package settings
 
 import (

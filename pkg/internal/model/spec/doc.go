@@ -9,10 +9,13 @@
 //
 //  1. Declare it, with omitempty and a comment. A field that overlays set on a component goes in [Ref].
 //     One that is true of the component in every recipe goes in [Component]. One for the recipe as a
-//     whole goes in [Content], [OverlaySpec] and [MixinSpec].
+//     whole goes in [Content], [OverlaySpec] and [MixinSpec]. A new file of structs is also named in
+//     gofiles.go, or the schema cannot read its comments.
 //  2. A field of Ref needs no merge code: maps merge, and anything else is replaced by the later
 //     overlay. For a list that should grow instead, add a line to contentRule in compile/resolve. A
 //     field of Content is also named in merger.apply, in the same file.
 //  3. If its type allows values that make no sense, refuse them in check.go.
-//  4. Give it an effect in compile/planner, which turns a recipe into releases.
+//  4. Give it an effect in compile/planner, which turns a recipe into releases. What a deployer needs
+//     goes in plan.Policy or plan.Facts, and what a command needs from a stored bundle in model/record too.
+//  5. Describe it in docs/reference/files.md.
 package spec
