@@ -18,13 +18,15 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/record"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
 // Build compiles a recipe. The same input gives the same bytes.
-func Build(ctx context.Context, r *recipe.Recipe, options Options) (*Bundle, diag.List) {
+func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.List) {
+	options := settings.Convert[settings.Options](given)
 	var d diag.List
 	chosen := chooseDeployer(options, &d)
 	p, renderer := compile(ctx, r, options, chosen.Renders, &d)
@@ -90,7 +92,7 @@ func originOfFile(name string, p plan.Plan) diag.Pos {
 // compile runs the passes that all deployers share: plan, pin and transform. The renderer has every
 // chart if needsCharts or a transform asks for that.
 func compile(
-	ctx context.Context, r *recipe.Recipe, options Options, needsCharts bool, d *diag.List,
+	ctx context.Context, r *recipe.Recipe, options settings.Options, needsCharts bool, d *diag.List,
 ) (plan.Plan, render.Renderer) {
 	source := openSources(options.Sources, d)
 	p, charts := makePlan(ctx, r, options, source, d)
@@ -124,7 +126,7 @@ func compile(
 
 // makePlan returns the plan with its charts pinned, and the charts that come from the catalog.
 func makePlan(
-	ctx context.Context, r *recipe.Recipe, options Options, source *chartSource, d *diag.List,
+	ctx context.Context, r *recipe.Recipe, options settings.Options, source *chartSource, d *diag.List,
 ) (plan.Plan, plan.Charts) {
 	p, charts, found := planner.Make(planner.Input{
 		Recipe:   resolved(r),

@@ -9,17 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
-	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
-
-// Options say how a recipe is compiled. The zero value gives a Helm bundle.
-type Options = settings.Options
-
-// Settings are a bundle's name and value flags. Each field takes what its flag takes.
-type Settings = settings.Settings
-
-// DeployerSettings belong to single deployers. One that the chosen deployer does not read is an error.
-type DeployerSettings = settings.DeployerSettings
 
 // Bundle is a compiled bundle, in memory.
 type Bundle struct {

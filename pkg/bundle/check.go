@@ -15,9 +15,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
-// CheckOptions describe the cluster that a bundle is checked against.
-type CheckOptions = settings.CheckOptions
-
 // Checked is the outcome of a check. The bundle installs if Findings hold no error.
 type Checked struct {
 	// KubeVersion and PodSecurity are what was assumed.
@@ -30,7 +27,8 @@ type Checked struct {
 
 // Check plays the bundle's install against a model of the cluster. The diagnostics are about the
 // check itself, such as a chart that could not be fetched; the result is nil only if it could not start.
-func (b *Bundle) Check(ctx context.Context, options CheckOptions) (*Checked, diag.List) {
+func (b *Bundle) Check(ctx context.Context, given CheckOptions) (*Checked, diag.List) {
+	options := settings.Convert[settings.CheckOptions](given)
 	var d diag.List
 	target := b.checkTarget(options, &d)
 	source := openSources(options.Sources, &d)
@@ -111,7 +109,7 @@ func (b *Bundle) installer() check.Installer {
 	return check.ByHelm
 }
 
-func (b *Bundle) checkTarget(options CheckOptions, d *diag.List) check.Target {
+func (b *Bundle) checkTarget(options settings.CheckOptions, d *diag.List) check.Target {
 	p := b.plan
 	origins := options.Origins
 	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Origins: origins}

@@ -36,7 +36,7 @@ func (b *Bundle) NextStep(path func(name string) string) string {
 }
 
 // chooseDeployer returns the deployer that the options name, and refuses the settings that it would ignore.
-func chooseDeployer(options Options, d *diag.List) deployer.Deployer {
+func chooseDeployer(options settings.Options, d *diag.List) deployer.Deployer {
 	chosen, found := all.Find(options.Deployer)
 	if !found {
 		d.Errorf(options.Origins.At("deployer", options.Deployer), "unknown deployer %q", options.Deployer).
@@ -59,7 +59,7 @@ func chooseDeployer(options Options, d *diag.List) deployer.Deployer {
 }
 
 // warnReferencesInFlags looks at the deployers' flags, where a fleet's defaults invite ${aicr:cluster.name}.
-func warnReferencesInFlags(options Options, d *diag.List) {
+func warnReferencesInFlags(options settings.Options, d *diag.List) {
 	places := givenDeployerFlags(options)
 	for _, setting := range settings.Of(options.DeployerSettings) {
 		planner.WarnIfReference(setting.Argument(&options.DeployerSettings), places[setting.Flag], "--"+setting.Flag, d)
@@ -67,7 +67,7 @@ func warnReferencesInFlags(options Options, d *diag.List) {
 }
 
 // givenDeployerFlags returns the place of each deployer's flag that the options set.
-func givenDeployerFlags(options Options) map[string]diag.Pos {
+func givenDeployerFlags(options settings.Options) map[string]diag.Pos {
 	given := map[string]diag.Pos{}
 	for _, setting := range settings.Of(options.DeployerSettings) {
 		argument := setting.Argument(&options.DeployerSettings)

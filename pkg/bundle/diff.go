@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // DiffOptions say how the charts of two bundles are found and rendered.
@@ -58,7 +59,7 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 // diffSide renders the bundle as far as its charts can be had.
 func (b *Bundle) diffSide(ctx context.Context, cluster render.Cluster, options DiffOptions, d *diag.List) diff.Side {
 	var found diag.List // its own, so that one side's errors do not hide the other's
-	source := openSources(Sources{Access: options.Access}, &found)
+	source := openSources(settings.Sources{Access: settings.Access(options.Access)}, &found)
 	charts := b.charts
 	switch {
 	case found.HasErrors():

@@ -10,6 +10,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/inspect/explain"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/recipe"
 )
 
@@ -26,7 +27,8 @@ func (e *Explanation) JSON() []byte { return yml.MarshalJSON(e.content) }
 
 // Explain explains the values at COMPONENT:PATH, a COMPONENT or, for an empty subject, the choice
 // of overlays. It never uses the network, and shows a chart's defaults if the chart is at hand.
-func Explain(ctx context.Context, r *recipe.Recipe, options Options, subject string) (*Explanation, diag.List) {
+func Explain(ctx context.Context, r *recipe.Recipe, given Options, subject string) (*Explanation, diag.List) {
+	options := settings.Convert[settings.Options](given)
 	var d diag.List
 	options.Offline = true
 	options.VendorCharts = false
@@ -46,7 +48,7 @@ func Explain(ctx context.Context, r *recipe.Recipe, options Options, subject str
 // explainer holds what explanations are made from. What it returns is of no use after an error.
 type explainer struct {
 	recipe  *recipe.Recipe
-	options Options
+	options settings.Options
 	source  *chartSource
 	d       *diag.List
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/record"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/store/cache"
 )
 
@@ -30,7 +31,7 @@ func (b *Bundle) Fingerprint() string {
 
 // findingsFile returns the cache file for a check, named after all that its findings depend on.
 func (b *Bundle) findingsFile(
-	p plan.Plan, charts plan.Charts, target check.Target, options CheckOptions,
+	p plan.Plan, charts plan.Charts, target check.Target, options settings.CheckOptions,
 ) cache.Findings {
 	// A fresh plan's findings point into the catalog, whose lines the bundle's files do not pin.
 	if b.path == "" || options.CacheDir == "" {

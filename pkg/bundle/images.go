@@ -8,6 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/compile/images"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // Image is a container image that a bundle uses.
@@ -31,7 +32,7 @@ func (b *Bundle) Images(ctx context.Context, options ImagesOptions) ([]Image, di
 	var d diag.List
 	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions}
 	cluster := render.NewCluster(b.plan, flags, &d)
-	source := openSources(options.Sources, &d)
+	source := openSources(settings.Convert[settings.Sources](options.Sources), &d)
 	p := source.pin(b.plan, &d)
 	if d.HasErrors() {
 		return nil, d

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/pin"
 	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/model/lockfile"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/store/charts"
 	"github.com/aicr/aicr/pkg/internal/store/git"
@@ -57,7 +58,7 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 	if textfile.IsMissing(options.LockFile) {
 		options.LockFile = ""
 	}
-	source := openSources(options.Sources, &d)
+	source := openSources(settings.Convert[settings.Sources](options.Sources), &d)
 	dependencies := dependenciesOf(recipes, options, &d)
 	if d.HasErrors() {
 		return nil, d
@@ -85,7 +86,7 @@ func Lock(ctx context.Context, recipes []*recipe.Recipe, options LockOptions) (*
 // CheckLock reports, without the network, each way in which the lock is not the one for the recipes.
 func CheckLock(recipes []*recipe.Recipe, options LockOptions) diag.List {
 	var d diag.List
-	lock := openSources(options.Sources, &d).lock
+	lock := openSources(settings.Convert[settings.Sources](options.Sources), &d).lock
 	dependencies := dependenciesOf(recipes, options, &d)
 	if d.HasErrors() || lock == nil {
 		return d

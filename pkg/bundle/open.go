@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer/all"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/store/archive"
 	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/internal/store/oci"
@@ -41,7 +42,7 @@ func readFiles(ctx context.Context, path string, access Access) (fileset.Set, di
 	scheme, _, isURL := strings.Cut(path, "://")
 	switch {
 	case isURL && scheme == "oci":
-		return oci.New(access).Pull(ctx, path)
+		return oci.New(settings.Access(access)).Pull(ctx, path)
 	case textfile.IsFile(path):
 		return archive.Read(path)
 	case isURL && !textfile.IsFolder(path):

@@ -92,7 +92,7 @@ func TestNoPassChangesItsInput(t *testing.T) {
 	}
 
 	var p plan.Plan
-	flags := Settings{Set: []string{"app:replicas=2"}}
+	flags := settings.Settings{Set: []string{"app:replicas=2"}}
 	leavesAlone(t, "planner", func() {
 		p, _, d = planner.Make(planner.Input{Recipe: r, Settings: flags})
 	}, r.ComponentRefs, r.Catalog.Components, flags)

@@ -8,11 +8,12 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // withChartAccess passes --plain-http and --insecure-tls on to the charts that the installer will pull.
 // If the bundle is pushed, the flags are there for its registry, and loosen nothing for another host.
-func withChartAccess(p plan.Plan, options Options) plan.Plan {
+func withChartAccess(p plan.Plan, options settings.Options) plan.Plan {
 	isPushed := strings.HasPrefix(options.Previous, "oci://")
 	return p.Map(func(r plan.Release) plan.Release {
 		chart, ok := r.Chart()

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 func TestAccessFlagsReachOnlyTheChartsThatTheyAreFor(t *testing.T) {
@@ -19,7 +20,7 @@ func TestAccessFlagsReachOnlyTheChartsThatTheyAreFor(t *testing.T) {
 		{repository: "oci://public.example/charts", output: "oci://lab.example/bundle:1"},
 	}
 	for _, test := range tests {
-		var options Options
+		var options settings.Options
 		options.PlainHTTP = true
 		options.InsecureTLS = true
 		options.Previous = test.output

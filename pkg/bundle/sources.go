@@ -20,23 +20,16 @@ import (
 	"github.com/aicr/aicr/pkg/internal/store/textfile"
 )
 
-// Access says where charts are looked for, and how registries and repositories are reached.
-// The zero value has no cache and reads no credentials.
-type Access = settings.Access
-
-// Sources are an Access, and the lock and mirrors that apply to the charts.
-type Sources = settings.Sources
-
 // chartSource is Sources, opened.
 type chartSource struct {
-	access Access
+	access settings.Access
 	client *charts.Client
 	// lock is nil without one.
 	lock    *lockfile.File
 	mirrors mirror.Rules
 }
 
-func openSources(sources Sources, d *diag.List) *chartSource {
+func openSources(sources settings.Sources, d *diag.List) *chartSource {
 	s := &chartSource{access: sources.Access, client: charts.New(sources.Access)}
 	s.mirrors = mirror.ParseCharts(sources, d)
 	s.client.CheckFolders(d)

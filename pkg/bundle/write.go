@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/store/archive"
 	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 	"github.com/aicr/aicr/pkg/internal/store/oci"
@@ -39,7 +40,7 @@ func (b *Bundle) WriteArchive(path string) diag.List {
 
 // Push stores the bundle at an oci:// reference, and returns its reference by digest.
 func (b *Bundle) Push(ctx context.Context, reference string, access Access) (string, diag.List) {
-	return oci.New(access).Push(ctx, reference, b.files)
+	return oci.New(settings.Access(access)).Push(ctx, reference, b.files)
 }
 
 // checkKeptFile warns if an edited file is not YAML, or lacks a value that a fresh one has.

@@ -37,17 +37,18 @@ func (c *cluster) compile(
 }
 
 func (c *cluster) query(toolVersion string) recipe.Query {
-	query := c.Query
+	query := settings.Convert[recipe.Query](c.Query)
 	query.ToolVersion = toolVersion
 	return query
 }
 
 // options joins the cluster's settings with the sources that the whole run shares.
 func (c *cluster) options(shared bundle.Sources) bundle.Options {
-	o := c.Options
+	own := c.Options
 	if format, _ := all.Find(c.Deployer); format.Fleet.Options != nil {
-		o = format.Fleet.Options(c.forDeployer())
+		own = format.Fleet.Options(c.forDeployer())
 	}
+	o := settings.Convert[bundle.Options](own)
 	o.Existing = c.Check.Existing
 	o.Origins = o.Origins.Clone()
 	o.Access = withoutProgress(shared.Access)
@@ -59,7 +60,7 @@ func (c *cluster) options(shared bundle.Sources) bundle.Options {
 
 // checkOptions has no lock and no mirrors, which the bundle has had applied.
 func (c *cluster) checkOptions(shared bundle.Sources) bundle.CheckOptions {
-	o := c.Check
+	o := settings.Convert[bundle.CheckOptions](c.Check)
 	o.Sources = bundle.Sources{Access: withoutProgress(shared.Access), Origins: c.Origins}
 	o.KubeVersion = c.KubeVersion
 	o.APIVersions = c.APIVersions

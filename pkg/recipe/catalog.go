@@ -11,7 +11,7 @@ import (
 )
 
 // Layers say what makes up a catalog. The zero value is the built-in catalog alone.
-type Layers = settings.Layers
+type Layers settings.Layers
 
 // Catalog is a loaded catalog. It is safe for concurrent use.
 type Catalog struct{ loaded *catalog.Catalog }
@@ -49,10 +49,23 @@ func load(layers Layers) (*catalog.Catalog, diag.List) {
 }
 
 // Criteria describe a cluster. An empty field is no choice.
-type Criteria = settings.Criteria
+type Criteria settings.Criteria
 
 // Query asks for a recipe.
-type Query = settings.Query
+type Query struct {
+	Criteria
+	// Snapshot is a file of readings. It supplies the criteria that are empty, and must meet the
+	// recipe's constraints.
+	Snapshot string
+	// AllowPartial makes a criterion that no overlay serves a warning instead of an error.
+	AllowPartial bool
+	// CriteriaStrict refuses values that only the catalog's Dirs declare.
+	CriteriaStrict bool
+	// ToolVersion is recorded in the recipe.
+	ToolVersion string
+	// Origins holds the lines of the settings that a config or fleet file gave. Programs leave it unset.
+	Origins settings.Origins
+}
 
 // Resolve returns the recipe for a cluster.
 func (c *Catalog) Resolve(q Query) (*Recipe, diag.List) {

@@ -2,6 +2,10 @@ package settings
 
 // Each tagged field of this file declares one setting, and its comment is the flag's help text.
 // The package's documentation explains the tags.
+//
+// The public packages share the fields of the flat structs, so a new setting goes into one of those:
+// Settings, DeployerSettings, Access, Layers or Criteria. The structs that embed them have a public
+// twin, for Convert, and a field there must be added to both.
 
 // Options say how a recipe is compiled. Each field takes what its flag takes, and the zero value
 // gives a Helm bundle.

@@ -70,8 +70,9 @@ type Setting struct {
 }
 
 // Of returns the settings that a struct, or a pointer to one, declares, with those of the structs in it.
+// For a public twin, they are those of the struct that it is the twin of.
 func Of(group any) []Setting {
-	return appendDeclared(nil, reflect.Indirect(reflect.ValueOf(group)).Type(), nil)
+	return appendDeclared(nil, declaringType(reflect.Indirect(reflect.ValueOf(group)).Type()), nil)
 }
 
 func appendDeclared(found []Setting, group reflect.Type, index []int) []Setting {
