@@ -85,7 +85,7 @@ detach_data() {
   local release=${1#*/} namespace=${1%/*} objects flags=(--no-hooks --reset-values)
   mark_kept_objects "$1" "$2" "$(namespace_of "$release")" || return
   holds_data "$2" || return 0
-  keep_data "$1" || return
+  keep_data "$1" "$2" || return
   write_chart remains '{{ .Files.Get "objects" }}'
   objects=$(helm get manifest "$release" --namespace "$namespace") || return
   objects+=$'\n'$(helm get hooks "$release" --namespace "$namespace") || return

@@ -11,9 +11,9 @@ keeping_data() { # ID COMMAND...: runs an install or upgrade. Only then is it kn
   mark_kept_objects "$1" "$(awk '!seen[$1, $2, $3]++ && NR > FNR' <(echo "$now") - <<<"$held")"
 }
 
-# keep_data ID: an upgrade or rollback deletes what its chart lacks, unless the live object says
-# keep. Sets $held to the release's objects, with those of the revision that was last deployed,
-# which Helm compares with after a failed upgrade.
+# keep_data ID [OBJECTS that will stay]: an upgrade or rollback deletes what its chart lacks, unless
+# the live object says keep. Sets $held to the release's objects, with those of the revision that
+# was last deployed, which Helm compares with after a failed upgrade.
 keep_data() {
   local deployed kind name namespace action
   held=$(objects_of "$1") || return
@@ -25,7 +25,7 @@ keep_data() {
     [[ $(get "$policy_field" "$kind" "$name" -n "$namespace") == keep ]] ||
       annotate "$kind" "$name" "$namespace" helm.sh/resource-policy=keep || return
   done <<<"$held"
-  keep_claims "$1" "$held"
+  keep_claims "$1" "$(grep -Fxv -e "${2:-none}" <<<"$held")"
 }
 
 # mark_kept_objects ID OBJECTS [NAMESPACE]: names and marks what outlives its place in the release.
