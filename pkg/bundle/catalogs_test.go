@@ -77,13 +77,26 @@ metadata: {name: lab}
 spec:
   criteria: {platform: lab}
   componentRefs: [%s]
-  machine:
+`
+
+const labMachine = `  machine:
     extensions: [siderolabs/b, siderolabs/a]
     kernelModules: [{name: nvidia, parameters: [a=1]}]
     sysctls: {net.core.bpf_jit_harden: '1'}
 `
 
 func recipeOf(t *testing.T, parts ...part) *recipe.Recipe {
+	t.Helper()
+	return recipeWith(t, labMachine, parts)
+}
+
+// recipeWithoutMachine draws no warning from the deployers that write no machine config.
+func recipeWithoutMachine(t *testing.T, parts ...part) *recipe.Recipe {
+	t.Helper()
+	return recipeWith(t, "", parts)
+}
+
+func recipeWith(t *testing.T, machine string, parts []part) *recipe.Recipe {
 	t.Helper()
 	dir := t.TempDir()
 	files := testcluster.Files{}
@@ -100,7 +113,7 @@ func recipeOf(t *testing.T, parts ...part) *recipe.Recipe {
 	}
 	files["registry.yaml"] = "{kind: ComponentRegistry, components: [" + entries + "]}"
 	files["overlays/base.yaml"] = "{kind: RecipeMetadata, metadata: {name: base}, spec: {}}"
-	files["overlays/lab.yaml"] = fmt.Sprintf(labOverlay, refs)
+	files["overlays/lab.yaml"] = fmt.Sprintf(labOverlay, refs) + machine
 	files.Write(t, dir)
 	return resolveIn(t, dir, "lab")
 }

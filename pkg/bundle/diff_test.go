@@ -49,7 +49,7 @@ spec:
   componentRefs:
     - {name: agent, manifestFiles: [agent.yaml]}
     - name: app
-      source: https://charts.example.invalid
+      source: oci://charts.example.invalid
       version: 1.0.0
       hooks: keep
       overrides: {image: quay.io/app:1}
@@ -87,7 +87,8 @@ func (d design) build(t *testing.T) *bundle.Bundle {
 		"value.yaml":        "{from: file}",
 	}.Write(t, dir)
 	t.Chdir(dir)
-	d.options.Access = bundle.Access{ChartDirs: []string{"charts"}, Offline: true}
+	d.options.ChartDirs = []string{"charts"}
+	d.options.Offline = true
 	b, _ := bundle.Build(t.Context(), resolveIn(t, dir, "lab"), d.options)
 	return b
 }
@@ -95,7 +96,7 @@ func (d design) build(t *testing.T) *bundle.Bundle {
 // flagValues has an argument for each setting, or "" for one that only says where charts are found.
 func flagValues() map[string]string {
 	return map[string]string{
-		"deployer": "", "chart-dir": "", "plain-http": "", "insecure-tls": "", "lock": "",
+		"deployer": "", "chart-dir": "", "lock": "",
 
 		"name":                        "other",
 		"set":                         "app:size=2",
@@ -122,7 +123,9 @@ func flagValues() map[string]string {
 		"talos-version":               "1.13.10",
 		"control-plane-class":         "planes:5",
 		"worker-class":                "gpus:8",
-		"chart-mirror":                "https://charts.example.invalid=https://mirror.example.invalid",
+		"chart-mirror":                "oci://charts.example.invalid=https://mirror.example.invalid",
+		"insecure-tls":                "true",
+		"plain-http":                  "true",
 		"vendor-charts":               "true",
 		"image-mirror":                "quay.io=mirror.example.invalid",
 		"kube-version":                "1.35.0",

@@ -44,7 +44,7 @@ func TestRenderedChartsSeeTheClustersCRDs(t *testing.T) {
 		"example.com/v2":     {APIVersions: []string{"example.com/v1", "example.com/v2"}},
 		"example.com/v1/Far": {Existing: existingFile(t, crdOf("Far", "Cluster"))},
 	} {
-		b := compile(t, recipeOf(t, part{name: "app", template: gatedBy(api)}), "manifests", options)
+		b := compile(t, recipeWithoutMachine(t, part{name: "app", template: gatedBy(api)}), "manifests", options)
 		_, gated, found := strings.Cut(textOf(t, b, "001-app/02-objects.yaml"), "kind: Far")
 		if !found || strings.Contains(gated, "namespace:") != (options.Existing == nil) {
 			t.Errorf("%s: got %q", api, gated)
@@ -53,7 +53,7 @@ func TestRenderedChartsSeeTheClustersCRDs(t *testing.T) {
 		checked, d := b.Check(t.Context(), cluster)
 		assertSays(t, append(d, checked.Findings...), "")
 	}
-	r := recipeOf(t, part{name: "app", template: mapOf("a", "")})
+	r := recipeWithoutMachine(t, part{name: "app", template: mapOf("a", "")})
 	for _, api := range []string{"example.com", "example.com/Far", "apps/v9", "apps/v1/Far", "example/v1"} {
 		assertRefused(t, r, bundle.Options{APIVersions: []string{api}}, "this is not GROUP/VERSION")
 	}
@@ -65,7 +65,7 @@ func TestAChartThatMissesALaterCRD(t *testing.T) {
 		"dependencyRefs: [zoo]": "",
 		"waivers: [{code: later-crd, subject: Far/gated, reason: unwanted}]": "",
 	} {
-		r := recipeOf(t,
+		r := recipeWithoutMachine(t,
 			part{name: "app", ref: ref, template: gatedBy("example.com/v1/Far")},
 			part{name: "near", template: crdOf("Near", "Cluster")},
 			part{name: "zoo", template: crdOf("Far", "Cluster")})
@@ -82,7 +82,7 @@ func TestMisprintedIntegers(t *testing.T) {
 		"int .Values.size":                        "",
 		"print `2.097152e+06` (int .Values.size)": "",
 	} {
-		r := recipeOf(t, part{name: "app", template: mapOf("a", "{{ "+expression+" }}")})
+		r := recipeWithoutMachine(t, part{name: "app", template: mapOf("a", "{{ "+expression+" }}")})
 		options := bundle.Options{Settings: bundle.Settings{Set: []string{"app:size=2097152"}}}
 		checked, _ := compile(t, r, "helm", options).Check(t.Context(), bundle.CheckOptions{})
 		assertSays(t, checked.Findings, want)
@@ -93,7 +93,7 @@ func TestMisprintedIntegers(t *testing.T) {
 
 func TestAValueBesideTheTimeIsNotDead(t *testing.T) {
 	for _, text := range []string{"{{ range .Values }}{{ . }}{{ end }}{{ now }}", "{{ print .Values now | sha1sum }}"} {
-		r := recipeOf(t, part{name: "app", ref: "overrides: {workers: 2}", template: mapOf("a", text)})
+		r := recipeWithoutMachine(t, part{name: "app", ref: "overrides: {workers: 2}", template: mapOf("a", text)})
 		checked, _ := compile(t, r, "helm", bundle.Options{}).Check(t.Context(), bundle.CheckOptions{})
 		assertSays(t, checked.Findings, "differs between two renders")
 	}
@@ -128,7 +128,9 @@ func TestCheckFollowsWhatInstalls(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := recipeOf(t, part{name: "a", template: c.first}, part{name: "b", ref: c.secondRef, template: c.second})
+			r := recipeWithoutMachine(t,
+				part{name: "a", template: c.first},
+				part{name: "b", ref: c.secondRef, template: c.second})
 			options := bundle.CheckOptions{Existing: existingFile(t, c.existing), Helm: 3}
 			checked, d := compile(t, r, c.deployer, bundle.Options{}).Check(t.Context(), options)
 			assertSays(t, d, "Helm does not install")
@@ -142,7 +144,7 @@ func TestCheckFollowsWhatInstalls(t *testing.T) {
 
 func TestEnginesExpandNoText(t *testing.T) {
 	const values = "overrides: {a: 'ref+echo://a', b: 'x secretref+file://b'}"
-	r := recipeOf(t, part{name: "app", ref: values, template: mapOf("a", "")})
+	r := recipeWithoutMachine(t, part{name: "app", ref: values, template: mapOf("a", "")})
 	b := compile(t, r, "helmfile", bundle.Options{Settings: bundle.Settings{Dynamic: []string{"app:b"}}})
 	text := textOf(t, b, "001-app/values.yaml") + textOf(t, b, "001-app/cluster-values.yaml")
 	read := parseYAML(t, []byte(text))[0].String()

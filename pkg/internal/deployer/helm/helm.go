@@ -10,7 +10,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer/script"
 )
 
-const instructions = "You need bash, kubectl, and Helm 3 or 4.\n\n" +
+const instructions = "You need bash, kubectl, Helm 3.13.2 or later, and sha256sum or shasum.\n\n" +
 	"```sh\n" +
 	"./deploy.sh     # install or upgrade every step, in order; --help lists the options\n" +
 	"./undeploy.sh   # remove the releases, in reverse; namespaces stay\n" +

@@ -15,7 +15,8 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
-const instructions = "You need helmfile 1.0 or later, Helm, kubectl and bash.\n\n```sh\nhelmfile sync\n```\n\n" +
+const instructions = "You need helmfile 1.0 or later, Helm, kubectl, bash, and sha256sum or shasum.\n\n" +
+	"```sh\nhelmfile sync\n```\n\n" +
 	"Values for one cluster go in a folder's `cluster-values.yaml`, the one file that you may edit.\n" +
 	"A hook applies each `namespaces.yaml` before its release, and `helmfile destroy` leaves those namespaces.\n" +
 	"helmfile runs Helm through `helm.sh`, so that an upgrade keeps CRDs, namespaces and volume claims.\n" +

@@ -29,6 +29,8 @@ type releaseSettings struct {
 	Namespace       string        `json:"namespace"`
 	Chart           *record.Chart `json:"chart,omitempty"`
 	Vendored        bool          `json:"vendored,omitempty"`
+	PlainHTTP       bool          `json:"plainHTTP,omitempty"`
+	InsecureTLS     bool          `json:"insecureTLS,omitempty"`
 	CreateNamespace bool          `json:"createNamespace"`
 	Needs           []string      `json:"needs,omitempty"`
 	Wait            bool          `json:"wait"`
@@ -57,6 +59,8 @@ func settingsOf(r, other *render.Release) releaseSettings {
 	if chart, ok := r.Chart(); ok && !isRendered(other) {
 		settings.Chart = comparableChart(r, other)
 		settings.Vendored = chart.InBundle() && !chart.FromCatalog()
+		settings.PlainHTTP = chart.PlainHTTP
+		settings.InsecureTLS = chart.InsecureTLS
 		if hasDynamicValues(r) && hasDynamicValues(other) {
 			settings.Alias = r.Alias
 		}
