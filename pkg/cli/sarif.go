@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 )
@@ -30,14 +31,18 @@ type (
 		Rules   []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
-		ID string `json:"id"`
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifText `json:"help"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID  string `json:"ruleId"`
-		Level   string `json:"level"`
-		Message struct {
-			Text string `json:"text"`
-		} `json:"message"`
+		RuleID    string          `json:"ruleId"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
 		Locations []sarifLocation `json:"locations,omitempty"`
 	}
 	sarifLocation struct {
@@ -65,13 +70,23 @@ func (a *app) sarif(findings diag.List, fallbacks ...string) sarifLog {
 	for _, finding := range findings.Sorted().Masked() {
 		result := sarifResultOf(finding, fallback)
 		run.Results = append(run.Results, result)
-		rule := sarifRule{ID: result.RuleID}
+		rule := sarifRuleOf(result.RuleID)
 		if !slices.Contains(driver.Rules, rule) {
 			driver.Rules = append(driver.Rules, rule)
 		}
 	}
 	run.Tool.Driver = driver
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}
+
+// sarifRuleOf returns the rule of a code, with the three texts that GitHub's code scanning requires.
+func sarifRuleOf(code string) sarifRule {
+	return sarifRule{
+		ID:               code,
+		ShortDescription: sarifText{Text: "aicr: " + strings.ReplaceAll(code, "-", " ")},
+		FullDescription:  sarifText{Text: "A finding of aicr with the code " + code + "."},
+		Help:             sarifText{Text: "aicr's docs/reference/diagnostics.md explains the codes."},
+	}
 }
 
 func sarifResultOf(finding *diag.Diagnostic, fallback string) sarifResult {

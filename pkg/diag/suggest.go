@@ -8,6 +8,9 @@ import (
 // maxChoices is the most choices that a hint lists.
 const maxChoices = 40
 
+// maxWord is the longest word that is searched for slips, which takes the square of its length.
+const maxWord = 256
+
 // WithChoices sets a hint that names the choice nearest to a misspelt word, or else lists them.
 func (d *Diagnostic) WithChoices(word string, choices []string) *Diagnostic {
 	choices = slices.Compact(slices.Sorted(slices.Values(choices)))
@@ -25,6 +28,9 @@ func (d *Diagnostic) WithChoices(word string, choices []string) *Diagnostic {
 
 // Nearest returns the choice that word is most likely a misspelling of, or "".
 func Nearest(word string, choices []string) string {
+	if len(word) > maxWord {
+		return ""
+	}
 	nearest := ""
 	// A longer word may have more mistakes. Something of it must be left, or any short choice would do.
 	tooFar := min(4, len(word)/4+2, len(word))
@@ -43,6 +49,9 @@ func Nearest(word string, choices []string) string {
 
 // IsTypo reports whether word differs from meant, but only in letter case and at most one slip of the hand.
 func IsTypo(word, meant string) bool {
+	if len(word) > maxWord {
+		return false
+	}
 	lengthGap := max(len(meant)-len(word), len(word)-len(meant))
 	return word != meant && lengthGap <= 1 && editDistance(strings.ToLower(word), strings.ToLower(meant)) <= 1
 }

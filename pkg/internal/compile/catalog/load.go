@@ -46,5 +46,6 @@ func Load(options Options) (*Catalog, diag.List) {
 	c.Overlays = slices.SortedFunc(maps.Values(c.overlaysByName), compareNames)
 	c.index = newIndex(c.Overlays)
 	c.warnMisspeltComponents(&d)
+	c.warnMisspeltSwitches(&d)
 	return c, d
 }

@@ -63,18 +63,10 @@ func optionalNames(entry *spec.Component) []*yml.Node {
 // componentNames returns those of the registry, the overlays and the mixins, sorted.
 func (c *Catalog) componentNames() []string {
 	names := slices.Collect(maps.Keys(c.Components))
-	add := func(refs []spec.Ref) {
-		for i := range refs {
-			if c.Components[refs[i].Name] == nil {
-				names = append(names, refs[i].Name)
-			}
+	for _, ref := range c.allRefs() {
+		if c.Components[ref.Name] == nil {
+			names = append(names, ref.Name)
 		}
-	}
-	for _, overlay := range c.Overlays {
-		add(overlay.Spec.ComponentRefs)
-	}
-	for _, mixin := range c.Mixins {
-		add(mixin.Spec.ComponentRefs)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -52,8 +52,27 @@ func parseAssignments(in Input, flag string, arguments []string, d *diag.List) [
 			parsed = append(parsed, a)
 		}
 	}
+	if flag == flagSet {
+		warnOutranked(parsed, d)
+	}
 	slices.SortStableFunc(parsed, func(a, b assignment) int { return cmp.Compare(b.aliasRank, a.aliasRank) })
 	return parsed
+}
+
+// warnOutranked reports each assignment that loses to an earlier one, only because it uses an alias.
+func warnOutranked(asGiven []assignment, d *diag.List) {
+	winners := map[string]assignment{}
+	for _, a := range asGiven {
+		target := a.component + ":" + a.path.String()
+		winner, isRepeat := winners[target]
+		if !isRepeat || a.aliasRank <= winner.aliasRank {
+			winners[target] = a
+		} else if !yml.Equal(a.value, winner.value) {
+			d.Warnf(a.pos, "this has no effect: its alias ranks below the name in an earlier --set").
+				WithNote(winner.pos, "this one wins").
+				WithHint("write %s in both, so that the later one wins", a.component)
+		}
+	}
 }
 
 // parse fills the assignment from COMPONENT:PATH[=VALUE], and reports whether that is valid.

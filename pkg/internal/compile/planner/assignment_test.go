@@ -81,7 +81,14 @@ func TestAssignments(t *testing.T) {
 				"second:b=3",
 				"second:c=3",
 			}},
-			want: `{"a": 1, "b": 2, "c": 3}`,
+			want: `
+--set first:a=2: warning: this has no effect: its alias ranks below the name in an earlier --set
+  --set app:a=1: note: this one wins
+  hint: write app in both, so that the later one wins
+--set second:b=3: warning: this has no effect: its alias ranks below the name in an earlier --set
+  --set first:b=2: note: this one wins
+  hint: write app in both, so that the later one wins
+{"a": 1, "b": 2, "c": 3}`,
 		},
 		{
 			name:  "JSON merges, shallowest first",

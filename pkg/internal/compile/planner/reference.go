@@ -44,6 +44,7 @@ func namespaceOf(ref *spec.Ref) string {
 // Expand returns the tree with the references in its texts replaced. What has none is shared.
 func (r References) Expand(root *yml.Node, d *diag.List) *yml.Node {
 	root.Walk(func(_ yml.Path, n *yml.Node) bool {
+		r.warnMisspelt(n, d)
 		for _, f := range n.Fields {
 			if strings.Contains(f.Key, referenceStart) {
 				d.Errorf(f.Pos, "a reference works in a value, not in a key")
@@ -59,6 +60,26 @@ func (r References) Expand(root *yml.Node, d *diag.List) *yml.Node {
 		expanded.Text = r.expandText(n.Text, n.Pos, d)
 		return &expanded
 	})
+}
+
+// warnMisspelt reports a known reference whose start is not quite ${aicr:, so that it stays as text.
+func (r References) warnMisspelt(n *yml.Node, d *diag.List) {
+	if !strings.Contains(n.Text, "${") {
+		return
+	}
+	for _, rest := range strings.Split(n.Text, "${")[1:] {
+		written, _, closed := strings.Cut(rest, "}")
+		separator := strings.IndexAny(written, ":.")
+		if !closed || separator < 0 || strings.HasPrefix("${"+written, referenceStart) {
+			continue
+		}
+		prefix := strings.TrimSpace(written[:separator])
+		name := strings.TrimSpace(written[separator+1:])
+		if _, known := r[name]; known && (prefix == "aicr" || diag.IsTypo(prefix, "aicr")) {
+			d.Warnf(n.Pos, "${%s} is not a reference, so it stays as text", shorten(written)).
+				WithHint("write %s%s}", referenceStart, name)
+		}
+	}
 }
 
 func (r References) expandObjects(objects []kube.Object, d *diag.List) []kube.Object {

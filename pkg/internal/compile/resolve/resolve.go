@@ -1,8 +1,8 @@
 // Package resolve turns a catalog and a description of a cluster into a recipe.
 //
 // [Resolve] settles the cluster's criteria (criteria.go, labels.go, snapshot.go), selects the overlays
-// (select.go, require.go), merges them and their mixins as trees (merge.go, mixin.go, lost.go), fills in the
-// registry's defaults (defaults.go), checks the result (check.go, constraint.go) and orders it (order.go).
+// (select.go, require.go, slips.go), merges them and their mixins as trees (merge.go, mixin.go, lost.go), fills in
+// the registry's defaults (defaults.go), checks the result (check.go, constraint.go) and orders it (order.go).
 // [Read] takes a recipe from a file instead.
 package resolve
 
@@ -60,6 +60,7 @@ func Resolve(c *catalog.Catalog, q Query) (*Recipe, diag.List) {
 		warnNothingSelected(c, q.Snapshot, &cluster, &d)
 	}
 	q.warnMisspeltLabels(c, &d)
+	warnMisspeltCriteria(c, &cluster, &d)
 
 	r := assemble(c, cluster, selected, &d)
 	r.Metadata.Version = q.Version

@@ -3,6 +3,7 @@ package settings
 import (
 	"slices"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
@@ -60,4 +61,24 @@ func (f *Fleet) removeNulls(merged, own *yml.Node, spellings ...yml.Path) *yml.N
 		}
 	}
 	return merged
+}
+
+// warnMisspeltNulls reports a null that nearly names a key of the defaults. It removes nothing, and adds
+// an empty label instead.
+func (f *Fleet) warnMisspeltNulls(own *yml.Node, d *diag.List) {
+	for _, s := range f.settings {
+		if s.strategy != "merge" {
+			continue
+		}
+		inherited := f.Defaults.Get(s.key)
+		for _, entry := range own.Get(s.key).Entries() {
+			if !entry.Value.Is(yml.Null) || inherited.Get(entry.Key) != nil {
+				continue
+			}
+			if meant := diag.Nearest(entry.Key, inherited.Keys()); meant != "" && own.Get(s.key, meant) == nil {
+				d.Warnf(entry.Pos, "this removes nothing: the defaults' %s has no %s", s.key, entry.Key).
+					WithHint(`did you mean %q? For a label with an empty value, write ""`, meant)
+			}
+		}
+	}
 }

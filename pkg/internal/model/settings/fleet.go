@@ -73,6 +73,7 @@ func ParseFleet(src *diag.Source, d *diag.List) *Fleet {
 		f.checkChoices(entry, d)
 		f.checkPositive(entry, d)
 		checkSpellingsAgree(entry, d)
+		f.warnMisspeltNulls(entry, d)
 	}
 	return f
 }
