@@ -30,7 +30,7 @@ race:
 # Each fuzz target in turn, for FUZZTIME.
 fuzz:
 	grep -rE --include='*_test.go' -o '^func Fuzz[A-Za-z]+' ./pkg | while IFS=': ' read -r file _ target; do \
-	  go test -run '^$$' -fuzz "^$$target\$$" -fuzztime '$(FUZZTIME)' "$$(dirname "$$file")" || exit; \
+	  go test -run '^$$' -fuzz "^$$target\$$" -fuzztime '$(FUZZTIME)' -fuzzminimizetime 2s "$$(dirname "$$file")" || exit; \
 	done
 
 # The bundle's scripts go through shellcheck as they are generated, in a Go test.

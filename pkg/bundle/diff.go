@@ -77,6 +77,7 @@ func (b *Bundle) diffSide(ctx context.Context, cluster render.Cluster, options D
 		Releases:    newRenderer(ctx, cluster, charts).Plan(b.plan),
 		Files:       b.files,
 		Baseline:    b.baseline,
+		ScriptKeys:  b.deployer.ScriptKeys,
 	}
 }
 

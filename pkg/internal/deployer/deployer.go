@@ -50,6 +50,8 @@ type Deployer struct {
 	IgnoresInstall []string
 	// Reads names the flags of settings.DeployerSettings that it reads, and ParamsFlag if it reads those.
 	Reads []string
+	// ScriptKeys are the keys in its files that only call the bundle's scripts. diff passes over both.
+	ScriptKeys []string
 
 	// Arrange returns the plan with the folders and steps that the format needs. bundle.yaml records that plan.
 	Arrange func(p plan.Plan, d *diag.List) plan.Plan

@@ -39,6 +39,7 @@ func Deployer() deployer.Deployer {
 		NextStep:  func(path func(string) string) string { return "helmfile sync -f " + path(rootFile) },
 
 		IgnoresInstall: []string{"retries"},
+		ScriptKeys:     []string{"helmBinary", "hooks"},
 	}
 }
 

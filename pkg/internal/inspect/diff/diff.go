@@ -28,6 +28,8 @@ type Side struct {
 	Files       fileset.Set
 	// Baseline returns the files that the deployer writes from the releases alone, with no setting given.
 	Baseline func() fileset.Set
+	// ScriptKeys are the keys in its files that only call its scripts, and are no more compared than those.
+	ScriptKeys []string
 }
 
 // Result is what differs.
@@ -88,10 +90,12 @@ type comparison struct {
 	secrets secrets
 	// inNewBundle has the objects of the new bundle, whichever release holds them.
 	inNewBundle map[kube.ID]bool
+	scriptKeys  []string
 }
 
 func newComparison(before, after Side) comparison {
 	c := comparison{
+		scriptKeys:  after.ScriptKeys,
 		secrets:     secretsOf(slices.Concat(before.Releases, after.Releases)),
 		inNewBundle: map[kube.ID]bool{},
 	}

@@ -64,7 +64,7 @@ func (c comparison) file(path string, old, current fileSide) File {
 	before := fileTree{actual: trees[0], baseline: trees[1]}
 	after := fileTree{actual: trees[2], baseline: trees[3]}
 	fields := slices.DeleteFunc(changes(nil, before.actual, after.actual), func(field Change) bool {
-		return before.isBaselineAt(field.path) && after.isBaselineAt(field.path)
+		return c.callsScript(field.path) || before.isBaselineAt(field.path) && after.isBaselineAt(field.path)
 	})
 	file := File{Path: path, Change: Changed}
 	known := c.secrets.withSecretLines(before.actual, after.actual)
@@ -75,6 +75,10 @@ func (c comparison) file(path string, old, current fileSide) File {
 		file.Change = Removed
 	}
 	return file
+}
+
+func (c comparison) callsScript(path yml.Path) bool {
+	return slices.ContainsFunc(path, func(step yml.Step) bool { return slices.Contains(c.scriptKeys, step.Key) })
 }
 
 // fileSide is the texts of a bundle's files, without the numbers of its folders.
