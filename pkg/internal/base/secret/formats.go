@@ -31,7 +31,7 @@ func formatAt(text string) (length int, isSecret bool) {
 	switch {
 	case hasAnyPrefix(text, "$2a$", "$2b$", "$2x$", "$2y$", "$1$", "$5$", "$6$", "$7$", "$y$", "$apr1$", "$argon2",
 		"$scrypt$", "$pbkdf2", "pbkdf2_sha", "{SHA}", "{SSHA", "SCRAM-SHA-256$", "$$2a$$", "$$2y$$", "$$apr1$$",
-		"hooks.slack.com/services/", "discord.com/api/webhooks/", "webhook.office.com/"):
+		"hooks.slack.com/services/", "discord.com/api/webhooks/", "webhook.office.com/", "api.telegram.org/bot"):
 		length = until(text, 0, spaces+quotes)
 		return length, length >= shortestToken
 	case hasAnyPrefix(text, "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "glrt-", "xoxb-", "xoxp-",

@@ -10,25 +10,27 @@ const (
 	// endings end the name of a credential, also where no separator comes before them, as in PGPASSWORD.
 	endings = "password passwords passwd passphrase passcode secret token credential credentials apikey apikeys " +
 		"privatekey accesskey secretkey licensekey authkey dockerconfigjson dockercfg requirepass masterauth " +
-		"dbpass connectionstring"
+		"dbpass connectionstring storepass keypass bindpw rootpw authtok keytab"
 	// lastWords do so only as whole words: bypass and compass are none.
-	lastWords = "pass pwd pw psk pat creds salt pepper dsn"
+	lastWords = "pass pwd pw psk pat creds salt pepper dsn bearer hmac"
 	// keyKinds come before "key" where it is a credential, and not the key of a map or a label.
 	keyKinds = "api private access secret encryption encrypt signing license licence master client account auth app " +
 		"application session shared preshared ssh tls ssl hmac jwt storage admin routing service integration " +
-		"gossip cookie crypto root deploy write subscription unseal fernet consumer server ca"
+		"gossip cookie crypto root deploy write subscription unseal fernet consumer server ca munge"
 	// plainKeyKinds come before KEY in the name of a variable that holds no credential.
 	plainKeyKinds = "public pub label topology taint toleration annotation selector partition sort primary cache " +
 		"config configmap map index hash group id name"
+	// plainTokenKinds come before "token" where it is one of a language model.
+	plainTokenKinds = "bos eos pad unk sep cls"
 	// qualifiers may follow the name of a credential, as in SECRET_KEY_BASE.
 	qualifiers = "base b hash hashed value data string str plain plaintext text raw encoded pem json hex content " +
 		"contents old new previous current primary secondary prod production staging dev test ro rw"
 	// references end a name that refers to a credential, or says how it is kept.
 	references = "name names namespace ref refs enabled create type items mode path seconds audience optional " +
-		"annotations labels selector"
+		"annotations labels selector algorithm size policy encoding interval region backend"
 	// properties follow "password" in a name that describes one, beside the references.
-	properties = "file files key keys secret length len policy url uri env var command cmd dir field min max age " +
-		"expiry timeout method encryption algorithm auth authentication reset required job update complexity " +
+	properties = "file files key keys secret length len url uri env var command cmd dir field min max age " +
+		"expiry timeout method encryption auth authentication reset required job update complexity " +
 		"from source provider login hint placeholder"
 )
 
@@ -52,6 +54,9 @@ func IsName(name string) bool {
 		kind := words[len(words)-2]
 		isVariable := name == strings.ToUpper(name)
 		return isOneOf(kind, keyKinds) || isVariable && !isOneOf(kind, plainKeyKinds)
+	}
+	if last == "token" && len(words) > 1 && isOneOf(words[len(words)-2], plainTokenKinds) {
+		return false
 	}
 	return isOneOf(last, lastWords) || hasEnding(strings.Join(words, ""), endings)
 }

@@ -186,13 +186,10 @@ func (o *outline) addScalar(span Span) {
 		return
 	}
 	e.value = value
-	switch {
-	case e.isItem:
+	if e.isItem {
 		e.parent.lastItem = value
-	case e.key == "kind":
-		e.parent.children.Kind = value
-	case e.key == "name":
-		e.parent.children.Name = value
+	} else {
+		e.parent.children.add(e.key, value)
 	}
 }
 

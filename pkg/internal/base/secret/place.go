@@ -10,6 +10,8 @@ const (
 	Ordinary Place = iota
 	// inSchema lies in a CRD's schema, which names credentials and holds none.
 	inSchema
+	// inTLS is the map of a certificate, where "key" is the private one.
+	inTLS
 	// header has a credential if its value is a text.
 	header
 	// named lies at or under the name of a credential.
@@ -18,8 +20,37 @@ const (
 	inSecret
 )
 
-// Siblings are the values of the keys "kind" and "name" in the map that holds a key.
+// lastApplied is the annotation in which kubectl keeps a copy of an object, a Secret's data included.
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+// Siblings are the values of the key "kind", and of one of the nameKeys, in the map that holds a key.
 type Siblings struct{ Kind, Name string }
+
+// nameKeys name the value beside them, as in a variable, a parameter or a JSON patch.
+const nameKeys = "name Name key Key path parameterKey ParameterKey"
+
+// SiblingsOf returns the Siblings that a key depends on, given the text of each key in its map.
+func SiblingsOf(key string, textOf func(key string) string) Siblings {
+	siblings := Siblings{Kind: textOf("kind")}
+	if isValueKey(key) {
+		for name := range strings.SplitSeq(nameKeys, " ") {
+			siblings.add(name, textOf(name))
+		}
+	}
+	return siblings
+}
+
+// add notes the text of a key. Of several names, that of a credential counts.
+func (s *Siblings) add(key, text string) {
+	if key == "kind" {
+		s.Kind = text
+	}
+	if isOneOf(key, nameKeys) && !isSettingName(s.Name) {
+		s.Name = text
+	}
+}
+
+func isValueKey(key string) bool { return isOneOf(key, "value Value parameterValue ParameterValue") }
 
 // PlaceOf returns the place that keys lead to, as far as they alone tell.
 func PlaceOf(keys ...string) Place {
@@ -38,12 +69,14 @@ func (p Place) Key(key string, siblings Siblings) Place {
 		return inSchema
 	case p == inSecret, isData && siblings.Kind == "Secret", key == "stringData":
 		return inSecret
-	case IsName(key), key == "secrets", key == "value" && isSettingName(siblings.Name):
+	case IsName(key), key == "secrets", isValueKey(key) && isSettingName(siblings.Name):
 		return named
 	case p == named && !isReference(key):
 		return named
-	case isHeaderName(key):
+	case isHeaderName(key), p == inTLS && key == "key", key == lastApplied:
 		return header
+	case key == "tls", key == "ssl":
+		return inTLS
 	}
 	return Ordinary
 }
@@ -54,6 +87,9 @@ func (p Place) Item(previous, item string) Place {
 	if p < named && isSecretFlag(previous) && !isLongFlag(item) {
 		return named
 	}
+	if p < named && isUserFlag(previous) && hasPassword(item) {
+		return named
+	}
 	return p
 }
 
@@ -62,6 +98,14 @@ func (p Place) IsSecret() bool { return p >= header }
 
 // Hides reports whether a scalar at this place is a credential.
 func (p Place) Hides(value string) bool { return p.IsSecret() && isLiteral(value) }
+
+func isUserFlag(argument string) bool { return argument == "-u" || argument == "--user" }
+
+// hasPassword tells USER:PASSWORD from a user and the number of a group, and from an address.
+func hasPassword(argument string) bool {
+	_, password, _ := strings.Cut(argument, ":")
+	return strings.Trim(password, digits) != "" && !strings.HasPrefix(password, "//") && isLiteral(password)
+}
 
 func isReference(key string) bool {
 	words := wordsOf(key)

@@ -8,6 +8,8 @@ type settingScanner struct {
 	inProse bool
 	// previous is the name before the current one.
 	previous string
+	// property is the text of the last <name> element.
+	property string
 	// passwordFlag is the short flag that takes a password in the command that this line runs.
 	passwordFlag string
 }
@@ -42,6 +44,8 @@ func (s *settingScanner) remember(name string) {
 		s.passwordFlag = "-p"
 	case "redis-cli", "valkey-cli":
 		s.passwordFlag = "-a"
+	case "ipmitool":
+		s.passwordFlag = "-P"
 	}
 }
 
@@ -55,10 +59,25 @@ func (s *settingScanner) valueOf(name Span) Span {
 	switch {
 	case isAt(s.text, next, "=:"):
 		return s.assigned(name, next)
-	case isAt(s.text, name.Start-1, "<") && isAt(s.text, name.End, ">") && !s.inProse && IsName(word):
-		return s.valueAt(name.End+1, "<\n")
+	case isAt(s.text, name.Start-1, "<") && isAt(s.text, name.End, ">") && !s.inProse:
+		return s.inElement(name)
+	case strings.HasSuffix(s.text[:name.Start], "define('") && isAt(s.text, next, ",") && IsName(word):
+		return s.valueAt(skip(s.text, next+1, blanks), spaces+")")
 	case isAt(s.text, name.End, blanks):
 		return s.argumentOf(name, skip(s.text, name.End, blanks))
+	}
+	return Span{}
+}
+
+// inElement returns the text of an XML element that is named like a credential, or by a <name> before it.
+func (s *settingScanner) inElement(tag Span) Span {
+	word := tag.Of(s.text)
+	start := tag.End + 1
+	if word == "name" {
+		s.property = s.text[start:nameEnd(s.text, start)]
+	}
+	if IsName(word) || word == "value" && IsName(s.property) {
+		return s.valueAt(start, "<\n")
 	}
 	return Span{}
 }
@@ -111,7 +130,7 @@ func (s *settingScanner) argumentOf(name Span, start int) Span {
 		return Span{}
 	case word == s.passwordFlag, isSecretFlag(word):
 		return s.valueAt(skip(s.text, start, "\\"+spaces), spaces)
-	case (word == "-u" || word == "--user") && isAt(s.text, s.userEnd(start), ":"):
+	case (isUserFlag(word) || word == "auth" && s.previous == "stats") && isAt(s.text, s.userEnd(start), ":"):
 		return s.passwordAfter(s.userEnd(start))
 	case word == "Bearer" || word == "Basic":
 		return s.randomValueAt(start)
@@ -121,6 +140,8 @@ func (s *settingScanner) argumentOf(name Span, start int) Span {
 		return s.valueAt(start, spaces)
 	case s.isDirective(name, start):
 		return s.valueAt(start, spaces)
+	case (s.previous == "set" || strings.HasSuffix(s.previous, "_header")) && IsName(word):
+		return s.valueAt(s.afterScheme(start), spaces)
 	}
 	return Span{}
 }

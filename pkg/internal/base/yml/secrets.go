@@ -17,7 +17,8 @@ func (p Path) NamesSecret() bool { return (*Node)(nil).PlaceOf(p).IsSecret() }
 
 func (n *Node) placeBelow(place secret.Place, step Step) secret.Place {
 	if step.isKey() {
-		return place.Key(step.Key, secret.Siblings{Kind: n.Get("kind").Str(), Name: n.Get("name").Str()})
+		textOf := func(key string) string { return n.Get(key).Str() }
+		return place.Key(step.Key, secret.SiblingsOf(step.Key, textOf))
 	}
 	items := n.List()
 	if step.Index == 0 || step.Index >= len(items) {

@@ -103,6 +103,18 @@ func (r *Release) ObjectsWith(apis []kube.API) []Object {
 	return slices.Concat(r.chart.crds(request.Values).objects, other.objects)
 }
 
+// ObjectsAgain renders the release's chart a second time, to show what differs by chance.
+func (r *Release) ObjectsAgain() []Object {
+	if r.Output == nil || r.Err != nil {
+		return r.Objects
+	}
+	second := r.chart.templatesAgain(r.Request, r.Output)
+	if second.unchanged {
+		return r.Objects
+	}
+	return slices.Concat(r.chart.crds(r.Request.Values).objects, second.objects)
+}
+
 func (rr Renderer) render(r *Release, clusterAtItsTurn func() Cluster) {
 	switch content := r.Content.(type) {
 	case plan.Chart:
@@ -156,11 +168,8 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 	r.Objects = slices.Concat(crds.objects, first.objects)
 	r.Blanks = slices.Concat(crds.blanks, first.blanks)
 	r.Again = r.Objects
-	if !rr.Twice {
-		return nil
-	}
-	if second := chart.templatesAgain(r.Request, first.output); !second.unchanged {
-		r.Again = slices.Concat(crds.objects, second.objects)
+	if rr.Twice {
+		r.Again = r.ObjectsAgain()
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ const (
 	maxMarkdownDangers = 100
 	// maxMarkdownFiles leaves most of the room to the releases.
 	maxMarkdownFiles = 15_000
+	// maxMarkdownRelease is where a release is cut, so that even the longest shows how it starts.
+	maxMarkdownRelease = 40_000
 )
 
 // Markdown returns the differences as a pull-request comment. All that users wrote is in code blocks.
@@ -64,12 +66,21 @@ func (r *Result) markdownOutsideReleases() string {
 // markdown returns the release's folded section, or only its title if that needs more bytes than room.
 func (r *Release) markdown(room int) string {
 	title := fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(r.Name), r.Change)
-	body := codeBlock("namespace " + r.Namespace + "\n" + r.details(""))
+	body := codeBlock("namespace " + r.Namespace + "\n" + firstLines(r.details(""), maxMarkdownRelease))
 	section := fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n</details>\n", title, body)
 	if len(section) > room {
 		return "\n" + title + ", too long to show here\n"
 	}
 	return section
+}
+
+// firstLines returns the lines of a text that fit into some bytes, and counts the rest.
+func firstLines(text string, room int) string {
+	if len(text) <= room {
+		return text
+	}
+	end := strings.LastIndexByte(text[:room], '\n') + 1
+	return fmt.Sprintf("%sand %d more lines, too long to show here\n", text[:end], strings.Count(text[end:], "\n"))
 }
 
 // codeBlock fences a text with more backticks than it has in a row itself.

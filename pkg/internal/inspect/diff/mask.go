@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -42,13 +43,51 @@ func (s secrets) maskTree(before, after *yml.Node, found []Change) []Change {
 	if (kube.Object{Node: after}).IsCRD() {
 		return found // a schema names secrets, and holds none
 	}
+	for i, c := range found {
+		isOrdinary := !placeOf(c, before, after).IsSecret()
+		if c.hasLines() && isOrdinary && s.isIn(c, before, after) {
+			found[i].Lines = s.maskedLineChanges(c)
+		}
+	}
 	return mask(found, func(c Change) bool { return s.isIn(c, before, after) })
+}
+
+// maskedLineChanges returns the lines that differ, so that one password does not hide all changes to a file.
+func (s secrets) maskedLineChanges(c Change) []Change {
+	oldLines := splitLines(c.Old)
+	newLines := splitLines(c.New)
+	isSecret := s.secretLines(c.Old.Text, oldLines)
+	maps.Copy(isSecret, s.secretLines(c.New.Text, newLines))
+	return mask(lineChanges(oldLines, newLines), func(line Change) bool {
+		return isSecret[line.Old] || isSecret[line.New] || s.appearIn(line.Old) || s.appearIn(line.New) ||
+			s.containPartOf(line.Old) || s.containPartOf(line.New)
+	})
+}
+
+// secretLines returns those lines of a text that a credential touches.
+func (s secrets) secretLines(text string, lines []*yml.Node) map[*yml.Node]bool {
+	spans := secret.Merge(secret.InFile(text), s.stored.In(text), s.given.In(text))
+	found := map[*yml.Node]bool{}
+	start := 0
+	for _, line := range lines {
+		for len(spans) > 0 && spans[0].End <= start {
+			spans = spans[1:]
+		}
+		end := start + len(line.Text)
+		found[line] = len(spans) > 0 && spans[0].Start < end
+		start = end + len("\n")
+	}
+	return found
+}
+
+// placeOf returns the place of a change. Where a variable is renamed, one side's name speaks for both values.
+func placeOf(c Change, before, after *yml.Node) secret.Place {
+	return max(before.PlaceOf(c.path), after.PlaceOf(c.path))
 }
 
 // isIn reports whether a change between two trees shows a credential: a known one, or one by its place or looks.
 func (s secrets) isIn(c Change, before, after *yml.Node) bool {
-	// Where a variable is renamed, one side's name speaks for both values.
-	place := max(before.PlaceOf(c.path), after.PlaceOf(c.path))
+	place := placeOf(c, before, after)
 	return len(c.Old.Secrets(place))+len(c.New.Secrets(place)) > 0 || s.appearIn(c.Old) || s.appearIn(c.New)
 }
 

@@ -21,6 +21,34 @@ func TestAFileThatIsComparedByLinesIsMasked(t *testing.T) {
 	}
 }
 
+func TestALongTextShowsWhatDiffers(t *testing.T) {
+	filler := strings.Repeat("a: b\n", 40)
+	for _, c := range []struct{ before, after, want string }{
+		{filler + "c: 1\n" + filler, filler + "c: 2\n" + filler, `~ line 41: "c: 1" -> "c: 2"`},
+		{filler + "c\nd", "new\n" + filler + "d", "+ line 1: \"new\"\n        - line 41: \"c\"\n"},
+		{filler + "c\nd", filler + "d\nc", "- line 41: \"c\"\n        + line 42: \"c\"\n"},
+		{strings.Repeat("é", 200) + "on", strings.Repeat("é", 200) + "off", `éoff"`},
+		{"token: zq1\nport: 1", "token: zq2\nport: 2", `~ line 2: "port: 1" -> "port: 2"`},
+		{"token: |\n  zq1\n", "token: |\n  zq2\n", `~ line 2: "(masked)" -> "(masked, new)"`},
+	} {
+		got := diff.Fields(yml.From(map[string]any{"f": c.before}), yml.From(map[string]any{"f": c.after}))
+		if !strings.Contains(got, c.want) || strings.Contains(got, "zq") {
+			t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
+		}
+	}
+}
+
+func TestMarkdownShowsTheStartOfALongRelease(t *testing.T) {
+	release := diff.Release{Name: "web", Change: diff.Changed}
+	for range 10_000 {
+		release.Values = append(release.Values, diff.Change{Path: "size", New: yml.From("big")})
+	}
+	got := (&diff.Result{Releases: []diff.Release{release}}).Markdown()
+	if !strings.Contains(got, `+ size: "big"`) || !strings.Contains(got, "more lines") || len(got) > 65_536 {
+		t.Errorf("got %d bytes, which start with:\n%.200s", len(got), got)
+	}
+}
+
 func TestDriftIsMasked(t *testing.T) {
 	pod := func(word string) *yml.Node {
 		variable := map[string]any{"name": "DB_PASS", "value": "zq" + word}

@@ -89,6 +89,7 @@ func (p releasePair) comparesChartObject(o objectPair) bool {
 func (c comparison) compareObjects(out *Release, p releasePair) {
 	// Finding these searches every object, and most releases have no field to mask.
 	releaseSecrets := sync.OnceValue(func() secrets { return c.secrets.withSecretValues(p.before, p.after) })
+	again := renderAgain(p.after)
 
 	for _, o := range p.differingObjects() {
 		object := Object{Kind: o.id.Kind, Name: o.id.Name, Namespace: o.id.Namespace}
@@ -100,6 +101,7 @@ func (c comparison) compareObjects(out *Release, p releasePair) {
 			out.Dangers = append(out.Dangers, c.removalDangers(o.id, o.before)...)
 		default:
 			fields := changes(nil, o.before.Node, o.after.Node)
+			again.markRandom(o.id, fields)
 			if out.Change != Moved {
 				out.Dangers = append(out.Dangers, immutableDangers(o.before, fields)...)
 			}

@@ -107,9 +107,26 @@ func writeChanges(b *strings.Builder, indent string, changes []Change) {
 		case c.New == nil:
 			writeLine(b, "%s- %s: %s", indent, c.Path, c.Old)
 		default:
-			writeLine(b, "%s~ %s: %s -> %s", indent, c.Path, c.Old, c.New)
+			writeReplacement(b, indent, c)
 		}
 	}
+}
+
+// writeReplacement shows the parts of two values that differ, also where they are too long to show whole.
+func writeReplacement(b *strings.Builder, indent string, c Change) {
+	remark := ""
+	if c.Random {
+		remark = " (random at each render)"
+	}
+	lines := c.Lines
+	if c.hasLines() && (isLong(c.Old) || isLong(c.New)) {
+		lines = lineChanges(splitLines(c.Old), splitLines(c.New))
+		writeLine(b, "%s~ %s:%s", indent, c.Path, remark)
+	} else {
+		before, after := c.fromFirstDifference()
+		writeLine(b, "%s~ %s: %s -> %s%s", indent, c.Path, before, after, remark)
+	}
+	writeFields(b, indent+"    ", lines)
 }
 
 // writeLine keeps a key or name from breaking out of its line.

@@ -11,6 +11,10 @@ type Change struct {
 	Path string    `json:"path"`
 	Old  *yml.Node `json:"old,omitempty"`
 	New  *yml.Node `json:"new,omitempty"`
+	// Lines are those that differ in a text that is masked for a credential in some line.
+	Lines []Change `json:"lines,omitempty"`
+	// Random is true for a field that the new chart gives another value each time, as a generated password.
+	Random bool `json:"random,omitempty"`
 
 	path yml.Path
 }

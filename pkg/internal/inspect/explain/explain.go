@@ -91,6 +91,9 @@ func newValue(path string, nodes []*yml.Node) Value {
 
 // shown returns an origin of the value, without a credential that the user has not asked for.
 func (v Value) shown(o Origin) Origin {
+	if o.Line == 0 { // one flag may set a credential beside this value
+		o.File = secret.Replace(o.File, secret.InArgument(o.File))
+	}
 	if !v.unasked || len(o.Value.Secrets(v.place)) == 0 {
 		return o
 	}
