@@ -97,7 +97,10 @@ func (p Place) Item(previous, item string) Place {
 func (p Place) IsSecret() bool { return p >= header }
 
 // Hides reports whether a scalar at this place is a credential.
-func (p Place) Hides(value string) bool { return p.IsSecret() && isLiteral(value) }
+func (p Place) Hides(value string) bool {
+	namesFile := p == header && (strings.HasSuffix(value, ".key") || strings.HasSuffix(value, ".pem"))
+	return p.IsSecret() && isLiteral(value) && !namesFile
+}
 
 func isUserFlag(argument string) bool { return argument == "-u" || argument == "--user" }
 

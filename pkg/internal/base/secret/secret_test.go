@@ -93,6 +93,7 @@ func TestWhatIsNoCredential(t *testing.T) {
 		"auth:\n  user: me",
 		"privateKey: {algorithm: ECDSA, size: 256, rotationPolicy: Always}",
 		"eos_token: end",
+		"tls: {key: /certs/tls.key}",
 		"db: postgres://me@db/app?sslmode=require",
 		"openAPIV3Schema:\n  properties:\n    password:\n      description: what it is",
 		"image: r.example:5000/vault-token:1.2@sha256:abc",
