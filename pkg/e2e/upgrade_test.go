@@ -125,3 +125,40 @@ func TestHelmfileUpgradeKeepsDataAndTakesFieldsBack(t *testing.T) {
 		s.removalLives(widget)
 	})
 }
+
+func TestOwnersOfDataAreKept(t *testing.T) {
+	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
+		s := newSite(t, helm)
+		const next = "---\n"
+		last := configMap("last", "a: b")
+		s.removalBundle("old", s.namespace, removalPart{name: "app", objects: configMap("first", "a: b") + next + last})
+		s.removalBundle("new", s.namespace, removalPart{name: "app", objects: last})
+		s.Run("old/deploy.sh", "--no-wait", "--retries", "0")
+		for _, name := range []string{"first", "last"} {
+			uid := s.Run("kubectl", "get", "configmap", name, "-n", s.namespace, "-o", "jsonpath={.metadata.uid}")
+			owner := "{apiVersion: v1, kind: ConfigMap, name: " + name + ", uid: '" + uid.Stdout + "'}"
+			s.removalApply(removalClaim(name + ", ownerReferences: [" + owner + "]"))
+		}
+
+		removalSays(t, s.Run("new/deploy.sh", "--no-wait", "--retries", "0"), ": ConfigMap first")
+		removalSays(t, s.Run("new/undeploy.sh"), ": ConfigMap last")
+		s.wantAbsent(s.namespace, "configmaps/app")
+		for _, name := range []string{"first", "last"} {
+			s.object(s.namespace, "configmaps/"+name)
+			s.object(s.namespace, "persistentvolumeclaims/"+name)
+		}
+	})
+}
+
+func TestRemovalAfterAFailedUpgradeLeavesNothing(t *testing.T) {
+	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
+		s := newSite(t, helm)
+		s.removalBundle("old", s.namespace, removalPart{name: "app", objects: configMap("dropped", "a: b")})
+		s.removalBundle("new", s.namespace, removalPart{name: "app", objects: configMap("Invalid", "a: b")})
+		s.Run("old/deploy.sh", "--no-wait", "--retries", "0")
+		wantFailure(t, s.Try("new/deploy.sh", "--no-wait", "--retries", "0"), "is invalid")
+
+		s.Run("new/undeploy.sh")
+		s.wantAbsent(s.namespace, "configmaps/dropped")
+	})
+}

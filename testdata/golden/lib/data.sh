@@ -8,7 +8,7 @@ keeping_data() { # ID COMMAND...: runs an install or upgrade. Only then is it kn
   "${@:2}" || return
   [[ -z $held ]] || $dry_run && return
   now=$(objects_of "$1") || return
-  mark_kept_objects "$1" "$(awk '!seen[$1, $2, $3]++ && NR > FNR' <(echo "$now") - <<<"$held")"
+  mark_kept_objects "$1" "$(without "$held" "$now")"
 }
 
 # keep_data ID [OBJECTS that will stay]: an upgrade or rollback deletes what its chart lacks, unless
@@ -47,11 +47,9 @@ mark_kept_objects() {
 keep_claims() { # ID OBJECTS
   local kind name namespace action
   while read -r kind name namespace action; do
-    if $dry_run && [[ $kind == PersistentVolumeClaim ]]; then
-      mark_claim "$1" "$name" "$namespace"
-    elif [[ $kind == StatefulSet.apps && $action == delete ]]; then
-      keep_statefulset_claims "$1" "$name" "$namespace" || return
-    fi
+    $dry_run && [[ $kind == PersistentVolumeClaim ]] && mark_claim "$1" "$name" "$namespace"
+    [[ $kind == StatefulSet.apps && $action == delete ]] || continue
+    keep_statefulset_claims "$1" "$name" "$namespace" || return
   done <<<"$2"
 }
 

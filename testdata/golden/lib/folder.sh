@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1091,SC2034,SC2046,SC2086,SC2154 # For the scripts in a step's folder.
+# shellcheck shell=bash disable=SC1091,SC2015,SC2034,SC2046,SC2086,SC2154 # For the scripts in a step's folder.
 # Loading it picks the cluster, enters that folder and reads its upstream.env. deploy.sh passes its
 # options down in the AICR_ variables.
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh" || exit 4
@@ -41,8 +41,7 @@ with_options() {
     [[ $previous == --namespace ]] && namespace=$word
     [[ $word =~ ^bundle.aicr/name=([^,]+) ]] && bundle=${BASH_REMATCH[1]}
     previous=$word
-    # Helm 4 would erase the labels of a namespace that exists.
-    if [[ $word == --create-namespace ]]; then
+    if [[ $word == --create-namespace ]]; then # Helm 4 would erase an existing namespace's labels.
       found=$(kubectl get namespace "$namespace" --ignore-not-found -o name)
       has "${found#*/} ${AICR_PRINTED:-}" "$namespace" && continue
     fi
@@ -56,9 +55,7 @@ with_options() {
 apply_namespaces() { # FILE FIELD-MANAGER: overrides another step's label, but no stranger's.
   local apply=(kubectl apply --server-side --field-manager "$2" -f "$1") conflicts
   conflicts=$("${apply[@]}" --dry-run=server 2>&1 | grep -Eo 'conflicts? with "[^"]*' || true)
-  if [[ -n ${AICR_RELABEL:-} ]] || ! grep -qv "\"${2%/*}/" <<<"$conflicts"; then
-    apply+=(--force-conflicts)
-  fi
+  [[ -z ${AICR_RELABEL:-} ]] && grep -qv "\"${2%/*}/" <<<"$conflicts" || apply+=(--force-conflicts)
   run "${apply[@]}" ${DRY_RUN_FLAG:+--dry-run=server}
 }
 

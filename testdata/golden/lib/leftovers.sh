@@ -87,8 +87,7 @@ namespace_user() { # NAME IDS: prints something in it that is no part of those r
   managers=$(field_managers namespace "$1") || return
   for manager in $managers; do
     [[ $manager =~ ^aicr/([^/]*) && $manager != "aicr/$bundle/"* ]] || continue
-    echo "bundle ${BASH_REMATCH[1]}"
-    return
+    echo "bundle ${BASH_REMATCH[1]}" && return
   done
   foreign_object "$1" "$2"
 }
@@ -114,7 +113,6 @@ foreign_object() { # NAMESPACE IDS
     fi
     [[ $kind == PersistentVolumeClaim || ($owner == '<none>' && $hook == '<none>') ]] || continue
     has "$2" "$release_ns/$release" && continue
-    echo "$kind $name"
-    return
+    echo "$kind $name" && return
   done <<<"$objects"
 }

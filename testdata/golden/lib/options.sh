@@ -27,12 +27,8 @@ set_shared_option() {
       [[ $2 == *[!0-9]* ]] || timeout+=s
       [[ $timeout =~ ^([0-9]+[hms])+$ && $2 == *[1-9]* ]] ||
         die 1 "$1 needs seconds or a duration, such as 90 or 15m" ;;
-    -h | --help)
-      echo "$usage"
-      exit ;;
-    *)
-      say "$usage"
-      die 1 "unknown argument: $1" ;;
+    -h | --help) echo "$usage" && exit ;;
+    *) say "$usage" && die 1 "unknown argument: $1" ;;
   esac
 }
 

@@ -32,16 +32,13 @@ find_our_releases() {
 }
 
 report_stale() {
-  local id target hint="They may be another bundle's that has no --name either."
+  local id target state hint="They may be another bundle's that has no --name either."
   for id in $stale; do
     target=$(namespace_of "${id#*/}")
-    if [[ -n $target ]]; then
-      say "Release ${id#*/} has moved from namespace ${id%/*} to $target," \
-        "and the old one is still installed."
-    else
-      say "Release ${id#*/} in namespace ${id%/*} has this bundle's label," \
-        "but is no longer in the bundle."
-    fi
+    state="has moved from namespace ${id%/*} to $target, and the old one is still installed"
+    [[ -n $target ]] ||
+      state="in namespace ${id%/*} has this bundle's label, but is no longer in the bundle"
+    say "Release ${id#*/} $state."
     say "  For a helm uninstall that keeps its data: $(how_to_remove "$id")"
   done
   $named && hint='--prune removes them all.'

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # Uninstalls releases. A function that fails explains it in $reason.
 visited='' kept='' failures=''
-add_failure() { failures+=$'\n'"  $1"; }
+add_failure() { failures+=$'\n'"  $1" kept+=${2:+ $2}; } # MESSAGE [ID of a release that stays]
 
 dependents_of() { # ID: prints the releases that need it. A stale one says so in its labels.
   local i labelled id
@@ -23,14 +23,11 @@ remove_after_dependents() { # ID: a release stays while one that needs it does.
   for id in $dependents; do
     has "$to_remove" "$id" && remove_after_dependents "$id"
     has "$kept" "$id" || continue
-    kept+=" $1"
-    add_failure "$1 is kept, because $id needs it"
+    add_failure "$1 is kept, because $id needs it" "$1"
     return
   done
   say "==> removing release ${1#*/} from namespace ${1%/*}"
-  remove_release "$1" && return
-  kept+=" $1"
-  add_failure "$1: $reason"
+  remove_release "$1" || add_failure "$1: $reason" "$1"
 }
 
 remove_release() { # ID
@@ -48,6 +45,15 @@ remove_release() { # ID
       --wait --timeout "$timeout" ${HELM_DEBUG_FLAG:+--debug} >&2 || return
   fi
   $dry_run || helm uninstall "$release" --namespace "$namespace" >/dev/null
+}
+
+delete_objects() { # ID OBJECTS: for those that a failed upgrade dropped, which Helm would overlook.
+  local kind name namespace action
+  while read -r kind name namespace action; do
+    [[ $action == delete ]] || continue
+    [[ $(get "$holder_field$policy_field" "$kind" "$name" -n "$namespace") != "$1" ]] ||
+      change kubectl delete "$kind" "$name" -n "$namespace" --timeout "$timeout" || return
+  done <<<"$2"
 }
 
 await_deletion() { # OBJECTS
@@ -82,10 +88,11 @@ refuse_shared_namespaces() { # OBJECTS: fails if the chart owns a namespace that
 # detach_data ID OBJECTS: takes namespaces, CRDs and volumes out of the release. Only an upgrade
 # honours a live object's keep, so this upgrades the release to a chart of its other objects.
 detach_data() {
-  local release=${1#*/} namespace=${1%/*} objects flags=(--no-hooks --reset-values)
-  mark_kept_objects "$1" "$2" "$(namespace_of "$release")" || return
-  holds_data "$2" || return 0
+  local release=${1#*/} namespace=${1%/*} objects held flags=(--no-hooks --reset-values)
   keep_data "$1" "$2" || return
+  mark_kept_objects "$1" "$(without "$held" '')" "$(namespace_of "$release")" || return
+  delete_objects "$1" "$(without "$held" "$2")" || return
+  holds_data "$2" || return 0
   write_chart remains '{{ .Files.Get "objects" }}'
   objects=$(helm get manifest "$release" --namespace "$namespace") || return
   objects+=$'\n'$(helm get hooks "$release" --namespace "$namespace") || return

@@ -17,8 +17,7 @@ steps_named() { # NAMES: prints each step that one of the comma-separated names 
     found=''
     for i in "${!folders[@]}"; do
       has "${folders[i]} ${folders[i]}/ ${folders[i]%%-*} $((i + 1))" "$name" ||
-        has "${releases[i]} ${components[i]}" "$name" || continue
-      found+="$i "
+        has "${releases[i]} ${components[i]}" "$name" && found+="$i "
     done
     [[ -n $name && -n $found ]] || die 1 "there is no step '$name'; the steps are: ${folders[*]}"
     printf '%s' "$found"
@@ -37,12 +36,12 @@ choose_steps() {
 
 run_step() { # STEP
   local -x AICR_ADOPT='' AICR_RELABEL=''
-  local folder=${folders[$1]} limit=${retries:-${retry_limits[$1]}} attempt status pause
+  local folder=${folders[$1]} limit=${retries:-${retry_limits[$1]}} attempt status pause on_stop=''
+  $dry_run || on_stop="mark_new_objects $1"
   take_over "$1" || return
   for ((attempt = 1; ; attempt++)); do
     status=0
-    # In a pipeline, the script would be out of the reach of stop.
-    tee "$work/log" <"$work/stderr" >&2 &
+    tee "$work/log" <"$work/stderr" >&2 & # In a pipeline, the script would be out of stop's reach.
     stoppable "$BASH" "$root/$folder/install.sh" 2>"$work/stderr" || status=$?
     wait
     # Whoever pastes the printed commands will have made these namespaces by the next step.

@@ -6,8 +6,7 @@ take_over() {
   local id=${ids[$1]} namespace holder
   if has "$pending" "$id"; then
     recover_release "$id" || return
-    # A rollback can bring back a revision from before the release was adopted.
-    AICR_ADOPT=yes
+    AICR_ADOPT=yes # A rollback can bring back a revision from before the release was adopted.
   fi
   if has "$unlabelled" "$id"; then
     AICR_ADOPT=yes AICR_RELABEL=yes

@@ -12,8 +12,7 @@ verify_bundle() (
   for folder in ${folders[@]+"${folders[@]}"}; do
     [[ -f $folder/install.sh ]] || die 4 "$folder/install.sh is missing; $rebuild"
   done
-  # Helm would pack a stray file into the folder's chart.
-  for folder in [0-9][0-9][0-9]-*; do
+  for folder in [0-9][0-9][0-9]-*; do # Helm would pack a stray file into the folder's chart.
     [[ -d $folder ]] || continue
     files=$(find -H "$folder" ! -type d)
     file=$(grep -aFxv -m 1 -f <(cut -c 67- checksums.txt) <<<"$files") || (($? == 1)) # 1: no stray

@@ -423,6 +423,10 @@ func TestASignalReachesHelm(t *testing.T) {
 			if cmd.ProcessState.ExitCode() != 143 || len(d.calls("stopped")) != 1 {
 				t.Errorf("%v, after %q", err, d.calls("helm|stopped"))
 			}
+			// Once before the first step, and once to mark what the stopped step has made.
+			if listings := d.calls("kubectl .*get namespaces,crds"); test.script == "deploy.sh" && len(listings) < 2 {
+				t.Errorf("what the step made is not looked for: %q", listings)
+			}
 		})
 	}
 }

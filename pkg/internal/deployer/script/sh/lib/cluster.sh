@@ -58,9 +58,5 @@ pasteable() { # COMMAND...: prints the command so that it reaches this cluster f
 }
 
 change() { # COMMAND...: runs a command that changes the cluster. A dry run only prints it.
-  if $dry_run; then
-    pasteable "$@"
-  else
-    "$@" >&2
-  fi
+  if $dry_run; then pasteable "$@"; else "$@" >&2; fi
 }

@@ -26,8 +26,10 @@ stoppable() { # PROGRAM...: Bash would hold a signal back until a foreground pro
   wait "$child"
 }
 
-stop() { # STATUS: lets the running program end in order. Helm then leaves no release pending.
+stop() { # STATUS: lets the program end, so that no release stays pending, and runs $on_stop.
+  local finish=${on_stop:-true} on_stop='' # A second signal must not start it again.
   [[ -n $child ]] && kill "$child" 2>/dev/null && wait "$child" || true
+  ($finish) || true
   exit "$1"
 }
 trap 'stop 130' INT

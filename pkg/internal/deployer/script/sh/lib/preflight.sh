@@ -38,8 +38,7 @@ check_release() { # ID
   elif has "$pending" "$1" && ! $recover; then
     refuse "$name is pending or half removed: another operation is in progress, or was killed;" \
       "once no other Helm runs, --recover clears it"
-  elif has "$uninstalled" "$1"; then
-    # Helm would report success on objects that are about to vanish.
+  elif has "$uninstalled" "$1"; then # Helm would report success on objects that are about to go.
     refuse "$name is still being removed; finish that first: $(how_to_remove "$1")"
   fi
 }
