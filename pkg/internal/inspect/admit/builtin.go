@@ -58,6 +58,14 @@ func (v *validator) validateKind(o kube.Object, root *field) {
 		v.validateBinding(root, o.Kind() == "RoleBinding")
 	case "storage.k8s.io/StorageClass":
 		v.validateStorageClass(root)
+	case "storage.k8s.io/CSIDriver":
+		v.oneOf(spec.child("fsGroupPolicy"), "File", "None", "ReadWriteOnceWithFSType")
+	case "discovery.k8s.io/EndpointSlice":
+		v.validateEndpointSlice(root)
+	case "networking.k8s.io/IngressClass":
+		v.hasFormat(spec.child("controller"), domainPath())
+	case "admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding":
+		v.validatePolicyBinding(spec)
 	case "scheduling.k8s.io/PriorityClass":
 		v.validatePriorityClass(root)
 	case "node.k8s.io/RuntimeClass":
@@ -84,6 +92,9 @@ func (v *validator) validateKind(o kube.Object, root *field) {
 
 func (v *validator) validateCoreKind(kind string, root *field) {
 	spec := root.child("spec")
+	for _, finalizer := range root.child("metadata", "finalizers").children() {
+		v.validateCoreFinalizer(finalizer)
+	}
 	switch kind {
 	case "Namespace":
 		v.validatePodSecurityLabels(root.child("metadata", "labels"))
@@ -93,6 +104,12 @@ func (v *validator) validateCoreKind(kind string, root *field) {
 		v.validateSecret(root)
 	case "Service":
 		v.validateService(spec)
+	case "Endpoints":
+		v.validateEndpoints(root)
+	case "ResourceQuota":
+		v.validateQuota(spec)
+	case "LimitRange":
+		v.validateLimitRange(spec)
 	case "PersistentVolumeClaim":
 		v.validateClaim(spec)
 	case "PersistentVolume":

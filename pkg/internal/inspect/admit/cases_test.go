@@ -40,7 +40,64 @@ func (c change) object(t *testing.T) kube.Object {
 func changes() []change {
 	return slices.Concat(
 		podChanges(), workloadChanges(), networkChanges(), otherChanges(), crdChanges(), customResourceChanges(),
+		metadataChanges(), quotaChanges(), plumbingChanges(),
 	)
+}
+
+func metadataChanges() []change {
+	const owners = "metadata.ownerReferences"
+	return []change{
+		{configMap, "metadata.finalizers", "[cleanup, orphan, a.io/b]", "invalid-object $[0]"},
+		{configMap, owners, "[{apiVersion: v1, kind: Pod, name: p}]", "invalid-object $[0].uid"},
+		{configMap, owners, "[{apiVersion: v1, kind: Pod, name: p, uid: u}]", ""},
+	}
+}
+
+func quotaChanges() []change {
+	const quota = `{apiVersion: v1, kind: ResourceQuota, metadata: {name: a}, spec: {hard: {pods: 1}}}`
+	const limits = `
+{apiVersion: v1, kind: LimitRange, metadata: {name: a}, spec: {limits: [{type: Container, max: {cpu: 1}}]}}`
+	return []change{
+		{quota, "spec.hard.gpu", "1", "invalid-object $"},
+		{quota, "spec.hard", "{requests.nvidia.com/gpu: 1, requests.hugepages-2Mi: 2Mi, limits.cpu: 1}", ""},
+		{
+			quota, "spec.scopeSelector.matchExpressions", "[{scopeName: PriorityClass, operator: In}]",
+			"invalid-object $[0].values",
+		},
+		{limits, "spec.limits[0].min.cpu", "2", "invalid-object $"},
+		{limits, "spec.limits[0].min.cpu", "500m", ""},
+	}
+}
+
+func plumbingChanges() []change {
+	const (
+		driver    = `{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: a}, spec: {}}`
+		endpoints = `{apiVersion: v1, kind: Endpoints, metadata: {name: a}}`
+		slice     = `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: a}, addressType: IPv4}`
+	)
+	const class = `
+{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: a}, spec: {controller: a.io/b}}`
+	const indexedJob = `
+apiVersion: batch/v1
+kind: Job
+metadata: {name: a}
+spec: {completionMode: Indexed, template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}`
+	const policyBinding = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: a}
+spec: {policyName: a, validationActions: [Deny]}`
+	return []change{
+		{driver, "spec.fsGroupPolicy", "file", "invalid-object $"},
+		{class, "spec.controller", "nginx", "invalid-object $"},
+		{endpoints, "subsets", "[{addresses: [{ip: db.example.com}]}]", "invalid-object $[0].addresses[0].ip"},
+		{slice, "endpoints", "[{addresses: [db.example.com]}]", "invalid-object $[0].addresses[0]"},
+		{slice, "endpoints", "[{addresses: [10.0.0.1]}]", ""},
+		{secret, "type", "kubernetes.io/basic-auth", "invalid-object data.password"},
+		{claim, "spec.accessModes", "[ReadWriteOnce, ReadWriteOncePod]", "invalid-object $[1]"},
+		{indexedJob, "spec.parallelism", "2", "invalid-object spec.completions"},
+		{policyBinding, "spec.validationActions", "null", "invalid-object $"},
+	}
 }
 
 func podChanges() []change {

@@ -37,6 +37,10 @@ func (v *validator) validateSecret(root *field) {
 	case corev1.SecretTypeTLS:
 		v.requireSecretKey(root, corev1.TLSCertKey)
 		v.requireSecretKey(root, corev1.TLSPrivateKeyKey)
+	case corev1.SecretTypeBasicAuth:
+		if data.Get(corev1.BasicAuthUsernameKey) == nil && stringData.Get(corev1.BasicAuthUsernameKey) == nil {
+			v.requireSecretKey(root, corev1.BasicAuthPasswordKey)
+		}
 	case corev1.SecretTypeSSHAuth:
 		v.requireSecretKey(root, corev1.SSHAuthPrivateKey)
 	case corev1.SecretTypeDockerConfigJson:

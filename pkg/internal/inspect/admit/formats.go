@@ -100,6 +100,11 @@ func webhookName() format {
 	return format{accepts: accepts, description: "a domain of at least three parts"}
 }
 
+func domainPath() format {
+	accepts := func(s string) bool { return len(validation.IsDomainPrefixedPath(nil, s)) == 0 }
+	return format{accepts: accepts, description: "a domain and a path, such as example.com/ingress"}
+}
+
 func httpsURL() format {
 	accepts := func(s string) bool { return strings.HasPrefix(strings.ToLower(s), "https://") }
 	return format{accepts: accepts, description: "an https URL"}

@@ -50,6 +50,25 @@ func (v *validator) validateMetadata(metadata *field, nameFormat format) {
 	for _, finalizer := range metadata.child("finalizers").children() {
 		v.hasFormat(finalizer, labelKey())
 	}
+	for _, owner := range metadata.child("ownerReferences").children() {
+		for _, key := range []string{"apiVersion", "kind", "name"} {
+			v.require(owner.child(key))
+		}
+		// A template can only get a uid from lookup, which finds nothing here and leaves the key empty.
+		if uid := owner.child("uid"); uid.Node == nil {
+			v.require(uid)
+		}
+	}
+}
+
+// validateCoreFinalizer applies the core group's rule that only Kubernetes' own finalizers have no domain.
+func (v *validator) validateCoreFinalizer(finalizer *field) {
+	name := finalizer.Str()
+	isStandard := name == "kubernetes" || name == metav1.FinalizerOrphanDependents ||
+		name == metav1.FinalizerDeleteDependents
+	if labelKey().accepts(name) && !isStandard && !strings.Contains(name, "/") {
+		v.fail(finalizer, "is %q, and needs a domain, as in example.com/%s", name, name)
+	}
 }
 
 func (v *validator) validateLabels(labels *field) {

@@ -1,5 +1,7 @@
 package admit
 
+import "slices"
+
 func (v *validator) validateClaim(spec *field) {
 	v.validateVolumeAccess(spec)
 	storage := spec.child("resources", "requests", "storage")
@@ -25,6 +27,10 @@ func (v *validator) validateVolumeAccess(spec *field) {
 	v.require(modes)
 	for _, mode := range modes.children() {
 		v.requireOneOf(mode, "ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")
+		isOther := func(other string) bool { return other != mode.Str() }
+		if mode.Str() == "ReadWriteOncePod" && slices.ContainsFunc(stringsOf(modes.Node), isOther) {
+			v.fail(mode, "cannot be combined with another mode")
+		}
 	}
 	v.oneOf(spec.child("volumeMode"), "Filesystem", "Block")
 	v.hasFormat(spec.child("storageClassName"), dnsSubdomain())

@@ -35,3 +35,12 @@ func (v *validator) validateWebhookClient(client *field) {
 		v.hasFormat(service.child("path"), absolutePath())
 	}
 }
+
+func (v *validator) validatePolicyBinding(spec *field) {
+	v.require(spec.child("policyName"))
+	actions := spec.child("validationActions")
+	v.require(actions)
+	for _, action := range actions.children() {
+		v.oneOf(action, "Deny", "Warn", "Audit")
+	}
+}

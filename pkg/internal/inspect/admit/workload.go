@@ -127,6 +127,12 @@ func (v *validator) validateSchedule(schedule *field) {
 
 func (v *validator) validateJob(spec *field) {
 	v.notNegative(spec, "parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished")
+	v.oneOf(spec.child("completionMode"), "NonIndexed", "Indexed")
+	// Without either number, both default to 1.
+	isUncounted := spec.child("parallelism").isSet() && !spec.child("completions").isSet()
+	if isUncounted && spec.Get("completionMode").Str() == "Indexed" {
+		v.fail(spec.child("completions"), "is required in an Indexed Job")
+	}
 	if spec.Get("manualSelector").IsTrue() {
 		return
 	}

@@ -31,6 +31,7 @@ const (
 const (
 	DeadValue        = "dead-value"
 	DeadPath         = "dead-scheduling-path"
+	HookVolume       = "hook-volume"
 	LuckyOrder       = "lucky-order"
 	StaleAddress     = "stale-address"
 	UnstableOutput   = "unstable-output"
@@ -41,7 +42,7 @@ const (
 func warningCodes() []string {
 	return []string{
 		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, flatten.PlainSecretCode,
-		flatten.LaterCRDCode, render.MisprintCode,
+		flatten.LaterCRDCode, render.MisprintCode, HookVolume,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
 		admit.PodSecurity,

@@ -137,6 +137,7 @@ func (c *cluster) reportUnnamedHook(r *render.Release, o render.Object) {
 // checkLaterHooks looks at the hooks of upgrades and removals, which will fail just as surely, only later.
 func (c *cluster) checkLaterHooks(r *render.Release, hooks []render.Object) {
 	for _, o := range hooks {
+		c.checkHookVolume(r, o)
 		if isTestHook(o) || runsAtInstall(o) {
 			continue
 		}
@@ -145,4 +146,17 @@ func (c *cluster) checkLaterHooks(r *render.Release, hooks []render.Object) {
 			c.checkPodSecurity(r, o)
 		}
 	}
+}
+
+// checkHookVolume warns of a volume that each upgrade replaces. One that goes once the hooks have
+// succeeded is scratch space.
+func (c *cluster) checkHookVolume(r *render.Release, o render.Object) {
+	isVolume := o.Kind() == "PersistentVolumeClaim" || o.Kind() == "PersistentVolume"
+	runsAtUpgrade := runsAt(o, "pre-upgrade") || runsAt(o, "post-upgrade")
+	if !isVolume || !runsAtUpgrade || !hasDeletePolicy(o, beforeHookCreation) || hasDeletePolicy(o, hookSucceeded) {
+		return
+	}
+	e := c.objectError(HookVolume, r, o, namePath(), "it is a hook, so every upgrade deletes it with its data")
+	e.WithHint("remove its %s annotation; a resource policy does not protect a hook", kube.HookAnnotation)
+	e.Severity = diag.Warning
 }

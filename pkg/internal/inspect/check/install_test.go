@@ -25,6 +25,11 @@ metadata: {name: %s}
 spec: {type: NodePort, ports: [{port: 80, nodePort: %d}]}
 ---
 `
+	const claimHook = `
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: a, annotations: {helm.sh/hook: %s, %s}}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`
 	const cronJobHook = `
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: s}}
 ---
@@ -45,6 +50,14 @@ spec:
 		"generated name": {
 			text: fmt.Sprintf(job, "generateName: a-, annotations: {helm.sh/hook: pre-install}"),
 			want: "error invalid-object: it has none",
+		},
+		"claim that upgrades replace": {
+			text: fmt.Sprintf(claimHook, "pre-upgrade", "helm.sh/resource-policy: keep"),
+			want: "warning hook-volume: every upgrade deletes it",
+		},
+		"claim of the first install": {text: fmt.Sprintf(claimHook, "pre-install", "a: b")},
+		"scratch claim": {
+			text: fmt.Sprintf(claimHook, "pre-upgrade", "helm.sh/hook-delete-policy: hook-succeeded"),
 		},
 		"hook that nothing waits for": {text: cronJobHook},
 		"namespace of a kind without one": {

@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -31,6 +32,50 @@ func lossOf(o render.Object) string {
 		return "deleting it deletes everything in it"
 	}
 	return ""
+}
+
+// storageDangers says what a changed object does to the data that is stored by its old form.
+func storageDangers(before, after render.Object) []string {
+	danger := ""
+	switch {
+	case before.IsCRD():
+		if version := storageVersion(before); version != "" && !hasVersion(after, version) {
+			danger = "drops version " + version + ", in which its resources are stored, so the upgrade will fail"
+		}
+	case lossOf(before) != "" && len(before.Hooks()) == 0 && len(after.Hooks()) > 0:
+		danger = "becomes a hook, which Helm can delete and make anew; " + lossOf(before)
+	case before.Kind() == "StatefulSet" && replicasOf(after) < replicasOf(before):
+		if after.Node.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled").Str() == "Delete" {
+			danger = "is scaled down with whenScaled: Delete, which deletes volume claims"
+		}
+	}
+	if danger == "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s %s %s", before.Kind(), before.Name(), danger)}
+}
+
+func storageVersion(crd render.Object) string {
+	for _, version := range crd.Node.Get("spec", "versions").List() {
+		if version.Get("storage").IsTrue() {
+			return version.Get("name").Str()
+		}
+	}
+	return ""
+}
+
+func hasVersion(crd render.Object, name string) bool {
+	isNamed := func(version *yml.Node) bool { return version.Get("name").Str() == name }
+	return slices.ContainsFunc(crd.Node.Get("spec", "versions").List(), isNamed)
+}
+
+func replicasOf(o render.Object) int {
+	if replicas := o.Node.Get("spec", "replicas"); replicas.Is(yml.Number) {
+		if count, err := strconv.Atoi(replicas.Text); err == nil {
+			return count
+		}
+	}
+	return 1
 }
 
 // skippedCRDDanger is for a change in the chart's crds/, which Helm applies only at the first install.

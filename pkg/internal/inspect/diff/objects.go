@@ -104,6 +104,7 @@ func (c comparison) compareObjects(out *Release, p releasePair) {
 			again.markRandom(o.id, fields)
 			if out.Change != Moved {
 				out.Dangers = append(out.Dangers, immutableDangers(o.before, fields)...)
+				out.Dangers = append(out.Dangers, storageDangers(o.before, o.after)...)
 			}
 			object.Change = Changed
 			object.Fields = releaseSecrets().maskFields(o.before.Object, o.after.Object, fields)
