@@ -92,8 +92,9 @@ func (s *settingScanner) assigned(name Span, sign int) Span {
 	start := skip(s.text, sign+1, blanks)
 	isTight := start == sign+1
 	isQuoted := isAt(s.text, start, quotes+`\`)
+	isOddValue := isTight && s.text[sign] == '=' && isAt(s.text, start, "|>") // NAME=>x starts no YAML block
 	switch {
-	case isAt(s.text, start, "{[|>=") && !(isTight && s.text[sign] == '=' && isAt(s.text, start, "|>")):
+	case isAt(s.text, start, "{[|>=") && !isOddValue:
 		return Span{} // a map, a list, a block or a comparison
 	case s.text[sign] == '=' && !isTight && sign == name.End:
 		return Span{} // NAME= is empty

@@ -112,7 +112,7 @@ func (c *Client) fromCache(q query, offline bool) (*Chart, error) {
 	if archive := c.cache.Chart(wanted); archive != nil {
 		chart, err := q.accept(archive, q.version, "the cached archive")
 		if err != nil && !offline {
-			return nil, nil //nolint:nilerr // a download may replace it, or else fails in the same way
+			return nil, nil // a download may replace it, or else fails in the same way
 		}
 		return chart, err
 	}

@@ -75,7 +75,10 @@ type manifestOrIndex struct {
 func findChartLayer(ctx context.Context, repo *remote.Repository, reference string) (ocispec.Descriptor, error) {
 	var none ocispec.Descriptor
 	references := []string{reference}
-	for i := 0; i < min(len(references), maxManifests); i++ {
+	for i := range maxManifests {
+		if i == len(references) {
+			break
+		}
 		manifest, err := fetchManifest(ctx, repo, references[i])
 		if err != nil {
 			return none, err
