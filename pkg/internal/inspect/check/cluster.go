@@ -22,6 +22,8 @@ type cluster struct {
 	nodePorts map[string]kube.ID
 	// dependencies holds, for each release so far, itself and all those that it needs, however indirectly.
 	dependencies map[string]map[string]bool
+	// sizes is set only where Helm installs.
+	sizes map[*render.Release]releaseSize
 
 	// firstUnchecked is the first release that could not be rendered. It may create what seems to be missing.
 	firstUnchecked *render.Release

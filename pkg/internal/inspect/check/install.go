@@ -11,6 +11,7 @@ import (
 func simulate(bundle string, releases []*render.Release, target Target) *cluster {
 	c := newCluster(bundle, releases, target)
 	if target.Installer == ByHelm {
+		c.sizes = measureReleases(releases)
 		for _, r := range releases {
 			c.install(r)
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/base/helm"
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
@@ -88,49 +87,4 @@ func pathIn(values *yml.Node, keys []string) yml.Path {
 		}
 	}
 	return path
-}
-
-func (c *cluster) checkReleaseSize(r *render.Release) {
-	size, err := sizeOverLimit(r)
-	if err != nil {
-		c.releaseError(ReleaseSize, r, r.At(), "%v", err).WithHint("split the manifest")
-		return
-	}
-	if size > 0 {
-		const kib = 1024
-		c.releaseError(ReleaseSize, r, r.At(),
-			"Helm would store %d KiB for the release, and a Secret holds %d", size/kib, helm.MaxReleaseSize/kib).
-			WithHint("split it into two components, or move large CRDs to a subchart's crds/, which is not stored")
-	}
-}
-
-// sizeOverLimit returns the size of the Secret in which Helm stores a release, or 0 if it fits.
-func sizeOverLimit(r *render.Release) (int, error) {
-	if r.Output != nil {
-		return r.Loaded.Oversize(r.Request.Values, r.Output.Files), nil
-	}
-	return generatedSizeOverLimit(r)
-}
-
-// generatedSizeOverLimit is sizeOverLimit for a release of manifests. The chart that is generated for them is
-// stored twice: as templates and as their output.
-func generatedSizeOverLimit(r *render.Release) (int, error) {
-	files := helm.Files{"Chart.yaml": []byte("{apiVersion: v2, name: generated, version: 0.1.0}")}
-	total := 0
-	var output []helm.File
-	manifests, _ := r.Manifests()
-	for i, manifest := range manifests.Files {
-		text := kube.Encode(manifest.Objects)
-		files["templates/"+strconv.Itoa(i)+"-"+manifest.Name] = text
-		total += len(text)
-		output = append(output, helm.File{Name: manifest.Name, Text: string(text)})
-	}
-	if total < helm.MaxReleaseSize/4 { // fits even without compression
-		return 0, nil
-	}
-	generated, err := helm.Load(files)
-	if err != nil {
-		return 0, err
-	}
-	return generated.Oversize(nil, output), nil
 }
