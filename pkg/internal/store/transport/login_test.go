@@ -16,16 +16,20 @@ import (
 
 func TestHelmLoginGoesOnlyToItsOwnHost(t *testing.T) {
 	const repositories = "repositories:\n" +
-		"- {url: %q, username: me, password: secret, caFile: %q, pass_credentials_all: true}"
+		"- {url: %q, username: me, password: secret, caFile: %q, pass_credentials_all: %t}"
 	good := kit.AppArchive(t, "1.0.0", "")
 	second := kit.Listen(t, kit.ExpectingNoLogin(t, kit.Sending(good)))
-	for _, handler := range []http.Handler{
-		kit.AppRepo("", http.RedirectHandler(second, http.StatusFound).ServeHTTP),
-		kit.Sending([]byte("entries:\n  app:\n  - version: 1.0.0\n    urls:\n    - " + second)),
+	for _, c := range []struct {
+		handler         http.Handler
+		passCredentials bool
+	}{
+		{kit.AppRepo("", http.RedirectHandler(second, http.StatusFound).ServeHTTP), true},
+		{kit.Sending([]byte("entries:\n  app:\n  - version: 1.0.0\n    urls:\n    - " + second)), false},
 	} {
-		source, ca := kit.ListenTLS(t, kit.BehindLogin(handler))
+		source, ca := kit.ListenTLS(t, kit.BehindLogin(c.handler))
 		home := t.TempDir()
-		kit.PutFile(t, filepath.Join(home, "helm", "repositories.yaml"), fmt.Appendf(nil, repositories, source, ca))
+		config := fmt.Appendf(nil, repositories, source, ca, c.passCredentials)
+		kit.PutFile(t, filepath.Join(home, "helm", "repositories.yaml"), config)
 		kit.ExpectChart(t, kit.WithEnv("XDG_CONFIG_HOME", home), kit.AppFrom(source), good)
 	}
 }
