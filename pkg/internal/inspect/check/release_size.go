@@ -41,7 +41,8 @@ func (c *cluster) checkReleaseSize(r *render.Release) {
 	if size.overLimit > 0 {
 		const kib = 1024
 		c.releaseError(ReleaseSize, r, r.At(),
-			"Helm would store %d KiB for the release, and a Secret holds %d", size.overLimit/kib, helm.MaxReleaseSize/kib).
+			"Helm would store %d KiB for the release, and a Secret holds %d",
+			size.overLimit/kib, helm.MaxReleaseSize/kib).
 			WithHint("split it into two components, or move large CRDs to a subchart's crds/, which is not stored")
 	}
 }
