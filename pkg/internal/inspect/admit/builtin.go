@@ -18,6 +18,9 @@ func Builtin(o kube.Object) []Fault {
 	goType := goTypeOf(o)
 	if goType == nil {
 		v.validateMetadataOnly(root, nameFormatOf(o))
+		if groupKind(o) == "apiregistration.k8s.io/APIService" {
+			v.validateAPIService(root)
+		}
 		return v.result()
 	}
 	v.validateTypes(root, goType, PodSpec(o))

@@ -87,7 +87,14 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: a}
 spec: {policyName: a, validationActions: [Deny]}`
+	const apiService = `
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1.a.io}
+spec: {group: a.io, version: v1, groupPriorityMinimum: 1, versionPriority: 1}`
 	return []change{
+		{apiService, "metadata.name", "metrics", "invalid-object $"},
+		{apiService, "spec.versionPriority", "2", ""},
 		{driver, "spec.fsGroupPolicy", "file", "invalid-object $"},
 		{class, "spec.controller", "nginx", "invalid-object $"},
 		{endpoints, "subsets", "[{addresses: [{ip: db.example.com}]}]", "invalid-object $[0].addresses[0].ip"},
@@ -204,6 +211,9 @@ func workloadChanges() []change {
 		},
 		{deployment, "spec.template.spec.restartPolicy", "Never", "invalid-pod $"},
 		{cronJob, "spec.schedule", `"@every 1h"`, ""},
+		{cronJob, "spec.timeZone", "Europe/Berlin", ""},
+		{cronJob, "spec.timeZone", "Europe/Berln", "invalid-object $"},
+		{cronJob, "spec.timeZone", "Local", "invalid-object $"},
 		{cronJob, "spec.schedule", `"0 0 * * 7"`, "invalid-object $"},
 		{cronJob, "spec.schedule", `"0 0 * * * *"`, "invalid-object $"},
 		{cronJob, "spec.jobTemplate.spec.template.spec.restartPolicy", "null", "invalid-pod $"},

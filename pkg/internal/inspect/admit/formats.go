@@ -2,6 +2,8 @@ package admit
 
 import (
 	"strings"
+	"time"
+	_ "time/tzdata" // a CI image may have no zone files
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -103,6 +105,14 @@ func webhookName() format {
 func domainPath() format {
 	accepts := func(s string) bool { return len(validation.IsDomainPrefixedPath(nil, s)) == 0 }
 	return format{accepts: accepts, description: "a domain and a path, such as example.com/ingress"}
+}
+
+func timeZone() format {
+	accepts := func(s string) bool {
+		_, err := time.LoadLocation(s)
+		return err == nil && !strings.EqualFold(s, "Local")
+	}
+	return format{accepts: accepts, description: "a time zone, such as Europe/Berlin"}
 }
 
 func httpsURL() format {

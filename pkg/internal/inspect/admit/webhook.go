@@ -44,3 +44,11 @@ func (v *validator) validatePolicyBinding(spec *field) {
 		v.oneOf(action, "Deny", "Warn", "Audit")
 	}
 }
+
+func (v *validator) validateAPIService(root *field) {
+	name := root.child("metadata", "name")
+	want := root.Get("spec", "version").Str() + "." + root.Get("spec", "group").Str()
+	if name.isSet() && name.Str() != want {
+		v.fail(name, "must be %q: the version, a dot and the group", want)
+	}
+}

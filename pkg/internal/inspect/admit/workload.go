@@ -107,6 +107,7 @@ func (v *validator) validateTemplateSelector(spec *field) {
 
 func (v *validator) validateCronJob(spec *field) {
 	v.validateSchedule(spec.child("schedule"))
+	v.hasFormat(spec.child("timeZone"), timeZone())
 	v.oneOf(spec.child("concurrencyPolicy"), "Allow", "Forbid", "Replace")
 	v.validateJob(spec.child("jobTemplate", "spec"))
 }

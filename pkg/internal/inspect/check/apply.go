@@ -121,7 +121,7 @@ func (c *cluster) skipRepeat(r *render.Release, o render.Object, first *storedOb
 // checkClaim reports an object that a sync finds in the cluster without the bundle's label.
 func (c *cluster) checkClaim(r *render.Release, o render.Object, existing *storedObject) {
 	if existing == nil {
-		c.checkDefaultAccount(r, o)
+		c.checkNamespaceDefaults(r, o)
 		return
 	}
 	other := bundleOf(existing)

@@ -46,12 +46,14 @@ func (c *cluster) checkImplicitObject(r *render.Release, o render.Object, id kub
 		e.Hint = chartNamespaceHint(r)
 		c.onlyUnderHelm(3, e)
 	}
-	c.checkDefaultAccount(r, o)
+	c.checkNamespaceDefaults(r, o)
 }
 
-func (c *cluster) checkDefaultAccount(r *render.Release, o render.Object) {
+func (c *cluster) checkNamespaceDefaults(r *render.Release, o render.Object) {
 	id := c.idOf(r, o)
-	if id.Kind == "ServiceAccount" && id.Name == "default" && c.namespace(id.Namespace) != nil {
+	isDefaultAccount := id.Kind == "ServiceAccount" && id.Name == "default"
+	isRootCA := id.Kind == "ConfigMap" && id.Name == "kube-root-ca.crt"
+	if (isDefaultAccount || isRootCA) && c.namespace(id.Namespace) != nil {
 		c.objectError(DuplicateObject, r, o, namePath(), "Kubernetes makes this in every namespace").
 			WithHint("give it another name")
 	}

@@ -63,6 +63,10 @@ spec:
 		"namespace of a kind without one": {
 			text: "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a, namespace: '*'}}",
 		},
+		"object of every namespace": {
+			text: "{apiVersion: v1, kind: ConfigMap, metadata: {name: kube-root-ca.crt, namespace: default}}",
+			want: "error duplicate-object: Kubernetes makes this",
+		},
 		"node port twice": {
 			text: fmt.Sprintf(service+service, "a", 30080, "b", 30080),
 			want: "error invalid-object: taken by Service app/a",
