@@ -55,7 +55,8 @@ type app struct {
 	endsByInterrupt bool
 }
 
-// Run executes one command line and returns its exit code. While it runs, it handles SIGINT and SIGTERM.
+// Run executes one command line and returns its exit code. While it runs, it handles SIGINT, SIGTERM
+// and SIGHUP.
 func Run(ctx context.Context, process Process) int {
 	a := &app{Process: process}
 	if a.Getenv == nil {

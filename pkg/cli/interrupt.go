@@ -35,11 +35,14 @@ type interruption struct {
 
 func (i *interruption) happened() bool { return i.code.Load() != 0 }
 
-// run returns the exit code of a command, whose context it cancels at SIGINT or SIGTERM. It gives up
-// on the command at a second signal, or if it takes too long to end.
+// run returns the exit code of a command, whose context it cancels at SIGINT, SIGTERM or SIGHUP. It gives
+// up on the command at a second signal, or if it takes too long to end.
 func (i *interruption) run(ctx context.Context, command func(context.Context) int) int {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	defer signal.Stop(signals)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -70,8 +73,11 @@ func (i *interruption) timeToCleanUp() time.Duration {
 }
 
 func signalCode(received os.Signal) int32 {
-	if received == syscall.SIGTERM {
+	switch received {
+	case syscall.SIGTERM:
 		return signalBase + int32(syscall.SIGTERM)
+	case syscall.SIGHUP:
+		return signalBase + int32(syscall.SIGHUP)
 	}
 	return signalBase + int32(syscall.SIGINT)
 }

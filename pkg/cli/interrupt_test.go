@@ -4,13 +4,18 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	ossignal "os/signal"
 	"strings"
 	"syscall"
 	"testing"
 )
 
 func TestAnInterruptEndsACommandWithoutAResult(t *testing.T) {
-	for signal, want := range map[syscall.Signal]string{syscall.SIGINT: "exit 130", syscall.SIGTERM: "exit 143"} {
+	exits := map[syscall.Signal]string{syscall.SIGINT: "exit 130", syscall.SIGTERM: "exit 143"}
+	if !ossignal.Ignored(syscall.SIGHUP) {
+		exits[syscall.SIGHUP] = "exit 129"
+	}
+	for signal, want := range exits {
 		for _, command := range []string{"lock", "bundle --vendor-charts", "bundle --check"} {
 			t.Run(signal.String()+" in "+command, func(t *testing.T) {
 				t.Chdir(t.TempDir())
