@@ -16,6 +16,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/transform"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/record"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
@@ -34,6 +35,7 @@ func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.
 		return nil, d
 	}
 	warnIgnoredFields(resolved(r), p, chosen, &d)
+	check.WarnOfIdleWaivers(p, &d)
 	b := &Bundle{charts: renderer.Charts, deployer: chosen}
 	if chosen.Renders {
 		b.unrendered = p

@@ -56,6 +56,12 @@ func TestRenderedDiagnostics(t *testing.T) {
 		},
 		{
 			deployer: "manifests",
+			parts:    []part{{ref: "waivers: [{code: lokup, reason: harmless}]", template: plain}},
+			severity: diag.Warning,
+			want:     `no warning has the code "lokup"`,
+		},
+		{
+			deployer: "manifests",
 			parts:    []part{{template: mapOf("key", random)}},
 			severity: diag.Error,
 			want:     "ConfigMap key of a differs between two renders",

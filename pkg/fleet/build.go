@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
@@ -97,6 +98,9 @@ func (b *builder) writeBundle(ctx context.Context, c *cluster) (*bundle.Written,
 	compiled, d := c.compile(ctx, b.catalog, b.options.Options, dir)
 	if compiled != nil && b.options.Check {
 		d.Add(b.checker.check(ctx, compiled, c.checkOptions(b.options.Sources)))
+	}
+	if !b.options.Check && !slices.Contains([]int{0, 3, 4}, c.Check.Helm) {
+		d.Warnf(c.Origins.At("helm", ""), "Helm's major version is 3 or 4, so a check will refuse %d", c.Check.Helm)
 	}
 	if b.options.Strict {
 		d = d.Strict()

@@ -118,6 +118,13 @@ func TestClustersThatShareACheckKeepTheirOwnLines(t *testing.T) {
 	contains(t, d.String(), "fleet.yaml:7:44: error: Helm's major version is 3 or 4")
 }
 
+func TestAnUnknownHelmIsNamedWithoutACheck(t *testing.T) {
+	s := newSite(t, strings.ReplaceAll(threeSites, "{site: ams}", "{site: ams}, helm: 5"))
+	built, d := s.tryBuild(fleet.BuildOptions{})
+	equal(t, len(built.Failed), 0)
+	contains(t, d.String(), "fleet.yaml:6:44: warning: Helm's major version is 3 or 4")
+}
+
 func TestDroppedClustersGoOnlyOnPrune(t *testing.T) {
 	s := newSite(t, threeSites)
 	s.build("out", fleet.BuildOptions{})
