@@ -44,6 +44,7 @@ func TestTutorial(t *testing.T) {
 	home := t.TempDir()
 	work := t.TempDir()
 	build := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/aicr")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // the race detector's cgo would mean a cold build
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}

@@ -79,6 +79,9 @@ func (a *app) finish() int {
 			code = max(code, exitCode(d.Class))
 		}
 	}
+	if a.status > signalBase { // the signal's own code, whatever the errors' classes
+		code = a.status
+	}
 	a.printDiagnostics()
 	text := a.verdict
 	if code == 0 {
