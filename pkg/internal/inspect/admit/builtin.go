@@ -48,12 +48,35 @@ func groupOf(o kube.Object) string { return kube.Group(o.APIVersion()) }
 
 // validateKind applies the rules of every kind but the workloads.
 func (v *validator) validateKind(o kube.Object, root *field) {
-	if groupOf(o) == "" {
+	switch groupOf(o) {
+	case "":
 		v.validateCoreKind(o.Kind(), root)
-		return
+	case "networking.k8s.io":
+		v.validateNetworkingKind(o, root)
+	default:
+		v.validateOtherKind(o, root)
 	}
+}
+
+// isBeta marks the versions in which some kinds had other fields.
+func isBeta(o kube.Object) bool { return strings.Contains(o.APIVersion(), "beta") }
+
+func (v *validator) validateNetworkingKind(o kube.Object, root *field) {
 	spec := root.child("spec")
-	isBeta := strings.Contains(o.APIVersion(), "beta") // some kinds had other fields then
+	switch o.Kind() {
+	case "IngressClass":
+		v.hasFormat(spec.child("controller"), domainPath())
+	case "NetworkPolicy":
+		v.validateNetworkPolicy(spec)
+	case "Ingress":
+		if !isBeta(o) {
+			v.validateIngress(root)
+		}
+	}
+}
+
+func (v *validator) validateOtherKind(o kube.Object, root *field) {
+	spec := root.child("spec")
 	switch groupKind(o) {
 	case rbacGroup + "/Role", rbacGroup + "/ClusterRole":
 		v.validateRole(root, o.Kind() == "Role")
@@ -65,8 +88,6 @@ func (v *validator) validateKind(o kube.Object, root *field) {
 		v.oneOf(spec.child("fsGroupPolicy"), "File", "None", "ReadWriteOnceWithFSType")
 	case "discovery.k8s.io/EndpointSlice":
 		v.validateEndpointSlice(root)
-	case "networking.k8s.io/IngressClass":
-		v.hasFormat(spec.child("controller"), domainPath())
 	case "admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding":
 		v.validatePolicyBinding(spec)
 	case "scheduling.k8s.io/PriorityClass":
@@ -76,14 +97,8 @@ func (v *validator) validateKind(o kube.Object, root *field) {
 	case "policy/PodDisruptionBudget":
 		v.validateDisruptionBudget(spec)
 	case "autoscaling/HorizontalPodAutoscaler":
-		if !isBeta {
+		if !isBeta(o) {
 			v.validateAutoscaler(spec)
-		}
-	case "networking.k8s.io/NetworkPolicy":
-		v.validateNetworkPolicy(spec)
-	case "networking.k8s.io/Ingress":
-		if !isBeta {
-			v.validateIngress(root)
 		}
 	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration",
 		"admissionregistration.k8s.io/MutatingWebhookConfiguration":
