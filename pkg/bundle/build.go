@@ -3,6 +3,7 @@ package bundle
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -30,12 +31,17 @@ func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.
 	options := settings.Convert[settings.Options](given)
 	var d diag.List
 	chosen := chooseDeployer(options, &d)
-	p, renderer := compile(ctx, r, options, chosen.Renders, &d)
+	needsCharts := chosen.Renders || chosen.RendersPatched && hasPatchedChart(resolved(r))
+	p, renderer := compile(ctx, r, options, needsCharts, &d)
+	refuseUnreadSecrets(p, chosen, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	warnIgnoredFields(resolved(r), p, chosen, &d)
 	check.WarnOfIdleWaivers(p, &d)
+	if needsCharts && chosen.RendersPatched {
+		p = transform.RenderPatched(p, renderer, &d)
+	}
 	b := &Bundle{charts: renderer.Charts, deployer: chosen}
 	if chosen.Renders {
 		b.unrendered = p
@@ -65,6 +71,12 @@ func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.
 	}
 	b.files.Seal()
 	return b, d
+}
+
+func hasPatchedChart(r *resolve.Recipe) bool {
+	return slices.ContainsFunc(r.ComponentRefs, func(ref *spec.Ref) bool {
+		return ref.Type == spec.TypeHelm && len(ref.Patches) > 0
+	})
 }
 
 // checkReadable refuses a bundle that the commands which read one would refuse. Inputs that are each

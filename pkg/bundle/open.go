@@ -75,7 +75,9 @@ func fromFiles(path string, files fileset.Set, d *diag.List) *Bundle {
 			WithHint("use a newer aicr")
 		return nil
 	}
-	p := recorded.Plan().Map(func(r plan.Release) plan.Release { return writer.Read(stored, r, d) })
+	p := recorded.Plan().Map(func(r plan.Release) plan.Release {
+		return layout.ReadEncrypted(stored, writer.Read(stored, r, d), r, d)
+	})
 	if d.HasErrors() {
 		return nil
 	}

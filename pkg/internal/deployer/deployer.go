@@ -46,6 +46,12 @@ type Deployer struct {
 	Inlines bool
 	// WritesMachine is true if the bundle holds what the recipe says of the GPU nodes.
 	WritesMachine bool
+	// ValueSources are the kinds of valuesFrom that its installer reads. Any other is refused.
+	ValueSources []plan.SourceKind
+	// Decrypts is true if its installer decrypts the SOPS Secrets among a component's manifests.
+	Decrypts bool
+	// RendersPatched is true if its engine cannot patch a chart, and so is given that release's objects.
+	RendersPatched bool
 	// IgnoresInstall names the fields of spec.Install that its engine has no place for.
 	IgnoresInstall []string
 	// Reads names the flags of settings.DeployerSettings that it reads, and ParamsFlag if it reads those.

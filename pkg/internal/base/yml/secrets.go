@@ -27,6 +27,17 @@ func (n *Node) placeBelow(place secret.Place, step Step) secret.Place {
 	return place.Item(items[step.Index-1].Str(), items[step.Index].Str())
 }
 
+// WalkSecrets calls visit for each text of a document that is a credential or holds one, among those that
+// include accepts. The path is reused between calls.
+func (n *Node) WalkSecrets(include func(*Node) bool, visit func(Path, *Node)) {
+	n.Walk(func(path Path, value *Node) bool {
+		if value.Is(String) && include(value) && len(value.Secrets(n.PlaceOf(path))) > 0 {
+			visit(path, value)
+		}
+		return true
+	})
+}
+
 // Secrets returns the credentials in a tree that lies at a place: whole values, and parts of texts.
 func (n *Node) Secrets(place secret.Place) []string {
 	var found []string

@@ -111,7 +111,7 @@ func (c *component) mainRelease() plan.Release {
 	if c.ref.Source == "" {
 		return c.withManifests(r, "manifestFiles")
 	}
-	chart := plan.Chart{ChartRef: c.chartRef()}
+	chart := plan.Chart{ChartRef: c.chartRef(), ValuesFrom: c.valuesFrom(), Patches: c.patches()}
 	chart.Values, chart.ClusterValues = c.splitDynamic()
 	r.Content = chart
 	r.OwnsCRDs = c.entry.OwnsCRDs

@@ -16,6 +16,7 @@ func Link(p plan.Plan, d *diag.List) plan.Plan {
 		lastRelease:  map[string]string{},
 		firstDeclare: map[string]declarer{},
 		declarations: map[string][]kube.Object{},
+		secrets:      secretMakers{},
 		d:            d,
 	}
 	return p.Map(l.link)
@@ -27,6 +28,7 @@ type linker struct {
 	lastRelease  map[string]string
 	firstDeclare map[string]declarer
 	declarations map[string][]kube.Object
+	secrets      secretMakers
 	d            *diag.List
 }
 
@@ -35,6 +37,8 @@ type declarer struct{ release, component string }
 func (l linker) link(r plan.Release) plan.Release {
 	r.Needs = l.dependencies(r)
 	l.lastRelease[r.Component] = r.Name
+	r = l.secrets.link(r)
+	l.secrets.note(r)
 
 	for _, namespace := range r.Namespaces {
 		l.declare(r, namespace)

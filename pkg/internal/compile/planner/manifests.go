@@ -33,7 +33,13 @@ func (c *component) withManifests(r plan.Release, field string) plan.Release {
 			continue
 		}
 		seen[src.Name] = true
-		r = r.WithManifest(path.Base(file.Text), c.manifestObjects(src, context))
+		if documents := encryptedDocuments(src); documents != nil {
+			r = c.withEncrypted(r, src, documents)
+			continue
+		}
+		objects := c.manifestObjects(src, context)
+		c.refuseEncryptedObjects(objects)
+		r = r.WithManifest(path.Base(file.Text), objects)
 	}
 	return r
 }

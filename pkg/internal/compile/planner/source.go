@@ -126,6 +126,7 @@ func (c *component) kustomize() []kube.Object {
 		found = found.Without(kustomize.DeprecatedField)
 	}
 	c.d.Add(found)
+	c.refuseEncryptedObjects(objects)
 	for _, o := range objects {
 		warnUnreplaced(o.Node, "Kustomize's output, which has it in "+o.Kind()+" "+o.Name(), c.d)
 	}

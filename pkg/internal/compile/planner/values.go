@@ -45,6 +45,8 @@ func (c *component) resolveValues() {
 	c.warnOverruledFile()
 	yml.WarnUnspaced(c.values, c.d)
 	c.values = c.references.Expand(c.values, c.d)
+	c.refuseCiphertext(c.values, encryptedValuesHint)
+	c.remarkPlainCredentials()
 	c.applyFeatures()
 	if c.ref.Source != "" && c.ref.Type == spec.TypeHelm {
 		yml.WarnLossy(c.values, c.d)

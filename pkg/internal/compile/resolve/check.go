@@ -107,7 +107,7 @@ func refuseFields(ref *spec.Ref, d *diag.List, keys ...string) {
 }
 
 func checkHelm(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
-	refuseFields(ref, d, "tag", "path", "patches")
+	refuseFields(ref, d, "tag", "path")
 	if path, isLocal := ref.LocalSource(); isLocal {
 		c.Files.Find(path, ref.At("source"), d)
 		return
@@ -125,6 +125,13 @@ func checkHelm(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 	}
 	if len(ref.ManifestFiles) == 0 {
 		reportNothingToInstall(c, ref, d)
+		return
+	}
+	for _, key := range []string{"valuesFrom", "patches"} {
+		if !ref.Node.Get(key).IsEmpty() {
+			d.Errorf(ref.At(key), "%s has no chart, so %s would have no effect", ref.Name, key).
+				WithHint("change its manifests themselves; a Secret among them may be encrypted with SOPS")
+		}
 	}
 }
 
@@ -138,7 +145,7 @@ func reportNothingToInstall(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 }
 
 func checkKustomize(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
-	refuseFields(ref, d, "chart", "version", "manifestFiles")
+	refuseFields(ref, d, "chart", "version", "manifestFiles", "valuesFrom")
 	if ref.Path == "" {
 		d.Errorf(ref.At("name"), "%s is a Kustomize component and needs a path", ref.Name).
 			WithHint("add `path`, the folder with its kustomization.yaml")

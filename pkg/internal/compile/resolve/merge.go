@@ -21,6 +21,7 @@ func contentRule() *yml.Rule {
 		"dependencyRefs":   union,
 		"manifestFiles":    union,
 		"preManifestFiles": union,
+		"valuesFrom":       union,
 		"waivers":          union,
 	}}
 	machine := &yml.Rule{Keys: map[string]*yml.Rule{

@@ -36,6 +36,7 @@ func AddFolder(files fileset.Set, r plan.Release, charts plan.Charts) {
 		files.Add(dir+NamespacesFile, kube.Encode(r.Namespaces))
 	}
 	AddChart(files, r, charts)
+	AddEncrypted(files, r)
 	chart, ok := r.Chart()
 	if !ok {
 		return

@@ -17,11 +17,17 @@ type Chart struct {
 	Values *yml.Node
 	// ClusterValues are those that operators may edit in the bundle. They win over Values.
 	ClusterValues *yml.Node
+	// ValuesFrom are read by the installer, and laid over both in order.
+	ValuesFrom []ValueSource
+	// Patches change the chart's output, in order.
+	Patches []Patch
 }
 
 // Manifests are a recipe's own objects.
 type Manifests struct {
 	Files []Manifest
+	// Encrypted are files of Secrets, which the installer decrypts. Objects leaves them out.
+	Encrypted []EncryptedFile
 	// Values are those that the files were rendered with.
 	Values *yml.Node
 }

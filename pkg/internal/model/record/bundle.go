@@ -39,6 +39,9 @@ type Release struct {
 	Declares        []string         `json:"declares,omitempty"`
 	Needs           []string         `json:"needs,omitempty"`
 	Chart           *Chart           `json:"chart,omitempty"`
+	ValuesFrom      []ValueSource    `json:"valuesFrom,omitempty"`
+	Patches         []Patch          `json:"patches,omitempty"`
+	Encrypted       []string         `json:"encrypted,omitempty"`
 	Wait            bool             `json:"wait"`
 	Timeout         spec.Duration    `json:"timeout"`
 	Retries         int              `json:"retries"`
@@ -102,6 +105,9 @@ func Parse(src *diag.Source, d *diag.List) (Bundle, bool) {
 func (r Release) checkChoices(d *diag.List) {
 	spec.CheckChoice(r.Node, "phase", d, string(plan.Pre), string(plan.Main), string(plan.Post))
 	spec.CheckChoice(r.Node, "podSecurity", d, "privileged", "baseline", "restricted")
+	for _, source := range r.ValuesFrom {
+		spec.CheckChoice(source.Node, "kind", d, string(plan.FromSOPS), string(plan.FromSecret), string(plan.FromEnv))
+	}
 	rendered := r.Node.Get("rendered")
 	spec.CheckChoice(rendered, "syncMode", d, spec.SyncFull, spec.SyncOneTime)
 	for _, step := range rendered.Get("steps").List() {

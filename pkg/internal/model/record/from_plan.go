@@ -32,6 +32,7 @@ func fromRelease(r plan.Release) Release {
 		CreateNamespace: r.CreateNamespace,
 		Declares:        r.Declares,
 		Needs:           r.Needs,
+		Encrypted:       fromEncrypted(r.EncryptedManifests()),
 		Wait:            r.Wait,
 		Timeout:         r.Timeout,
 		Retries:         r.Retries,
@@ -51,6 +52,8 @@ func fromRelease(r plan.Release) Release {
 	}
 	if chart, ok := content.(plan.Chart); ok {
 		stored.Chart = FromChart(chart.ChartRef)
+		stored.ValuesFrom = fromValueSources(chart.ValuesFrom)
+		stored.Patches = fromPatches(chart.Patches)
 	}
 	return stored
 }

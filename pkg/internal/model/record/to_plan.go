@@ -22,7 +22,7 @@ func (r Release) release() plan.Release {
 		Component: r.Component,
 		Phase:     plan.Phase(r.Phase),
 		Folder:    r.Folder,
-		Content:   plan.Manifests{},
+		Content:   plan.Manifests{Encrypted: r.encrypted()},
 		Policy: plan.Policy{
 			Needs:           r.Needs,
 			Declares:        r.Declares,
@@ -45,7 +45,7 @@ func (r Release) release() plan.Release {
 		Origin: plan.Origin{Pos: r.At("chart"), Fields: r.Node.Get("chart")},
 	}
 	if r.Chart != nil {
-		release.Content = plan.Chart{ChartRef: r.Chart.ref()}
+		release.Content = plan.Chart{ChartRef: r.Chart.ref(), ValuesFrom: r.valueSources(), Patches: r.patches()}
 	}
 	if r.Rendered != nil {
 		release.SyncMode = r.Rendered.SyncMode

@@ -15,6 +15,9 @@ func CheckContent(content *yml.Node, d *diag.List) {
 	for _, ref := range content.Get("componentRefs").List() {
 		CheckDelivery(ref, d)
 		checkOverrides(ref.Get("overrides"), d)
+		for _, source := range ref.Get("valuesFrom").List() {
+			checkValueSource(source, d)
+		}
 	}
 }
 

@@ -35,12 +35,14 @@ type Ref struct {
 	Tag string `json:"tag,omitempty"`
 	// The folder with the kustomization, in the source or else in the catalog.
 	Path string `json:"path,omitempty"`
-	// Patch files in the catalog, applied to the Kustomize output.
+	// Patch files in the catalog, applied to the output of the chart or of Kustomize.
 	Patches []string `json:"patches,omitempty"`
 	// A values file in the catalog, laid over components/NAME/values.yaml.
 	ValuesFile string `json:"valuesFile,omitempty"`
 	// Values laid over the values files. A null removes a value; enabled: false disables the component.
 	Overrides *yml.Node `json:"overrides,omitempty"`
+	// Values that are read at install time and laid over all others, in order. Lists add up across overlays.
+	ValuesFrom []ValueSource `json:"valuesFrom,omitempty"`
 	// Components that must be installed first.
 	DependencyRefs []string `json:"dependencyRefs,omitempty"`
 	// Manifests in the catalog, installed before the chart.

@@ -1,0 +1,94 @@
+package planner
+
+import (
+	"strings"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// targetedPatch is a document of a patch file that says what it applies to apart from the patch itself.
+type targetedPatch struct {
+	Target *plan.PatchTarget `json:"target"`
+	Patch  string            `json:"patch" required:"true"`
+}
+
+// patches returns the patches on the output of the component's chart, in order.
+func (c *component) patches() []plan.Patch {
+	var patches []plan.Patch
+	for _, file := range c.ref.Node.Get("patches").List() {
+		src := c.files().Text(file.Text, file.Pos, c.d)
+		if src == nil {
+			continue
+		}
+		var found diag.List
+		documents := yml.ParseForHelm(src, &found)
+		if len(documents) == 0 && !found.HasErrors() {
+			found.Warnf(file.Pos, "%s holds no patch", file.Text).WithHint("remove it from the list")
+		}
+		for _, doc := range documents {
+			c.refuseCiphertext(doc, encryptedValuesHint)
+			patches = append(patches, c.patch(doc, &found))
+		}
+		c.d.Add(found)
+	}
+	return patches
+}
+
+func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
+	if doc.Get("kind") != nil {
+		doc = c.references.Expand(doc, d)
+		checkNamesObject(doc, d)
+		return plan.Patch{Text: string(yml.Encode(doc)), Pos: doc.At("kind")}
+	}
+	if doc.Get("patch") == nil && doc.Get("target") == nil {
+		d.Errorf(doc.Pos, "this patch does not say what it applies to").
+			WithHint("give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`")
+		return plan.Patch{}
+	}
+	var given targetedPatch
+	yml.Decode(doc.With("target", c.references.Expand(doc.Get("target"), d)), &given, d)
+	if given.Patch == "" {
+		return plan.Patch{}
+	}
+	body := c.patchBody(doc.Get("patch"), d)
+	if body != nil && given.Target == nil {
+		checkNamesObject(body, d)
+	}
+	return plan.Patch{Target: given.Target, Text: string(yml.Encode(body)), Pos: doc.At("target")}
+}
+
+// patchBody parses a patch's text, so that a reference in it is replaced as a value and not as YAML.
+func (c *component) patchBody(text *yml.Node, d *diag.List) *yml.Node {
+	lines := make([]int32, strings.Count(text.Text, "\n")+1)
+	isBlock := len(lines) > 1
+	for i := range lines {
+		lines[i] = text.Pos.Line
+		if isBlock {
+			lines[i] += int32(i) + 1
+		}
+	}
+	var found diag.List
+	documents := yml.ParseRendered(text.Pos.Source, text.Text, lines, &found)
+	d.Add(found)
+	if found.HasErrors() {
+		return nil
+	}
+	if len(documents) != 1 || documents[0].IsScalar() {
+		d.Errorf(text.Pos, "a patch is one document: a list of operations, or a part of an object").
+			WithHint("give each patch its own `target` and `patch`, with --- between them")
+		return nil
+	}
+	return c.references.Expand(documents[0], d)
+}
+
+func checkNamesObject(patch *yml.Node, d *diag.List) {
+	for _, field := range []*yml.Node{patch.Get("apiVersion"), patch.Get("kind"), patch.Get("metadata", "name")} {
+		if field.Str() == "" {
+			d.Errorf(patch.Pos, "this patch does not say what it applies to").
+				WithHint("give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`")
+			return
+		}
+	}
+}
