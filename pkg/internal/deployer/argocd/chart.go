@@ -53,6 +53,7 @@ func Chart() deployer.Deployer {
 		Read:      readChart,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: chartEntryPoints},
 
+		RendersPatched: true,
 		IgnoresInstall: []string{"wait", "timeout"},
 	}
 }

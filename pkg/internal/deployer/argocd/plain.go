@@ -20,6 +20,7 @@ func Plain() deployer.Deployer {
 		Read:      layout.ReadFolder,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, Check: checkHubNames, EntryPoints: plainEntryPoints},
 
+		RendersPatched: true,
 		IgnoresInstall: []string{"wait", "timeout"},
 	}
 }

@@ -39,10 +39,13 @@ func Deployer() deployer.Deployer {
 		Installer: deployer.Engine,
 		Reads:     append(layout.GitFlags(), "flux-namespace"),
 		Arrange:   arrange,
+		Compare:   compare,
 		Emit:      emit,
 		Read:      read,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: entryPoints},
 
+		ValueSources:   []plan.SourceKind{plan.FromSOPS, plan.FromSecret},
+		Decrypts:       true,
 		IgnoresInstall: []string{"retries"},
 	}
 }
@@ -59,30 +62,37 @@ func arrange(p plan.Plan, _ *diag.List) plan.Plan {
 type writer struct {
 	deployer.Input
 	git layout.Git
-	// namespace holds the HelmReleases and their sources.
+	// namespace holds the sources, and the HelmReleases that read no Secret.
 	namespace string
 	files     fileset.Set
 	// resources lists the files for Kustomize, but for the sources.
 	resources []string
 	// sources holds the address behind each source's file.
 	sources map[string]string
+	// kustomization is the bundle's own, but for its resources.
+	kustomization kustomizeFile
+	// secrets holds the release behind each encrypted Secret.
+	secrets map[kube.ID]string
 	d       *diag.List
 }
 
 func emit(in deployer.Input, d *diag.List) fileset.Set {
 	w := &writer{
-		Input:     in,
-		git:       layout.GitOf(in.Options),
-		namespace: cmp.Or(in.Options.FluxNamespace, systemNamespace),
-		files:     fileset.Set{},
-		sources:   map[string]string{},
-		d:         d,
+		Input:         in,
+		git:           layout.GitOf(in.Options),
+		namespace:     cmp.Or(in.Options.FluxNamespace, systemNamespace),
+		files:         fileset.Set{},
+		sources:       map[string]string{},
+		kustomization: newKustomizeFile(),
+		secrets:       map[kube.ID]string{},
+		d:             d,
 	}
 	if !kube.IsLabel(w.namespace) {
 		d.Errorf(in.Options.Origins.At("flux-namespace", w.namespace), "%q cannot name a namespace", w.namespace)
 	}
 	w.git.Check(whyGitIsNeeded(in.Plan), d)
 	w.addNamespaces()
+	w.addImpliedNamespaces()
 	for _, r := range in.Plan.Releases {
 		if path.Ext(r.Name) == ".yaml" || r.Name == fileset.ChecksumsFile {
 			d.Errorf(r.At(), "%s cannot name a folder beside the bundle's own files", r.Name).
@@ -90,9 +100,9 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 		}
 		w.addRelease(r)
 	}
-	resources := slices.Concat(slices.Sorted(maps.Keys(w.sources)), w.resources)
-	w.files.Add("kustomization.yaml", layout.Kustomization(resources))
-	layout.AddReadme(w.files, in.Plan, fmt.Sprintf(instructions, layout.Code(w.git.Join())))
+	w.kustomization.Resources = slices.Concat(slices.Sorted(maps.Keys(w.sources)), w.resources)
+	w.files.Add(kustomizationFile, yml.Marshal(w.kustomization))
+	layout.AddReadme(w.files, in.Plan, fmt.Sprintf(instructions, layout.Code(w.git.Join()))+w.secretInstructions())
 	return w.files
 }
 
@@ -113,6 +123,8 @@ func (w *writer) addResource(name string, text []byte) {
 // substituteAnnotation keeps a Kustomization's postBuild from taking ${...} in users' text for its variables.
 const substituteAnnotation = "kustomize.toolkit.fluxcd.io/substitute"
 
+const pruneAnnotation = "kustomize.toolkit.fluxcd.io/prune"
+
 func (w *writer) header(apiVersion, kind, name string) layout.Header {
 	header := layout.NewHeader(w.Plan, apiVersion, kind, w.namespace, name)
 	header.Metadata.Annotations = map[string]string{substituteAnnotation: "disabled"}
@@ -122,7 +134,7 @@ func (w *writer) header(apiVersion, kind, name string) layout.Header {
 // addNamespaces writes one file for all, since Kustomize refuses an object that it sees twice.
 func (w *writer) addNamespaces() {
 	if merged := layout.MergedNamespaces(w.Plan); merged != nil {
-		kept := layout.Annotated(merged, "kustomize.toolkit.fluxcd.io/prune", "disabled")
+		kept := layout.Annotated(merged, pruneAnnotation, "disabled")
 		for i, namespace := range kept {
 			if bytes.ContainsRune(namespace.Node.AppendJSON(nil), '$') {
 				kept[i] = namespace.WithAnnotation(substituteAnnotation, "disabled")

@@ -12,23 +12,42 @@ type helmRelease struct {
 }
 
 type releaseSpec struct {
-	Interval         string      `json:"interval"`
-	Timeout          string      `json:"timeout"`
-	ReleaseName      string      `json:"releaseName"`
-	TargetNamespace  string      `json:"targetNamespace"`
-	StorageNamespace string      `json:"storageNamespace"`
-	DependsOn        []reference `json:"dependsOn,omitempty"`
-	Chart            *helmChart  `json:"chart,omitempty"`
-	ChartRef         *reference  `json:"chartRef,omitempty"`
-	Install          action      `json:"install"`
-	Upgrade          action      `json:"upgrade"`
-	ValuesFrom       []reference `json:"valuesFrom,omitempty"`
-	Values           *yml.Node   `json:"values,omitempty"`
+	Suspend          bool              `json:"suspend,omitempty"`
+	Interval         string            `json:"interval"`
+	Timeout          string            `json:"timeout"`
+	ReleaseName      string            `json:"releaseName"`
+	TargetNamespace  string            `json:"targetNamespace"`
+	StorageNamespace string            `json:"storageNamespace"`
+	DependsOn        []reference       `json:"dependsOn,omitempty"`
+	Chart            *helmChart        `json:"chart,omitempty"`
+	ChartRef         *reference        `json:"chartRef,omitempty"`
+	Install          action            `json:"install"`
+	Upgrade          action            `json:"upgrade"`
+	ValuesFrom       []valuesReference `json:"valuesFrom,omitempty"`
+	Values           *yml.Node         `json:"values,omitempty"`
+
+	PostRenderers      []postRenderer `json:"postRenderers,omitempty"`
+	PostRenderStrategy string         `json:"postRenderStrategy,omitempty"`
 }
 
 type reference struct {
-	Kind string `json:"kind,omitempty"`
-	Name string `json:"name"`
+	Kind      string `json:"kind,omitempty"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty"`
+}
+
+type valuesReference struct {
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	ValuesKey  string `json:"valuesKey,omitempty"`
+	TargetPath string `json:"targetPath,omitempty"`
+	Literal    bool   `json:"literal,omitempty"`
+}
+
+type postRenderer struct {
+	Kustomize struct {
+		Patches []plan.Patch `json:"patches"`
+	} `json:"kustomize"`
 }
 
 type action struct {
@@ -56,42 +75,70 @@ func (w *writer) addRelease(r plan.Release) {
 	}
 	spec.Install.CreateNamespace = r.CreateNamespace
 	for _, name := range r.Needs {
-		spec.DependsOn = append(spec.DependsOn, reference{Name: name})
+		needed, _ := w.Plan.Release(name)
+		spec.DependsOn = append(spec.DependsOn, w.seenFrom(r, w.namespaceOf(needed), reference{Name: name}))
 	}
 	spec.Chart, spec.ChartRef = w.chartOf(r)
+	if spec.ChartRef != nil {
+		*spec.ChartRef = w.seenFrom(r, w.namespace, *spec.ChartRef)
+	} else {
+		spec.Chart.Spec.SourceRef = w.seenFrom(r, w.namespace, spec.Chart.Spec.SourceRef)
+	}
 	layout.AddChart(w.files, r, w.Charts)
+	layout.AddEncrypted(w.files, r)
+	w.addEncryptedSecrets(r)
 	if chart, ok := r.Chart(); ok {
 		// Nothing else would ever upgrade the CRDs: there is no script here to run by hand.
 		spec.Install.CRDs = "CreateReplace"
 		spec.Upgrade.CRDs = "CreateReplace"
 		spec.ValuesFrom, spec.Values = w.addValues(r, chart)
 	}
-	header := w.header("helm.toolkit.fluxcd.io/v2", "HelmRelease", r.Name)
-	w.addResource(r.Folder+"/"+releaseFile, yml.Marshal(helmRelease{Header: header, Spec: spec}))
+	if patches := r.Patches(); len(patches) > 0 {
+		spec.PostRenderers = make([]postRenderer, 1)
+		spec.PostRenderers[0].Kustomize.Patches = patches
+		// No patch may reach a hook, and Kustomize would fail on a hook that repeats another object's name.
+		spec.PostRenderStrategy = "nohooks"
+	}
+	release := helmRelease{Header: w.header("helm.toolkit.fluxcd.io/v2", "HelmRelease", r.Name), Spec: spec}
+	release.Metadata.Namespace = w.namespaceOf(r)
+	w.addResource(r.Folder+"/"+releaseFile, yml.Marshal(release))
+	if w.isMoved(r) {
+		w.addSuspended(r, release)
+	}
 }
 
-// addValues returns a release's values, as ConfigMaps that it adds, or inline.
-func (w *writer) addValues(r plan.Release, chart plan.Chart) (configMaps []reference, inline *yml.Node) {
+// addValues returns a release's values: as references, lowest first, or inline.
+func (w *writer) addValues(r plan.Release, chart plan.Chart) (refs []valuesReference, inline *yml.Node) {
 	hasDynamic := !chart.ClusterValues.IsEmpty()
 	switch {
 	case chart.Values.IsEmpty():
-	case hasNull(chart.Values), hasDynamic: // inline values would win over an edit to the dynamic ones
-		configMaps = append(configMaps, w.addConfigMap(r, staticFile, r.Name+".static-values", chart.Values))
+	case hasNull(chart.Values), hasDynamic, len(chart.ValuesFrom) > 0: // inline values would win over the references
+		refs = append(refs, w.addConfigMap(r, staticFile, r.Name+".static-values", chart.Values))
 	default:
 		inline = chart.Values
 	}
 	if hasDynamic {
 		dynamic := w.addConfigMap(r, layout.EditableConfigMapFile, r.Name+"-values", chart.ClusterValues)
-		configMaps = append(configMaps, dynamic)
+		refs = append(refs, dynamic)
+		if w.isMoved(r) {
+			w.pinNamespace(r, dynamic.Name)
+		}
 	}
-	return configMaps, inline
+	return append(refs, w.valueSources(r)...), inline
 }
 
-func (w *writer) addConfigMap(r plan.Release, file, name string, values *yml.Node) reference {
-	header := w.header("v1", "ConfigMap", name)
+func (w *writer) addConfigMap(r plan.Release, file, name string, values *yml.Node) valuesReference {
+	configMap := layout.ValuesConfigMap(w.valuesHeader(r, "ConfigMap", name), r, values, w.d)
+	w.addResource(r.Folder+"/"+file, yml.Marshal(configMap))
+	return valuesReference{Kind: "ConfigMap", Name: name}
+}
+
+// valuesHeader starts an object that a HelmRelease reads, and whose every change upgrades it.
+func (w *writer) valuesHeader(r plan.Release, kind, name string) layout.Header {
+	header := w.header("v1", kind, name)
+	header.Metadata.Namespace = w.namespaceOf(r)
 	header.Metadata.Labels["reconcile.fluxcd.io/watch"] = "Enabled"
-	w.addResource(r.Folder+"/"+file, yml.Marshal(layout.ValuesConfigMap(header, r, values, w.d)))
-	return reference{Kind: "ConfigMap", Name: name}
+	return header
 }
 
 func hasNull(values *yml.Node) bool {

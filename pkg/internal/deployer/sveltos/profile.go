@@ -1,6 +1,8 @@
 package sveltos
 
 import (
+	"strings"
+
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -15,6 +17,7 @@ type profile struct {
 		StopMatchingBehavior string        `json:"stopMatchingBehavior,omitempty"`
 		DependsOn            []string      `json:"dependsOn,omitempty"`
 		HelmCharts           []helmChart   `json:"helmCharts,omitempty"`
+		Patches              []plan.Patch  `json:"patches,omitempty"`
 		PolicyRefs           []reference   `json:"policyRefs,omitempty"`
 		ValidateHealths      []healthCheck `json:"validateHealths,omitempty"`
 	} `json:"spec"`
@@ -37,10 +40,11 @@ type helmChart struct {
 	ValuesFrom       []reference     `json:"valuesFrom"`
 	Registry         *registryConfig `json:"registryCredentialsConfig,omitempty"`
 	Options          struct {
-		Wait           bool              `json:"wait"`
-		Timeout        string            `json:"timeout"`
-		Labels         map[string]string `json:"labels"`
-		InstallOptions struct {
+		Wait               bool              `json:"wait"`
+		Timeout            string            `json:"timeout"`
+		Labels             map[string]string `json:"labels"`
+		PostRenderStrategy string            `json:"postRenderStrategy,omitempty"`
+		InstallOptions     struct {
 			CreateNamespace bool `json:"createNamespace"`
 		} `json:"installOptions"`
 		UpgradeOptions struct {
@@ -75,6 +79,7 @@ func (w *writer) mainProfile(r plan.Release) (profile, []layout.ConfigMap) {
 		values := layout.ValuesConfigMap(w.configMapHeader(w.name(r.Name, "values")), r, chart.Values, w.d)
 		checkChart(r, chart.ChartRef, w.d)
 		p.Spec.HelmCharts = []helmChart{w.helmChart(r, chart)}
+		p.Spec.Patches = asTemplates(chart.Patches) // they reach all of a profile, which has just this chart
 		return p, []layout.ConfigMap{values}
 	}
 	objects := w.objects(r)
@@ -84,6 +89,16 @@ func (w *writer) mainProfile(r plan.Release) (profile, []layout.ConfigMap) {
 		p.Spec.ValidateHealths = healthChecks(objects)
 	}
 	return p, configMaps
+}
+
+// asTemplates returns patches that come out as they are when Sveltos runs them as templates.
+func asTemplates(patches []plan.Patch) []plan.Patch {
+	var escaped []plan.Patch
+	for _, patch := range patches {
+		patch.Text = strings.ReplaceAll(patch.Text, "{{", layout.EscapedBraces)
+		escaped = append(escaped, patch)
+	}
+	return escaped
 }
 
 func checkChart(r plan.Release, chart plan.ChartRef, d *diag.List) {
@@ -119,6 +134,11 @@ func (w *writer) helmChart(r plan.Release, chart plan.Chart) helmChart {
 	if !chart.ClusterValues.IsEmpty() {
 		dynamic := reference{Kind: "ConfigMap", Namespace: w.namespace, Name: w.name(r.Name, "cluster-values")}
 		out.ValuesFrom = append(out.ValuesFrom, dynamic)
+	}
+	out.ValuesFrom = append(out.ValuesFrom, w.secretReferences(r)...)
+	if len(chart.Patches) > 0 {
+		// No patch may reach a hook, and Kustomize would fail on a hook that repeats another object's name.
+		out.Options.PostRenderStrategy = "nohooks"
 	}
 	out.Options.Wait = r.Wait
 	out.Options.Timeout = r.Timeout.String()

@@ -37,6 +37,7 @@ func Deployer() deployer.Deployer {
 		NextStep:  func(path func(string) string) string { return "kubectl apply --server-side -k " + path("") },
 		Fleet:     deployer.Fleet{Options: fleetOptions, EntryPoints: entryPoints},
 
+		ValueSources:   []plan.SourceKind{plan.FromSecret},
 		IgnoresInstall: []string{"retries"},
 	}
 }
@@ -51,7 +52,10 @@ type writer struct {
 	scopes    kube.Scopes
 	files     fileset.Set
 	resources []string
-	d         *diag.List
+	// secrets holds the first reference to each Secret, and secretCommands create them.
+	secrets        map[kube.ID]plan.ValueSource
+	secretCommands []string
+	d              *diag.List
 }
 
 func emit(in deployer.Input, d *diag.List) fileset.Set {
@@ -62,6 +66,7 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 		selector:  parseSelector(options, d),
 		scopes:    kube.NewScopes(),
 		files:     fileset.Set{},
+		secrets:   map[kube.ID]plan.ValueSource{},
 		d:         d,
 	}
 	if !kube.IsLabel(w.namespace) {
@@ -71,7 +76,7 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 		w.addRelease(r)
 	}
 	w.files.Add("kustomization.yaml", layout.Kustomization(w.resources))
-	layout.AddReadme(w.files, in.Plan, instructions)
+	layout.AddReadme(w.files, in.Plan, instructions+w.secretInstructions())
 	return w.files
 }
 

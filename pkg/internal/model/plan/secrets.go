@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -69,6 +70,14 @@ func (f EncryptedFile) Secrets() []kube.Object {
 func (r Release) ValuesFrom() []ValueSource {
 	chart, _ := r.Chart()
 	return chart.ValuesFrom
+}
+
+// HasCiphertext reports whether the installer must decrypt anything.
+func (p Plan) HasCiphertext() bool {
+	isSOPS := func(source ValueSource) bool { return source.Kind == FromSOPS }
+	return slices.ContainsFunc(p.Releases, func(r Release) bool {
+		return len(r.EncryptedManifests()) > 0 || slices.ContainsFunc(r.ValuesFrom(), isSOPS)
+	})
 }
 
 // EncryptedManifests returns the release's files of encrypted Secrets.
