@@ -16,6 +16,8 @@ const (
 	header
 	// named lies at or under the name of a credential.
 	named
+	// atSecret is the key "secret", which is named, and may also hold the name and key of a Secret.
+	atSecret
 	// inSecret lies in a Secret's data, where every value is one.
 	inSecret
 )
@@ -24,14 +26,18 @@ const (
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
 // Siblings are the values of the key "kind", and of one of the nameKeys, in the map that holds a key.
-type Siblings struct{ Kind, Name string }
+type Siblings struct {
+	Kind, Name string
+	// isNamed is true if the map has the key "name".
+	isNamed bool
+}
 
 // nameKeys name the value beside them, as in a variable, a parameter or a JSON patch.
 const nameKeys = "name Name key Key path parameterKey ParameterKey"
 
 // SiblingsOf returns the Siblings that a key depends on, given the text of each key in its map.
 func SiblingsOf(key string, textOf func(key string) string) Siblings {
-	siblings := Siblings{Kind: textOf("kind")}
+	siblings := Siblings{Kind: textOf("kind"), isNamed: key == "key" && textOf("name") != ""}
 	if isValueKey(key) {
 		for name := range strings.SplitSeq(nameKeys, " ") {
 			siblings.add(name, textOf(name))
@@ -44,6 +50,9 @@ func SiblingsOf(key string, textOf func(key string) string) Siblings {
 func (s *Siblings) add(key, text string) {
 	if key == "kind" {
 		s.Kind = text
+	}
+	if key == "name" {
+		s.isNamed = true
 	}
 	if isOneOf(key, nameKeys) && !isSettingName(s.Name) {
 		s.Name = text
@@ -69,9 +78,15 @@ func (p Place) Key(key string, siblings Siblings) Place {
 		return inSchema
 	case p == inSecret, isData && siblings.Kind == "Secret", key == "stringData":
 		return inSecret
+	case key == "secret":
+		return atSecret
+	case p == atSecret && key == "key" && siblings.isNamed:
+		return Ordinary
+	case key == "binaryData": // such as a key store, and no one could review its base64
+		return named
 	case IsName(key), key == "secrets", isValueKey(key) && isSettingName(siblings.Name):
 		return named
-	case p == named && !isReference(key):
+	case p >= named && !isReference(key):
 		return named
 	case isHeaderName(key), p == inTLS && key == "key", key == lastApplied:
 		return header
