@@ -126,7 +126,8 @@ func TestValuesAndChartOutputMeanWhatHelmReads(t *testing.T) {
 func TestOurDocumentsAreStandardButForTheirValues(t *testing.T) {
 	const text = "on: 1\n<<: {on: 2}\nvalues: {on: 3}\nn: 4"
 	var d diag.List
-	docs := ParseWithValues(&diag.Source{Name: "f", Text: text}, "values", &d)
+	isValues := func(key string) bool { return key == "values" }
+	docs := ParseWithValues(&diag.Source{Name: "f", Text: text}, isValues, &d)
 	testcatalog.Equal(t, fmt.Sprint(docs), `[{"n":4,"on":1,"values":{"on":3}}]`)
 	testcatalog.Expect(t, d, `f:3:10: warning: Helm reads the key on as "true", and aicr keeps it as text`)
 }

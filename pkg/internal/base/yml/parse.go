@@ -21,12 +21,12 @@ const (
 // Parse returns the documents of a file, without the empty ones. Each has a Source of its own, so
 // that the caller can give it a role.
 func Parse(src *diag.Source, d *diag.List) []*Node {
-	return ParseWithValues(src, "", d)
+	return ParseWithValues(src, nil, d)
 }
 
-// ParseWithValues is Parse for documents that hold Helm values under each key of the given name.
-func ParseWithValues(src *diag.Source, valuesKey string, d *diag.List) []*Node {
-	p := &parser{src: src, diagnostics: d, valuesKey: valuesKey}
+// ParseWithValues is Parse for documents that hold Helm values under the keys that holdsValues picks.
+func ParseWithValues(src *diag.Source, holdsValues func(key string) bool, d *diag.List) []*Node {
+	p := &parser{src: src, diagnostics: d, holdsValues: holdsValues}
 	return p.documents(src.Text)
 }
 
@@ -49,8 +49,9 @@ func ParseOne(src *diag.Source, d *diag.List) *Node { return parseOne(Parse, src
 func ParseOneForHelm(src *diag.Source, d *diag.List) *Node { return parseOne(ParseForHelm, src, d) }
 
 // ParseOneWithValues is ParseOne for a document that holds Helm values, as in ParseWithValues.
-func ParseOneWithValues(src *diag.Source, valuesKey string, d *diag.List) *Node {
-	return parseOne(func(src *diag.Source, d *diag.List) []*Node { return ParseWithValues(src, valuesKey, d) }, src, d)
+func ParseOneWithValues(src *diag.Source, holdsValues func(key string) bool, d *diag.List) *Node {
+	parse := func(src *diag.Source, d *diag.List) []*Node { return ParseWithValues(src, holdsValues, d) }
+	return parseOne(parse, src, d)
 }
 
 func parseOne(parse func(*diag.Source, *diag.List) []*Node, src *diag.Source, d *diag.List) *Node {
@@ -135,9 +136,9 @@ type parser struct {
 	sourceLines []int32
 	lineOffset  int
 	dialect     dialect
-	// valuesKey, if set, is the key below which a standard document is helmInput.
-	valuesKey string
-	bareTags  map[place]bool
+	// holdsValues, if set, picks the keys below which a standard document is helmInput.
+	holdsValues func(key string) bool
+	bareTags    map[place]bool
 
 	anchors map[*yaml.Node]anchor
 	// nodeCount and deepest are held against the limits. They count an alias as what it stands for.

@@ -62,7 +62,7 @@ func (p *parser) convertMap(raw *yaml.Node, pos diag.Pos, depth int) *Node {
 
 // convertUnder converts the value of a key, which may be Helm values within a document of ours.
 func (p *parser) convertUnder(key, value *yaml.Node, depth int) *Node {
-	if p.dialect != standard || p.valuesKey == "" || key.Value != p.valuesKey {
+	if p.dialect != standard || p.holdsValues == nil || !p.holdsValues(key.Value) {
 		return p.convert(value, depth)
 	}
 	p.dialect = helmInput

@@ -38,6 +38,6 @@ func (l layer) parseFiles(names []string) []parsedFile {
 func (l layer) parse(file *parsedFile) {
 	src := readText(l.fsys, file.name, l.prefix+file.name, l.at(file.name), &file.diagnostics)
 	if src != nil {
-		file.documents = yml.ParseWithValues(src, spec.ValuesKey, &file.diagnostics)
+		file.documents = yml.ParseWithValues(src, spec.HoldsValues, &file.diagnostics)
 	}
 }

@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"cmp"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -180,7 +183,36 @@ func checkTolerations(defaults *spec.DefaultTolerations, d *diag.List) {
 	}
 }
 
+// merged returns an entry that is laid over the one of an earlier layer.
+func (r *layerReader) merged(entry *spec.Component) *spec.Component {
+	earlier := r.catalog.Components[entry.Name]
+	if earlier == nil {
+		r.d.Errorf(entry.At("name"), "no earlier layer has a component %q to merge with", entry.Name).
+			WithChoices(entry.Name, slices.Collect(maps.Keys(r.catalog.Components)))
+		return entry
+	}
+	merged := &spec.Component{}
+	yml.Decode(yml.Merge(earlier.Node, entry.Node), merged, &diag.List{}) // each of the two has been judged
+	merged.Install = mergedInstall(earlier.Install, merged.Install)
+	return merged
+}
+
+// mergedInstall keeps what the earlier entry had from the compatibility rules, which are not in its tree.
+func mergedInstall(earlier, later *spec.Install) *spec.Install {
+	if earlier == nil || later == nil {
+		return later
+	}
+	return &spec.Install{
+		Wait:    cmp.Or(later.Wait, earlier.Wait),
+		Timeout: cmp.Or(later.Timeout, earlier.Timeout),
+		Retries: cmp.Or(later.Retries, earlier.Retries),
+	}
+}
+
 func (r *layerReader) addComponent(entry *spec.Component) {
+	if entry.Merge {
+		entry = r.merged(entry)
+	}
 	hasKustomize := entry.Kustomize != spec.KustomizeDefaults{}
 	if hasKustomize && entry.Helm.DefaultRepository != "" {
 		pos := entry.Node.KeyAt("kustomize")

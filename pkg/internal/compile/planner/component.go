@@ -103,7 +103,7 @@ func (c *component) newRelease(phase plan.Phase) plan.Release {
 
 func (c *component) mainRelease() plan.Release {
 	r := c.newRelease(plan.Main)
-	r.Policy = withInstall(r.Policy, c.entry.Install)
+	r.Policy = withInstall(withInstall(r.Policy, c.entry.Install), c.ref.Install)
 	r.Facts = c.facts()
 	if c.ref.Type == spec.TypeKustomize {
 		return r.WithManifest("manifest.yaml", c.kustomize())

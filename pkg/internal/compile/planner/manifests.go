@@ -27,8 +27,7 @@ func (c *component) withManifests(r plan.Release, field string) plan.Release {
 		ChartVersion: cmp.Or(strings.TrimPrefix(c.ref.Version, "v"), "0.1.0"),
 	}
 	seen := map[string]bool{}
-	for _, file := range c.ref.Node.Get(field).List() {
-		src := c.files().Text(file.Text, file.Pos, c.d)
+	for _, src := range c.readManifests(field, c.d) {
 		if src == nil || seen[src.Name] {
 			continue
 		}
@@ -39,7 +38,7 @@ func (c *component) withManifests(r plan.Release, field string) plan.Release {
 		}
 		objects := c.manifestObjects(src, context)
 		c.refuseEncryptedObjects(objects)
-		r = r.WithManifest(path.Base(file.Text), objects)
+		r = r.WithManifest(path.Base(src.Name), objects)
 	}
 	return r
 }
@@ -85,9 +84,17 @@ func (c *component) renderOnce(src *diag.Source, context template.Context) ([]ku
 
 // manifestFiles returns the component's manifests, with nil for one that cannot be read.
 func (c *component) manifestFiles() []*diag.Source {
+	var ignored diag.List // withManifests reports them
+	return slices.Concat(c.readManifests("preManifestFiles", &ignored), c.readManifests("manifestFiles", &ignored))
+}
+
+// readManifests returns the files that a field lists, with those in its folders.
+func (c *component) readManifests(field string, d *diag.List) []*diag.Source {
 	var sources []*diag.Source
-	for _, name := range slices.Concat(c.ref.PreManifestFiles, c.ref.ManifestFiles) {
-		sources = append(sources, c.files().Text(name, diag.Pos{}, &diag.List{})) // withManifests reports it
+	for _, listed := range c.ref.Node.Get(field).List() {
+		for _, name := range c.files().Manifests(listed.Text, listed.Pos, d) {
+			sources = append(sources, c.files().Text(name, listed.Pos, d))
+		}
 	}
 	return sources
 }

@@ -12,8 +12,12 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
-// CatalogValues returns a component's values files and overrides, merged.
+// CatalogValues returns a component's values files, overrides and appended items, merged.
 func CatalogValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node {
+	return withAdditions(overriddenValues(files, ref, d), additionsOf(ref), d)
+}
+
+func overriddenValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node {
 	merged := yml.NewMap(ref.At())
 	if ref.ValuesFile != "" {
 		pos := ref.At("valuesFile")
@@ -33,12 +37,14 @@ func commonValuesFile(ref *spec.Ref) string { return "components/" + ref.Name + 
 
 // resolveValues works out the component's final values. Each step wins over those before it.
 func (c *component) resolveValues() {
-	c.values = CatalogValues(c.files(), c.ref, c.d)
+	early, late := c.splitAdditions()
+	c.values = withAdditions(overriddenValues(c.files(), c.ref, c.d), early, c.d)
 	draft := yml.NewDraft(c.values)
 	for _, a := range c.flags.set[c.ref.Name] {
 		c.applySet(a, draft)
 	}
 	c.schedule()
+	c.values = withAdditions(c.values, late, c.d)
 	c.applyStructured()
 	c.warnUndoneSets()
 	c.warnSharedPaths()
@@ -114,7 +120,7 @@ func (c *component) warnOverruledFile() {
 		if own := resolve.Overruled(value); own != nil && own.Pos.File() == file {
 			c.d.Warnf(own.Pos, "this has no effect: the built-in %s overrides %s", value.Pos.Source.Role, at).
 				WithNote(value.Pos, "this one wins").
-				WithHint("overrides win over any values file, so set it in those of an overlay that applies later")
+				WithHint("overrides win over valuesFile, so use valuesFiles or overrides in an overlay that applies later")
 		}
 		return true
 	})

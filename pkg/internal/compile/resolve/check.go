@@ -136,8 +136,13 @@ func checkHelm(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
 }
 
 func reportNothingToInstall(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
-	if c.Components[ref.Name] != nil {
-		d.Errorf(ref.At("name"), "%s has nothing to install", ref.Name).WithHint("give it a source or manifestFiles")
+	if entry := c.Components[ref.Name]; entry != nil {
+		e := d.Errorf(ref.At("name"), "%s has nothing to install", ref.Name).
+			WithHint("give it a source or manifestFiles")
+		if entry.Replaces != nil && !entry.Merge {
+			e.WithNote(entry.At("name"), "this entry replaces an earlier layer's whole").
+				WithHint("to change only some fields of that one, add `merge: true` to the entry")
+		}
 		return
 	}
 	d.Errorf(ref.At("name"), "component %q is not in the registry and has no source or manifestFiles", ref.Name).

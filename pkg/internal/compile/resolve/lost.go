@@ -17,13 +17,12 @@ type losses struct {
 	catalog *catalog.Catalog
 	// overlays holds the applied ones by their source.
 	overlays map[*diag.Source]*spec.Overlay
-	// leafOf is that of the selection.
-	leafOf map[*diag.Source]*leaf
-	d      *diag.List
+	selection
+	d *diag.List
 }
 
 func (s selection) warnLosses(c *catalog.Catalog, merged *yml.Node, d *diag.List) {
-	l := losses{catalog: c, overlays: map[*diag.Source]*spec.Overlay{}, leafOf: s.leafOf, d: d}
+	l := losses{catalog: c, overlays: map[*diag.Source]*spec.Overlay{}, selection: s, d: d}
 	for _, overlay := range s.applied {
 		l.overlays[overlay.At().Source] = overlay
 	}
@@ -51,8 +50,8 @@ func (s selection) isTie(value *yml.Node) bool {
 
 // inherits reports whether one value is in an overlay that descends from the other's.
 func (l losses) inherits(later, earlier *yml.Node) bool {
-	child := l.overlays[later.Pos.Source]
-	parent := l.overlays[earlier.Pos.Source]
+	child := l.overlays[l.overlayOf(later)]
+	parent := l.overlays[l.overlayOf(earlier)]
 	if parent == nil {
 		return false
 	}
@@ -86,7 +85,7 @@ func keepBothHint(field string) string {
 	if field == "patches" {
 		return "list both overlays' patches here"
 	}
-	return "put these values under `overrides`, which merge"
+	return "list this file under `valuesFiles`, which add up"
 }
 
 // fileNames returns the paths in a text or in a list of them.

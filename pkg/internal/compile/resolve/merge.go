@@ -54,6 +54,10 @@ type merger struct {
 	// pending are optional entries that wait for a mixin to add their component. They then go on top of
 	// its entry, which would otherwise undo them.
 	pending map[string][]pendingEntry
+	// appends holds each component that an entry so far has appended to.
+	appends map[string]bool
+	// namedBy holds the overlay or mixin that lists each of the valuesFiles.
+	namedBy map[*diag.Source]*diag.Source
 	d       *diag.List
 }
 
@@ -64,7 +68,8 @@ type pendingEntry struct {
 }
 
 // merge returns the tree of a spec.Content: the overlays in order, and then the mixins.
-func merge(c *catalog.Catalog, overlays []*spec.Overlay, mixins []*spec.Mixin, d *diag.List) *yml.Node {
+func merge(c *catalog.Catalog, selected selection, mixins []*spec.Mixin, d *diag.List) *yml.Node {
+	overlays := selected.applied
 	emptyList := yml.NewList(diag.Pos{})
 	m := merger{
 		catalog:    c,
@@ -73,6 +78,8 @@ func merge(c *catalog.Catalog, overlays []*spec.Overlay, mixins []*spec.Mixin, d
 		inOverlays: componentsIn(overlays),
 		added:      map[string]*spec.Ref{},
 		pending:    map[string][]pendingEntry{},
+		appends:    map[string]bool{},
+		namedBy:    selected.namedBy,
 		d:          d,
 	}
 	for _, overlay := range overlays {
@@ -113,7 +120,7 @@ func (m *merger) entries(refs []spec.Ref, mixin *spec.Mixin) []*yml.Node {
 		if !ref.Optional && !isAdded {
 			m.added[ref.Name] = ref
 		}
-		entries = append(entries, m.withoutInherited(ref))
+		entries = append(entries, m.stacked(m.withoutInherited(ref)))
 	}
 	return entries
 }
@@ -148,7 +155,8 @@ func (m *merger) applyPending(mixin *spec.Mixin) {
 			if entry.mixin != nil {
 				m.checkMixinEntry(entry.mixin, entry.ref)
 			}
-			m.tree = m.rule.Merge(m.tree, refsLayer(entry.ref.At(), m.withoutInherited(entry.ref)))
+			layer := refsLayer(entry.ref.At(), m.stacked(m.withoutInherited(entry.ref)))
+			m.tree = m.rule.Merge(m.tree, layer)
 		}
 	}
 }

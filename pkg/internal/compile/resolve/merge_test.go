@@ -59,6 +59,7 @@ overlays/o.yaml:4:69: warning: cleanup: false does not clear the inherited value
 func TestEveryRefFieldSurvives(t *testing.T) {
 	const helm = `{name: db, type: Helm, namespace: ns, source: "https://r", chart: c, version: 2.0.0, ` +
 		"valuesFile: one.yaml, overrides: {a: 1}, dependencyRefs: [k], " +
+		"append: {l: [1]}, valuesFrom: [{env: A, path: b}], install: {wait: false}, " +
 		"preManifestFiles: [one.yaml], manifestFiles: [two.yaml], " +
 		"expectedResources: [{kind: Pod, name: p, namespace: ns}], " +
 		"cleanup: true, healthCheckAsserts: text, healthCheckSkip: true, " +
@@ -81,7 +82,8 @@ func TestEveryRefFieldSurvives(t *testing.T) {
 	}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[spec.Ref]()) {
 		key := yml.FieldName(field)
-		if key != "" && key != "optional" && all.Get(key) == nil {
+		isUsedUp := key == "optional" || key == "valuesFiles"
+		if key != "" && !isUsedUp && all.Get(key) == nil {
 			t.Errorf("the overlay of this test does not set %s", key)
 		}
 	}

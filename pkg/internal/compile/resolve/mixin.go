@@ -78,8 +78,8 @@ func guardedFields(ref *spec.Ref) []yml.Field {
 // checkMixinEntry checks a mixin's entry for a component that is already in the recipe.
 func (m *merger) checkMixinEntry(mixin *spec.Mixin, ref *spec.Ref) {
 	for _, field := range guardedFields(ref) {
-		if field.Key == "overrides" {
-			m.checkMixinOverrides(mixin, ref)
+		if spec.HoldsValues(field.Key) {
+			m.checkMixinValues(mixin, ref, field)
 		} else {
 			m.refuseField(mixin, ref, yml.Keys(field.Key), field.Pos)
 		}
@@ -94,17 +94,17 @@ func (m *merger) checkMixinEntry(mixin *spec.Mixin, ref *spec.Ref) {
 	}
 }
 
-// checkMixinOverrides refuses each value outside the registry's mixinSafeOverridePaths.
-func (m *merger) checkMixinOverrides(mixin *spec.Mixin, ref *spec.Ref) {
+// checkMixinValues refuses each value outside the registry's mixinSafeOverridePaths.
+func (m *merger) checkMixinValues(mixin *spec.Mixin, ref *spec.Ref, field yml.Field) {
 	safePaths := m.catalog.Entry(ref.Name).MixinSafeOverridePaths
-	ref.Overrides.Walk(func(path yml.Path, value *yml.Node) (descend bool) {
+	field.Value.Walk(func(path yml.Path, value *yml.Node) (descend bool) {
 		if slices.ContainsFunc(safePaths, path.HasPrefix) {
 			return false
 		}
 		if len(value.Fields) > 0 {
 			return true
 		}
-		m.refuseField(mixin, ref, append(yml.Keys("overrides"), path...), value.Pos)
+		m.refuseField(mixin, ref, append(yml.Keys(field.Key), path...), value.Pos)
 		return false
 	})
 }

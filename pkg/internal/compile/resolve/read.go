@@ -20,6 +20,7 @@ func Read(c *catalog.Catalog, src *diag.Source) (*Recipe, diag.List) {
 	}
 	r.Header = recipeHeader()
 	r.Criteria.Normalize()
+	r.foldValuesFiles(&d)
 	r.normalize()
 	r.check(&d)
 	r.DeploymentOrder = r.storedOrder(&d)

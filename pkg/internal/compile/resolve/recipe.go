@@ -90,6 +90,9 @@ func (r *Recipe) normalize() {
 		if ref.Overrides.IsEmpty() {
 			ref.Overrides = nil
 		}
+		if ref.Append.IsEmpty() {
+			ref.Append = nil
+		}
 		ref.Optional = false
 		ref.Type = typeOf(ref.Node, r.Catalog.Entry(ref.Name))
 	}

@@ -1,9 +1,9 @@
 // Package resolve turns a catalog and a description of a cluster into a recipe.
 //
 // [Resolve] settles the cluster's criteria (criteria.go, labels.go, snapshot.go), selects the overlays
-// (select.go, require.go, slips.go), merges them and their mixins as trees (merge.go, mixin.go, lost.go), fills in
-// the registry's defaults (defaults.go), checks the result (check.go, constraint.go) and orders it (order.go).
-// [Read] takes a recipe from a file instead.
+// (select.go, require.go, slips.go), merges them and their mixins as trees (merge.go, stack.go, mixin.go, lost.go),
+// fills in the registry's defaults (defaults.go), checks the result (check.go, constraint.go) and orders it
+// (order.go). [Read] takes a recipe from a file instead.
 package resolve
 
 import (
@@ -93,7 +93,7 @@ func assemble(c *catalog.Catalog, cluster spec.Criteria, selected selection, d *
 		Overlays: selected.applied,
 		Mixins:   mixinsOf(c, selected.applied, d),
 	}
-	merged := merge(c, r.Overlays, r.Mixins, d)
+	merged := merge(c, selected, r.Mixins, d)
 	selected.warnTies(merged, d)
 	selected.warnLosses(c, merged, d)
 	yml.Decode(withDefaults(c, merged), &r.Content, d)

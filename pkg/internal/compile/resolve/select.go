@@ -19,6 +19,13 @@ type selection struct {
 	applied []*spec.Overlay
 	// leafOf holds, by the source of each applied overlay but the base, the leaf that first needed it.
 	leafOf map[*diag.Source]*leaf
+	// namedBy is filled by the merge, with the source of the overlay that lists each of the valuesFiles.
+	namedBy map[*diag.Source]*diag.Source
+}
+
+// overlayOf returns the source of the overlay that has set a value, itself or through its valuesFiles.
+func (s selection) overlayOf(value *yml.Node) *diag.Source {
+	return cmp.Or(s.namedBy[value.Pos.Source], value.Pos.Source)
 }
 
 type leaf struct {
@@ -30,6 +37,7 @@ type leaf struct {
 
 func selectOverlays(c *catalog.Catalog, cluster *spec.Criteria, d *diag.List) selection {
 	s := selection{leaves: matchingLeaves(c, cluster, d), leafOf: map[*diag.Source]*leaf{}}
+	s.namedBy = map[*diag.Source]*diag.Source{}
 	if c.Base != nil {
 		s.applied = append(s.applied, c.Base)
 		checkBase(&c.Base.Spec, d)
@@ -169,15 +177,15 @@ func (s selection) warnTies(merged *yml.Node, d *diag.List) {
 }
 
 func (s selection) warnTie(value *yml.Node, d *diag.List) {
-	winner := s.leafOf[value.Pos.Source]
+	winner := s.leafOf[s.overlayOf(value)]
 	if winner == nil {
 		return
 	}
 	// A leaf's last word is the one that counts, so what a leaf that was compared inherits is skipped.
 	compared := []*leaf{winner}
 	for old := value.Overrode; old != nil; old = old.Overrode {
-		loser := s.leafOf[old.Pos.Source]
-		if loser == nil || loser.specificity != winner.specificity || anyInherits(compared, old.Pos.Source) {
+		loser := s.leafOf[s.overlayOf(old)]
+		if loser == nil || loser.specificity != winner.specificity || anyInherits(compared, s.overlayOf(old)) {
 			continue
 		}
 		if !yml.Equal(value, old) {

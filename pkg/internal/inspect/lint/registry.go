@@ -31,7 +31,7 @@ func reportLostFields(entry *spec.Component, d *diag.List) {
 	}
 	var lost []string
 	for _, key := range entry.Replaces.Node.Keys() {
-		if entry.Node.Get(key) == nil && key != "displayName" {
+		if entry.Node.Get(key) == nil && key != "displayName" && key != "merge" {
 			lost = append(lost, key)
 		}
 	}
@@ -41,7 +41,7 @@ func reportLostFields(entry *spec.Component, d *diag.List) {
 	warn(d, ShadowedSetting, entry.At("name"),
 		"this entry replaces an earlier one whole, so %s loses: %s", entry.Name, strings.Join(lost, ", ")).
 		WithNote(entry.Replaces.At("name"), "the earlier entry").
-		WithHint("repeat those fields here, or set version and namespace in an overlay instead")
+		WithHint("add `merge: true` to keep them")
 }
 
 func reportShadowedAliases(c *catalog.Catalog, entry *spec.Component, d *diag.List) {

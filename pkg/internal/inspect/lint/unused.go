@@ -114,7 +114,10 @@ func pathsOf(refs []spec.Ref) []string {
 	for _, ref := range refs {
 		source, _ := ref.LocalSource()
 		names = append(names, source, ref.Path, ref.ValuesFile)
-		names = append(names, slices.Concat(ref.ManifestFiles, ref.PreManifestFiles, ref.Patches)...)
+		names = append(names, slices.Concat(ref.ManifestFiles, ref.PreManifestFiles, ref.Patches, ref.ValuesFiles)...)
+		for _, source := range ref.ValuesFrom {
+			names = append(names, source.SOPS)
+		}
 		if ref.ValuesFile != "" {
 			names = append(names, "components/"+ref.Name+"/values.yaml")
 		}

@@ -14,14 +14,31 @@ func CheckContent(content *yml.Node, d *diag.List) {
 	ReportRepeats(content.Get("constraints"), "constraint", d)
 	for _, ref := range content.Get("componentRefs").List() {
 		CheckDelivery(ref, d)
-		checkOverrides(ref.Get("overrides"), d)
+		CheckOverrides(ref.Get("overrides"), d)
+		checkAppend(ref.Get("append"), d)
 		for _, source := range ref.Get("valuesFrom").List() {
 			checkValueSource(source, d)
 		}
 	}
 }
 
-func checkOverrides(overrides *yml.Node, d *diag.List) {
+func checkAppend(root *yml.Node, d *diag.List) {
+	if !isUnsetOr(root, yml.Map) {
+		d.Errorf(root.Pos, "append must be a map, not %s", root.Kind).
+			WithHint("give it the shape of overrides, as in `extraArgs: [--verbose]`")
+		return
+	}
+	root.Walk(func(path yml.Path, n *yml.Node) bool {
+		if len(path) > 0 && !n.Is(yml.Map) && !n.Is(yml.List) {
+			d.Errorf(n.Pos, "append takes lists, and %s is %s", path, n.Kind).
+				WithHint("put `- ` before each item to add, or set the value in overrides")
+		}
+		return n.Is(yml.Map)
+	})
+}
+
+// CheckOverrides checks a component's overrides, or one of its valuesFiles.
+func CheckOverrides(overrides *yml.Node, d *diag.List) {
 	if !isUnsetOr(overrides, yml.Map) {
 		d.Errorf(overrides.Pos, "overrides must be a map, not %s", overrides.Kind).
 			WithHint("write `key: value`, with a space after the colon")

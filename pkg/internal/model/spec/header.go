@@ -48,8 +48,8 @@ type Metadata struct {
 	Name string `json:"name" required:"true"`
 }
 
-// ValuesKey is the field under which a document holds Helm values.
-const ValuesKey = "overrides"
+// HoldsValues reports whether a field of a document holds Helm values.
+func HoldsValues(key string) bool { return key == "overrides" || key == "append" }
 
 // ReadDocument decodes the one document of a file. role says what the file should hold, as in "fleet".
 // A nil src is a file that could not be read, which has been reported already.
@@ -59,7 +59,7 @@ func ReadDocument(src *diag.Source, role, kind string, versions []string, out an
 	}
 	named := *src
 	named.Role = role
-	if doc := yml.ParseOneWithValues(&named, ValuesKey, d); doc != nil {
+	if doc := yml.ParseOneWithValues(&named, HoldsValues, d); doc != nil {
 		DecodeDocument(doc, kind, versions, out, d)
 	}
 }

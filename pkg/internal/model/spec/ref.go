@@ -39,16 +39,22 @@ type Ref struct {
 	Patches []string `json:"patches,omitempty"`
 	// A values file in the catalog, laid over components/NAME/values.yaml.
 	ValuesFile string `json:"valuesFile,omitempty"`
+	// Files in the catalog that hold overrides. Each is merged at this overlay's turn, just before its overrides.
+	ValuesFiles []string `json:"valuesFiles,omitempty"`
 	// Values laid over the values files. A null removes a value; enabled: false disables the component.
 	Overrides *yml.Node `json:"overrides,omitempty"`
+	// As overrides, with lists for leaves. Their items are added to the inherited lists.
+	Append *yml.Node `json:"append,omitempty"`
 	// Values that are read at install time and laid over all others, in order. Lists add up across overlays.
 	ValuesFrom []ValueSource `json:"valuesFrom,omitempty"`
 	// Components that must be installed first.
 	DependencyRefs []string `json:"dependencyRefs,omitempty"`
-	// Manifests in the catalog, installed before the chart.
+	// Manifests in the catalog, or folders of them, installed before the chart.
 	PreManifestFiles []string `json:"preManifestFiles,omitempty"`
-	// Manifests in the catalog, installed after the chart or in its place.
+	// Manifests in the catalog, or folders of them, installed after the chart or in its place.
 	ManifestFiles []string `json:"manifestFiles,omitempty"`
+	// How the main release is installed. Each field that is set wins over the registry's.
+	Install *Install `json:"install,omitempty"`
 	Delivery
 	// Warnings of aicr check that are accepted for this component.
 	Waivers []Waiver `json:"waivers,omitempty"`

@@ -13,7 +13,7 @@ type Registry struct {
 	// Tolerations for the paths that nothing else sets. Without this field every toleration path tolerates all
 	// taints.
 	DefaultTolerations *DefaultTolerations `json:"defaultTolerations,omitempty"`
-	// The components. An entry replaces one of the same name in an earlier layer, whole.
+	// The components. An entry replaces one of the same name in an earlier layer whole, unless it has merge.
 	Components []*Component `json:"components"`
 }
 
@@ -45,6 +45,8 @@ type Component struct {
 	yml.Origin
 	// The name that recipes use.
 	Name string `json:"name" required:"true"`
+	// Lay this entry over an earlier layer's instead of replacing it: maps merge, and null removes a field.
+	Merge bool `json:"merge,omitempty"`
 	// A name for people.
 	DisplayName string `json:"displayName,omitempty"`
 	// Other names for the component in --set and related flags.
