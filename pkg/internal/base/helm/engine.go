@@ -35,6 +35,9 @@ type execution struct {
 	including map[string]int
 	// lookupAPIs and lookupKinds are what the function lookup was asked for.
 	lookupAPIs, lookupKinds []string
+	// ignoreFail and forMissing are those of the Request. stoppedBy is the function that has ended the run.
+	ignoreFail            bool
+	forMissing, stoppedBy string
 }
 
 func newExecution() *execution { return &execution{meter: meter.New(), including: map[string]int{}} }
@@ -62,7 +65,7 @@ func (e *execution) run(c *chart.Chart, values chartutil.Values) (map[string]str
 		file.dot["Template"] = chartutil.Values{"Name": name, "BasePath": file.basePath}
 		out := e.meter.NewBuffer()
 		if err := set.ExecuteTemplate(out, name, file.dot); err != nil {
-			return nil, e.executionError(name, err)
+			return nil, e.stopError(name, err, files)
 		}
 		rendered[name] = withoutNoValue(out.String())
 		size += len(rendered[name])

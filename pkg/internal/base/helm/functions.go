@@ -34,8 +34,8 @@ func (e *execution) functions() template.FuncMap {
 	funcs["toYamlPretty"] = encoder(marshalPrettyYAML)
 	funcs["toJson"] = encoder(json.Marshal)
 	funcs["toToml"] = toTOML
-	funcs["required"] = required
-	funcs["fail"] = func(message string) (string, error) { return "", chartError(message) }
+	funcs[Required] = e.required
+	funcs[Fail] = e.fail
 	funcs["lookup"] = e.lookup
 	funcs["getHostByName"] = func(string) string { return "" }
 	return funcs
@@ -101,13 +101,6 @@ func (e *execution) lookup(apiVersion, kind, _, _ string) map[string]any {
 	e.lookupAPIs = append(e.lookupAPIs, apiVersion)
 	e.lookupKinds = append(e.lookupKinds, kind)
 	return map[string]any{}
-}
-
-func required(message string, value any) (any, error) {
-	if value == nil || value == "" {
-		return nil, chartError(message)
-	}
-	return value, nil
 }
 
 // mapDecoder returns a function that gives its failure under the key Error.

@@ -21,6 +21,10 @@ type Request struct {
 	// KubeVersion and APIVersions describe the cluster, as .Capabilities does.
 	KubeVersion string
 	APIVersions []string
+	// IgnoreFail has the function fail do nothing, and ForMissing, if set, is what required gives for a missing
+	// value. Both are for a rendering that lacks some of the real values.
+	IgnoreFail bool
+	ForMissing string
 }
 
 // File is a rendered template, or a file of a crds/ folder.
@@ -47,6 +51,8 @@ func (c *Chart) Render(r Request) (*Output, error) {
 		return nil, err
 	}
 	templates := newExecution()
+	templates.ignoreFail = r.IgnoreFail
+	templates.forMissing = r.ForMissing
 	rendered, err := templates.run(enabled, renderValues)
 	lookups := sortedSet(templates.lookupKinds)
 	if err != nil && len(lookups) > 0 {

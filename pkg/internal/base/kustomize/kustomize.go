@@ -33,6 +33,7 @@ func Build(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) [
 	buildLock.Lock()
 	defer buildLock.Unlock()
 	openapi.ResetOpenAPI()
+	defer openapi.ResetOpenAPI() // a kustomization can bring a schema, which Apply must not see
 
 	built, ok := run(tree, dir, nil, pos, d)
 	if !ok {

@@ -21,6 +21,7 @@ func (f flattener) checkOutput(r *render.Release, droppedHooks []string) {
 		const message = "%s is rendered now, so its values cannot be left to the cluster"
 		f.d.Errorf(f.origins.At("dynamic", ""), message, r.Name).WithHint("give them with --set")
 	}
+	f.d.Add(r.UnmatchedPatches())
 	for i, o := range r.Objects {
 		switch {
 		case isDropped(r, o):

@@ -62,6 +62,8 @@ type rendering struct {
 	objects []Object
 	blanks  []diag.Pos
 	err     error
+	// size is roughly the memory of the objects.
+	size int
 	// unchanged stands for a second rendering that gave the same text as the first.
 	unchanged bool
 }
@@ -74,6 +76,7 @@ func newRendering(output *helm.Output, err error) (r rendering, size int) {
 		size += nodeWeight * len(f.Text)
 	}
 	r.output = output
+	r.size = size
 	r.objects, r.blanks, r.err = parse(output.Files)
 	return r, size
 }
@@ -93,7 +96,8 @@ func (c loadedChart) crds(values *yml.Node) rendering {
 type requestKey struct {
 	chart                                         chartID
 	release, namespace, values, kubeVersion, apis string
-	second                                        bool
+	forMissing                                    string
+	ignoreFail, second                            bool
 }
 
 func (c loadedChart) key(request helm.Request) requestKey {
@@ -104,6 +108,8 @@ func (c loadedChart) key(request helm.Request) requestKey {
 		values:      string(yml.Encode(request.Values)),
 		kubeVersion: request.KubeVersion,
 		apis:        strings.Join(request.APIVersions, " "),
+		forMissing:  request.ForMissing,
+		ignoreFail:  request.IgnoreFail,
 	}
 }
 

@@ -69,7 +69,7 @@ func (r *Release) countWithout(path yml.Path, form string) int {
 	if other.err != nil {
 		return 0
 	}
-	return strings.Count(suspectTexts(other.objects), form)
+	return strings.Count(suspectTexts(r.Patched(other.objects)), form)
 }
 
 // suspectTexts joins the texts of templates' objects that may hold a misprint. One that is still a

@@ -17,6 +17,25 @@ type Object struct {
 	File string
 	// FromCRDs is true for an object that goes in before all others: one of a crds/ folder, or a rendered CRD.
 	FromCRDs bool
+	// PatchedAt is the last patch that matched it, if any did.
+	PatchedAt diag.Pos
+	// Encrypted is the document of a SOPS Secret, whose Node has stand-ins for the ciphertext.
+	Encrypted *yml.Node
+}
+
+// renderedRole is that of the sources in which a chart's objects lie.
+const renderedRole = "rendered template"
+
+// IsRendered reports whether a position lies in a chart's output, and so in no file of the user's.
+func IsRendered(pos diag.Pos) bool { return pos.Source != nil && pos.Source.Role == renderedRole }
+
+// Bare returns the objects without what is known of their origin.
+func Bare(objects []Object) []kube.Object {
+	bare := make([]kube.Object, len(objects))
+	for i, o := range objects {
+		bare[i] = o.Object
+	}
+	return bare
 }
 
 // IsSkipped reports whether Helm leaves an object out, as it does if one of its hook events is unknown.
@@ -50,7 +69,7 @@ func Parse(files []helm.File) ([]Object, error) {
 func parse(files []helm.File) (objects []Object, blanks []diag.Pos, err error) {
 	var d diag.List
 	for _, f := range files {
-		src := &diag.Source{Name: f.Name, Role: "rendered template", Text: f.Text}
+		src := &diag.Source{Name: f.Name, Role: renderedRole, Text: f.Text}
 		docs := yml.ParseHelmOutput(src, &d)
 		if f.CRDs && len(docs) == 0 {
 			blanks = append(blanks, yml.PosAt(src, 0))

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/memo"
 	"github.com/aicr/aicr/pkg/internal/base/parallel"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -41,6 +42,10 @@ type Release struct {
 	AsksForAPIs bool
 	// Err says why there are no Objects.
 	Err error
+	// StandIns are the paths of the values in Request that stand in for those of valuesFrom.
+	StandIns []yml.Path
+	// Excused is a complaint of the chart that was passed over, since the real values may satisfy it.
+	Excused error
 
 	// Data and Loaded are the chart, Request is what it was given, and Output what it gave. They are
 	// unset for a release without a chart.
@@ -49,15 +54,25 @@ type Release struct {
 	Request helm.Request
 	Output  *helm.Output
 
-	chart loadedChart
+	chart   loadedChart
+	crds    []Object
+	patched patched
 }
 
-// Report adds an error for a release that could not be rendered, and returns it, or nil.
+// Report adds an error for a release that could not be rendered, and returns it, or nil. It is a
+// warning if the install, which has the real values, may well pass.
 func (r *Release) Report(d *diag.List) *diag.Diagnostic {
 	if r.Err == nil {
 		return nil
 	}
 	reason := strings.Join(strings.Fields(r.Err.Error()), " ")
+	if failure, isPatch := errors.AsType[*PatchError](r.Err); isPatch {
+		return d.Errorf(failure.Patch.Pos, "%s: %s", r.Name, reason).WithHint(PatchHint)
+	}
+	if errors.Is(r.Err, ErrNeedsSecrets) {
+		return d.Warnf(r.At("valuesFrom"), "the objects of release %s are not known: %s", r.Name, reason).
+			WithHint("give the chart a plain value of the right form, which the reference then overrides")
+	}
 	return d.Errorf(r.At(), "release %s cannot be rendered: %s", r.Name, reason).
 		WithHint("check its values, and --kube-version")
 }
@@ -100,7 +115,11 @@ func (r *Release) ObjectsWith(apis []kube.API) []Object {
 	if other.err != nil {
 		return r.Objects
 	}
-	return slices.Concat(r.chart.crds(request.Values).objects, other.objects)
+	result, err := r.withPatches(other)
+	if err != nil {
+		return r.Objects
+	}
+	return result.objects
 }
 
 // ObjectsAgain renders the release's chart a second time, to show what differs by chance.
@@ -112,7 +131,8 @@ func (r *Release) ObjectsAgain() []Object {
 	if second.unchanged {
 		return r.Objects
 	}
-	return slices.Concat(r.chart.crds(r.Request.Values).objects, second.objects)
+	result, _ := r.withPatches(second) // without objects, it differs from the first
+	return result.objects
 }
 
 func (rr Renderer) render(r *Release, clusterAtItsTurn func() Cluster) {
@@ -123,6 +143,7 @@ func (rr Renderer) render(r *Release, clusterAtItsTurn func() Cluster) {
 		for _, o := range content.Objects() {
 			r.Objects = append(r.Objects, Object{Object: o})
 		}
+		r.Objects = append(r.Objects, encryptedSecrets(content)...)
 		r.Again = r.Objects
 	case plan.Rendered:
 		var others []kube.Object
@@ -143,29 +164,31 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 		return chart.err
 	}
 	cluster := rr.Cluster
-	r.Request = helm.Request{
-		Release:     r.Name,
-		Namespace:   r.Namespace,
-		Values:      r.ChartValues(),
-		KubeVersion: cluster.KubeVersion,
-	}
+	r.Request = helm.Request{Release: r.Name, Namespace: r.Namespace, KubeVersion: cluster.KubeVersion}
+	r.Request.Values, r.StandIns = r.valuesWithStandIns()
 	// Helm installs crds/ before it renders, so the templates see those APIs too.
 	crds := chart.crds(r.Request.Values)
 	if crds.err != nil {
 		return crds.err
 	}
+	r.crds = crds.objects
 	r.AsksForAPIs = chart.asksForAPIs || bytes.Contains(r.Request.Values.AppendJSON(nil), []byte("APIVersions"))
 	if r.AsksForAPIs {
 		cluster = clusterAtItsTurn()
 	}
 	r.Request.APIVersions = cluster.With(crds.objects).discovery()
 
-	first := chart.templates(r.Request)
+	first := r.renderTemplates()
 	r.Output = first.output
 	if first.err != nil {
 		return first.err
 	}
-	r.Objects = slices.Concat(crds.objects, first.objects)
+	var err error
+	r.patched, err = r.withPatches(first)
+	if err != nil {
+		return err
+	}
+	r.Objects = r.patched.objects
 	r.Blanks = slices.Concat(crds.blanks, first.blanks)
 	r.Again = r.Objects
 	if rr.Twice {
