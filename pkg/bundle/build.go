@@ -28,7 +28,11 @@ import (
 
 // Build compiles a recipe. The same input gives the same bytes.
 func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.List) {
-	options := settings.Convert[settings.Options](given)
+	b, d := build(ctx, r, settings.Convert[settings.Options](given))
+	return b, resolved(r).MaskVars(d)
+}
+
+func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bundle, diag.List) {
 	var d diag.List
 	chosen := chooseDeployer(options, &d)
 	needsCharts := chosen.Renders || chosen.RendersPatched && hasPatchedChart(resolved(r))
@@ -42,7 +46,7 @@ func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.
 	if needsCharts && chosen.RendersPatched {
 		p = transform.RenderPatched(p, renderer, &d)
 	}
-	b := &Bundle{charts: renderer.Charts, deployer: chosen}
+	b := &Bundle{charts: renderer.Charts, deployer: chosen, recipe: resolved(r)}
 	if chosen.Renders {
 		b.unrendered = p
 		p = flatten.Plan(p, renderer, chosen.Inlines, options.Origins, &d)

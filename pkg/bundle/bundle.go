@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
@@ -21,6 +22,8 @@ type Bundle struct {
 	// unrendered is the plan with its charts and values, for a bundle that was just rendered from them.
 	// Otherwise it has no releases.
 	unrendered plan.Plan
+	// recipe is what the bundle was just built from, and nil for one that was read.
+	recipe *resolve.Recipe
 	// path is where the bundle was read from, and is empty for one that was just built.
 	path string
 }

@@ -43,7 +43,7 @@ func (b *Bundle) Check(ctx context.Context, given CheckOptions) (*Checked, diag.
 	cached := b.findingsFile(p, renderer.Charts, target, options)
 	findings, known := cached.Get()
 	if !known {
-		findings = b.runCheck(p, renderer, target, !options.SkipValues)
+		findings = b.recipe.MaskVars(b.runCheck(p, renderer, target, !options.SkipValues))
 		cached.Put(findings)
 	}
 	checked := &Checked{KubeVersion: target.KubeVersion, PodSecurity: target.PodSecurity, Findings: findings}

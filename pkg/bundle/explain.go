@@ -39,6 +39,7 @@ func Explain(ctx context.Context, r *recipe.Recipe, given Options, subject strin
 	} else {
 		explanation.content = e.subject(ctx, subject)
 	}
+	d = resolved(r).MaskVars(d)
 	if d.HasErrors() {
 		return nil, d
 	}

@@ -41,6 +41,8 @@ type app struct {
 	locked bool
 	// origins holds the lines of the flags that a config file gave.
 	origins settings.Origins
+	// config is that file, or nil.
+	config *settings.Config
 
 	// diagnostics are printed once, when the command ends.
 	diagnostics diag.List

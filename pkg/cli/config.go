@@ -29,6 +29,7 @@ func (a *app) applyConfig(cmd *cobra.Command, path string, groups []any) error {
 	if err := a.check(d); err != nil {
 		return err
 	}
+	a.config = config
 	flags := slices.Concat(config.Flags(groups...), config.Flags(settings.Layers{}), recipeFlagsOf(config, cmd))
 	flags = slices.DeleteFunc(flags, func(flag settings.Flag) bool { return cmd.Flags().Changed(flag.Name) })
 

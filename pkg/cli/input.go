@@ -15,9 +15,10 @@ import (
 
 // input is the flags that name a catalog, and a recipe by its criteria or its file.
 type input struct {
-	layers recipe.Layers
-	query  recipe.Query
-	file   settings.RecipeFile
+	layers    recipe.Layers
+	query     recipe.Query
+	file      settings.RecipeFile
+	variables recipe.Variables
 }
 
 func (in *input) addCatalogFlags(cmd *cobra.Command) { addSettingFlags(cmd, &in.layers) }
@@ -40,6 +41,7 @@ func (in *input) addQueryFlags(a *app, cmd *cobra.Command) {
 	in.addCriteriaFlags(cmd)
 	in.query.CriteriaStrict = a.envBool("AICR_CRITERIA_STRICT")
 	addSettingFlags(cmd, &in.query)
+	addSettingFlags(cmd, &in.variables)
 	refuseFlags(cmd, noConfigMap, "kubeconfig,k")
 }
 
@@ -84,7 +86,25 @@ func (in *input) recipe(a *app, cmd *cobra.Command) (*recipe.Recipe, error) {
 		return nil, err
 	}
 	a.debugf("applied overlays: %s", strings.Join(r.Overlays(), ", "))
-	return r, nil
+	in.variables.Sections = in.configuredVars(a.config, cmd)
+	r, d = r.WithVariables(in.variables)
+	return r, a.check(d)
+}
+
+// configuredVars returns the variables of a config, which may be nil. A recipe file has those of the
+// section recipe already, under any that flags gave when it was written.
+func (in *input) configuredVars(config *settings.Config, cmd *cobra.Command) []settings.VarSection {
+	if config == nil {
+		return nil
+	}
+	var sections []settings.VarSection
+	if in.file.Recipe == "" {
+		sections = append(sections, config.RecipeVars())
+	}
+	if writesRecipe := cmd.Flag("recipe") == nil; !writesRecipe {
+		sections = append(sections, config.BundleVars())
+	}
+	return sections
 }
 
 func (in *input) readOrResolve(a *app, catalog *recipe.Catalog) (*recipe.Recipe, diag.List) {

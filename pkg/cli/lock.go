@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -96,6 +97,9 @@ func (c *lockCmd) recipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
 func (c *lockCmd) fleetRecipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
 	if firstGiven(cmd, append(queryFlagNames(cmd), "recipe")) != "" {
 		return nil, errors.New("--fleet excludes criteria and --recipe")
+	}
+	if flag := firstGiven(cmd, []string{"var", "var-file"}); flag != "" {
+		return nil, fmt.Errorf("--fleet excludes --%s; a fleet's variables are in its file", flag)
 	}
 	clusters, d := fleet.Read(c.fleetFile)
 	c.input.layers.Origins = c.origins

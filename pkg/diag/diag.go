@@ -49,6 +49,10 @@ const (
 	UnpinnedRange ID = "unpinned-range"
 	// UnknownLabel is a reference to a label that the cluster was not given.
 	UnknownLabel ID = "unknown-label"
+	// UnknownVariable is a reference to a variable that has no value.
+	UnknownVariable ID = "unknown-variable"
+	// UnreadVariable is a variable that is given and never read. The Subject is its path.
+	UnreadVariable ID = "unread-variable"
 	// OverLimit is YAML that is too large or too deep, which no other reader may be given either.
 	OverLimit ID = "over-limit"
 )

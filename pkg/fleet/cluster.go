@@ -13,10 +13,14 @@ import (
 )
 
 // cluster is a member with the defaults applied.
-type cluster struct{ *settings.Cluster }
+type cluster struct {
+	*settings.Cluster
+	vars clusterVars
+}
 
 func (f *Fleet) cluster(m member) *cluster {
-	return &cluster{Cluster: f.file.Cluster(m.entry)}
+	vars := clusterVars{defaults: f.defaultVars, section: f.file.Vars(m.entry)}
+	return &cluster{Cluster: f.file.Cluster(m.entry), vars: vars}
 }
 
 // compile returns the cluster's bundle, or nil. previous is the folder of the one before.
@@ -27,12 +31,21 @@ func (c *cluster) compile(
 	if r == nil {
 		return nil, d
 	}
+	r = c.vars.addTo(r, &d)
+	if r == nil {
+		return nil, d
+	}
 	if options.Sources.LockFile != "" {
 		d = d.Without(diag.UnpinnedRange)
 	}
 	bundleOptions := c.options(options.Sources)
 	bundleOptions.Previous = previous
 	b, more := bundle.Build(ctx, r, bundleOptions)
+	if b != nil {
+		more = c.vars.holdBackUnread(more)
+	} else {
+		more = more.Without(diag.UnreadVariable)
+	}
 	return b, append(d, more...)
 }
 

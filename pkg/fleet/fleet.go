@@ -21,6 +21,8 @@ import (
 type Fleet struct {
 	name string
 	file *settings.Fleet
+	// defaultVars are the variables of the defaults, whose files are read once for all clusters.
+	defaultVars *yml.Node
 	// members are sorted by name.
 	members []member
 }
@@ -44,6 +46,7 @@ func Read(name string) (*Fleet, diag.List) {
 	if d.HasErrors() {
 		return nil, d
 	}
+	f.defaultVars = readVars(f.file.Vars(f.file.Defaults), &d)
 	f.checkAcrossClusters(&d)
 	if d.HasErrors() {
 		return nil, d

@@ -22,6 +22,7 @@ type job func(ctx context.Context, i int, c *cluster) diag.List
 func (f *Fleet) each(ctx context.Context, members []member, options Options, d *diag.List, work job) []string {
 	ctx = memo.With(ctx, memo.New(sharedBytes))
 	results := &results{total: len(members), progress: options.Progress, reports: map[string]report{}}
+	unread := make([]*unreadVars, len(members))
 	// More workers than cores, since each spends part of its time waiting for the disk.
 	parallel.Each(len(members), 2*runtime.GOMAXPROCS(0), func(i int) {
 		if ctx.Err() != nil {
@@ -29,11 +30,19 @@ func (f *Fleet) each(ctx context.Context, members []member, options Options, d *
 		}
 		c := f.cluster(members[i])
 		results.add(i, c, work(ctx, i, c))
+		unread[i] = c.vars.unread
 	})
 	if ctx.Err() != nil {
 		d.Errorf(diag.Pos{}, "stopped after %d of %d clusters: %v", results.done, results.total, ctx.Err())
 	}
 	d.Add(results.diagnostics())
+	if len(members) == len(f.members) {
+		warnings := unreadByAll(unread)
+		if options.Strict {
+			warnings = warnings.Strict()
+		}
+		d.Add(warnings)
+	}
 	slices.Sort(results.failed)
 	return results.failed
 }

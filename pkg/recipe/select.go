@@ -15,6 +15,7 @@ func (r *Recipe) Select(selector string) (*Selection, diag.List) {
 	var d diag.List
 	document := query.Document(r.open(), &d)
 	node := query.Select(document, selector, &d)
+	d = r.open().MaskVars(query.Concerning(node, d))
 	if d.HasErrors() {
 		return nil, d
 	}

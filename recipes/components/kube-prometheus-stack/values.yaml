@@ -6,6 +6,9 @@ grafana:
   enabled: false
 prometheus:
   prometheusSpec:
+    externalLabels:
+      # Tells this cluster's alerts and remotely written series from those of others.
+      cluster: ${aicr:vars.clusterName:text:omit}
     # Otherwise it sees only its own release's PodMonitors, and not NVSentinel's.
     podMonitorSelectorNilUsesHelmValues: false
     # Otherwise it sees only its own release's ServiceMonitors, and not the GPU Operator's.

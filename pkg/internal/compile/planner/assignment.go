@@ -103,7 +103,7 @@ func (a *assignment) parse(in Input, argument string, d *diag.List) bool {
 	}
 	switch a.flag {
 	case flagSet:
-		a.value = parseSetValue(text, a.pos, d)
+		a.value = parseFlagValue(flagSet, text, a.pos, d)
 	case flagSetJSON:
 		a.value = yml.ParseJSON(text, a.pos, d)
 	case flagSetFile:
@@ -121,17 +121,6 @@ func ParsePath(text string, pos diag.Pos, d *diag.List) (yml.Path, bool) {
 		return nil, false
 	}
 	return path, true
-}
-
-func parseSetValue(text string, pos diag.Pos, d *diag.List) *yml.Node {
-	value := yml.ParseSetValue(text, pos)
-	before, after, _ := strings.Cut(text, ",")
-	looksLikeTwo := strings.Contains(after, "=") && !strings.ContainsAny(before, `=\`)
-	if value.Kind == yml.String && looksLikeTwo {
-		d.Warnf(pos, "--set takes one assignment, so the value is the text %q", text).
-			WithHint(`repeat --set, or write \, for a comma that belongs to the text`)
-	}
-	return value
 }
 
 func parseSetFile(file *diag.Source, path yml.Path, d *diag.List) *yml.Node {

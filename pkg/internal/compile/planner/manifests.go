@@ -44,6 +44,7 @@ func (c *component) withManifests(r plan.Release, field string) plan.Release {
 }
 
 func (c *component) manifestObjects(src *diag.Source, context template.Context) []kube.Object {
+	context.Vars = c.references.vars.forTemplate(c.files(), src)
 	objects, found := c.renderOnce(src, context)
 	c.d.Add(found)
 	if !found.HasErrors() {
@@ -72,7 +73,7 @@ func (c *component) renderOnce(src *diag.Source, context template.Context) ([]ku
 		names := []string{
 			context.Component, context.Release, context.Namespace, context.ChartName, context.ChartVersion,
 		}
-		key = fmt.Sprintf("%s %q %x", key, names, sha256.Sum256(yml.Encode(context.Values)))
+		key = fmt.Sprintf("%s %q %x", key, names, sha256.Sum256(yml.Marshal(context.Values, context.Vars)))
 	}
 	result := catalog.Remember(c.files(), key, func() rendering {
 		var d diag.List

@@ -31,7 +31,7 @@ type Input struct {
 	// Base returns the files of a component's remote Kustomize base, or reports why not.
 	Base func(ref *spec.Ref, d *diag.List) fs.FS
 	// ReadFile returns the file that a --set-file names, or reports why not.
-	ReadFile func(name, what string, d *diag.List) *diag.Source
+	ReadFile FileReader
 }
 
 // Make returns the plan for a recipe, and the charts that come from the catalog. They are of no use
@@ -44,6 +44,7 @@ func Make(in Input) (plan.Plan, plan.Charts, diag.List) {
 	charts := plan.Charts{}
 	references := ReferencesOf(in.Recipe, p.Name)
 	for _, name := range enabled.DeploymentOrder {
+		var found diag.List
 		c := component{
 			recipe:     enabled,
 			ref:        in.Recipe.Ref(name),
@@ -52,10 +53,13 @@ func Make(in Input) (plan.Plan, plan.Charts, diag.List) {
 			base:       in.Base,
 			references: references,
 			charts:     charts,
-			d:          &d,
+			d:          &found,
 		}
 		p.Releases = append(p.Releases, c.releases()...)
+		d.Add(references.vars.explain(found))
 	}
+	references.vars.report(&d)
+	p.Recipe = references.vars.recordIn(p.Recipe)
 	flags.warnUnusedScheduling(&d)
 	for i, r := range p.Releases {
 		p.Releases[i].Folder = fmt.Sprintf("%03d-%s", i+1, r.Name)

@@ -17,6 +17,12 @@ func CatalogValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node 
 	return withAdditions(overriddenValues(files, ref, d), additionsOf(ref), d)
 }
 
+// Values is CatalogValues with the references replaced.
+func (r References) Values(ref *spec.Ref, d *diag.List) *yml.Node {
+	written := r.inline(overriddenValues(r.files, ref, d), d)
+	return r.Expand(withAdditions(written, additionsOf(ref), d), d)
+}
+
 func overriddenValues(files *catalog.Files, ref *spec.Ref, d *diag.List) *yml.Node {
 	merged := yml.NewMap(ref.At())
 	if ref.ValuesFile != "" {
@@ -38,7 +44,8 @@ func commonValuesFile(ref *spec.Ref) string { return "components/" + ref.Name + 
 // resolveValues works out the component's final values. Each step wins over those before it.
 func (c *component) resolveValues() {
 	early, late := c.splitAdditions()
-	c.values = withAdditions(overriddenValues(c.files(), c.ref, c.d), early, c.d)
+	written := c.references.inline(overriddenValues(c.files(), c.ref, c.d), c.d)
+	c.values = withAdditions(written, early, c.d)
 	draft := yml.NewDraft(c.values)
 	for _, a := range c.flags.set[c.ref.Name] {
 		c.applySet(a, draft)

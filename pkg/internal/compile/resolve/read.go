@@ -14,6 +14,8 @@ func Read(c *catalog.Catalog, src *diag.Source) (*Recipe, diag.List) {
 	r := &Recipe{Catalog: c}
 	spec.ReadDocument(src, "recipe", spec.KindRecipe, spec.APIVersions(), &r.Recipe, &d)
 	spec.CheckContent(r.Node, &d)
+	spec.CheckVars(r.Vars, &d)
+	spec.CheckVars(r.DefaultVars, &d)
 	checkSameLayers(r.Metadata.Catalog, c.Use, &d)
 	if d.HasErrors() {
 		return nil, d

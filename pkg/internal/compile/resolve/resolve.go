@@ -3,7 +3,7 @@
 // [Resolve] settles the cluster's criteria (criteria.go, labels.go, snapshot.go), selects the overlays
 // (select.go, require.go, slips.go), merges them and their mixins as trees (merge.go, stack.go, mixin.go, lost.go),
 // fills in the registry's defaults (defaults.go), checks the result (check.go, constraint.go) and orders it
-// (order.go). [Read] takes a recipe from a file instead.
+// (order.go). Their variables become its defaults (vars.go). [Read] takes a recipe from a file instead.
 package resolve
 
 import (
@@ -94,7 +94,9 @@ func assemble(c *catalog.Catalog, cluster spec.Criteria, selected selection, d *
 		Mixins:   mixinsOf(c, selected.applied, d),
 	}
 	merged := merge(c, selected, r.Mixins, d)
+	r.DefaultVars = defaultVars(r.Overlays, r.Mixins, d)
 	selected.warnTies(merged, d)
+	selected.warnTies(r.DefaultVars, d)
 	selected.warnLosses(c, merged, d)
 	yml.Decode(withDefaults(c, merged), &r.Content, d)
 	r.normalize()

@@ -10,6 +10,9 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/secret"
 )
 
+// Failed marks the error of a template that does not run with the values that it was given.
+const Failed diag.ID = "template-failed"
+
 func reportParseError(src *diag.Source, context Context, err error, d *diag.List) {
 	pos, message := splitError(src, err)
 	d.Errorf(pos, "template error: %s", message).WithHint("%s", parseHint(message, context))
@@ -32,12 +35,21 @@ func parseHint(message string, context Context) string {
 func reportExecError(src *diag.Source, context Context, err error, d *diag.List) {
 	const hint = "the values are under (index .Values %q); braces meant for the cluster need a file named *.raw.yaml"
 	pos, message := splitError(src, err)
-	if errors.Is(err, errUnset) {
-		d.Errorf(pos, "%v", errUnset).WithHint("set it, or add `| default …`; "+hint, context.Component)
-		return
+	isUnset := errors.Is(err, errUnset)
+	var e *diag.Diagnostic
+	if isUnset {
+		e = d.Errorf(pos, "%v", errUnset).WithHint("set it, or add `| default …`; "+hint, context.Component)
+	} else {
+		credentials := append(context.Values.Secrets(secret.Ordinary), context.Vars.Secrets(secret.Ordinary)...)
+		e = d.Errorf(pos, "template error: %s", secret.AsQuoted(credentials).Mask(message)).
+			WithHint(hint, context.Component)
 	}
-	message = secret.AsQuoted(context.Values.Secrets(secret.Ordinary)).Mask(message)
-	d.Errorf(pos, "template error: %s", message).WithHint(hint, context.Component)
+	e.WithID(Failed)
+	if missing := missingVars(pos, context, isUnset); len(missing) > 0 {
+		e.WithID(diag.UnknownVariable).
+			WithHint("no value is given for the variable %s; use --var, or add `| default …`",
+				strings.Join(missing, " or "))
+	}
 }
 
 func reportLimit(pos diag.Pos, err error, d *diag.List) {

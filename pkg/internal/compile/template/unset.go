@@ -53,7 +53,7 @@ func (u unsetChecker) guard(value any) (any, error) {
 }
 
 func (u unsetChecker) inputHoldsPrintedNil() bool {
-	values := u.context.Values.AppendJSON(nil)
+	values := u.context.vars().AppendJSON(u.context.Values.AppendJSON(nil))
 	return bytes.Contains(values, []byte(printedNil)) || strings.Contains(u.src.Text, printedNil)
 }
 
@@ -97,6 +97,8 @@ func (u unsetChecker) warnName(node parse.Node, name []string) {
 		u.warnUnknownField(node, object, field, u.context.release())
 	case "Chart":
 		u.warnUnknownField(node, object, field, u.context.chart())
+	case "Component":
+		u.warnUnknownField(node, object, field, u.context.component())
 	case "Capabilities", "Files", "Template":
 		u.warnf(node, ".%s is never set in a manifest", object).
 			WithHint("it exists only in a Helm chart; make this one, with a file:// source")

@@ -6,14 +6,15 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/planner"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // Values explains the values at and below a path.
 type Values struct {
-	Component string  `json:"component"`
-	Values    []Value `json:"values"`
+	Component string `json:"component"`
+	Values    []Leaf `json:"values"`
 	// ChartUnknown is true if the chart is not at hand, so that its defaults are missing here.
 	ChartUnknown bool `json:"chartUnknown,omitempty"`
 }
@@ -35,7 +36,7 @@ func OfValues(
 	case top != nil:
 		out.Values = layers.leaves(top, path)
 	case hasNullParent(layers.ours, path):
-		out.Values = []Value{newValue(path.String(), layers.history(path))}
+		out.Values = []Leaf{layers.leaf(path)}
 	default:
 		out.reportUnset(layers.merged, path, pos, d)
 		return nil
@@ -51,12 +52,14 @@ type valueLayers struct {
 	ours, dynamic *yml.Node
 	// merged has ours over the defaults, just as one layer lies over another.
 	merged *yml.Node
+	// vars are the recipe's variables.
+	vars *yml.Node
 	// asked is the path that the user named. Only there does the text show a credential.
 	asked yml.Path
 }
 
 func layersOf(recipe *resolve.Recipe, r plan.Release, data plan.ChartData) valueLayers {
-	var layers valueLayers
+	layers := valueLayers{vars: recipe.AllVars()}
 	switch content := r.Content.(type) {
 	case plan.Manifests:
 		layers.ours = content.Values
@@ -70,11 +73,11 @@ func layersOf(recipe *resolve.Recipe, r plan.Release, data plan.ChartData) value
 }
 
 // leaves explains each leaf of top, which is the value at topPath.
-func (l valueLayers) leaves(top *yml.Node, topPath yml.Path) []Value {
-	values := []Value{}
+func (l valueLayers) leaves(top *yml.Node, topPath yml.Path) []Leaf {
+	values := []Leaf{}
 	top.Walk(func(below yml.Path, n *yml.Node) bool {
 		path := slices.Concat(topPath, below)
-		if len(path) == 0 || len(n.Fields) > 0 || hasMixedSources(n) {
+		if len(path) == 0 || len(n.Fields) > 0 || l.isMixed(n, path) {
 			return true
 		}
 		merged := l.merged.Lookup(path)
@@ -82,10 +85,9 @@ func (l valueLayers) leaves(top *yml.Node, topPath yml.Path) []Value {
 			values = append(values, l.leaves(merged, path)...)
 			return false
 		}
-		value := newValue(path.String(), l.history(path))
+		value := l.leaf(path)
 		if len(path) > len(l.asked) {
-			value.unasked = true
-			value.place = l.merged.PlaceOf(path)
+			value.hideCredentials(l.merged.PlaceOf(path))
 		}
 		value.Dynamic = l.dynamic.Lookup(path) != nil
 		values = append(values, value)
@@ -103,12 +105,16 @@ func (l valueLayers) history(path yml.Path) []*yml.Node {
 	return slices.Concat(history(l.ours, path), history(l.defaults, path))
 }
 
-// hasMixedSources reports whether a list has parts from elsewhere, as after --set l[1]=x, so that no
-// one place holds it.
-func hasMixedSources(list *yml.Node) bool {
+// isMixed reports whether the list at path has parts from elsewhere, as after --set l[1]=x or with a
+// variable in one item, so that no one place holds it.
+func (l valueLayers) isMixed(list *yml.Node, path yml.Path) bool {
+	origin := list
+	if _, variables := l.referenceBehind(path); len(variables) == 1 && l.vars.Lookup(variables[0]) != nil {
+		origin = l.vars.Lookup(variables[0])
+	}
 	mixed := false
-	list.Walk(func(_ yml.Path, n *yml.Node) bool {
-		if n.Pos.File() != list.Pos.File() {
+	list.Walk(func(below yml.Path, n *yml.Node) bool {
+		if len(below) > 0 && (n.Pos.File() != origin.Pos.File() || planner.ReadsInput(n.Overrode)) {
 			mixed = true
 		}
 		return !mixed

@@ -56,7 +56,9 @@ func build(c *catalog.Catalog, cluster spec.Criteria) (*resolve.Recipe, diag.Lis
 	// A remote base is out of reach here; the rest of its component is still planned.
 	noBase := func(*spec.Ref, *diag.List) fs.FS { return nil }
 	_, _, planning := planner.Make(planner.Input{Recipe: r, Base: noBase})
-	findings.Add(asFindings(planning.Without(diag.UnknownLabel), DoesNotBundle))
+	// Clusters give their own labels and variables.
+	planning = planning.Without(diag.UnknownLabel).Without(diag.UnknownVariable)
+	findings.Add(asFindings(r.MaskVars(planning), DoesNotBundle))
 	return r, findings
 }
 

@@ -2,6 +2,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -13,17 +14,24 @@ import (
 )
 
 // Document returns the recipe as `aicr query` shows it: components by name, each with its values from
-// the catalog, and no validation.
+// the catalog, the variables over their defaults, and no validation.
 func Document(r *resolve.Recipe, d *diag.List) *yml.Node {
 	references := planner.ReferencesOf(r, plan.DefaultName)
 	var components []yml.Field
 	for _, ref := range r.ComponentRefs {
-		values := references.Expand(planner.CatalogValues(r.Catalog.Files, ref, d), d)
+		var found diag.List
+		values := references.Values(ref, &found)
+		if !ref.Enabled() { // no one has to give its variables
+			found = found.Without(diag.UnknownVariable)
+		}
+		d.Add(found)
 		components = append(components, yml.Field{Key: ref.Name, Value: shownFields(ref).With("values", values)})
 	}
 	return yml.From(r).
 		With("validation", nil).
 		With("componentRefs", nil).
+		With("defaultVars", nil).
+		With("vars", r.AllVars()).
 		With("components", yml.NewMap(r.At(), components...))
 }
 
@@ -35,6 +43,22 @@ func shownFields(ref *spec.Ref) *yml.Node {
 		shown = shown.With(key, all.Get(key))
 	}
 	return shown
+}
+
+// Concerning returns the diagnostics of a document without those of a variable that has no value and
+// that the selected part does not need.
+func Concerning(selected *yml.Node, found diag.List) diag.List {
+	if selected == nil || len(found) == 0 {
+		return found
+	}
+	places := map[diag.Pos]bool{}
+	selected.Walk(func(_ yml.Path, n *yml.Node) bool {
+		places[n.Pos] = true
+		return true
+	})
+	return slices.DeleteFunc(slices.Clone(found), func(f *diag.Diagnostic) bool {
+		return f.ID == diag.UnknownVariable && !places[f.Pos]
+	})
 }
 
 // Select returns the part of a document at a dotted path, and reports if there is none.

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -77,10 +76,7 @@ func (c *Cluster) readText(s Setting, value *yml.Node, dir string) string {
 
 // addFile notes where a file is named, and returns its path.
 func (c *Cluster) addFile(dir, name string, pos diag.Pos) string {
-	path := name
-	if name != "" && !filepath.IsAbs(name) {
-		path = filepath.Join(dir, name)
-	}
+	path := pathFrom(dir, name)
 	if _, known := c.Files[path]; !known {
 		c.Files[path] = pos
 	}

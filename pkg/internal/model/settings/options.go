@@ -4,8 +4,8 @@ package settings
 // The package's documentation explains the tags.
 //
 // The public packages share the fields of the flat structs, so a new setting goes into one of those:
-// Settings, DeployerSettings, Access, Layers or Criteria. The structs that embed them have a public
-// twin, for Convert, and a field there must be added to both.
+// Settings, DeployerSettings, Access, Layers, Criteria or Variables. The structs that embed them have a
+// public twin, for Convert, and a field there must be added to both.
 
 // Options say how a recipe is compiled. Each field takes what its flag takes, and the zero value
 // gives a Helm bundle.
@@ -185,6 +185,16 @@ type Query struct {
 	ToolVersion string
 	// Origins holds the lines of the settings that a file gave, for diagnostics.
 	Origins Origins
+}
+
+// Variables are what ${aicr:vars.KEY} stands for. Vars win over VarFiles, and a later one over an earlier.
+type Variables struct {
+	// YAML or JSON `file` of variables
+	VarFiles []string `flag:"var-file"`
+	// set a variable, which values read as ${aicr:vars.KEY}: `KEY=VALUE`
+	Vars []string `flag:"var"`
+	// Sections are those of a config or fleet file, which lie below the others. Programs leave it unset.
+	Sections []VarSection
 }
 
 // RecipeFile names a recipe that was resolved before.

@@ -26,17 +26,20 @@ type configurable struct {
 // ConfigShape returns the shape of a config file.
 func ConfigShape() reflect.Type {
 	all := Of(configurable{})
+	vars := varProperties("Variables, over those of varFiles. --var-file and --var win, key by key.", "As --var-file.")
 	recipe := configSection(all, "recipe",
-		"Flags of aicr recipe. aicr bundle takes its data, and without a recipe file its criteria.",
-		property("criteria", reflect.TypeFor[spec.Criteria](), "The cluster. It excludes input.snapshot."),
-		configSection(all, "recipe.input", "What to read."),
-		configSection(all, "recipe.output", "What to write."),
+		"Flags of aicr recipe. aicr bundle takes its data, and without a recipe file its criteria and variables.",
+		append([]reflect.StructField{
+			property("criteria", reflect.TypeFor[spec.Criteria](), "The cluster. It excludes input.snapshot."),
+			configSection(all, "recipe.input", "What to read."),
+			configSection(all, "recipe.output", "What to write."),
+		}, vars...)...,
 	)
 	unchecked := reflect.TypeFor[*yml.Node]()
 	bundle := configSection(all, "bundle", "Flags of aicr bundle.",
 		configSection(all, "bundle.input", "What to read."),
 		configSection(all, "bundle.output", "What to write."),
-		configSection(all, "bundle.deployment", "The format and the values."),
+		configSection(all, "bundle.deployment", "The format and the values.", vars...),
 		configSection(all, "bundle.scheduling", "Where Pods and volumes go."),
 		configSection(all, "bundle.registry", "How OCI registries are reached."),
 		property("attestation", unchecked, "aicr does not sign, so nothing here may be switched on."),
@@ -68,6 +71,10 @@ func fleetShape(texts Texts) reflect.Type {
 		property("machinePools", reflect.TypeFor[[]MachinePool](),
 			"For Omni: the machines, which become machine classes and boot labels."),
 	}
+	shared = append(shared, varProperties(
+		"Variables, over those of varFiles. Maps merge over those of the defaults, and a null removes a key.",
+		"As --var-file, from the fleet file's folder. A cluster's are read after the variables of the defaults.",
+	)...)
 	for _, s := range fleetSettings() {
 		shared = append(shared, property(s.key, s.typeInFile(), texts.inFleet(s.Setting)))
 	}

@@ -32,6 +32,8 @@ type OverlaySpec struct {
 	Mixins []string `json:"mixins,omitempty"`
 	// What must be true of the cluster.
 	Constraints []Constraint `json:"constraints,omitempty"`
+	// Defaults for ${aicr:vars.KEY}. Later overlays win, and maps merge.
+	Vars map[string]*yml.Node `json:"vars,omitempty"`
 	// Components to add or change.
 	ComponentRefs []Ref `json:"componentRefs,omitempty"`
 	// What the GPU nodes must be built with. The talos and omni deployers write it.
@@ -75,6 +77,8 @@ type MixinSpec struct {
 	yml.Origin
 	// What must be true of the cluster. No overlay or other mixin may use the same names.
 	Constraints []Constraint `json:"constraints,omitempty"`
+	// Defaults for ${aicr:vars.KEY}, below those of the overlays.
+	Vars map[string]*yml.Node `json:"vars,omitempty"`
 	// Components to add. On one that is already there, only namespace, manifestFiles and preManifestFiles may be
 	// set.
 	ComponentRefs []Ref `json:"componentRefs,omitempty"`

@@ -11,6 +11,10 @@ type Recipe struct {
 	// The cluster that the recipe is for.
 	Criteria Criteria `json:"criteria"`
 	Content
+	// The variables that were given for the cluster, as a map. Later ones, such as --var, win.
+	Vars *yml.Node `json:"vars,omitempty"`
+	// The variables of the overlays and mixins, as a map. Those under vars win.
+	DefaultVars *yml.Node `json:"defaultVars,omitempty"`
 	// The enabled components, in install order.
 	DeploymentOrder []string `json:"deploymentOrder,omitempty"`
 }
