@@ -20,11 +20,8 @@ check_owner() { # BUNDLE NAMESPACE RELEASE: stops if the release exists without 
 }
 
 run() { # COMMAND...: under deploy.sh --dry-run, only prints it.
-  if [[ -n ${AICR_PRINT:-} ]]; then
-    printf '(cd %q && %s)\n' "$PWD" "$(pasteable "$@")"
-  else
-    "$@"
-  fi
+  [[ -z ${AICR_PRINT:-} ]] || set -- printf '(cd %q && %s)\n' "$PWD" "$(pasteable "$@")"
+  "$@"
 }
 
 run_script() {
@@ -35,10 +32,11 @@ run_script() {
 # with_options helm upgrade --install RELEASE...: runs it, amended by the user's options and
 # variables. It leaves another owner's release alone, and keeps the data that the chart has dropped.
 with_options() {
-  local word previous='' command=() bundle namespace found
+  local word previous='' command=() bundle namespace release found
   for word; do
     [[ $previous == --timeout ]] && word=${AICR_TIMEOUT:-$word}
     [[ $previous == --namespace ]] && namespace=$word
+    [[ $previous == --install ]] && release=$word
     [[ $word =~ ^bundle.aicr/name=([^,]+) ]] && bundle=${BASH_REMATCH[1]}
     previous=$word
     if [[ $word == --create-namespace ]]; then # Helm 4 would erase an existing namespace's labels.
@@ -47,8 +45,8 @@ with_options() {
     fi
     [[ $word == --wait && -n ${COMPONENT_WAIT_ARGS+set} ]] || command+=("$word")
   done
-  check_owner "$bundle" "$namespace" "$4"
-  keeping_data "$namespace/$4" run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG \
+  check_owner "$bundle" "$namespace" "$release"
+  keeping_data "$namespace/$release" run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG \
     ${HELM_DEBUG_FLAG:-} $(force_conflicts)
 }
 

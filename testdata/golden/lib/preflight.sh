@@ -23,6 +23,7 @@ preflight() {
       refuse "namespace ${id%/*} is being deleted; wait until it is gone"
   done
   check_stale
+  [[ $(type -t check_secrets) != function ]] || check_secrets "$chosen" || refused=true
   ! $refused || die 2 "nothing was changed"
 }
 

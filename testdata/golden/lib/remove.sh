@@ -93,17 +93,16 @@ detach_data() {
   mark_kept_objects "$1" "$(without "$held" '')" "$(namespace_of "$release")" || return
   delete_objects "$1" "$(without "$held" "$2")" || return
   holds_data "$2" || return 0
-  write_chart remains '{{ .Files.Get "objects" }}'
+  set +ax # The objects may hold secrets, as may Helm's errors. Neither is shown or stored.
+  write_chart remains '{{ .Values.objects }}'
   objects=$(helm get manifest "$release" --namespace "$namespace") || return
   objects+=$'\n'$(helm get hooks "$release" --namespace "$namespace") || return
-  filter_manifest "$namespace" delete <<<"$objects" >"$work/remains/objects" || return
+  objects=$(printf '%s\n' "$objects" | filter_manifest "$namespace" delete) || return
   is_helm_3 || flags+=(--server-side=false)
-  reason="its data could not be taken out of it; if it is pending, run deploy.sh --recover first"
+  reason="its data could not be taken out; see helm history. If pending, run deploy.sh --recover"
   helm upgrade "$release" "$work/remains" --namespace "$namespace" --timeout "$timeout" \
-    "${flags[@]}" >/dev/null 2>"$work/log" && return
+    "${flags[@]}" --set-file objects=/dev/stdin < <(printf '%s\n' "$objects") &>/dev/null && return
   # What broke the install breaks this upgrade too, but an uninstall goes by a failed revision.
   objects=$(objects_of "$1") || return
-  holds_data "$objects" || return 0
-  cat "$work/log" >&2
-  return 1
+  ! holds_data "$objects"
 }

@@ -8,7 +8,7 @@ permanent+='|Apply failed with|duplicate entries for key|parse error|execution e
 permanent+='|nil pointer|failed to parse|cannot unmarshal|expected (numeric|string|list|map)'
 permanent+='|not found in .* repository|no chart (name|version) found|: not found$|401 Unauthorized'
 permanent+='|403 Forbidden|404 Not Found|cannot .* resource .* in API group|unknown flag'
-permanent+='|updates to statefulset spec|namespaces ".*" (not found|already exists)'
+permanent+='|updates to statefulset spec|namespaces ".*" (not found|already exists)|post render'
 
 steps_named() { # NAMES: prints each step that one of the comma-separated names stands for.
   local names name found i

@@ -8,6 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/deployer/script"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 const instructions = "You need bash, kubectl, Helm 3.13.2 or later, and sha256sum or shasum.\n\n" +
@@ -28,26 +29,27 @@ func Deployer() deployer.Deployer {
 		Emit:      emit,
 		Read:      layout.ReadFolder,
 		NextStep:  func(path func(string) string) string { return path("deploy.sh") },
+
+		ValueSources: []plan.SourceKind{plan.FromSOPS, plan.FromSecret, plan.FromEnv},
+		Decrypts:     true,
 	}
 }
 
-func emit(in deployer.Input, _ *diag.List) fileset.Set {
+func emit(in deployer.Input, d *diag.List) fileset.Set {
 	p := in.Plan
-	bundle := script.Bundle{Name: p.Name, Named: p.Named, KubeVersion: p.KubeVersion()}
-	for _, r := range p.Releases {
-		bundle.Steps = append(bundle.Steps, layout.ScriptStep(r))
-	}
+	bundle := layout.ScriptBundle(p)
 	files := fileset.Set{}
 	for i, r := range p.Releases {
 		layout.AddFolder(files, r, in.Charts)
 		layout.AddScriptInputs(files, r)
+		layout.AddWrapper(files, r, d)
 		files.AddScript(r.Folder+"/install.sh", script.Install(bundle, bundle.Steps[i]))
 		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle.Steps[i]))
 	}
-	script.AddLibrary(files)
+	script.AddLibrary(files, bundle)
 	files.AddScript("deploy.sh", script.Deploy(bundle))
 	files.AddScript("undeploy.sh", script.Undeploy())
 	files.Add("recipe.yaml", yml.Encode(p.Recipe))
-	layout.AddReadme(files, p, instructions)
+	layout.AddReadme(files, p, instructions+layout.WrapperInstructions(p))
 	return files
 }

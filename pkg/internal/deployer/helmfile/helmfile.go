@@ -38,6 +38,8 @@ func Deployer() deployer.Deployer {
 		Read:      layout.ReadFolder,
 		NextStep:  func(path func(string) string) string { return "helmfile sync -f " + path(rootFile) },
 
+		ValueSources:   []plan.SourceKind{plan.FromSOPS, plan.FromSecret, plan.FromEnv},
+		Decrypts:       true,
 		IgnoresInstall: []string{"retries"},
 		ScriptKeys:     []string{"helmBinary", "hooks"},
 	}
@@ -73,19 +75,22 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 	depths := depthsOf(p)
 	helmDefaults := &defaults{SyncArgs: []string{"--labels=" + kube.OwnerLabel + "=" + p.Name}}
 	var levels []state
-	for _, r := range p.Releases {
+	bundle := layout.ScriptBundle(p)
+	for i, r := range p.Releases {
 		layout.AddFolder(files, r, in.Charts)
+		layout.AddWrapper(files, r, d)
 		keepValuesAsText(files, r, d)
 		depth := depths[r.Component]
 		for len(levels) <= depth {
 			levels = append(levels, state{HelmBinary: "./" + helmWrapper, HelmDefaults: helmDefaults})
 		}
-		levels[depth].addRelease(p, r, addHooks(files, p, r))
+		levels[depth].addRelease(p, r, append(secretsHooks(bundle, i), addHooks(files, p, r)...))
 	}
 	addLevels(files, levels)
-	files.AddScript(helmWrapper, script.HelmWrapper(p.Name))
-	script.AddHelmfileLibrary(files)
-	layout.AddReadme(files, p, instructions)
+	addSecretsCheck(files, p, bundle)
+	files.AddScript(helmWrapper, script.HelmWrapper(bundle))
+	script.AddHelmfileLibrary(files, bundle)
+	layout.AddReadme(files, p, instructions+layout.WrapperInstructions(p))
 	return files
 }
 

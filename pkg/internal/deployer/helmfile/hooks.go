@@ -1,6 +1,8 @@
 package helmfile
 
 import (
+	"strconv"
+
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/deployer/script"
@@ -9,6 +11,9 @@ import (
 
 // guardScript stops a run whose hooks would reach another cluster than Helm does.
 const guardScript = "one-cluster.sh"
+
+// secretsScript stops a run that lacks a secret value.
+const secretsScript = "check-secrets.sh"
 
 // kubeContext is the kubeconfig context that Helm will use, which hooks do not get by themselves.
 // helmfile puts its --kube-context on the release, not on the environment.
@@ -39,6 +44,30 @@ func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
 	files.AddScript(guardScript, script.OneCluster())
 	guard := hook{Events: []string{"preapply", "presync"}, Command: "bash", Args: []string{guardScript}}
 	return append([]hook{guard}, hooks...)
+}
+
+// secretsHooks returns the hook that checks a step's secret values. The first step's checks those of all:
+// helmfile prepares each level only when it has installed the one before.
+func secretsHooks(bundle script.Bundle, step int) []hook {
+	checksAll := step == 0 && bundle.HasSecrets()
+	if !checksAll && len(bundle.Steps[step].Sources) == 0 {
+		return nil
+	}
+	check := scriptHook(secretsScript, "prepare")
+	check.Args = append(check.Args, "{{ .HelmfileCommand }}", strconv.Itoa(step))
+	return []hook{check}
+}
+
+// addSecretsCheck adds the script of secretsHooks. It renders earlier charts, to see which make a missing Secret.
+func addSecretsCheck(files fileset.Set, p plan.Plan, bundle script.Bundle) {
+	if !bundle.HasSecrets() {
+		return
+	}
+	files.AddScript(secretsScript, script.CheckSecrets(bundle))
+	files.AddScript(guardScript, script.OneCluster())
+	for _, r := range p.Releases {
+		layout.AddUpstreamEnv(files, r)
+	}
 }
 
 // scriptHook clears the variables that the scripts obey and helmfile does not.

@@ -34,6 +34,27 @@ func AddReadme(files fileset.Set, p plan.Plan, instructions string) {
 	files.Add(ReadmeFile, []byte(b.String()))
 }
 
+// WrapperInstructions returns what the scripts need for a plan's secret values and patches, if it has any.
+func WrapperInstructions(p plan.Plan) string {
+	var rows, text string
+	for _, r := range p.Releases {
+		for _, source := range r.ValuesFrom() {
+			rows += fmt.Sprintf("| %s | %s |\n", r.Folder, cell(source.String()))
+		}
+		for _, file := range r.EncryptedManifests() {
+			rows += fmt.Sprintf("| %s | %s |\n", r.Folder, cell("SOPS file "+file.Name))
+		}
+		if len(r.Patches()) > 0 {
+			text = "\nA folder's `wrap.sh` applies its `patches.yaml` to the chart's output, with kubectl 1.27 or later.\n"
+		}
+	}
+	if rows == "" {
+		return text
+	}
+	return text + "\nA folder's `wrap.sh` reads these secret values and hands them to Helm. " +
+		"A SOPS file needs `sops` and its key.\n\n| Folder | Reads |\n|---|---|\n" + rows
+}
+
 func writeDroppedHooks(b *strings.Builder, p plan.Plan) {
 	var lines []string
 	for _, r := range p.Releases {
@@ -93,6 +114,9 @@ func describeManifests(r plan.Release) string {
 	}
 	manifests, _ := r.Manifests()
 	for _, file := range manifests.Files {
+		parts = append(parts, cell(file.Name))
+	}
+	for _, file := range manifests.Encrypted {
 		parts = append(parts, cell(file.Name))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing")

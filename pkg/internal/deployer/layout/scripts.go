@@ -10,12 +10,26 @@ import (
 
 // AddScriptInputs adds upstream.env and apply-crds.sh to a release's folder, where it needs them.
 func AddScriptInputs(files fileset.Set, r plan.Release) {
-	if chart, ok := r.Chart(); ok && !chart.InBundle() {
-		files.Add(r.Folder+"/upstream.env", upstreamEnv(chart.ChartRef))
-	}
+	AddUpstreamEnv(files, r)
 	if r.OwnsCRDs {
 		files.AddScript(r.Folder+"/apply-crds.sh", script.ApplyCRDs(ScriptStep(r)))
 	}
+}
+
+// AddUpstreamEnv tells the scripts where a release's chart is, unless the bundle holds it.
+func AddUpstreamEnv(files fileset.Set, r plan.Release) {
+	if chart, ok := r.Chart(); ok && !chart.InBundle() {
+		files.Add(r.Folder+"/upstream.env", upstreamEnv(chart.ChartRef))
+	}
+}
+
+// ScriptBundle returns what the scripts know of a plan.
+func ScriptBundle(p plan.Plan) script.Bundle {
+	bundle := script.Bundle{Name: p.Name, Named: p.Named, KubeVersion: p.KubeVersion()}
+	for _, r := range p.Releases {
+		bundle.Steps = append(bundle.Steps, ScriptStep(r))
+	}
+	return bundle
 }
 
 // ScriptStep returns what the scripts know of a release.
@@ -33,6 +47,8 @@ func ScriptStep(r plan.Release) script.Step {
 		Timeout:         time.Duration(r.Timeout),
 		Retries:         r.Retries,
 		OwnsCRDs:        r.OwnsCRDs,
+		Sources:         scriptSources(r),
+		Patched:         len(r.Patches()) > 0,
 	}
 	if chart, ok := r.Chart(); ok {
 		step.Chart = chart.Path

@@ -70,7 +70,7 @@ type desk struct {
 func bundleFiles(b Bundle) map[string][]byte {
 	files := map[string][]byte{"deploy.sh": Deploy(b), "undeploy.sh": Undeploy()}
 	library := fileset.Set{}
-	AddLibrary(library)
+	AddLibrary(library, b)
 	for name, file := range library {
 		files[name] = file.Data
 	}
@@ -79,6 +79,9 @@ func bundleFiles(b Bundle) map[string][]byte {
 		files[s.Folder+"/undeploy.sh"] = Uninstall(s)
 		if s.OwnsCRDs {
 			files[s.Folder+"/apply-crds.sh"] = ApplyCRDs(s)
+		}
+		if s.IsWrapped() {
+			files[s.Folder+"/"+WrapFile] = Wrap(s)
 		}
 		if s.Chart == "" {
 			files[s.Folder+"/upstream.env"] = UpstreamEnv(s.Release, "http://charts.invalid", "1.0.0", "")

@@ -28,7 +28,11 @@ func Install(b Bundle, s Step) []byte {
 		text += "run_script ./apply-crds.sh\n"
 	}
 
-	upgrade := slices.Concat([]string{"with_options helm upgrade --install"}, releaseArguments(s))
+	upgrade := []string{"with_options"}
+	if s.IsWrapped() {
+		upgrade = append(upgrade, throughWrapper)
+	}
+	upgrade = slices.Concat(upgrade, []string{"helm upgrade --install"}, releaseArguments(s))
 	if s.CreateNamespace {
 		upgrade = append(upgrade, "--create-namespace")
 	}
@@ -49,7 +53,11 @@ func Uninstall(s Step) []byte {
 
 // ApplyCRDs returns the apply-crds.sh of a folder that OwnsCRDs.
 func ApplyCRDs(s Step) []byte {
-	template := slices.Concat([]string{"apply_crds_of helm template"}, releaseArguments(s))
+	template := []string{"apply_crds_of"}
+	if len(s.Sources) > 0 {
+		template = append(template, throughWrapper, "write_crds")
+	}
+	template = slices.Concat(template, []string{"helm template"}, releaseArguments(s))
 	return []byte(folderHeader + command(template...))
 }
 

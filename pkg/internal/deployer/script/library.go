@@ -2,8 +2,7 @@ package script
 
 import (
 	"embed"
-	"io/fs"
-	"strings"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 )
@@ -11,18 +10,25 @@ import (
 //go:embed sh
 var sources embed.FS
 
-// AddLibrary adds lib/, which the scripts of a Helm bundle share. It is the same in every bundle.
-func AddLibrary(files fileset.Set) {
-	paths, _ := fs.Glob(sources, "sh/lib/*.sh") // Only a malformed pattern is an error.
-	for _, path := range paths {
-		name := strings.TrimPrefix(path, "sh/")
-		files.Add(name, source(name))
+// AddLibrary adds lib/, which the scripts of a Helm bundle share. Each file is the same in every bundle that has it.
+func AddLibrary(files fileset.Set, b Bundle) {
+	AddHelmfileLibrary(files, b)
+	addSubjects(files, "options", "releases", "verify", "preflight", "steps", "takeover", "remove", "leftovers")
+}
+
+// AddHelmfileLibrary adds just the part of lib/ that HelmWrapper, the hooks and the folders' scripts need.
+func AddHelmfileLibrary(files fileset.Set, b Bundle) {
+	addSubjects(files, "common", "cluster", "chart", "objects", "data", "folder")
+	if b.HasSecrets() {
+		addSubjects(files, "wrap", "render", "secrets", "mask", "makers", "releases")
+	}
+	if slices.ContainsFunc(b.Steps, func(s Step) bool { return s.Patched }) {
+		addSubjects(files, "wrap", "render", "patch", "post-render", "newlines")
 	}
 }
 
-// AddHelmfileLibrary adds just the part of lib/ that HelmWrapper, ApplyCRDs and ApplyNamespaces need.
-func AddHelmfileLibrary(files fileset.Set) {
-	for _, subject := range []string{"common", "cluster", "chart", "objects", "data", "folder"} {
+func addSubjects(files fileset.Set, subjects ...string) {
+	for _, subject := range subjects {
 		name := "lib/" + subject + ".sh"
 		files.Add(name, source(name))
 	}

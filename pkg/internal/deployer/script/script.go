@@ -4,7 +4,6 @@
 package script
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +29,10 @@ type Step struct {
 	Retries               int
 	// OwnsCRDs says that the chart's crds/ are applied before Helm runs.
 	OwnsCRDs bool
+	// Sources are laid over the values, in order.
+	Sources []Source
+	// Patched says that the folder has patches.yaml and patch-probes.yaml.
+	Patched bool
 }
 
 // Bundle is what the scripts know of a bundle.
@@ -47,7 +50,7 @@ type Bundle struct {
 const defaultRetries = 5
 
 const deployHeader = heading + "Installs or upgrades this bundle's releases, in order. Written by aicr.\n" +
-	loadCommon + "load cluster options releases chart objects data verify preflight steps takeover\n\n"
+	loadCommon + "load cluster options releases chart objects data verify preflight steps takeover\n"
 
 const undeployHeader = heading + "Removes this bundle's releases, last first. Data stays. Written by aicr.\n" +
 	loadCommon + "load cluster options releases objects data remove leftovers\n" +
@@ -66,12 +69,22 @@ const loadCommon = `source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || 
 
 // Deploy returns the bundle's deploy.sh: its steps, then sh/deploy.sh.
 func Deploy(b Bundle) []byte {
-	text := bytes.NewBufferString(deployHeader + command(
+	text := deployHeader
+	if b.HasSecrets() {
+		text += "load render makers\n"
+	}
+	text += "\n" + command(
 		"bundle="+literal(b.Name),
 		"named="+strconv.FormatBool(b.Named),
 		"kube_version="+literal(b.KubeVersion),
 		"kube_test="+literal(versionTest(b.KubeVersion)),
-	))
+	)
+	return append([]byte(text+stepLines(b)), source("deploy.sh")...)
+}
+
+// stepLines returns a call of step in lib/releases.sh for each step.
+func stepLines(b Bundle) string {
+	var text strings.Builder
 	for _, s := range b.Steps {
 		parts := []string{"step", literal(s.Folder), literal(s.Namespace)}
 		if len(s.Needs) > 0 {
@@ -92,7 +105,7 @@ func Deploy(b Bundle) []byte {
 		}
 		text.WriteString(command(parts...))
 	}
-	return append(text.Bytes(), source("deploy.sh")...)
+	return text.String()
 }
 
 // Undeploy returns undeploy.sh, which takes its steps from deploy.sh.
@@ -101,8 +114,15 @@ func Undeploy() []byte {
 }
 
 // HelmWrapper returns the script that a helmfile names as its Helm.
-func HelmWrapper(bundle string) []byte {
-	return append([]byte(helmWrapperHeader+"bundle="+literal(bundle)+"\n"), source("helm.sh")...)
+func HelmWrapper(b Bundle) []byte {
+	var wrapped []string
+	for _, s := range b.Steps {
+		if s.IsWrapped() {
+			wrapped = append(wrapped, s.Folder)
+		}
+	}
+	data := command("bundle="+literal(b.Name), "wrapped="+literal(strings.Join(wrapped, " ")))
+	return append([]byte(helmWrapperHeader+data), source("helm.sh")...)
 }
 
 // OneCluster returns the helmfile hook that stops a run whose other hooks would reach the wrong

@@ -49,10 +49,12 @@ func TestShellcheckFindsNothing(t *testing.T) {
 	scripts := []string{d.path("local/apply-crds.sh"), d.path("one-cluster.sh"), d.path("local/apply-namespaces.sh")}
 	d.write(scripts[2], string(ApplyNamespaces("lab", "a")))
 	d.write(scripts[1], string(OneCluster()))
-	d.write(d.path("helm.sh"), string(HelmWrapper("lab")))
-	scripts = append(scripts, d.path("helm.sh"))
+	d.write(d.path("helm.sh"), string(HelmWrapper(wrapped())))
+	d.write(d.path("check-secrets.sh"), string(CheckSecrets(wrapped())))
+	d.writeBundle(wrapped())
+	scripts = append(scripts, d.path("helm.sh"), d.path("check-secrets.sh"))
 	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
-	for name := range bundleFiles(sample()) {
+	for name := range bundleFiles(wrapped()) {
 		if strings.HasSuffix(name, ".sh") {
 			scripts = append(scripts, d.path(name))
 		}
@@ -80,7 +82,7 @@ func crowded() Bundle {
 }
 
 func TestScriptsStayShort(t *testing.T) {
-	for _, b := range []Bundle{sample(), crowded()} {
+	for _, b := range []Bundle{sample(), crowded(), wrapped()} {
 		for name, content := range bundleFiles(b) {
 			maxLines := 200
 			if filepath.Base(name) == "install.sh" {
@@ -164,7 +166,7 @@ func TestTheGoldenLibraryHasNoOtherFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	library := fileset.Set{}
-	AddLibrary(library)
+	AddLibrary(library, sample())
 	if diff := cmp.Diff(library.Paths(), pinned); diff != "" {
 		t.Errorf("(-written +pinned):\n%s", diff)
 	}

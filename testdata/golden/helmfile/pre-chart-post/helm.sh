@@ -2,7 +2,7 @@
 # helmfile runs this in place of Helm. As with deploy.sh, charts are reached as aicr reaches them, and
 # an upgrade keeps data and takes back the fields that others have changed. Written by aicr.
 # shellcheck disable=SC1091,SC2034,SC2046,SC2086,SC2154 # This script and lib/ share their variables.
-bundle='default'
+bundle='default' wrapped=''
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
 load cluster chart objects data
 set -f
@@ -41,6 +41,25 @@ if [[ $command == pull && -n $CHART && -n $VERSION ]]; then
   probe_registry
   set -- "$@" --version "$VERSION" $CHART_FLAGS
 fi
-[[ $command == upgrade ]] || exec helm "$@"
+
+is_for() { # FOLDER ARGUMENT...: lint names no release, but helmfile's copies of the values do.
+  case $command in
+    upgrade) [[ $release == "${1#*-}" ]] ;;
+    template) [[ " $* " == *" template ${1#*-} "* ]] ;;
+    diff) [[ " $* " == *" --allow-unreleased ${1#*-} "* ]] ;;
+    lint) [[ "${*:2} " == *"/$namespace-${1#*-}-values-"* || " ${*:2} " == *[\ /]"$1 "* ]] ;;
+    *) false ;;
+  esac
+}
+
+# A release with secret values or patches goes through its folder's wrap.sh.
+program=(helm)
+for folder in $wrapped; do
+  is_for "$folder" "$@" && program=("$BASH" "$root/$folder/wrap.sh" helm)
+done
+unset DRY_RUN_FLAG
+has 'upgrade diff' "$command" && export AICR_SECRET_WAIT=${AICR_SECRET_WAIT:-120}
+
+[[ $command == upgrade ]] || exec "${program[@]}" "$@"
 make_work_dir
-keeping_data "$namespace/$release" env helm "$@" $(force_conflicts)
+keeping_data "$namespace/$release" env "${program[@]}" "$@" $(force_conflicts)

@@ -34,6 +34,7 @@ read_cluster_variables() { # Resolves KUBECONFIG_FLAG, and makes paths outlive a
     [[ -z $file || $file == /* ]] || file=$PWD/$file
     files+=${files:+:}$file
   done <<<"${KUBECONFIG:-}:"
+  [[ ${SOPS_AGE_KEY_FILE:-/} == /* ]] || SOPS_AGE_KEY_FILE=$PWD/$SOPS_AGE_KEY_FILE
   use_context "${HELM_KUBECONTEXT:-${KUBE_CONTEXT:-}}"
   [[ $HELM_KUBECONTEXT == "${KUBE_CONTEXT:-$HELM_KUBECONTEXT}" ]] ||
     reject "KUBE_CONTEXT is $KUBE_CONTEXT, but another variable names the context $HELM_KUBECONTEXT"
