@@ -139,6 +139,31 @@ func TestPlatformNeeds(t *testing.T) {
 	}
 }
 
+func TestVariablesAreOptional(t *testing.T) {
+	c := load(t)
+	eks := recipe.Criteria{Service: "eks"}
+	without := build(t, c, eks)
+	r, _ := c.Resolve(recipe.Query{Criteria: eks})
+	r, _ = r.WithVariables(recipe.Variables{Vars: []string{"clusterName=42", "ebsRoleArn=arn:aws:iam::1:role/ebs"}})
+	with, d := bundle.Build(t.Context(), r, bundle.Options{})
+	if d.Strict().HasErrors() {
+		t.Fatal(d)
+	}
+	for _, want := range []struct{ release, key, value string }{
+		{"aws-ebs-csi-driver", "eks.amazonaws.com/role-arn", "arn:aws:iam::1:role/ebs"},
+		{"aws-ebs-csi-driver", "k8sTagClusterId", `"42"`},
+		{"kube-prometheus-stack", "externalLabels", `cluster: "42"`},
+	} {
+		_, after, _ := strings.Cut(filesOf(with, want.release), want.key+":")
+		if !strings.HasPrefix(strings.TrimSpace(after), want.value) {
+			t.Errorf("%s lacks %s: %s", want.release, want.key, want.value)
+		}
+		if strings.Contains(filesOf(without, want.release), want.key) {
+			t.Errorf("%s has %s without a variable", want.release, want.key)
+		}
+	}
+}
+
 func TestTalosLabelsOnlyItsOwnNamespaces(t *testing.T) {
 	b := build(t, load(t), recipe.Criteria{Service: "metal", OS: "talos", Intent: "training", Platform: "slurm"})
 	labelled := map[string]bool{}

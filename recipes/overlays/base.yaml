@@ -9,6 +9,10 @@ spec:
       value: ">= 1.34"
       remediation: Upgrade Kubernetes. The DRA driver needs the resource.k8s.io API, which is on by default from 1.34.
   componentRefs:
+    # The overlay eks adds it. Its file is named here, so that any overlay of a user's can name another.
+    - name: aws-ebs-csi-driver
+      optional: true
+      valuesFile: components/aws-ebs-csi-driver/values.yaml
     - name: cert-manager
       valuesFile: components/cert-manager/values.yaml
     - name: gpu-operator

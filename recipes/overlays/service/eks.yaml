@@ -8,5 +8,4 @@ spec:
     service: eks
   componentRefs:
     - name: aws-ebs-csi-driver
-      valuesFile: components/aws-ebs-csi-driver/values.yaml
     - name: aws-efa
