@@ -112,7 +112,7 @@ func TestVariableMistakes(t *testing.T) {
 		{"{}", "'<vars.a:omit:-b>'", "the reference to a has both"},
 		{"{}", "'<var.a:-b>'", "unknown reference"},
 		{"{}", "'<labels.a:-b>'", "only a variable takes a fallback"},
-		{"{}", "'" + strings.Repeat("<vars.a:-", 20) + strings.Repeat(">", 20) + "'", "the reference is over the limit"},
+		{"{}", "'" + strings.Repeat("<vars.a:-", 20) + strings.Repeat(">", 20) + "'", "16 levels of braces"},
 		{"{}", "'<file:>'", "the reference names no file"},
 		{"{}", "'<file:../x>'", "leaves the catalog"},
 		{"{p: /etc/hosts}", "'<file:<vars.p>>'", "leaves the catalog"},
@@ -131,7 +131,8 @@ func TestVariableMistakes(t *testing.T) {
 
 func TestUnreadVariables(t *testing.T) {
 	const vars = "{a: 1, db: {host: h, prot: 1}, whole: {x: 1}, l: [1, 2], idle: {x: 1}}"
-	p, d := planWithVars(t, vars, "{v: ['<vars.a>', '<vars.db.host>', '<vars.db.port:-1>', '<vars.whole>', '<vars.l[0]>']}")
+	const overrides = "{v: ['<vars.a>', '<vars.db.host>', '<vars.db.port:-1>', '<vars.whole>', '<vars.l[0]>']}"
+	p, d := planWithVars(t, vars, overrides)
 	var unread []string
 	for _, warning := range d {
 		unread = append(unread, warning.Subject)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
@@ -54,10 +55,14 @@ func reportUnusedFiles(c *catalog.Catalog, d *diag.List) {
 	if referenced["."] {
 		return
 	}
+	open := sync.OnceValue(func() []string { return openPaths(c) })
 	for _, name := range unreferencedFiles(c.Files, ".", referenced) {
 		pos := diag.At(c.Files.Name(name))
 		isContent := slices.Contains([]string{".yaml", ".yml", ".tgz"}, path.Ext(name))
 		if !isContent || c.Files.WasOpened(name) || !isEditable(c, pos) {
+			continue
+		}
+		if slices.ContainsFunc(open(), func(start string) bool { return strings.HasPrefix(name, start) }) {
 			continue
 		}
 		hint := "name it in a componentRef, or remove it"
