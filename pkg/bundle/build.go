@@ -43,10 +43,13 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bu
 	}
 	warnIgnoredFields(resolved(r), p, chosen, &d)
 	check.WarnOfIdleWaivers(p, &d)
+	tryPatches(ctx, p, renderer, chosen, options.Sources, &d)
+	b := &Bundle{charts: renderer.Charts, deployer: chosen, recipe: resolved(r)}
+	b.findings = unmatchedInKustomizations(p, d)
 	if needsCharts && chosen.RendersPatched {
+		b.unrendered = p
 		p = transform.RenderPatched(p, renderer, &d)
 	}
-	b := &Bundle{charts: renderer.Charts, deployer: chosen, recipe: resolved(r)}
 	if chosen.Renders {
 		b.unrendered = p
 		p = flatten.Plan(p, renderer, chosen.Inlines, options.Origins, &d)

@@ -6,6 +6,7 @@ package bundle
 import (
 	"slices"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/deployer"
@@ -24,6 +25,8 @@ type Bundle struct {
 	unrendered plan.Plan
 	// recipe is what the bundle was just built from, and nil for one that was read.
 	recipe *resolve.Recipe
+	// findings are the errors of a check that only the build could see.
+	findings diag.List
 	// path is where the bundle was read from, and is empty for one that was just built.
 	path string
 }

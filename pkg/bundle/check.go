@@ -55,8 +55,15 @@ func (b *Bundle) runCheck(p plan.Plan, renderer render.Renderer, target check.Ta
 	releases := renderer.Plan(p)
 	findings := check.Install(p.Name, releases, target)
 	findings.Add(check.Advise(releases, searchValues))
+	for _, finding := range b.findings {
+		findings = append(findings, new(*finding))
+	}
 	if len(b.unrendered.Releases) > 0 {
-		unrendered := renderer.Plan(b.unrendered)
+		unrendered := slices.DeleteFunc(renderer.Plan(b.unrendered), func(r *render.Release) bool {
+			installed, _ := p.Release(r.Name)
+			_, isCheckedAbove := installed.Chart()
+			return isCheckedAbove
+		})
 		findings.Add(check.Charts(unrendered, target, searchValues))
 		releases = append(releases, unrendered...)
 	}

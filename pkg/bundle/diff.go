@@ -2,12 +2,14 @@ package bundle
 
 import (
 	"context"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
@@ -53,7 +55,23 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	if d.HasErrors() {
 		return nil, d
 	}
+	result.Dangers = append(result.Dangers, engineDangers(before, after)...)
 	return &Changes{result: result}, d
+}
+
+// engineDangers returns what the deployer says its engine would do badly on going from one bundle to the other.
+func engineDangers(before, after *Bundle) []string {
+	if after.deployer.Compare == nil || before.deployer.Name != after.deployer.Name {
+		return nil
+	}
+	var warnings diag.List
+	stored := layout.Stored{Name: before.path, Files: before.files}
+	after.deployer.Compare(after.plan, deployer.Previous{Plan: before.plan, Files: stored}, &warnings)
+	var dangers []string
+	for _, warning := range warnings {
+		dangers = append(dangers, strings.TrimSuffix(warning.Message+"; "+warning.Hint, "; "))
+	}
+	return dangers
 }
 
 // diffSide renders the bundle as far as its charts can be had.

@@ -35,9 +35,11 @@ type execution struct {
 	including map[string]int
 	// lookupAPIs and lookupKinds are what the function lookup was asked for.
 	lookupAPIs, lookupKinds []string
-	// ignoreFail and forMissing are those of the Request. stoppedBy is the function that has ended the run.
-	ignoreFail            bool
-	forMissing, stoppedBy string
+	// ignoreFail and forMissing are those of the Request.
+	ignoreFail bool
+	forMissing string
+	// calledFail and lacksValue say that fail or required has ended the run.
+	calledFail, lacksValue bool
 }
 
 func newExecution() *execution { return &execution{meter: meter.New(), including: map[string]int{}} }

@@ -34,8 +34,8 @@ func (e *execution) functions() template.FuncMap {
 	funcs["toYamlPretty"] = encoder(marshalPrettyYAML)
 	funcs["toJson"] = encoder(json.Marshal)
 	funcs["toToml"] = toTOML
-	funcs[Required] = e.required
-	funcs[Fail] = e.fail
+	funcs["required"] = e.required
+	funcs["fail"] = e.fail
 	funcs["lookup"] = e.lookup
 	funcs["getHostByName"] = func(string) string { return "" }
 	return funcs

@@ -1,22 +1,17 @@
 package helm
 
 import (
-	"errors"
 	"regexp"
 	"strconv"
 	"strings"
 )
 
-// The functions with which a chart stops itself.
-const (
-	Required = "required"
-	Fail     = "fail"
-)
-
 // StopError is the failure of a template that was running, which other values might avoid.
 type StopError struct {
-	// Function is Required or Fail, or empty for any other cause.
-	Function string
+	// CalledFail is true if the chart stopped itself with fail.
+	CalledFail bool
+	// LacksValue is true if required found nothing, or a template read below a value that is not there.
+	LacksValue bool
 	// Context is the lines of the chart that lead up to the failure.
 	Context string
 	cause   error
@@ -32,11 +27,13 @@ func (e *execution) stopError(name string, err error, files map[string]templateF
 	if e.meter.Err() != nil {
 		return reworded
 	}
-	stop := &StopError{cause: reworded, Context: linesBefore(err.Error(), files)}
-	if _, isComplaint := errors.AsType[chartError](err); isComplaint {
-		stop.Function = e.stoppedBy
+	readsBelowNothing := regexp.MustCompile(`at <\$?\.Values\.[^>]*>: nil pointer`).MatchString(err.Error())
+	return &StopError{
+		CalledFail: e.calledFail,
+		LacksValue: e.lacksValue || readsBelowNothing,
+		Context:    linesBefore(err.Error(), files),
+		cause:      reworded,
 	}
-	return stop
 }
 
 // linesBefore returns the line of the innermost place in a template's error, and the few above it.
@@ -60,7 +57,7 @@ func (e *execution) required(message string, value any) (any, error) {
 	if e.forMissing != "" {
 		return e.forMissing, nil
 	}
-	e.stoppedBy = Required
+	e.lacksValue = true
 	return nil, chartError(message)
 }
 
@@ -68,6 +65,6 @@ func (e *execution) fail(message string) (string, error) {
 	if e.ignoreFail {
 		return "", nil
 	}
-	e.stoppedBy = Fail
+	e.calledFail = true
 	return "", chartError(message)
 }

@@ -45,7 +45,7 @@ func Build(tree Tree, dir string, patches []Patch, pos diag.Pos, d *diag.List) [
 		if !ok {
 			return nil
 		}
-		if patched == built {
+		if !warnUnmatched(tree, dir, patches[:i+1], d) && patched == built {
 			d.Warnf(patch.Pos, "the patch changes nothing").WithHint("check its target")
 		}
 		built = patched

@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"slices"
+
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
@@ -10,6 +12,9 @@ type Patch struct {
 	Pos    diag.Pos
 	Source *diag.Source
 }
+
+// UnmatchedPatch identifies the warning for a patch that matches nothing. Its note is where the file is listed.
+const UnmatchedPatch diag.ID = "unmatched-patch"
 
 type kustomization struct {
 	Resources []string    `json:"resources"`
@@ -25,6 +30,35 @@ func (f *fileSystem) addPatchOverlay(base string, patches []Patch) string {
 	}
 	_ = f.WriteFile(dir+"/kustomization.yaml", yml.Marshal(overlay)) // memory does not fail
 	return dir
+}
+
+// warnUnmatched warns of each target in the last of some patch files that matches nothing, and reports whether
+// there is one. Kustomize is silent on that, so this looks whether deleting the target's objects changes the build.
+func warnUnmatched(tree Tree, dir string, patches []Patch, d *diag.List) (found bool) {
+	const deletion = "{kind: Any, metadata: {name: any}, $patch: delete}"
+	earlier := slices.Clip(patches[:len(patches)-1])
+	last := patches[len(patches)-1]
+	var ignored diag.List // the build with all of the file has reported it
+	buildWith := func(entries ...*yml.Node) string {
+		file := Patch{Source: &diag.Source{Text: string(yml.EncodeObjects(entries...))}}
+		built, _ := run(tree, dir, append(earlier, file), last.Pos, &ignored)
+		return built
+	}
+	entries := patchEntries(last, &ignored)
+	for i, entry := range entries {
+		if entry.Get("target") == nil {
+			continue
+		}
+		probe := entry.With("patch", yml.Text(deletion, entry.Pos))
+		if buildWith(entries[:i]...) == buildWith(append(entries[:i:i], probe)...) {
+			found = true
+			d.Warnf(entry.At("target"), "this patch matches none of the kustomization's objects").
+				WithID(UnmatchedPatch).
+				WithNote(last.Pos, "its file is listed here").
+				WithHint("check its target")
+		}
+	}
+	return found
 }
 
 // patchEntries returns the documents of a patch file as items of a kustomization's `patches`.

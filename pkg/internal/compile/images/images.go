@@ -19,8 +19,19 @@ func Of(r *render.Release, d *diag.List) []string {
 			found = append(found, use.Image)
 		}
 	}
+	found = withoutStandIns(r, found, d)
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+// withoutStandIns leaves out the images that valuesFrom has a part in.
+func withoutStandIns(r *render.Release, images []string, d *diag.List) []string {
+	known := slices.DeleteFunc(slices.Clone(images), render.HasStandIn)
+	if len(known) < len(images) {
+		d.Warnf(r.At("valuesFrom"), "an image of %s is named through valuesFrom, so it is not known", r.Name).
+			WithHint("give the image as a plain value, so that it can be listed and mirrored")
+	}
+	return known
 }
 
 // Resolved returns a release's later images without placeholders, for a bundle that keeps no values.

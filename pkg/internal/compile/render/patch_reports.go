@@ -103,6 +103,7 @@ func choose(word string, choices []string) string {
 // RefuseUnreachable reports each patch that needs more than a post-renderer can be relied on for: those are
 // never given crds/, and get hooks under some versions only. renderers names the deployers that can do it.
 func (r *Release) RefuseUnreachable(deployer, renderers string, d *diag.List) {
+	r.refuseRepeats(deployer, renderers, d)
 	for _, step := range r.patched.steps {
 		for _, edit := range step.Edits {
 			what, wayRound := unreachable(r.patched.original[edit.Index], kube.Object{Node: edit.After})
@@ -114,6 +115,24 @@ func (r *Release) RefuseUnreachable(deployer, renderers string, d *diag.List) {
 				WithHint("%s; or use a deployer that renders the chart: %s", wayRound, renderers)
 			break
 		}
+	}
+}
+
+// refuseRepeats reports an object that the chart's templates hold twice, since Kustomize then reads none of them.
+func (r *Release) refuseRepeats(deployer, renderers string, d *diag.List) {
+	first := map[kube.ID]Object{}
+	for _, o := range r.patched.original {
+		if o.FromCRDs || len(o.Hooks()) > 0 {
+			continue
+		}
+		if other, isRepeat := first[o.ID()]; isRepeat {
+			const message = "%s: its chart holds %s %s twice, so the %s deployer cannot patch it"
+			d.Errorf(r.At("patches"), message, r.Name, o.Kind(), o.Name(), deployer).
+				WithNote(other.Node.Pos, "the first is here").
+				WithNote(o.Node.Pos, "the second is here").
+				WithHint("switch one off in its values; or use a deployer that renders the chart: %s", renderers)
+		}
+		first[o.ID()] = o
 	}
 }
 

@@ -53,7 +53,9 @@ func TestPatchesGiveWhatKubectlGives(t *testing.T) {
 	cache := memo.New(1 << 20) // one for all, which must tell their patches apart
 	for name, patches := range map[string][]plan.Patch{
 		"merge by name": {{Text: deployment + "spec: {template: {spec: {containers: [{name: b, image: c}]}}}"}},
-		"delete":        {{Text: "{apiVersion: v1, kind: ConfigMap, metadata: {name: two, namespace: apps}, $patch: delete}"}},
+		"delete": {
+			{Text: "{apiVersion: v1, kind: ConfigMap, metadata: {name: two, namespace: apps}, $patch: delete}"},
+		},
 		"delete a kind": {onKind("ConfigMap", "{kind: Any, metadata: {name: any}, $patch: delete}")},
 		"annotate":      {onKind("", "[{\"op\": \"add\", \"path\": \"/metadata/annotations/a\", \"value\": \"1\"}]")},
 		"one after another": {
@@ -94,7 +96,8 @@ func byName(objects []kube.Object) map[string]string {
 }
 
 func TestAPatchReachesObjectsThatKustomizeWouldRefuse(t *testing.T) {
-	const hook = "{apiVersion: v1, kind: ConfigMap, metadata: {NAME: a, annotations: {helm.sh/hook: pre-install}}}\n---\n"
+	const hook = "{apiVersion: v1, kind: ConfigMap, " +
+		"metadata: {NAME: a, annotations: {helm.sh/hook: pre-install}}}\n---\n"
 	template := strings.ReplaceAll(hook, "NAME", "name") + strings.ReplaceAll(hook, "NAME", "generateName") +
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
 	r := renderPatched(template, nil, onKind("ConfigMap", "- {op: add, path: /data, value: {k: patched}}"))
@@ -117,7 +120,8 @@ func TestWhyAPatchMatchesNothing(t *testing.T) {
 			Target: &plan.PatchTarget{Name: "w.*", LabelSelector: "tier=back"}, Text: "- {op: remove, path: /spec}",
 		},
 	} {
-		if d := renderPatched(workload, nil, patch).UnmatchedPatches(); len(d) != 1 || !strings.Contains(d[0].Hint, want) {
+		d := renderPatched(workload, nil, patch).UnmatchedPatches()
+		if len(d) != 1 || !strings.Contains(d[0].Hint, want) {
 			t.Errorf("got %swant the hint %q", d, want)
 		}
 	}

@@ -71,7 +71,7 @@ func (r *Release) Report(d *diag.List) *diag.Diagnostic {
 	}
 	if errors.Is(r.Err, ErrNeedsSecrets) {
 		return d.Warnf(r.At("valuesFrom"), "the objects of release %s are not known: %s", r.Name, reason).
-			WithHint("give the chart a plain value of the right form, which the reference then overrides")
+			WithHint(NeedsSecretsHint)
 	}
 	return d.Errorf(r.At(), "release %s cannot be rendered: %s", r.Name, reason).
 		WithHint("check its values, and --kube-version")
@@ -185,6 +185,9 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 	}
 	var err error
 	r.patched, err = r.withPatches(first)
+	if _, unknown := r.UnknownValues(); unknown && err != nil {
+		return needsSecretsError{cause: err}
+	}
 	if err != nil {
 		return err
 	}

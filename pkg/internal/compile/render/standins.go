@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -14,6 +15,9 @@ import (
 
 // ErrNeedsSecrets is part of the Err of a release whose chart fails with stand-ins, and may not with its real values.
 var ErrNeedsSecrets = errors.New("its chart does not render without the real values of valuesFrom")
+
+// NeedsSecretsHint goes with ErrNeedsSecrets.
+const NeedsSecretsHint = "keep the values that shape the chart's output in plain values, and only secrets in valuesFrom"
 
 // HasStandIn reports whether a text holds the stand-in for a secret value, which a chart may have cut short.
 func HasStandIn(text string) bool {
@@ -67,8 +71,12 @@ func (r *Release) shapeOf(encrypted, under *yml.Node) (shape *yml.Node, paths []
 			return true
 		}
 		paths = append(paths, slices.Clone(path))
-		if known := effective.Lookup(path); n.Kind != yml.String && known.Is(n.Kind) {
-			shape = shape.Put(path, &yml.Node{Kind: n.Kind, Text: known.Text, Pos: n.Pos})
+		known := effective.Lookup(path)
+		switch {
+		case n.Is(yml.Bool):
+			shape = shape.Put(path, &yml.Node{Kind: yml.Bool, Text: strconv.FormatBool(known.IsTrue()), Pos: n.Pos})
+		case n.Is(yml.Number) && known.Is(yml.Number):
+			shape = shape.Put(path, &yml.Node{Kind: yml.Number, Text: known.Text, Pos: n.Pos})
 		}
 		return true
 	})
@@ -105,19 +113,31 @@ func (r *Release) mayOweToStandIns(failed rendering) bool {
 	if _, unknown := r.UnknownValues(); unknown {
 		return true
 	}
-	if isStop && stop.Function == helm.Required {
-		return false // every key is known
-	}
-	if isStop && stop.Function == helm.Fail && r.namesStandIn(stop.Error()+stop.Context) {
+	if isStop && !stop.LacksValue && r.namesStandIn(stop.Error()+stop.Context) {
 		return true
 	}
-	// The same failure without the stand-ins is the chart's own.
-	plain := r.Request
-	plain.Values = r.ChartValues()
-	plain.ForMissing = "0"
-	plain.IgnoreFail = !isStop || stop.Function != helm.Fail
-	other := r.chart.templates(plain)
+	// The same failure with other stand-ins is the chart's own.
+	probe := r.Request
+	probe.Values = r.withOtherStandIns()
+	probe.IgnoreFail = !isStop || !stop.CalledFail
+	other := r.chart.templates(probe)
 	return other.err == nil || other.err.Error() != failed.err.Error()
+}
+
+func (r *Release) withOtherStandIns() *yml.Node {
+	values := r.Request.Values
+	for _, path := range r.StandIns {
+		n := r.Request.Values.Lookup(path)
+		switch {
+		case n.Is(yml.Bool):
+			values = values.Put(path, yml.From(!n.IsTrue()))
+		case n.Is(yml.Number):
+			values = values.Put(path, yml.From(n.Float()+2))
+		case n.Is(yml.String):
+			values = values.Put(path, yml.Text("0", n.Pos))
+		}
+	}
+	return values
 }
 
 // namesStandIn reports whether a text has the key of a stand-in, as apiKey or as "API key".

@@ -31,6 +31,8 @@ func reportUnstableFile(r *render.Release, first, second helm.File, d *diag.List
 	// Text that does not parse has no objects to name.
 	before, _ := render.Parse([]helm.File{first})
 	after, _ := render.Parse([]helm.File{second})
+	before = r.Patched(before)
+	after = r.Patched(after)
 	for i, o := range before {
 		if runsAt(o, "test") {
 			continue

@@ -35,6 +35,8 @@ type Target struct {
 	Helm int
 	// Existing are the objects that are already there.
 	Existing []kube.Object
+	// SecretsOnHub is true if the Secrets of valuesFrom are read from another cluster.
+	SecretsOnHub bool
 }
 
 // DefaultPodSecurity returns the level that a plan's kind of cluster enforces.

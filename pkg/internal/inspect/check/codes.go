@@ -19,6 +19,9 @@ const (
 	MissingCRD        = "missing-crd"
 	UnservedAPI       = "unserved-api"
 	MissingReference  = "missing-reference"
+	MissingSecret     = "missing-secret"
+	UnmatchedPatch    = render.UnmatchedPatchCode
+	InvalidPatch      = render.InvalidPatchCode
 	ReleaseSize       = "release-size"
 	KubeVersion       = "kube-version"
 	ValuesSchema      = "values-schema"
@@ -38,11 +41,15 @@ const (
 	DependsOnCluster = flatten.LookupCode
 )
 
+// SecretValue is the code of the remark on what cannot be checked without the real values of valuesFrom.
+const SecretValue = "secret-value"
+
 // warningCodes returns the codes that a component can waive: all that can be warnings.
 func warningCodes() []string {
 	return []string{
 		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, flatten.PlainSecretCode,
 		flatten.LaterCRDCode, render.MisprintCode, HookVolume,
+		MissingSecret,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
 		admit.PodSecurity,

@@ -16,6 +16,7 @@
 //	who owns an object of a rendered bundle      apply.go
 //	Helm hooks                                   install_hooks.go
 //	what Pods need in order to start             install_pods.go
+//	the Secrets of valuesFrom                    install_secrets.go
 //	something that does not fail the install     a new advice_*.go, called from Advise
 //
 // Give it a code in codes.go, unless one there fits. If it can be a warning, add the code to warningCodes too, so that

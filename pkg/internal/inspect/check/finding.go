@@ -44,15 +44,26 @@ func (c *cluster) releaseError(
 }
 
 // objectError adds an error about the value at path in an object. For a hook that does not run during
-// the install, it is a warning.
+// the install, it is a warning. A fault that the real secret values may not have is not added.
 func (c *cluster) objectError(
 	code string, r *render.Release, o render.Object, path yml.Path, format string, args ...any,
 ) *diag.Diagnostic {
 	pos := closestPos(o.Node, path)
-	e := newError(&c.findings, code, r, subjectOf(o), pos, fmt.Sprintf(format, args...))
-	if isFromChart(o) {
+	text := fmt.Sprintf(format, args...)
+	if isAboutStandIn(code, r, o, path, text) {
+		return &diag.Diagnostic{}
+	}
+	if mayBeFilledIn(code, r, o, path) {
+		c.remarkUndecided(r, subjectOf(o), text)
+		return &diag.Diagnostic{}
+	}
+	e := newError(&c.findings, code, r, subjectOf(o), pos, text)
+	if render.IsRendered(pos) && isFromChart(o) {
 		e.Pos = sourceValuePos(r, o.Node, path)
 		e.WithNote(pos, renderedNote)
+		if o.PatchedAt.Source != nil {
+			e.WithNote(o.PatchedAt, "the object is patched here")
+		}
 	}
 	if isHook(o) && !runsAtInstall(o) {
 		e.Severity = diag.Warning

@@ -30,6 +30,7 @@ func (c *cluster) install(r *render.Release) {
 	for _, namespace := range r.Namespaces {
 		c.applyNamespace(r, namespace)
 	}
+	c.checkValuesFrom(r)
 	c.checkChart(r)
 
 	objects := splitObjects(r.Objects)

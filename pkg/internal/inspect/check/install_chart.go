@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/helm"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
@@ -30,15 +31,33 @@ func (c *cluster) checkChart(r *render.Release) {
 
 func (c *cluster) checkRendering(r *render.Release) {
 	if r.Err != nil {
-		oneLine := strings.Join(strings.Fields(r.Err.Error()), " ")
-		c.releaseError(TemplateFails, r, r.At(), "%s", oneLine).
-			WithHint("Helm will stop at the same place on Kubernetes %s; "+
-				"look at the values that it reads there, and at --kube-version", c.KubeVersion)
+		c.reportRenderError(r)
 	}
+	if r.Excused != nil {
+		c.remarkUndecided(r, "", r.Excused.Error())
+	}
+	c.findings.Add(r.UnmatchedPatches())
 	for _, pos := range r.Blanks {
 		c.releaseError(TemplateFails, r, r.At(), "%s holds no object where Helm demands one", pos.Source.Name).
 			WithNote(pos, renderedNote).
 			WithHint("Helm refuses a document that is {}, a List without items, and a file of crds/ without objects")
+	}
+}
+
+func (c *cluster) reportRenderError(r *render.Release) {
+	oneLine := strings.Join(strings.Fields(r.Err.Error()), " ")
+	failure, isPatch := errors.AsType[*render.PatchError](r.Err)
+	switch {
+	case isPatch:
+		c.releaseError(InvalidPatch, r, failure.Patch.Pos, "%s", oneLine).WithHint(render.PatchHint)
+	case errors.Is(r.Err, render.ErrNeedsSecrets):
+		e := c.releaseError(Unchecked, r, r.At("valuesFrom"), "not checked, because %s", oneLine)
+		e.WithHint(render.NeedsSecretsHint)
+		e.Severity = diag.Info
+	default:
+		c.releaseError(TemplateFails, r, r.At(), "%s", oneLine).
+			WithHint("Helm will stop at the same place on Kubernetes %s; "+
+				"look at the values that it reads there, and at --kube-version", c.KubeVersion)
 	}
 }
 
@@ -51,7 +70,7 @@ func (c *cluster) checkKubeVersion(r *render.Release) {
 
 // checkValuesSchema validates the values against the chart's values.schema.json.
 func (c *cluster) checkValuesSchema(r *render.Release) {
-	violations, err := r.Loaded.Violations(r.Request)
+	violations, err := r.Loaded.Violations(r.Request, func(v helm.Violation) bool { return isUndecided(r, v) })
 	if errors.Is(err, helm.ErrRemoteSchema) {
 		text := helm.ErrRemoteSchema.Error() + ", so the values were not checked against it"
 		e := newWarning(&c.findings, ValuesSchema, r, "", r.At(), text)
@@ -66,6 +85,10 @@ func (c *cluster) checkValuesSchema(r *render.Release) {
 	values := r.Request.Values
 	for _, v := range violations {
 		path := pathIn(values, v.Keys)
+		if v.Undecided {
+			c.remarkSchema(r, path, v)
+			continue
+		}
 		pos := r.At()
 		if len(path) > 0 && values.Lookup(path[:1]) != nil {
 			pos = closestPos(values, path)
@@ -73,6 +96,14 @@ func (c *cluster) checkValuesSchema(r *render.Release) {
 		newError(&c.findings, ValuesSchema, r, path.String(), pos, "the chart's values.schema.json says: "+v.Message).
 			WithHint("see the chart's values.yaml for what it takes")
 	}
+}
+
+// remarkSchema names a demand of the schema that is left to the install. What it says of a stand-in is of no use.
+func (c *cluster) remarkSchema(r *render.Release, path yml.Path, v helm.Violation) {
+	if r.IsStandIn(path) {
+		return
+	}
+	c.remarkUndecided(r, path.String(), "the chart's values.schema.json says: "+v.Message)
 }
 
 // pathIn turns the keys of a JSON pointer into a path. Only the values tell whether a number is an index.

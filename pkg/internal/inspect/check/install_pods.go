@@ -144,7 +144,7 @@ func (c *cluster) checkPodSecurity(r *render.Release, o render.Object) {
 	for _, f := range policy.Validate(o.Object) {
 		e := c.objectError(f.Code, r, o, f.Path,
 			"namespace %s enforces %s, which refuses its Pods: %s", namespace, policy.Level, f.Message)
-		if isFromChart(o) {
+		if isFromChart(o) && render.IsRendered(closestPos(o.Node, f.Path)) {
 			e.Pos = r.At("namespace")
 		}
 		if startsNoPods(o) {

@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/aicr/aicr/pkg/internal/base/helm"
@@ -49,6 +50,10 @@ func (c *cluster) checkReleaseSize(r *render.Release) {
 
 // sizeOverLimit returns the size of the Secret in which Helm stores a release, or 0 if it fits.
 func sizeOverLimit(r *render.Release) (int, error) {
+	if len(r.Patches()) > 0 && r.Err == nil {
+		stored := slices.DeleteFunc(slices.Clone(r.Objects), func(o render.Object) bool { return o.FromCRDs })
+		return r.Loaded.Oversize(r.Request.Values, []helm.File{{Text: string(kube.Encode(render.Bare(stored)))}}), nil
+	}
 	if r.Output != nil {
 		return r.Loaded.Oversize(r.Request.Values, r.Output.Files), nil
 	}

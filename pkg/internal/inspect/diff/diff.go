@@ -49,8 +49,12 @@ type Release struct {
 	// Settings are its namespace, chart, order, waits and modes.
 	Settings []Change `json:"settings,omitempty"`
 	Values   []Change `json:"values,omitempty"`
-	Objects  []Object `json:"objects,omitempty"`
-	Dangers  []string `json:"dangers,omitempty"`
+	// ValuesFrom are the references, and Encrypted the keys in the SOPS files among them.
+	ValuesFrom []Change        `json:"valuesFrom,omitempty"`
+	Encrypted  []EncryptedFile `json:"encrypted,omitempty"`
+	Patches    []Change        `json:"patches,omitempty"`
+	Objects    []Object        `json:"objects,omitempty"`
+	Dangers    []string        `json:"dangers,omitempty"`
 	// NotCompared says why Objects are missing.
 	NotCompared string `json:"notCompared,omitempty"`
 }

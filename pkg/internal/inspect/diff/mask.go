@@ -10,6 +10,8 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
 
+const newMaskedText = "(masked, new)"
+
 // maskValues returns the changes to a release's values, with the secret ones masked.
 func (s secrets) maskValues(before, after *render.Release) []Change {
 	oldValues := valuesOf(before)
@@ -25,6 +27,9 @@ func (s secrets) maskValues(before, after *render.Release) []Change {
 
 	return mask(found, func(c Change) bool {
 		if s.isIn(c, oldValues, newValues) || s.containPartOf(c.Old) || s.containPartOf(c.New) {
+			return true
+		}
+		if before.IsStandIn(c.path) || after.IsStandIn(c.path) { // it may be the secret, on its way to valuesFrom
 			return true
 		}
 		// A chart can escape or encode a value on its way into a Secret, so when one changes, a value
@@ -43,6 +48,7 @@ func (s secrets) maskTree(before, after *yml.Node, found []Change) []Change {
 	if (kube.Object{Node: after}).IsCRD() {
 		return found // a schema names secrets, and holds none
 	}
+	found = withoutCiphertext(before, after, found)
 	for i, c := range found {
 		isOrdinary := !placeOf(c, before, after).IsSecret()
 		if c.hasLines() && isOrdinary && s.isIn(c, before, after) {
@@ -96,11 +102,11 @@ func mask(changes []Change, isSecret func(Change) bool) []Change {
 		if !isSecret(c) {
 			continue
 		}
-		if c.Old != nil {
+		if c.Old != nil && !isPlaceholder(c.Old) {
 			changes[i].Old = yml.Text(secret.Placeholder, c.Old.Pos)
 		}
-		if c.New != nil {
-			changes[i].New = yml.Text("(masked, new)", c.New.Pos)
+		if c.New != nil && !isPlaceholder(c.New) {
+			changes[i].New = yml.Text(newMaskedText, c.New.Pos)
 		}
 	}
 	return changes

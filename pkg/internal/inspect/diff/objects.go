@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -27,6 +28,7 @@ func objectsOf(r *render.Release) map[kube.ID]render.Object {
 		return objects
 	}
 	add := func(o render.Object) {
+		o.Node = cmp.Or(o.Encrypted, o.Node)
 		id := o.ID()
 		if id.Namespace == r.Namespace {
 			id.Namespace = ""
@@ -103,11 +105,11 @@ func (c comparison) compareObjects(out *Release, p releasePair) {
 			fields := changes(nil, o.before.Node, o.after.Node)
 			again.markRandom(o.id, fields)
 			if out.Change != Moved {
-				out.Dangers = append(out.Dangers, immutableDangers(o.before, fields)...)
+				out.Dangers = append(out.Dangers, immutableDangers(o.before, knownFields(fields))...)
 				out.Dangers = append(out.Dangers, storageDangers(o.before, o.after)...)
 			}
 			object.Change = Changed
-			object.Fields = releaseSecrets().maskFields(o.before.Object, o.after.Object, fields)
+			object.Fields = releaseSecrets().maskFields(o.before.Object, o.after.Object, withoutStandIns(fields))
 		}
 		isUpgrade := p.before != nil
 		if o.after.FromCRDs && isUpgrade && !p.after.UpgradesCRDs() {

@@ -3,15 +3,18 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/aicr/aicr/pkg/internal/base/sops"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // releasePair is one release in both bundles. A side is nil if its bundle lacks the release.
 type releasePair struct {
 	before, after *render.Release
-	// sameInput is true for the same chart with the same values. Its objects can then differ only
+	// sameInput is true for the same chart with the same values and patches. Its objects can then differ only
 	// by chance, as in a generated password.
 	sameInput bool
 }
@@ -20,8 +23,8 @@ type releasePair struct {
 func (c comparison) release(before, after *render.Release) *Release {
 	out := c.compareInputs(before, after)
 	pair := releasePair{before: before, after: after}
-	inputsEqual := out.Change == Changed && len(out.Settings)+len(out.Values) == 0
-	pair.sameInput = out.Change == Changed && len(out.Values) == 0 && pair.hasSameChart()
+	inputsEqual := out.Change == Changed && len(out.Settings)+len(out.Encrypted) == 0 && out.hasSameInput()
+	pair.sameInput = out.Change == Changed && out.hasSameInput() && pair.hasSameChart() && pair.hasSameStandIns()
 
 	c.compareObjects(out, pair)
 	if inputsEqual && len(out.Objects) == 0 {
@@ -50,7 +53,10 @@ func (c comparison) compareInputs(before, after *render.Release) *Release {
 	// A rendered release has no chart and no values left, which is no change to the cluster.
 	if isRendered(before) == isRendered(after) {
 		out.Values = c.secrets.maskValues(before, after)
+		out.Patches = c.secrets.patchChanges(before, after)
 	}
+	out.ValuesFrom = changes(nil, referencesOf(before), referencesOf(after))
+	out.Encrypted = c.secrets.encryptedChanges(before, after)
 	if before.Namespace != after.Namespace {
 		const danger = "it moves from namespace %s to %s, " +
 			"so it is removed and installed anew, and its volumes stay behind"
@@ -58,6 +64,17 @@ func (c comparison) compareInputs(before, after *render.Release) *Release {
 		out.Dangers = []string{fmt.Sprintf(danger, before.Namespace, after.Namespace)}
 	}
 	return out
+}
+
+func (r *Release) hasSameInput() bool { return len(r.Values)+len(r.ValuesFrom)+len(r.Patches) == 0 }
+
+// hasSameStandIns is true also where a SOPS file has new values under its old keys.
+func (p releasePair) hasSameStandIns() bool {
+	return slices.EqualFunc(p.before.ValuesFrom(), p.after.ValuesFrom(), func(a, b plan.ValueSource) bool {
+		return slices.EqualFunc(a.File.Documents, b.File.Documents, func(a, b *yml.Node) bool {
+			return yml.Equal(sops.StandIn(a), sops.StandIn(b))
+		})
+	})
 }
 
 func (p releasePair) hasSameChart() bool {
@@ -77,11 +94,16 @@ func (p releasePair) renderError() error {
 }
 
 func whyNotCompared(renderError error) string {
+	_, isPatch := errors.AsType[*render.PatchError](renderError)
 	switch {
 	case renderError == nil:
 		return ""
 	case errors.Is(renderError, render.ErrNoChart):
 		return renderError.Error()
+	case errors.Is(renderError, render.ErrNeedsSecrets):
+		return render.ErrNeedsSecrets.Error()
+	case isPatch:
+		return "one of its patches cannot be applied"
 	default:
 		return "its chart does not render"
 	}

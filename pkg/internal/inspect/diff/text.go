@@ -73,10 +73,12 @@ func (r *Result) allDangers() []string {
 func (r *Release) details(indent string) string {
 	var b strings.Builder
 	writeChanges(&b, indent, r.Settings)
-	if len(r.Values) > 0 {
-		writeLine(&b, "%svalues:", indent)
-		writeChanges(&b, indent+"  ", r.Values)
+	writeSection(&b, indent, "values", r.Values)
+	writeSection(&b, indent, "valuesFrom", r.ValuesFrom)
+	for _, file := range r.Encrypted {
+		writeSection(&b, indent, "encrypted values in "+file.Name, file.Keys)
 	}
+	writeSection(&b, indent, "patches", r.Patches)
 	if len(r.Objects) > 0 {
 		writeLine(&b, "%sobjects:", indent)
 	}
@@ -89,6 +91,13 @@ func (r *Release) details(indent string) string {
 		writeLine(&b, "%sobjects not compared: %s", indent, r.NotCompared)
 	}
 	return b.String()
+}
+
+func writeSection(b *strings.Builder, indent, title string, changes []Change) {
+	if len(changes) > 0 {
+		writeLine(b, "%s%s:", indent, title)
+		writeChanges(b, indent+"  ", changes)
+	}
 }
 
 // writeFields writes the first of an object's changed fields, and counts the rest.

@@ -37,6 +37,7 @@ func OfComponent(r *resolve.Recipe, p plan.Plan, name string, set []string, pins
 	if !c.Enabled && ref.Enabled() {
 		c.Fields = append(c.Fields, disablingFlag(r, name, set)...)
 	}
+	c.Fields = append(c.Fields, listsOf(r, ref, p)...)
 	for _, dependency := range ref.Node.Get("dependencyRefs").List() {
 		if isInstalled(p, dependency.Text) {
 			c.WaitsFor = append(c.WaitsFor, originOf(dependency))

@@ -17,6 +17,7 @@ import (
 // fieldsOf explains those fields of a component that are set.
 func fieldsOf(r *resolve.Recipe, ref *spec.Ref, p plan.Plan, pins *lockfile.File) []Value {
 	registry := r.Catalog.Entry(ref.Name).Node.Get("helm")
+	install := r.Catalog.Entry(ref.Name).Node.Get("install")
 	fields := []struct {
 		name string
 		// registryDefault lies under what the recipe says, and final, from a flag or the lock, over it.
@@ -30,6 +31,9 @@ func fieldsOf(r *resolve.Recipe, ref *spec.Ref, p plan.Plan, pins *lockfile.File
 		{name: "namespace", registryDefault: registry.Get("defaultNamespace")},
 		{name: "valuesFile"},
 		{name: "overrides.enabled"},
+		{name: "install.wait", registryDefault: install.Get("wait")},
+		{name: "install.timeout", registryDefault: install.Get("timeout")},
+		{name: "install.retries", registryDefault: install.Get("retries")},
 	}
 
 	var values []Value
