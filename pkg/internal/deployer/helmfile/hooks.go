@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
@@ -14,6 +15,9 @@ const guardScript = "one-cluster.sh"
 
 // secretsScript stops a run that lacks a secret value.
 const secretsScript = "check-secrets.sh"
+
+// secretWait has a hook wait for a Secret as long as helm.sh does.
+const secretWait = `AICR_SECRET_WAIT={{ env "AICR_SECRET_WAIT" | default "120" }}`
 
 // kubeContext is the kubeconfig context that Helm will use, which hooks do not get by themselves.
 // helmfile puts its --kube-context on the release, not on the environment.
@@ -36,7 +40,11 @@ func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
 	}
 	if r.OwnsCRDs {
 		layout.AddScriptInputs(files, r)
-		hooks = append(hooks, scriptHook(r.Folder+"/apply-crds.sh", "presync"))
+		crds := scriptHook(r.Folder+"/apply-crds.sh", "presync")
+		if len(r.ValuesFrom()) > 0 {
+			crds.Args = slices.Insert(crds.Args, 0, secretWait)
+		}
+		hooks = append(hooks, crds)
 	}
 	if len(hooks) == 0 {
 		return nil

@@ -405,10 +405,14 @@ func TestASignalReachesHelm(t *testing.T) {
 	for _, test := range []struct{ script, env, call string }{
 		{"deploy.sh", "", "upgrade --install a"},
 		{"deploy.sh --prune", "OURS=old/two", "uninstall old"},
+		{"deploy.sh --only b", "TOKEN=secret", "upgrade --install b"},
 		{"undeploy.sh", installed, "uninstall c"},
 	} {
 		t.Run(test.script, func(t *testing.T) {
 			d := newDesk(t, test.env, "HANG="+test.call)
+			if strings.HasPrefix(test.env, "TOKEN=") {
+				d.writeBundle(wrapped())
+			}
 			words := strings.Fields(test.script)
 			cmd := exec.CommandContext(t.Context(), d.path(words[0]), words[1:]...)
 			cmd.Env = d.env

@@ -82,7 +82,7 @@ read_source() { # SOURCE: sets its place in $encoded, or else $problem.
   if [[ -n ${openings[$1]} ]]; then
     problem="$name is not UTF-8 text, which a Helm value must be"
     is_utf8 "${encoded[$1]}"
-  else
+  elif [[ ${kinds[$1]} == secret ]]; then
     problem="$name is not a values file; for a single value, give its valuesFrom entry a path"
     is_values_file "${encoded[$1]}"
   fi
@@ -161,7 +161,7 @@ with_secrets() { # COMMAND...
   case $command in
     template) masked "${words[@]}" ;; # The objects are what was asked for.
     diff) masked "${words[@]}" --output simple ;; # The old values are not known, to mask them.
-    lint) masked to_stderr "${words[@]}" ;;
+    lint) masked to_stderr "${words[@]}" 2>&1 ;;
     upgrade)
       masked "${words[@]}" >/dev/null || return
       echo "Helm succeeded. Its report and the chart's notes are hidden: they may hold secrets." ;;
