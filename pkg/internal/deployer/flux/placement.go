@@ -23,8 +23,9 @@ const (
 	impliedFile = "implied-namespaces.yaml"
 )
 
-const suspendedComment = `# Flux uninstalls a release when it prunes its HelmRelease, unless that is suspended. This one keeps the
-# place that the HelmRelease had before it read a Secret, so that the release survives the move.
+const suspendedComment = `# Flux uninstalls a release when it prunes its HelmRelease, unless that is suspended.
+# This one keeps the place that the HelmRelease had before it read a Secret, so that the release
+# survives the move.
 `
 
 func readsSecret(r plan.Release) bool {
@@ -50,8 +51,8 @@ func (w *writer) seenFrom(r plan.Release, namespace string, ref reference) refer
 	return ref
 }
 
-// addSuspended keeps a moved HelmRelease's name in Flux's namespace. The values that it refers to are
-// not there, so it would install nothing even if it were resumed.
+// addSuspended keeps a moved HelmRelease's name in Flux's namespace. It keeps its references to values,
+// which it does not find there, so that resuming it by mistake does not upgrade the release without them.
 func (w *writer) addSuspended(r plan.Release, release helmRelease) {
 	release.Metadata.Namespace = w.namespace
 	release.Spec.Suspend = true

@@ -89,7 +89,8 @@ func valueInTheWay(r plan.Release, index int) (*yml.Node, yml.Path) {
 func (w *writer) addValuesSecret(r plan.Release, source plan.ValueSource, name string) valuesReference {
 	key := keyForFormat(source.File.Text)
 	if key == "" {
-		w.d.Errorf(source.Pos, "Flux would not see that %s is encrypted, since it is not as SOPS wrote it", source.Name).
+		const message = "Flux would not see that %s is encrypted, since it is not as SOPS wrote it"
+		w.d.Errorf(source.Pos, message, source.Name).
 			WithHint("have SOPS write it again with `sops rotate --in-place`, and keep formatters away from it")
 	}
 	if size := len(source.File.Text); size > layout.MaxConfigMapData {
@@ -102,7 +103,11 @@ func (w *writer) addValuesSecret(r plan.Release, source plan.ValueSource, name s
 		Namespace: metadata.Namespace,
 		Files:     []string{key + "=" + r.Folder + "/" + source.File.Name},
 		// Kustomize would not put a hashed name into a HelmRelease. The watch label starts the upgrade instead.
-		Options: generatorOptions{DisableNameSuffixHash: true, Labels: metadata.Labels, Annotations: metadata.Annotations},
+		Options: generatorOptions{
+			DisableNameSuffixHash: true,
+			Labels:                metadata.Labels,
+			Annotations:           metadata.Annotations,
+		},
 	})
 	return valuesReference{Kind: "Secret", Name: name, ValuesKey: key}
 }
@@ -159,7 +164,8 @@ func (w *writer) checkSecretIsNew(r plan.Release, secret kube.Object) {
 
 const decryptionInstructions = "\nThis bundle holds SOPS ciphertext. **The Kustomization must decrypt it**, " +
 	"or charts are given the ciphertext as values.\nPut your age key into the Kustomization's namespace:\n\n" +
-	"```sh\nkubectl create secret generic %s --namespace " + systemNamespace + " --from-file=age.agekey=KEY_FILE\n```\n\n" +
+	"```sh\nkubectl create secret generic %s --namespace " + systemNamespace +
+	" --from-file=age.agekey=KEY_FILE\n```\n\n" +
 	"and add this to the Kustomization, unless `aicr fleet build` wrote it:\n\n```yaml\n%s```\n"
 
 const movedInstructions = "\nThese releases read a Secret of their own namespace, " +

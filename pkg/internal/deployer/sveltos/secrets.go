@@ -53,7 +53,8 @@ func (w *writer) takesSource(r plan.Release, source plan.ValueSource) bool {
 		w.secrets[id] = source
 		w.secretCommands = append(w.secretCommands, createSecretCommand(id, source.Key))
 	}
-	w.d.Infof(source.Pos, "Sveltos reads Secret %s in the namespace %s of the management cluster", id.Name, id.Namespace).
+	const remark = "Sveltos reads Secret %s in the namespace %s of the management cluster"
+	w.d.Infof(source.Pos, remark, id.Name, id.Namespace).
 		WithHint("give it the type %s, and no key but %s", secretType, source.Key)
 	return true
 }
