@@ -82,7 +82,8 @@ type fluxRelease struct {
 }
 
 func (s site) fluxRelease(namespace, name string) fluxRelease {
-	return decodeAll[fluxRelease](s.t, s.Run("kubectl", "get", "helmrelease", name, "-n", namespace, "-oyaml").Stdout)[0]
+	stored := s.Run("kubectl", "get", "helmrelease", name, "-n", namespace, "-oyaml")
+	return decodeAll[fluxRelease](s.t, stored.Stdout)[0]
 }
 
 // fluxValues merges what the cluster has for a HelmRelease, as helm-controller does.
