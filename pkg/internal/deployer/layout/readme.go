@@ -45,7 +45,8 @@ func WrapperInstructions(p plan.Plan) string {
 			rows += fmt.Sprintf("| %s | %s |\n", r.Folder, cell("SOPS file "+file.Name))
 		}
 		if len(r.Patches()) > 0 {
-			text = "\nA folder's `wrap.sh` applies its `patches.yaml` to the chart's output, with kubectl 1.27 or later.\n"
+			text = "\nA folder's `wrap.sh` applies its `patches.yaml` to the chart's output, " +
+				"with kubectl 1.27 or later.\n"
 		}
 	}
 	if rows == "" {
