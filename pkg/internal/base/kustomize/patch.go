@@ -61,10 +61,26 @@ func warnUnmatched(tree Tree, dir string, patches []Patch, d *diag.List) (found 
 	return found
 }
 
+// SplitPatches takes apart each list of patches, which is how a kustomization and a HelmRelease have them.
+func SplitPatches(documents []*yml.Node) []*yml.Node {
+	var patches []*yml.Node
+	for _, doc := range documents {
+		if items := doc.List(); len(items) > 0 && items[0].Get("patch") != nil {
+			patches = append(patches, items...)
+		} else {
+			patches = append(patches, doc)
+		}
+	}
+	return patches
+}
+
 // patchEntries returns the documents of a patch file as items of a kustomization's `patches`.
 func patchEntries(patch Patch, d *diag.List) []*yml.Node {
 	var entries []*yml.Node
-	for _, doc := range yml.Parse(patch.Source, d) {
+	for _, doc := range SplitPatches(yml.Parse(patch.Source, d)) {
+		if body := doc.Get("patch"); doc.Get("kind") == nil && (body.Is(yml.List) || body.Is(yml.Map)) {
+			doc = doc.With("patch", yml.Text(string(yml.Encode(body)), body.Pos))
+		}
 		isStrategicMerge := doc.Get("kind") != nil
 		isEntry := doc.Get("patch").Is(yml.String) && doc.Get("path") == nil
 		switch {

@@ -134,6 +134,8 @@ func isLiteral(value string) bool {
 	switch {
 	case value == "", len(value) <= len("false") && isOneOf(strings.ToLower(value), switches):
 		return false
+	case isOneOf(value, "VALUE -FALLBACK omit"): // as in a hint, or a variable's reference
+		return false
 	case strings.HasPrefix(value, "(masked"), strings.HasPrefix(value, "*** "), value == "***":
 		return false
 	case strings.HasPrefix(value, "{{") && strings.HasSuffix(value, "}}"):

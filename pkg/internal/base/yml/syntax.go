@@ -57,6 +57,8 @@ func syntaxHint(content, lineAbove string) string {
 		return "remove the Markdown fence"
 	case strings.ContainsAny(lineAbove+content, typographic):
 		return "this line or the one above holds a no-break space or a curly quote; type plain ones"
+	case strings.HasPrefix(content, "{{"):
+		return "this file is not run as a template; take what differs from a variable, or set it in an overlay"
 	case isConflictMarker(content):
 		return "resolve the merge conflict"
 	}

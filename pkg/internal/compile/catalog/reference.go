@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // Find checks a reference to a file or folder, made at pos, and returns its clean path.
@@ -32,6 +33,8 @@ func (f *Files) Find(ref string, pos diag.Pos, d *diag.List) (string, bool) {
 
 func (f *Files) reportMissing(ref string, pos diag.Pos, d *diag.List) {
 	switch {
+	case strings.Contains(ref, "${"), strings.Contains(ref, "{{"):
+		d.Errorf(pos, "the catalog has no %s", ref).WithHint(spec.NoReferencesHint)
 	case strings.Contains(ref, "*"):
 		d.Errorf(pos, "the catalog has no %s", ref).WithHint("patterns are not expanded; list each file")
 	case strings.Contains(ref, `\`):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -106,9 +107,18 @@ func (c *component) refuseEncryptedObjects(objects []kube.Object) {
 func (c *component) remarkPlainCredentials() {
 	isUsers := func(value *yml.Node) bool { return !catalog.IsBuiltin(value.Pos.File()) }
 	c.values.WalkSecrets(isUsers, func(path yml.Path, value *yml.Node) {
-		if sops.FindCiphertext(value) == nil {
+		if sops.FindCiphertext(value) == nil && !isNameOrDate(path, value.Text) {
 			c.d.Infof(value.Pos, "%s looks like a credential, and is written into the bundle as it is", path).
 				WithHint("give it by reference with valuesFrom, or use a chart value that names an existing Secret")
 		}
 	})
+}
+
+// isNameOrDate finds what charts keep under a credential's name and is none, such as pullSecret: docker-hub.
+func isNameOrDate(path yml.Path, text string) bool {
+	if _, err := time.Parse(time.RFC3339, text); err == nil {
+		return true
+	}
+	mayNameSecret := strings.Contains(strings.ToLower(path.String()), "secret") && strings.ContainsAny(text, "-/")
+	return mayNameSecret && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz-./") == ""
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/kustomize"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
@@ -11,7 +12,8 @@ import (
 // targetedPatch is a document of a patch file that says what it applies to apart from the patch itself.
 type targetedPatch struct {
 	Target *plan.PatchTarget `json:"target"`
-	Patch  string            `json:"patch" required:"true"`
+	// Patch is the patch itself, or its text.
+	Patch *yml.Node `json:"patch" required:"true"`
 }
 
 // patches returns the patches on the output of the component's chart, in order.
@@ -27,7 +29,7 @@ func (c *component) patches() []plan.Patch {
 		if len(documents) == 0 && !found.HasErrors() {
 			found.Warnf(file.Pos, "%s holds no patch", file.Text).WithHint("remove it from the list")
 		}
-		for _, doc := range documents {
+		for _, doc := range kustomize.SplitPatches(documents) {
 			c.refuseCiphertext(doc, encryptedValuesHint)
 			patches = append(patches, c.patch(doc, &found))
 		}
@@ -49,7 +51,7 @@ func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
 	}
 	var given targetedPatch
 	yml.Decode(doc.With("target", c.references.Expand(doc.Get("target"), d)), &given, d)
-	if given.Patch == "" {
+	if given.Patch.IsEmpty() {
 		return plan.Patch{}
 	}
 	body := c.patchBody(doc.Get("patch"), d)
@@ -61,6 +63,9 @@ func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
 
 // patchBody parses a patch's text, so that a reference in it is replaced as a value and not as YAML.
 func (c *component) patchBody(text *yml.Node, d *diag.List) *yml.Node {
+	if !text.IsScalar() {
+		return c.references.Expand(text, d)
+	}
 	lines := make([]int32, strings.Count(text.Text, "\n")+1)
 	isBlock := len(lines) > 1
 	for i := range lines {

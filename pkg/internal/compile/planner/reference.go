@@ -234,6 +234,12 @@ func (r References) warnMisspelt(n *yml.Node, d *diag.List) {
 	for _, rest := range strings.Split(n.Text, "${")[1:] {
 		written, _, closed := strings.Cut(rest, "}")
 		prefix := firstWord(written)
+		if closed && r.vars.all.Get(prefix) != nil && !strings.HasPrefix(written, varPrefix) {
+			// Only a remark, since the text may be meant for a shell or for the application.
+			d.Infof(n.Pos, "${%s} stays as text, though there is a variable %s", shorten(written), prefix).
+				WithHint("for its value, write %s%s%s}", referenceStart, varPrefix, prefix)
+			continue
+		}
 		if !closed || prefix == written || strings.HasPrefix("${"+written, referenceStart) {
 			continue
 		}

@@ -27,6 +27,12 @@ func (r *Recipe) check(d *diag.List) {
 }
 
 func checkRef(c *catalog.Catalog, ref *spec.Ref, d *diag.List) {
+	for _, key := range []string{"namespace", "version"} {
+		if strings.Contains(ref.Node.Get(key).Str(), "${") {
+			d.Errorf(ref.At(key), "the %s of %s cannot hold a reference", key, ref.Name).WithHint(spec.NoReferencesHint)
+			return
+		}
+	}
 	checkNames(ref, d)
 	for _, key := range []string{"source", "chart", "version", "tag", "path"} {
 		if text := ref.Node.Get(key).Str(); hasStraySpace(text) {

@@ -26,14 +26,17 @@ func (q *Query) cluster(c *catalog.Catalog, d *diag.List) spec.Criteria {
 	if q.Criteria.Nodes > 0 {
 		cluster.Nodes = q.Criteria.Nodes
 	}
-	needsCriteria := q.Snapshot == nil && !q.AllowAny
+	needsCriteria := q.Snapshot == nil && !q.AllowAny && !hasOnlyBase(c)
 	if needsCriteria && cluster.Specificity() == 0 && !d.HasErrors() {
 		d.Errorf(q.Origin.At(), "no criteria are given").
-			WithHint("describe the cluster with --service, --accelerator, --os, --intent or --platform, " +
+			WithHint("describe the cluster with --service, --accelerator, --os, --intent, --platform or --label, " +
 				"or give a --snapshot")
 	}
 	return cluster
 }
+
+// hasOnlyBase reports whether a catalog describes one cluster, so that criteria would have nothing to select.
+func hasOnlyBase(c *catalog.Catalog) bool { return c.Base != nil && len(c.Overlays) == 1 }
 
 // value settles one criterion. An unknown value is an error if it was asked for, and is dropped if it
 // was only measured.

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -13,6 +14,7 @@ func CheckContent(content *yml.Node, d *diag.List) {
 	ReportRepeats(content.Get("componentRefs"), "component", d)
 	ReportRepeats(content.Get("constraints"), "constraint", d)
 	for _, ref := range content.Get("componentRefs").List() {
+		hintAtHabits(ref, d)
 		CheckDelivery(ref, d)
 		CheckOverrides(ref.Get("overrides"), d)
 		checkAppend(ref.Get("append"), d)
@@ -44,8 +46,11 @@ func CheckOverrides(overrides *yml.Node, d *diag.List) {
 			WithHint("write `key: value`, with a space after the colon")
 	}
 	if enabled := overrides.Get("enabled"); !isUnsetOr(enabled, yml.Bool) {
-		d.Errorf(enabled.Pos, "enabled switches the component and must be a boolean, not %s", enabled.Kind).
-			WithHint("write true or false, without quotes")
+		e := d.Errorf(enabled.Pos, "enabled switches the component and must be a boolean, not %s", enabled.Kind)
+		e.Hint = "write true or false, without quotes"
+		if strings.Contains(enabled.Text, "${") {
+			e.Hint = NoReferencesHint
+		}
 	}
 }
 
