@@ -127,6 +127,8 @@ func (b *Bundle) checkTarget(options settings.CheckOptions, d *diag.List) check.
 		Cluster:     render.NewCluster(p, flags, d),
 		PodSecurity: cmp.Or(options.PodSecurity, check.DefaultPodSecurity(p)),
 		Helm:        options.Helm,
+
+		SecretsOnHub: b.deployer.ReadsSecretsOnHub,
 	}
 	levels := []string{"privileged", "baseline", "restricted"}
 	if level := target.PodSecurity; !slices.Contains(levels, level) {

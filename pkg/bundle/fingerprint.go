@@ -20,6 +20,7 @@ func (b *Bundle) Fingerprint() string {
 	h := newHasher()
 	h.add([]byte(b.plan.KubeVersion() + " " + check.DefaultPodSecurity(b.plan)))
 	h.add([]byte{byte(b.installer())})
+	h.add([]byte(b.findings.String()))
 	for _, p := range []plan.Plan{b.plan, b.unrendered} {
 		h.add(yml.Marshal(record.FromPlan(p, "").Releases))
 		for _, r := range p.Releases {
@@ -76,9 +77,15 @@ func (h hasher) addRelease(r plan.Release, data plan.ChartData) {
 		// bundle.yaml has the digest of an archive that the bundle holds, but not of a folder.
 		files := plan.ChartData{Files: data.Files}
 		h.add(yml.Marshal(content.Values, content.ClusterValues), []byte(files.Digest()))
+		for _, source := range content.ValuesFrom {
+			h.add([]byte(source.File.Text))
+		}
 	case plan.Manifests:
 		for _, file := range content.Files {
 			h.add(kube.Encode(file.Objects))
+		}
+		for _, file := range content.Encrypted {
+			h.add([]byte(file.Text))
 		}
 	case plan.Rendered:
 		h.add(kube.Encode(withoutOwner(content.Objects())))

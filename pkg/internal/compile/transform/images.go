@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -67,7 +68,7 @@ func (m ImageMirrors) Apply(p plan.Plan, renderer render.Renderer, d *diag.List)
 }
 
 func warnUnmoved(r *render.Release, toMove []string, d *diag.List) {
-	if r.Report(d) != nil {
+	if errors.Is(r.Err, render.ErrNeedsSecrets) || r.Report(d) != nil { // the first has been reported
 		return
 	}
 	const hint = "add the value that holds it to imagePaths in the registry, or use --set; " +
@@ -105,6 +106,7 @@ func (m ImageMirrors) moveRelease(r *render.Release, toMove []string) plan.Relea
 	out := r.Release
 	switch content := r.Content.(type) {
 	case plan.Chart:
+		content.Patches = m.movePatches(content.Patches, toMove)
 		out.Content = m.moveValues(content, r, toMove)
 	case plan.Manifests:
 		out.Content = m.moveManifests(content)
@@ -116,7 +118,8 @@ func (m ImageMirrors) moveValues(chart plan.Chart, r *render.Release, toMove []s
 	if len(r.ImagePaths) == 0 {
 		return chart
 	}
-	effective := images.EffectiveValues(r)
+	// What is read here goes into the bundle, so it must hold no stand-in.
+	effective, _ := r.Loaded.Values(r.ChartValues())
 	for _, path := range r.ImagePaths {
 		old := effective.Lookup(path)
 		if !old.Is(yml.String) || old.Text == "" || strings.Contains(old.Text, "{{") {
@@ -132,6 +135,35 @@ func (m ImageMirrors) moveValues(chart plan.Chart, r *render.Release, toMove []s
 		}
 	}
 	return chart
+}
+
+// movePatches moves the images that patches themselves put into the chart's objects.
+func (m ImageMirrors) movePatches(patches []plan.Patch, toMove []string) []plan.Patch {
+	patches = slices.Clone(patches)
+	for i, patch := range patches {
+		body := yml.ParseOne(&diag.Source{Text: patch.Text}, &diag.List{}) // the planner has encoded it
+		moved := body
+		body.Walk(func(path yml.Path, n *yml.Node) bool {
+			if n.Is(yml.String) && slices.Contains(toMove, n.Text) && namesImage(body, path) {
+				moved = moved.Put(path, yml.Text(m.moveImage(n.Text), n.Pos))
+			}
+			return true
+		})
+		if moved != body {
+			patches[i].Text = string(yml.Encode(moved))
+		}
+	}
+	return patches
+}
+
+// namesImage tells an image from a container that is named after it, as nginx is.
+func namesImage(patch *yml.Node, path yml.Path) bool {
+	text := patch.Lookup(path).Text
+	field := path.String()
+	if len(path) == 2 && path[1].Key == "value" {
+		field = patch.Lookup(path[:1]).Get("path").Str()
+	}
+	return strings.ContainsAny(text, "/:") || strings.HasSuffix(strings.ToLower(field), "image")
 }
 
 // withDefaultList copies the chart's own list on the way to a path into the values, since Helm replaces lists whole.

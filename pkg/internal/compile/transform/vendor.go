@@ -46,6 +46,11 @@ func chartNamespaces(r *render.Release, d *diag.List) []kube.Object {
 		if !o.IsNamespace() || o.FromCRDs {
 			continue
 		}
+		if render.HasStandIn(o.Name()) {
+			const message = "the chart of %s names a Namespace through valuesFrom, so it is not prepared"
+			d.Warnf(r.At("valuesFrom"), message, r.Name).WithHint("give the name as a plain value")
+			continue
+		}
 		if len(o.Hooks()) > 0 {
 			const message = "the chart of %s makes Namespace %s as a hook, " +
 				"so Helm would delete it with all that is in it"

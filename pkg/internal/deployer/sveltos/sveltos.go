@@ -37,8 +37,9 @@ func Deployer() deployer.Deployer {
 		NextStep:  func(path func(string) string) string { return "kubectl apply --server-side -k " + path("") },
 		Fleet:     deployer.Fleet{Options: fleetOptions, EntryPoints: entryPoints},
 
-		ValueSources:   []plan.SourceKind{plan.FromSecret},
-		IgnoresInstall: []string{"retries"},
+		ValueSources:      []plan.SourceKind{plan.FromSecret},
+		ReadsSecretsOnHub: true,
+		IgnoresInstall:    []string{"retries"},
 	}
 }
 

@@ -94,7 +94,7 @@ func (v Value) shown(o Origin) Origin {
 	if o.Line == 0 { // one flag may set a credential beside this value
 		o.File = secret.Replace(o.File, secret.InArgument(o.File))
 	}
-	if !v.unasked || len(o.Value.Secrets(v.place)) == 0 {
+	if !v.unasked || isReference(o.Value) || len(o.Value.Secrets(v.place)) == 0 {
 		return o
 	}
 	o.Value = yml.Text(secret.Placeholder, o.Value.Pos)

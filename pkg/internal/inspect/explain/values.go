@@ -17,6 +17,8 @@ type Values struct {
 	Values    []Leaf `json:"values"`
 	// ChartUnknown is true if the chart is not at hand, so that its defaults are missing here.
 	ChartUnknown bool `json:"chartUnknown,omitempty"`
+	// MayOverride are the references that are whole values files, whose keys only the installer sees.
+	MayOverride []Origin `json:"mayOverride,omitempty"`
 }
 
 // OfValues explains each leaf at or below path in a component's main release. It returns nil if there is none.
@@ -27,6 +29,7 @@ func OfValues(
 	layers.asked = path
 	_, hasChart := r.Chart()
 	out := &Values{Component: r.Component, ChartUnknown: hasChart && layers.defaults == nil}
+	out.MayOverride = unknownSources(r)
 
 	top := layers.ours.Lookup(path)
 	if top == nil {
@@ -65,7 +68,7 @@ func layersOf(recipe *resolve.Recipe, r plan.Release, data plan.ChartData) value
 		layers.ours = content.Values
 	case plan.Chart:
 		layers.defaults = chartDefaults(recipe.Catalog.Files, recipe.Ref(r.Component), data)
-		layers.ours = r.ChartValues()
+		layers.ours = withReferences(r)
 		layers.dynamic = content.ClusterValues
 	}
 	layers.merged = yml.Merge(layers.defaults, layers.ours)
@@ -89,7 +92,7 @@ func (l valueLayers) leaves(top *yml.Node, topPath yml.Path) []Leaf {
 		if len(path) > len(l.asked) {
 			value.hideCredentials(l.merged.PlaceOf(path))
 		}
-		value.Dynamic = l.dynamic.Lookup(path) != nil
+		value.Dynamic = l.dynamic.Lookup(path) != nil && !isReference(n)
 		values = append(values, value)
 		return false
 	})
@@ -162,6 +165,7 @@ func (v *Values) Text() string {
 	if len(v.Values) == 0 {
 		b.WriteString("The recipe gives " + v.Component + " no values.\n")
 	}
+	writeUnknownSources(&b, v.MayOverride)
 	if v.ChartUnknown {
 		b.WriteString("The chart is not at hand, so its defaults are not shown; " +
 			"`aicr lock` or --chart-dir brings it.\n")
