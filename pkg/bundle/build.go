@@ -35,7 +35,7 @@ func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.
 func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bundle, diag.List) {
 	var d diag.List
 	chosen := chooseDeployer(options, &d)
-	needsCharts := chosen.Renders || chosen.RendersPatched && hasPatchedChart(resolved(r))
+	needsCharts := chosen.Renders || chosen.RendersPatched && PatchesCharts(r)
 	p, renderer := compile(ctx, r, options, needsCharts, &d)
 	refuseUnreadSecrets(p, chosen, &d)
 	if d.HasErrors() {
@@ -80,9 +80,10 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bu
 	return b, d
 }
 
-func hasPatchedChart(r *resolve.Recipe) bool {
-	return slices.ContainsFunc(r.ComponentRefs, func(ref *spec.Ref) bool {
-		return ref.Type == spec.TypeHelm && len(ref.Patches) > 0
+// PatchesCharts reports whether a recipe patches a chart, which a build then renders to try the patches.
+func PatchesCharts(r *recipe.Recipe) bool {
+	return slices.ContainsFunc(resolved(r).ComponentRefs, func(ref *spec.Ref) bool {
+		return ref.Enabled() && ref.Type == spec.TypeHelm && len(ref.Patches) > 0
 	})
 }
 
@@ -127,7 +128,7 @@ func compile(
 	}
 	movesImages := len(options.ImageMirrors) > 0
 	rendersCharts := needsCharts || movesImages || options.VendorCharts
-	if rendersCharts {
+	if rendersCharts || PatchesCharts(r) {
 		flags.Existing = readExisting(options.Existing, d)
 	}
 	cluster := render.NewCluster(p, flags, d)

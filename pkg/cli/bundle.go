@@ -3,10 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
@@ -53,14 +56,15 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 	if err := c.checkDestination(c.output); err != nil {
 		return err
 	}
-	if !c.checkFirst {
-		if err := c.refuseCheckFlags(cmd); err != nil {
-			return err
-		}
-	}
 	r, err := c.input.recipe(c.app, cmd)
 	if err != nil {
 		return err
+	}
+	if !c.checkFirst {
+		rendersCharts := bundle.RendersCharts(c.options) || bundle.PatchesCharts(r)
+		if err := c.refuseCheckFlags(cmd, rendersCharts); err != nil {
+			return err
+		}
 	}
 	c.options.Nodes = c.input.query.Nodes
 	c.options.Sources = c.completeSources(c.options.Sources)
@@ -80,15 +84,15 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 }
 
 // refuseCheckFlags reports the flags that would have no effect without --check.
-func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command) error {
+func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command, rendersCharts bool) error {
 	for _, setting := range settings.Of(c.checkOptions) {
-		isForCharts := setting.Flag == "existing" && bundle.RendersCharts(c.options)
+		isForCharts := setting.Flag == "existing" && rendersCharts
 		if setting.IsForCheck() && !isForCharts && cmd.Flags().Changed(setting.Flag) {
 			return fmt.Errorf("--%s needs --check", setting.Flag)
 		}
 	}
 	for _, flag := range []string{"kube-version", "api-versions"} {
-		if cmd.Flags().Changed(flag) && !bundle.RendersCharts(c.options) {
+		if cmd.Flags().Changed(flag) && !rendersCharts {
 			c.diagnostics.Warnf(c.origins.At(flag, ""), "this has no effect, since no chart is rendered").
 				WithHint("add --check")
 		}
@@ -96,7 +100,7 @@ func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command) error {
 	return nil
 }
 
-// checkInstall adds the findings of a check to the diagnostics.
+// checkInstall adds the findings of a check to the diagnostics, in place of the warnings that they repeat.
 func (c *bundleCmd) checkInstall(ctx context.Context, b *bundle.Bundle) {
 	options := c.checkOptions
 	// The bundle has had its lock and mirrors applied.
@@ -108,6 +112,12 @@ func (c *bundleCmd) checkInstall(ctx context.Context, b *bundle.Bundle) {
 	if checked == nil {
 		return
 	}
+	c.diagnostics = slices.DeleteFunc(c.diagnostics, func(built *diag.Diagnostic) bool {
+		return slices.ContainsFunc(checked.Findings, func(found *diag.Diagnostic) bool {
+			isRaised := built.Severity == diag.Warning && found.Severity == diag.Error
+			return isRaised && found.Pos == built.Pos && strings.HasSuffix(found.Message, built.Message)
+		})
+	})
 	findings, _ := c.reportCheck(checked, "text") // the caller's gate sees the same errors
 	c.verdict = describeCheck(checked, findings)
 }

@@ -30,7 +30,8 @@ func (a addition) apply(values *yml.Node, d *diag.List) *yml.Node {
 	inherited := values.Lookup(a.path)
 	obstacle, at, isBlocked := values.Obstacle(a.path)
 	if !isBlocked {
-		obstacle, at = inherited, a.path
+		obstacle = inherited
+		at = a.path
 	}
 	if isBlocked || inherited != nil && !inherited.Is(yml.List) && !inherited.Is(yml.Null) {
 		d.Errorf(a.items.Pos, "cannot append to %s: %s is %s", a.path, at, obstacle.Kind).

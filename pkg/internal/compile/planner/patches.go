@@ -38,6 +38,25 @@ func (c *component) patches() []plan.Patch {
 	return patches
 }
 
+// withReferences returns a patch file of a Kustomize component with its references replaced.
+func (c *component) withReferences(src *diag.Source) *diag.Source {
+	if src == nil || !strings.Contains(src.Text, referenceStart) {
+		return src
+	}
+	var found diag.List
+	var patches []plan.Patch
+	for _, doc := range kustomize.SplitPatches(yml.ParseForHelm(src, &found)) {
+		patches = append(patches, c.patch(doc, &found))
+	}
+	c.d.Add(found)
+	if found.HasErrors() {
+		return &diag.Source{Name: src.Name}
+	}
+	return &diag.Source{Name: src.Name + ", with its references replaced", Text: string(yml.Marshal(patches))}
+}
+
+const unnamedPatchHint = "give it apiVersion, kind and metadata.name, or write a map with `target` and `patch`"
+
 func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
 	if doc.Get("kind") != nil {
 		doc = c.references.Expand(doc, d)
@@ -45,8 +64,7 @@ func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
 		return plan.Patch{Text: string(yml.Encode(doc)), Pos: doc.At("kind")}
 	}
 	if doc.Get("patch") == nil && doc.Get("target") == nil {
-		d.Errorf(doc.Pos, "this patch does not say what it applies to").
-			WithHint("give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`")
+		d.Errorf(doc.Pos, "this patch does not say what it applies to").WithHint(unnamedPatchHint)
 		return plan.Patch{}
 	}
 	var given targetedPatch
@@ -91,8 +109,7 @@ func (c *component) patchBody(text *yml.Node, d *diag.List) *yml.Node {
 func checkNamesObject(patch *yml.Node, d *diag.List) {
 	for _, field := range []*yml.Node{patch.Get("apiVersion"), patch.Get("kind"), patch.Get("metadata", "name")} {
 		if field.Str() == "" {
-			d.Errorf(patch.Pos, "this patch does not say what it applies to").
-				WithHint("give it apiVersion, kind and metadata.name, or write a map with `target` and the text `patch`")
+			d.Errorf(patch.Pos, "this patch does not say what it applies to").WithHint(unnamedPatchHint)
 			return
 		}
 	}

@@ -114,7 +114,7 @@ func (c *component) kustomize() []kube.Object {
 	var patches []kustomize.Patch
 	for _, file := range c.ref.Node.Get("patches").List() {
 		src := c.files().Text(file.Text, file.Pos, c.d)
-		patches = append(patches, kustomize.Patch{Pos: file.Pos, Source: src})
+		patches = append(patches, kustomize.Patch{Pos: file.Pos, Source: c.withReferences(src)})
 		complete = complete && src != nil
 	}
 	if !complete {

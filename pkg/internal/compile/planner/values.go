@@ -127,7 +127,7 @@ func (c *component) warnOverruledFile() {
 		if own := resolve.Overruled(value); own != nil && own.Pos.File() == file {
 			c.d.Warnf(own.Pos, "this has no effect: the built-in %s overrides %s", value.Pos.Source.Role, at).
 				WithNote(value.Pos, "this one wins").
-				WithHint("overrides win over valuesFile, so use valuesFiles or overrides in an overlay that applies later")
+				WithHint("overrides win over valuesFile, so use valuesFiles in an overlay that applies later")
 		}
 		return true
 	})

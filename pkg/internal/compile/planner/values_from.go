@@ -106,7 +106,8 @@ func (c *component) encryptedValues(source plan.ValueSource, name string, d *dia
 
 // checkOverlap reports the other uses of a value that the source will replace.
 func (c *component) checkOverlap(source plan.ValueSource) {
-	for _, a := range slices.Concat(c.flags.set[c.ref.Name], c.flags.structured[c.ref.Name], c.flags.dynamic[c.ref.Name]) {
+	name := c.ref.Name
+	for _, a := range slices.Concat(c.flags.set[name], c.flags.structured[name], c.flags.dynamic[name]) {
 		if replaces(source, a.path) {
 			c.d.Warnf(a.pos, "this has no effect: the %s is laid over %s", source, a.path).
 				WithNote(source.Pos, "this one wins")
@@ -114,7 +115,7 @@ func (c *component) checkOverlap(source plan.ValueSource) {
 	}
 	for _, read := range c.manifestValues() {
 		if replaces(source, read) {
-			c.d.Errorf(source.Pos, "a manifest of %s reads %s, which the %s sets at install time", c.ref.Name, read, source).
+			c.d.Errorf(source.Pos, "a manifest of %s reads %s, which the %s sets at install time", name, read, source).
 				WithHint("manifests are rendered when the bundle is built; have this one refer to a Secret instead")
 		}
 	}
