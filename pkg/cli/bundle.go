@@ -115,7 +115,7 @@ func (c *bundleCmd) checkInstall(ctx context.Context, b *bundle.Bundle) {
 	c.diagnostics = slices.DeleteFunc(c.diagnostics, func(built *diag.Diagnostic) bool {
 		return slices.ContainsFunc(checked.Findings, func(found *diag.Diagnostic) bool {
 			isRaised := built.Severity == diag.Warning && found.Severity == diag.Error
-			return isRaised && found.Pos == built.Pos && strings.HasSuffix(found.Message, built.Message)
+			return isRaised && found.Pos.String() == built.Pos.String() && strings.HasSuffix(found.Message, built.Message)
 		})
 	})
 	findings, _ := c.reportCheck(checked, "text") // the caller's gate sees the same errors

@@ -55,6 +55,8 @@ const (
 	UnreadVariable ID = "unread-variable"
 	// OverLimit is YAML that is too large or too deep, which no other reader may be given either.
 	OverLimit ID = "over-limit"
+	// DuplicateKey is a key that a map has twice.
+	DuplicateKey ID = "duplicate-key"
 )
 
 // Note is a second place that explains a diagnostic.

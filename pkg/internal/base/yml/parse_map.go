@@ -163,6 +163,7 @@ func (p *parser) uniqueFields(fields []Field) []Field {
 			unique[last] = field
 		default:
 			p.diagnostics.Errorf(field.Pos, "duplicate key %q", field.Key).
+				WithID(diag.DuplicateKey).
 				WithNote(unique[last].Pos, "first set here").
 				WithHint("keep one of the two")
 		}

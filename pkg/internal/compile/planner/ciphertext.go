@@ -89,16 +89,16 @@ func (c *component) refuseTemplate(metadata *yml.Node) {
 }
 
 // refuseCiphertext reports an encrypted value in a tree that nothing will decrypt.
-func (c *component) refuseCiphertext(root *yml.Node, hint string) {
+func (c *component) refuseCiphertext(root *yml.Node, what, hint string) {
 	if found := sops.FindCiphertext(root); found != nil {
-		c.d.Errorf(found.Pos, "this is SOPS ciphertext, and would reach the cluster as it is").WithHint("%s", hint)
+		c.d.Errorf(found.Pos, "%s SOPS ciphertext, which would reach the cluster as it is", what).WithHint("%s", hint)
 	}
 }
 
 func (c *component) refuseEncryptedObjects(objects []kube.Object) {
 	for _, o := range objects {
 		if !isDecryptedInCluster(o.Node) {
-			c.refuseCiphertext(o.Node, encryptedSecretHint)
+			c.refuseCiphertext(o.Node, o.Kind()+" "+o.Name()+" holds", encryptedSecretHint)
 		}
 	}
 }

@@ -30,29 +30,12 @@ func (c *component) patches() []plan.Patch {
 			found.Warnf(file.Pos, "%s holds no patch", file.Text).WithHint("remove it from the list")
 		}
 		for _, doc := range kustomize.SplitPatches(documents) {
-			c.refuseCiphertext(doc, encryptedValuesHint)
+			c.refuseCiphertext(doc, "this is", encryptedValuesHint)
 			patches = append(patches, c.patch(doc, &found))
 		}
 		c.d.Add(found)
 	}
 	return patches
-}
-
-// withReferences returns a patch file of a Kustomize component with its references replaced.
-func (c *component) withReferences(src *diag.Source) *diag.Source {
-	if src == nil || !strings.Contains(src.Text, referenceStart) {
-		return src
-	}
-	var found diag.List
-	var patches []plan.Patch
-	for _, doc := range kustomize.SplitPatches(yml.ParseForHelm(src, &found)) {
-		patches = append(patches, c.patch(doc, &found))
-	}
-	c.d.Add(found)
-	if found.HasErrors() {
-		return &diag.Source{Name: src.Name}
-	}
-	return &diag.Source{Name: src.Name + ", with its references replaced", Text: string(yml.Marshal(patches))}
 }
 
 const unnamedPatchHint = "give it apiVersion, kind and metadata.name, or write a map with `target` and `patch`"

@@ -289,5 +289,5 @@ func WarnIfReference(text string, pos diag.Pos, where string, d *diag.List) {
 	}
 	name := rest[:strings.IndexAny(rest+"}", "} \n")]
 	d.Warnf(pos, "%s%s} is not replaced in %s", referenceStart, shorten(name), where).
-		WithHint("write the value itself; references work in values, and in manifestFiles other than *.raw.yaml")
+		WithHint("write the value itself; references work in values, and in manifests other than *.raw.yaml")
 }

@@ -114,7 +114,7 @@ func (c *component) kustomize() []kube.Object {
 	var patches []kustomize.Patch
 	for _, file := range c.ref.Node.Get("patches").List() {
 		src := c.files().Text(file.Text, file.Pos, c.d)
-		patches = append(patches, kustomize.Patch{Pos: file.Pos, Source: c.withReferences(src)})
+		patches = append(patches, kustomize.Patch{Pos: file.Pos, Source: src})
 		complete = complete && src != nil
 	}
 	if !complete {
@@ -127,10 +127,7 @@ func (c *component) kustomize() []kube.Object {
 	}
 	c.d.Add(found)
 	c.refuseEncryptedObjects(objects)
-	for _, o := range objects {
-		warnUnreplaced(o.Node, "Kustomize's output, which has it in "+o.Kind()+" "+o.Name(), c.d)
-	}
-	return objects
+	return c.references.expandObjects(objects, c.d)
 }
 
 // kustomizeBase returns the tree and the folder in it that hold the component's kustomization.

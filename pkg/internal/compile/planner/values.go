@@ -58,7 +58,7 @@ func (c *component) resolveValues() {
 	c.warnOverruledFile()
 	yml.WarnUnspaced(c.values, c.d)
 	c.values = c.references.Expand(c.values, c.d)
-	c.refuseCiphertext(c.values, encryptedValuesHint)
+	c.refuseCiphertext(c.values, "this is", encryptedValuesHint)
 	c.remarkPlainCredentials()
 	c.applyFeatures()
 	if c.ref.Source != "" && c.ref.Type == spec.TypeHelm {

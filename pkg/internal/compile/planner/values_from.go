@@ -77,6 +77,9 @@ func checkSecretKey(source plan.ValueSource, given spec.ValueSource, d *diag.Lis
 	if len(validation.IsConfigMapKey(source.Key)) > 0 {
 		d.Errorf(given.At("secret", "key"), "%q cannot be a Secret's key", source.Key).
 			WithHint("use letters, digits, dashes, underscores and dots")
+	} else if source.Path == nil && path.Ext(source.Key) == "" && !strings.Contains(source.Key, "values") {
+		d.Infof(given.At("secret", "key"), "the %s is read as a whole values file", source).
+			WithHint("if it holds one value, add the `path` that it sets")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/kustomize"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 // The codes of findings about patches.
@@ -55,7 +56,8 @@ func (r *Release) whyUnmatched(step kustomize.Step) string {
 	}
 	switch {
 	case len(names) == 0:
-		return "with these values the chart has no such kind; " + choose(step.Wanted.Kind, kinds)
+		return "patches do not reach manifestFiles, and with these values the chart has no such kind; " +
+			choose(step.Wanted.Kind, kinds)
 	case len(named) == 0:
 		return "none of that kind has the name; " + choose(step.Wanted.Name, names)
 	}
@@ -104,6 +106,7 @@ func choose(word string, choices []string) string {
 // never given crds/, and get hooks under some versions only. renderers names the deployers that can do it.
 func (r *Release) RefuseUnreachable(deployer, renderers string, d *diag.List) {
 	r.refuseRepeats(deployer, renderers, d)
+	r.refuseDuplicateKeys(deployer, renderers, d)
 	for _, step := range r.patched.steps {
 		for _, edit := range step.Edits {
 			what, wayRound := unreachable(r.patched.original[edit.Index], kube.Object{Node: edit.After})
@@ -133,6 +136,28 @@ func (r *Release) refuseRepeats(deployer, renderers string, d *diag.List) {
 				WithHint("switch one off in its values; or use a deployer that renders the chart: %s", renderers)
 		}
 		first[o.ID()] = o
+	}
+}
+
+// refuseDuplicateKeys reports a map of the chart's output that has a key twice, which only Helm takes.
+func (r *Release) refuseDuplicateKeys(deployer, renderers string, d *diag.List) {
+	seen := map[*diag.Source]bool{}
+	for _, o := range r.patched.original {
+		src := o.Node.Pos.Source
+		if o.FromCRDs || len(o.Hooks()) > 0 || seen[src] {
+			continue
+		}
+		seen[src] = true
+		var problems diag.List
+		yml.ParseForHelm(src, &problems)
+		for _, problem := range problems {
+			if problem.ID == diag.DuplicateKey {
+				const message = "%s: its chart's output has a %s, so the %s deployer cannot patch it"
+				d.Errorf(r.At("patches"), message, r.Name, problem.Message, deployer).
+					WithNote(problem.Pos, "the second is here").
+					WithHint("avoid it in its values; or use a deployer that renders the chart: %s", renderers)
+			}
+		}
 	}
 }
 
