@@ -35,7 +35,7 @@ func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.
 func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bundle, diag.List) {
 	var d diag.List
 	chosen := chooseDeployer(options, &d)
-	needsCharts := chosen.Renders || chosen.RendersPatched && PatchesCharts(r)
+	needsCharts := chosen.Renders || chosen.RendersPatched && hasPatchedChart(resolved(r))
 	p, renderer := compile(ctx, r, options, needsCharts, &d)
 	refuseUnreadSecrets(p, chosen, &d)
 	if d.HasErrors() {
@@ -46,12 +46,14 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bu
 	tryPatches(ctx, p, renderer, chosen, options.Sources, &d)
 	b := &Bundle{charts: renderer.Charts, deployer: chosen, recipe: resolved(r)}
 	b.findings = unmatchedInKustomizations(p, d)
-	if needsCharts && chosen.RendersPatched {
+	if needsCharts {
 		b.unrendered = p
-		p = transform.RenderPatched(p, renderer, &d)
+		b.unrenderedCharts = b.charts
+	}
+	if needsCharts && chosen.RendersPatched {
+		p, b.charts = transform.RenderPatched(p, renderer, options.Origins, &d)
 	}
 	if chosen.Renders {
-		b.unrendered = p
 		p = flatten.Plan(p, renderer, chosen.Inlines, options.Origins, &d)
 	} else {
 		p = withChartAccess(p, options)
@@ -68,10 +70,7 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bu
 	if d.HasErrors() {
 		return nil, d
 	}
-	b.files.Add(fileset.RecordFile, record.FromPlan(p, chosen.Name).Encode())
-	if text := record.Provenance(p); text != nil {
-		b.files.Add(record.ProvenanceFile, text)
-	}
+	b.addRecords()
 	checkReadable(b.files, p, &d)
 	if d.HasErrors() {
 		return nil, d
@@ -80,10 +79,16 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bu
 	return b, d
 }
 
-// PatchesCharts reports whether a recipe patches a chart, which a build then renders to try the patches.
-func PatchesCharts(r *recipe.Recipe) bool {
-	return slices.ContainsFunc(resolved(r).ComponentRefs, func(ref *spec.Ref) bool {
-		return ref.Enabled() && ref.Type == spec.TypeHelm && len(ref.Patches) > 0
+func (b *Bundle) addRecords() {
+	b.files.Add(fileset.RecordFile, record.FromPlan(b.plan, b.deployer.Name).Encode())
+	if text := record.Provenance(b.plan); text != nil {
+		b.files.Add(record.ProvenanceFile, text)
+	}
+}
+
+func hasPatchedChart(r *resolve.Recipe) bool {
+	return slices.ContainsFunc(r.ComponentRefs, func(ref *spec.Ref) bool {
+		return ref.Type == spec.TypeHelm && len(ref.Patches) > 0
 	})
 }
 
@@ -128,7 +133,7 @@ func compile(
 	}
 	movesImages := len(options.ImageMirrors) > 0
 	rendersCharts := needsCharts || movesImages || options.VendorCharts
-	if rendersCharts || PatchesCharts(r) {
+	if rendersCharts || hasPatchedChart(resolved(r)) {
 		flags.Existing = readExisting(options.Existing, d)
 	}
 	cluster := render.NewCluster(p, flags, d)

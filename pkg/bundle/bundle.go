@@ -22,7 +22,8 @@ type Bundle struct {
 	deployer deployer.Deployer
 	// unrendered is the plan with its charts and values, for a bundle that was just rendered from them.
 	// Otherwise it has no releases.
-	unrendered plan.Plan
+	unrendered       plan.Plan
+	unrenderedCharts plan.Charts
 	// recipe is what the bundle was just built from, and nil for one that was read.
 	recipe *resolve.Recipe
 	// findings are the errors of a check that only the build could see.

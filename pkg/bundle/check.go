@@ -59,10 +59,11 @@ func (b *Bundle) runCheck(p plan.Plan, renderer render.Renderer, target check.Ta
 		findings = append(findings, new(*finding))
 	}
 	if len(b.unrendered.Releases) > 0 {
+		renderer.Charts = b.unrenderedCharts
 		unrendered := slices.DeleteFunc(renderer.Plan(b.unrendered), func(r *render.Release) bool {
 			installed, _ := p.Release(r.Name)
-			_, isCheckedAbove := installed.Chart()
-			return isCheckedAbove
+			chart, hasChart := installed.Chart()
+			return hasChart && !chart.Prerendered // it is checked above
 		})
 		findings.Add(check.Charts(unrendered, target, searchValues))
 		releases = append(releases, unrendered...)

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/deployer/all"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
+	"github.com/aicr/aicr/pkg/recipe"
 )
 
 // Deployers returns the names of the output formats. The first is the default.
@@ -22,6 +23,12 @@ func Deployers() []string {
 func RendersCharts(options Options) bool {
 	chosen, _ := all.Find(options.Deployer)
 	return chosen.Renders || options.VendorCharts || len(options.ImageMirrors) > 0
+}
+
+// RendersChartsOf is RendersCharts for one recipe, whose patches may also have a deployer render.
+func RendersChartsOf(r *recipe.Recipe, options Options) bool {
+	chosen, _ := all.Find(options.Deployer)
+	return RendersCharts(options) || chosen.RendersPatched && hasPatchedChart(resolved(r))
 }
 
 // Deployer returns the bundle's format.

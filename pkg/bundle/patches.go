@@ -19,8 +19,8 @@ import (
 const patchesUnchecked = "the patches of %s were not checked: %s"
 
 // tryPatches runs the patches that are left to the installer, and reports those that it would skip or fail on.
-// It fetches the patched charts alone, and the bundle does not depend on them. Package flatten judges the patches
-// of a rendered bundle.
+// It fetches the patched charts alone, and the bundle does not depend on them. The pass that renders a chart
+// into the bundle judges its patches itself.
 func tryPatches(
 	ctx context.Context, p plan.Plan, renderer render.Renderer, chosen deployer.Deployer, sources settings.Sources,
 	d *diag.List,
@@ -29,13 +29,7 @@ func tryPatches(
 	patched.Releases = slices.DeleteFunc(slices.Clone(p.Releases), func(r plan.Release) bool {
 		return len(r.Patches()) == 0
 	})
-	if len(patched.Releases) == 0 || chosen.Renders {
-		return
-	}
-	if chosen.RendersPatched {
-		for _, r := range renderer.Plan(p) {
-			d.Add(r.UnmatchedPatches())
-		}
+	if len(patched.Releases) == 0 || chosen.Renders || chosen.RendersPatched {
 		return
 	}
 	var fetching diag.List

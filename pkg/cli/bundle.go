@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,13 +57,17 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 	if err := c.checkDestination(c.output); err != nil {
 		return err
 	}
+	if !c.checkFirst {
+		if err := c.refuseCheckFlags(cmd); err != nil {
+			return err
+		}
+	}
 	r, err := c.input.recipe(c.app, cmd)
 	if err != nil {
 		return err
 	}
-	if !c.checkFirst {
-		rendersCharts := bundle.RendersCharts(c.options) || bundle.PatchesCharts(r)
-		if err := c.refuseCheckFlags(cmd, rendersCharts); err != nil {
+	if !c.checkFirst && !bundle.RendersChartsOf(r, c.options) {
+		if err := c.refuseChartFlags(cmd); err != nil {
 			return err
 		}
 	}
@@ -84,15 +89,23 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 }
 
 // refuseCheckFlags reports the flags that would have no effect without --check.
-func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command, rendersCharts bool) error {
+func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command) error {
 	for _, setting := range settings.Of(c.checkOptions) {
-		isForCharts := setting.Flag == "existing" && rendersCharts
+		isForCharts := setting.Flag == "existing"
 		if setting.IsForCheck() && !isForCharts && cmd.Flags().Changed(setting.Flag) {
 			return fmt.Errorf("--%s needs --check", setting.Flag)
 		}
 	}
+	return nil
+}
+
+// refuseChartFlags reports the flags that have no effect unless a chart is rendered.
+func (c *bundleCmd) refuseChartFlags(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("existing") {
+		return errors.New("--existing needs --check")
+	}
 	for _, flag := range []string{"kube-version", "api-versions"} {
-		if cmd.Flags().Changed(flag) && !rendersCharts {
+		if cmd.Flags().Changed(flag) {
 			c.diagnostics.Warnf(c.origins.At(flag, ""), "this has no effect, since no chart is rendered").
 				WithHint("add --check")
 		}

@@ -51,7 +51,7 @@ func (f *Fleet) Build(
 	b := &builder{fleet: f, catalog: catalog, dir: dir, options: options, checker: newChecker()}
 	built := b.writeBundles(ctx, members, &d)
 	built.Dropped = f.dropped(dir)
-	rootIsCurrent := b.updateRoot(&d)
+	rootIsCurrent := b.updateRoot(ctx, &d)
 	switch {
 	case !options.Prune:
 		reportDropped(dir, built.Dropped, &d)
@@ -113,9 +113,9 @@ func (b *builder) writeBundle(ctx context.Context, c *cluster) (*bundle.Written,
 }
 
 // updateRoot writes dir/_fleet unless there has been an error, and reports whether it is up to date.
-func (b *builder) updateRoot(d *diag.List) bool {
+func (b *builder) updateRoot(ctx context.Context, d *diag.List) bool {
 	root := filepath.Join(b.dir, rootFolder)
-	if !d.HasErrors() && b.fleet.writeRoot(b.catalog, root, b.options.Strict, d) {
+	if !d.HasErrors() && b.fleet.writeRoot(ctx, b.catalog, root, b.options.Options, d) {
 		return true
 	}
 	if bundledir.Exists(root) {

@@ -77,18 +77,20 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 	reach.Dropped = f.dropped(dir)
 	reach.Failed = failed
 	if len(failed) == 0 { // as Build, which would leave _fleet as it is
-		reach.Root = f.compareRoot(catalog, filepath.Join(dir, rootFolder), &d)
+		reach.Root = f.compareRoot(ctx, catalog, filepath.Join(dir, rootFolder), options, &d)
 	}
 	return reach, d
 }
 
-func (f *Fleet) compareRoot(catalog *recipe.Catalog, dir string, d *diag.List) []RootChange {
+func (f *Fleet) compareRoot(
+	ctx context.Context, catalog *recipe.Catalog, dir string, options Options, d *diag.List,
+) []RootChange {
 	var before fileset.Set
 	var found diag.List
 	if bundledir.Exists(filepath.Join(dir, fileset.ChecksumsFile)) {
 		before, found = bundledir.ReadDir(dir)
 	}
-	after := f.rootFiles(catalog, &found)
+	after := f.rootFiles(ctx, catalog, options, &found)
 	d.Add(found)
 	if found.HasErrors() {
 		return nil

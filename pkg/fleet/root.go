@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"context"
 	"maps"
 	"path/filepath"
 
@@ -20,9 +21,11 @@ const rootFolder = "_fleet"
 
 // writeRoot covers every cluster of the file, chosen or not, so that all shards write the same.
 // It reports whether dir is up to date: a cluster that it cannot describe leaves dir as it was.
-func (f *Fleet) writeRoot(catalog *recipe.Catalog, dir string, strict bool, d *diag.List) bool {
-	files := f.rootFiles(catalog, d)
-	if strict {
+func (f *Fleet) writeRoot(
+	ctx context.Context, catalog *recipe.Catalog, dir string, options Options, d *diag.List,
+) bool {
+	files := f.rootFiles(ctx, catalog, options, d)
+	if options.Strict {
 		*d = d.Strict()
 	}
 	if d.HasErrors() {
@@ -38,10 +41,12 @@ func (f *Fleet) writeRoot(catalog *recipe.Catalog, dir string, strict bool, d *d
 }
 
 // rootFiles returns the entry points of every engine that the fleet uses, or nothing if it uses none.
-func (f *Fleet) rootFiles(catalog *recipe.Catalog, d *diag.List) fileset.Set {
+func (f *Fleet) rootFiles(ctx context.Context, catalog *recipe.Catalog, options Options, d *diag.List) fileset.Set {
+	hasCiphertext := f.withCiphertext(ctx, catalog, options, d)
 	byDeployer := map[string][]deployer.Cluster{}
 	for _, c := range f.with("deployer") {
 		described := c.forDeployer()
+		described.HasCiphertext = hasCiphertext[c.Name]
 		described.Machine = func(d *diag.List) (spec.Machine, bool) { return c.machine(catalog, d) }
 		byDeployer[c.Deployer] = append(byDeployer[c.Deployer], described)
 	}

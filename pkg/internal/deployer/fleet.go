@@ -30,6 +30,8 @@ type Cluster struct {
 	Labels  map[string]string
 	Pools   []settings.MachinePool
 	Options settings.Options
+	// HasCiphertext is true if the cluster's bundle holds a SOPS file for its engine to decrypt.
+	HasCiphertext bool
 	// Machine resolves the cluster's recipe for what its GPU nodes need, or reports why it cannot.
 	Machine func(d *diag.List) (spec.Machine, bool)
 }

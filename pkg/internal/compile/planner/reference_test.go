@@ -56,7 +56,7 @@ func TestReferences(t *testing.T) {
 c/m.raw.yaml:1:67: warning: ${aicr:components.db.namespace} is not replaced in a raw manifest
   1 | {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {at: '${aicr:components.db.namespace}'}}
     |                                                                   ^
-  hint: write the value itself; references work in values, and in manifestFiles other than *.raw.yaml
+  hint: write the value itself; references work in values, and in manifests other than *.raw.yaml
 {}
 {}
 {"at": "${aicr:components.db.namespace}"}`,

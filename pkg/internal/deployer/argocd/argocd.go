@@ -120,6 +120,21 @@ func (w *writer) addFolder(r plan.Release) {
 	}
 }
 
+// prerenderedNote returns what the README says of the releases that have patches, if there are any.
+func (w *writer) prerenderedNote() string {
+	var names []string
+	for _, r := range w.plan.Releases {
+		if chart, _ := r.Chart(); chart.Prerendered {
+			names = append(names, layout.Code(r.Name))
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "\nArgo CD cannot patch a chart, so these releases are already rendered and patched, and take no values: " +
+		strings.Join(names, ", ") + ".\n"
+}
+
 func (w *writer) addUnpacked(r plan.Release, archive []byte) {
 	unpacked, err := helm.Unpack(archive)
 	if err != nil {

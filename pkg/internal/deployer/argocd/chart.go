@@ -90,7 +90,7 @@ func emitChart(in deployer.Input, d *diag.List) fileset.Set {
 	w.files.Add(layout.ValuesFile, yml.Encode(defaults))
 	w.files.Add("values.schema.json", []byte(valuesSchema))
 	w.files.Add(".helmignore", []byte("[0-9][0-9][0-9]-*/\n"))
-	layout.AddReadme(w.files, w.plan, healthCheck+chartInstructions)
+	layout.AddReadme(w.files, w.plan, healthCheck+chartInstructions+w.prerenderedNote())
 	return w.files
 }
 

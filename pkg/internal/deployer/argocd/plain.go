@@ -55,6 +55,6 @@ func emitPlain(in deployer.Input, d *diag.List) fileset.Set {
 
 	const instructions = "\nCommit this folder as %s in %s, then:\n\n```sh\nkubectl apply -f app-of-apps.yaml\n```\n"
 	use := fmt.Sprintf(instructions, layout.Code(w.git.Join()), layout.Code(w.git.URL))
-	layout.AddReadme(w.files, w.plan, healthCheck+use)
+	layout.AddReadme(w.files, w.plan, healthCheck+use+w.prerenderedNote())
 	return w.files
 }

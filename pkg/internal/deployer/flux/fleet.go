@@ -14,11 +14,12 @@ type kustomization struct {
 }
 
 type kustomizationSpec struct {
-	Interval       string    `json:"interval"`
-	Path           string    `json:"path"`
-	Prune          bool      `json:"prune"`
-	DeletionPolicy string    `json:"deletionPolicy"`
-	SourceRef      reference `json:"sourceRef"`
+	Interval       string      `json:"interval"`
+	Path           string      `json:"path"`
+	Prune          bool        `json:"prune"`
+	DeletionPolicy string      `json:"deletionPolicy"`
+	SourceRef      reference   `json:"sourceRef"`
+	Decryption     *decryption `json:"decryption,omitempty"`
 }
 
 // entryPoints returns what each cluster that `flux bootstrap` has set up needs to find its bundle.
@@ -37,6 +38,9 @@ func entryPoints(_ string, clusters []deployer.Cluster, _ *diag.List) fileset.Se
 			// A cluster that leaves the file loses this entry, but not its releases.
 			DeletionPolicy: "Orphan",
 			SourceRef:      reference{Kind: "GitRepository", Name: "flux-system"},
+		}
+		if c.HasCiphertext { // without the key's Secret, Flux would apply nothing
+			spec.Decryption = decryptionOf(c.Options)
 		}
 		files.Add("flux/"+c.Name+"/aicr.yaml", yml.Marshal(kustomization{Header: header, Spec: spec}))
 	}

@@ -37,7 +37,7 @@ func Deployer() deployer.Deployer {
 	return deployer.Deployer{
 		Name:      "flux",
 		Installer: deployer.Engine,
-		Reads:     append(layout.GitFlags(), "flux-namespace"),
+		Reads:     append(layout.GitFlags(), "flux-namespace", "flux-sops-secret"),
 		Arrange:   arrange,
 		Compare:   compare,
 		Emit:      emit,

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // defaultKeySecret is the name under which Flux's manual keeps the age key.
@@ -22,7 +23,8 @@ type decryption struct {
 	SecretRef reference `json:"secretRef"`
 }
 
-func decryptionOf(name string) *decryption {
+func decryptionOf(options settings.Options) *decryption {
+	name := cmp.Or(options.FluxSOPSSecret, defaultKeySecret)
 	return &decryption{Provider: "sops", SecretRef: reference{Name: name}}
 }
 
@@ -176,7 +178,10 @@ const movedInstructions = "\nThese releases read a Secret of their own namespace
 // secretInstructions returns what the README says of secrets, and remarks on what the bundle cannot do itself.
 func (w *writer) secretInstructions() string {
 	var text string
-	field := decryptionOf(defaultKeySecret)
+	field := decryptionOf(w.Options)
+	if name := field.SecretRef.Name; !kube.IsSubdomain(name) {
+		w.d.Errorf(w.Options.Origins.At("flux-sops-secret", name), "%q cannot name a Secret", name)
+	}
 	if w.Plan.HasCiphertext() {
 		spec := map[string]map[string]*decryption{"spec": {"decryption": field}}
 		text += fmt.Sprintf(decryptionInstructions, field.SecretRef.Name, yml.Marshal(spec))

@@ -51,7 +51,7 @@ func (c comparison) compareInputs(before, after *render.Release) *Release {
 		Settings:  changes(nil, yml.From(settingsOf(before, after)), yml.From(settingsOf(after, before))),
 	}
 	// A rendered release has no chart and no values left, which is no change to the cluster.
-	if isRendered(before) == isRendered(after) {
+	if keepsValues(before) == keepsValues(after) {
 		out.Values = c.secrets.maskValues(before, after)
 		out.Patches = c.secrets.patchChanges(before, after)
 	}
@@ -78,7 +78,7 @@ func (p releasePair) hasSameStandIns() bool {
 }
 
 func (p releasePair) hasSameChart() bool {
-	return hasChart(p.before) && hasChart(p.after) &&
+	return hasChart(p.before) && hasChart(p.after) && keepsValues(p.before) == keepsValues(p.after) &&
 		*comparableChart(p.before, p.after) == *comparableChart(p.after, p.before)
 }
 
@@ -112,6 +112,11 @@ func whyNotCompared(renderError error) string {
 func isRendered(r *render.Release) bool {
 	_, rendered := r.Rendered()
 	return rendered
+}
+
+func keepsValues(r *render.Release) bool {
+	chart, _ := r.Chart()
+	return !isRendered(r) && !chart.Prerendered
 }
 
 func hasChart(r *render.Release) bool {

@@ -58,7 +58,7 @@ func settingsOf(r, other *render.Release) releaseSettings {
 	}
 	if chart, ok := r.Chart(); ok && !isRendered(other) {
 		settings.Chart = comparableChart(r, other)
-		settings.Vendored = chart.InBundle() && !chart.FromCatalog()
+		settings.Vendored = chart.InBundle() && !chart.FromCatalog() && !chart.Prerendered
 		settings.PlainHTTP = chart.PlainHTTP
 		settings.InsecureTLS = chart.InsecureTLS
 		if hasDynamicValues(r) && hasDynamicValues(other) {
@@ -105,7 +105,7 @@ func comparableChart(r, other *render.Release) *record.Chart {
 	chart, _ := r.Chart()
 	otherChart, _ := other.Chart()
 	named := &record.Chart{Repository: chart.Repository, Name: chart.Name, Version: chart.Version}
-	if otherChart.Version == chart.Version && digestOf(other) != "" {
+	if otherChart.Version == chart.Version && otherChart.Prerendered == chart.Prerendered && digestOf(other) != "" {
 		named.Digest = digestOf(r)
 	}
 	return named

@@ -26,6 +26,8 @@ type ChartRef struct {
 	DigestPos diag.Pos
 	// Path is the chart's archive or folder within the release's folder, if the bundle holds it.
 	Path string
+	// Prerendered is true if Path is not the chart itself, but one that only prints its patched objects.
+	Prerendered bool
 	// PlainHTTP and InsecureTLS say how the installer is to reach Repository. At most one is set.
 	PlainHTTP, InsecureTLS bool
 }

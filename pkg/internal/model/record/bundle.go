@@ -64,6 +64,8 @@ type Chart struct {
 	Version    string `json:"version" required:"true"`
 	Digest     string `json:"digest,omitempty"`
 	Path       string `json:"path,omitempty"`
+	// Path holds the chart's patched objects as a chart, and not the chart itself.
+	Prerendered bool `json:"prerendered,omitempty"`
 	// The installer reaches the repository without TLS.
 	PlainHTTP bool `json:"plainHTTP,omitempty"`
 	// The installer does not check the repository's certificate.

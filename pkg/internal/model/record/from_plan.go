@@ -67,6 +67,7 @@ func FromChart(c plan.ChartRef) *Chart {
 		Version:     c.Version,
 		Digest:      c.Digest,
 		Path:        c.Path,
+		Prerendered: c.Prerendered,
 		PlainHTTP:   c.PlainHTTP,
 		InsecureTLS: c.InsecureTLS,
 	}

@@ -28,7 +28,7 @@ func Provenance(p plan.Plan) []byte {
 	doc := provenance{Header: spec.Header{APIVersion: spec.OwnAPIVersion, Kind: "Provenance"}}
 	for _, r := range p.Releases {
 		chart, ok := r.Chart()
-		if !ok || chart.FromCatalog() || !chart.InBundle() {
+		if !ok || chart.FromCatalog() || !chart.InBundle() || chart.Prerendered {
 			continue
 		}
 		doc.Charts = append(doc.Charts, vendoredChart{

@@ -63,6 +63,7 @@ func (c Chart) ref() plan.ChartRef {
 		Version:     c.Version,
 		Digest:      c.Digest,
 		Path:        c.Path,
+		Prerendered: c.Prerendered,
 		PlainHTTP:   c.PlainHTTP,
 		InsecureTLS: c.InsecureTLS,
 	}

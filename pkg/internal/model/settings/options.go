@@ -71,6 +71,8 @@ type DeployerSettings struct {
 	AppName string `flag:"app-name" config:"bundle.deployment" fleet:"replace"`
 	// flux: `namespace` of the HelmReleases (default flux-system)
 	FluxNamespace string `flag:"flux-namespace" fleet:"replace"`
+	// flux: `name` of the Secret that holds the key for SOPS files (default sops-age)
+	FluxSOPSSecret string `flag:"flux-sops-secret" key:"fluxSopsSecret" fleet:"replace"`
 	// sveltos: `namespace` of the ConfigMaps (default projectsveltos)
 	SveltosNamespace string `flag:"sveltos-namespace" fleet:"replace"`
 	// sveltos: label `selector` of the clusters to install to
