@@ -25,10 +25,9 @@ func RendersCharts(options Options) bool {
 	return chosen.Renders || options.VendorCharts || len(options.ImageMirrors) > 0
 }
 
-// RendersChartsOf is RendersCharts for one recipe, whose patches may also have a deployer render.
+// RendersChartsOf is RendersCharts for one recipe, whose patched charts are rendered too.
 func RendersChartsOf(r *recipe.Recipe, options Options) bool {
-	chosen, _ := all.Find(options.Deployer)
-	return RendersCharts(options) || chosen.RendersPatched && hasPatchedChart(resolved(r))
+	return RendersCharts(options) || hasPatchedChart(resolved(r))
 }
 
 // Deployer returns the bundle's format.
