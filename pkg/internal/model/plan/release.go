@@ -49,6 +49,8 @@ type Policy struct {
 	Wait    bool
 	Timeout spec.Duration
 	Retries int
+	// WaitFor are the gates of its component, if it is the last release of that.
+	WaitFor []Gate
 	// OwnsCRDs is true if the chart's crds/ are to be upgraded with it.
 	OwnsCRDs bool
 
