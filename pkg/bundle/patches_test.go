@@ -198,3 +198,16 @@ patch: '- {op: add, path: /stringData, value: {greeting: %s}}'
           ~ stringData.greeting: "(masked)" -> "(masked, new)"
 Releases: 0 added, 0 removed, 0 moved, 1 changed.`)
 }
+
+func TestOmitCannotChangeWhatAPatchMeans(t *testing.T) {
+	const omitted = `"${aicr:vars.a:omit}"`
+	for patch, want := range map[string]string{
+		"target: {name: " + omitted + "}\npatch: [{op: remove, path: /spec/replicas}]\n":        "would reach more objects",
+		"target: {name: web}\npatch: [{op: add, path: /spec/paused, value: " + omitted + "}]\n": "has no value",
+	} {
+		_, d := bundle.Build(t.Context(), patchedWeb(t, patch, ""), bundle.Options{})
+		if !d.HasErrors() || !strings.Contains(d.String(), want) || !strings.Contains(d.String(), "p.yaml:") {
+			t.Errorf("want an error that says %q, got:\n%s", want, d)
+		}
+	}
+}

@@ -51,15 +51,39 @@ func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
 		return plan.Patch{}
 	}
 	var given targetedPatch
-	yml.Decode(doc.With("target", c.references.Expand(doc.Get("target"), d)), &given, d)
+	yml.Decode(doc.With("target", c.patchTarget(doc.Get("target"), d)), &given, d)
 	if given.Patch.IsEmpty() {
 		return plan.Patch{}
 	}
 	body := c.patchBody(doc.Get("patch"), d)
+	checkOperations(body, d)
 	if body != nil && given.Target == nil {
 		checkNamesObject(body, d)
 	}
 	return plan.Patch{Target: given.Target, Text: string(yml.Encode(body)), Pos: doc.At("target")}
+}
+
+// patchTarget replaces the references in a target. One that left out a field would widen the patch.
+func (c *component) patchTarget(written *yml.Node, d *diag.List) *yml.Node {
+	target := c.references.Expand(written, d)
+	for _, field := range written.Entries() {
+		if field.Value.Str() != "" && target.Get(field.Key).Str() == "" {
+			d.Errorf(field.Value.Pos, "the target's %s has no value, so the patch would reach more objects", field.Key).
+				WithHint("give the variable a value, or list the patch only in the overlays that need it")
+		}
+	}
+	return target
+}
+
+// checkOperations reports a JSON patch operation that lacks its value, for which Kustomize would write a null.
+func checkOperations(body *yml.Node, d *diag.List) {
+	for _, operation := range body.List() {
+		name := operation.Get("op").Str()
+		if (name == "add" || name == "replace") && operation.Get("value") == nil {
+			d.Errorf(operation.Pos, "this %s operation has no value", name).
+				WithHint("give it a `value`; :omit can leave out a field only in a strategic merge patch")
+		}
+	}
 }
 
 // patchBody parses a patch's text, so that a reference in it is replaced as a value and not as YAML.
