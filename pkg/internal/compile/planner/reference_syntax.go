@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 const (
@@ -93,6 +94,9 @@ func parseVarReference(text string) (varReference, error) {
 	ref.path, err = yml.ParsePath(words[0])
 	if err != nil {
 		return ref, fmt.Errorf("%q cannot name a variable: %w", shorten(words[0]), err)
+	}
+	if len(ref.path) == 0 || !spec.IsVariableName(ref.path[0].Key) {
+		return ref, fmt.Errorf("%q cannot name a variable: a name has letters, digits, _ and -", shorten(words[0]))
 	}
 	for _, option := range words[1:] {
 		switch {

@@ -108,6 +108,8 @@ func TestVariableMistakes(t *testing.T) {
 		{"{a: 1}", "'<vars.a.b>'", "the variable a.b has no value"},
 		{"{a: [1]}", "'x<vars.a>'", "the variable a is a list, which cannot be part of a text"},
 		{"{}", "'<vars.>'", `"" cannot name a variable`},
+		{"{a: v1}", "'<vars.a#v>'", `"a#v" cannot name a variable`},
+		{"{a: v1}", "'<vars.a/v/w:-b>'", `"a/v/w" cannot name a variable`},
 		{"{}", "'<vars.a:=b>'", "the reference to a has an unknown option"},
 		{"{}", "'<vars.a:omit:-b>'", "the reference to a has both"},
 		{"{}", "'<var.a:-b>'", "unknown reference"},

@@ -32,8 +32,11 @@ func checkAppend(root *yml.Node, d *diag.List) {
 	}
 	root.Walk(func(path yml.Path, n *yml.Node) bool {
 		if len(path) > 0 && !n.Is(yml.Map) && !n.Is(yml.List) {
-			d.Errorf(n.Pos, "append takes lists, and %s is %s", path, n.Kind).
+			e := d.Errorf(n.Pos, "append takes lists, and %s is %s", path, n.Kind).
 				WithHint("put `- ` before each item to add, or set the value in overrides")
+			if StartsWithVariable(n) {
+				e.WithHint("a variable can be one item here; give a whole list in overrides, and append the rest")
+			}
 		}
 		return n.Is(yml.Map)
 	})
