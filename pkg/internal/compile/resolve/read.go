@@ -22,6 +22,7 @@ func Read(c *catalog.Catalog, src *diag.Source) (*Recipe, diag.List) {
 	}
 	r.Header = recipeHeader()
 	r.Criteria.Normalize()
+	r.foldOverridden(&d)
 	r.foldValuesFiles(&d)
 	r.normalize()
 	r.check(&d)

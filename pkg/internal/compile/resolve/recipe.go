@@ -75,6 +75,9 @@ func (r *Recipe) Only(order []string) *Recipe {
 			out.ComponentRefs = append(out.ComponentRefs, &pruned)
 		}
 	}
+	if r.Overridden != nil {
+		out.Overridden = overriddenIn(out.ComponentRefs)
+	}
 	return &out
 }
 
@@ -96,4 +99,5 @@ func (r *Recipe) normalize() {
 		ref.Optional = false
 		ref.Type = typeOf(ref.Node, r.Catalog.Entry(ref.Name))
 	}
+	r.Overridden = overriddenIn(r.ComponentRefs)
 }

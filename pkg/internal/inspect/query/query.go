@@ -31,6 +31,7 @@ func Document(r *resolve.Recipe, d *diag.List) *yml.Node {
 		With("validation", nil).
 		With("componentRefs", nil).
 		With("defaultVars", nil).
+		With("overridden", nil).
 		With("vars", r.AllVars()).
 		With("components", yml.NewMap(r.At(), components...))
 }

@@ -15,6 +15,8 @@ type Recipe struct {
 	Vars *yml.Node `json:"vars,omitempty"`
 	// The variables of the overlays and mixins, as a map. Those under vars win.
 	DefaultVars *yml.Node `json:"defaultVars,omitempty"`
+	// By component, earlier overrides that a variable may merge with or give way to, from the lowest.
+	Overridden map[string][]*yml.Node `json:"overridden,omitempty"`
 	// The enabled components, in install order.
 	DeploymentOrder []string `json:"deploymentOrder,omitempty"`
 }
