@@ -56,6 +56,10 @@ type Object struct {
 	Reason string
 	// Live and Wanted are set for Drifted, with Secrets' values masked.
 	Live, Wanted *yml.Node
+	// Health is one of the states of package health, or empty. Only Status sets it, for objects that are there.
+	Health string
+	// HealthMessage says why an object is not simply healthy.
+	HealthMessage string
 }
 
 // Status compares the cluster with the plan, and changes nothing. The result is nil if it could not.

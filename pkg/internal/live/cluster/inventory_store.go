@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/model/record"
 )
 
@@ -67,8 +67,8 @@ func (s *session) loadPart(ctx context.Context, part inventoryPart) error {
 
 // saveInventory writes the ConfigMaps that have changed. A concurrent change to one is a conflict.
 func (s *session) saveInventory(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, errLeaseLost) {
-		return cause // the inventory is the next holder's
+	if conn.IsLeaseLost(ctx) {
+		return context.Cause(ctx) // the inventory is the next holder's
 	}
 	ctx = context.WithoutCancel(ctx) // what was done is recorded even after an interrupt
 	for _, part := range inventoryParts() {

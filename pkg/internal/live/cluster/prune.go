@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 // finalizerTimeout is how long an operator may take to let go of its resources, without --timeout.
@@ -39,7 +40,7 @@ func (s *session) prune(ctx context.Context) {
 		if len(p.finalizing) > 0 && !deletedTogether(p.finalizing[0].entry, entry) {
 			p.awaitFinalizers(ctx)
 		}
-		if isStopped(ctx) {
+		if conn.IsStopped(ctx) {
 			return
 		}
 		p.pruneEntry(ctx, entry)
@@ -115,7 +116,7 @@ func (p *pruner) recordUnread(ctx context.Context, entry *Entry, err error) {
 
 // recordFailure reports a stale object that stays in the inventory because of an error.
 func (p *pruner) recordFailure(ctx context.Context, entry *Entry, what string, err error) {
-	if isStopped(ctx) {
+	if conn.IsStopped(ctx) {
 		return
 	}
 	entry.LastError = err.Error()

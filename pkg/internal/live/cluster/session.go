@@ -3,27 +3,18 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
-	"net"
-	"path/filepath"
-	"time"
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/polling"
 	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/clusterreader"
 	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/engine"
 	"github.com/fluxcd/pkg/ssa"
-	"github.com/go-logr/logr"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/discovery"
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // a kubeconfig's auth-provider, as in kubectl and Helm
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 // session is one run against one cluster.
@@ -33,6 +24,7 @@ type session struct {
 	steps  []step
 	us     owner
 
+	conn      *conn.Conn
 	client    client.Client
 	discovery *discovery.DiscoveryClient
 	manager   *ssa.ResourceManager
@@ -59,44 +51,25 @@ func newSession(ctx context.Context, b bundle, options Options, d *diag.List) *s
 	if d.HasErrors() {
 		return nil
 	}
-	config, err := restConfig(options)
+	var err error
+	s.conn, err = conn.Open(conn.Target{Kubeconfig: options.Kubeconfig, Context: options.Context})
 	if err != nil {
 		d.Errorf(diag.At(options.Kubeconfig), "cannot use the kubeconfig: %v", err).
 			WithHint("name it with --kubeconfig or KUBECONFIG")
 		return nil
 	}
-	if err := s.connect(ctx, config); err != nil {
+	if err := s.connect(ctx); err != nil {
 		if !s.reportStop(ctx) {
-			s.fail(diag.Pos{}, "cannot read the inventory from "+config.Host, err)
+			s.fail(diag.Pos{}, "cannot read the inventory from "+s.conn.Config.Host, err)
 		}
 		return nil
 	}
 	return s
 }
 
-func restConfig(options Options) (*rest.Config, error) {
-	rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(options.Kubeconfig)}
-	if len(rules.Precedence) == 1 {
-		rules.ExplicitPath = options.Kubeconfig // so that a missing file is an error
-	}
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: options.Context}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
-	if err != nil {
-		return nil, err
-	}
-	config.QPS = -1 // the server has its own flow control
-	config.Timeout = time.Minute
-	config.WarningHandler = rest.NoWarnings{}
-	return config, nil
-}
-
-func (s *session) connect(ctx context.Context, config *rest.Config) error {
-	log.SetLogger(logr.Discard())
-	c, err := client.New(config, client.Options{})
-	if err != nil {
-		return err
-	}
-	s.discovery, err = discovery.NewDiscoveryClientForConfig(config)
+func (s *session) connect(ctx context.Context) (err error) {
+	c := s.conn.Client
+	s.discovery, err = discovery.NewDiscoveryClientForConfig(s.conn.Config)
 	if err != nil {
 		return err
 	}
@@ -105,40 +78,22 @@ func (s *session) connect(ctx context.Context, config *rest.Config) error {
 	})
 	s.client = c
 	s.manager = ssa.NewResourceManager(c, poller, ssa.Owner{Field: s.us.fieldManager(), Group: "bundle.aicr"})
-	s.Progress("Bundle " + s.bundle.name + ", server " + config.Host)
+	s.Progress("Bundle " + s.bundle.name + ", server " + s.conn.Config.Host)
 	return s.loadInventory(ctx)
 }
 
 // fail reports an error, in the class that gives it its exit code.
 func (s *session) fail(pos diag.Pos, what string, err error) *diag.Diagnostic {
-	e := s.d.Errorf(pos, "%s: %v", what, err)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return e.WithClass(diag.Timeout)
-	}
-	if _, isNetwork := errors.AsType[net.Error](err); isNetwork || apierrors.IsServiceUnavailable(err) {
-		return e.WithClass(diag.Unavailable)
-	}
-	return e
+	return conn.Fail(s.d, pos, what, err)
 }
-
-// isStopped reports whether the run was interrupted or has lost its Lease. What fails after that says
-// nothing about an object, so it is neither reported nor recorded.
-func isStopped(ctx context.Context) bool { return errors.Is(ctx.Err(), context.Canceled) }
 
 // reportStop reports an error and returns true if the run was stopped.
 func (s *session) reportStop(ctx context.Context) bool {
-	if !isStopped(ctx) {
-		return false
+	if s.DryRun && conn.IsStopped(ctx) {
+		conn.Stopped(ctx, s.d)
+		return true
 	}
-	cause := context.Cause(ctx)
-	e := s.d.Errorf(diag.Pos{}, "stopped: %v", cause).WithClass(diag.Interrupted)
-	if errors.Is(cause, errLeaseLost) {
-		e.Class = diag.Unavailable
-	}
-	if !s.DryRun {
-		e.WithHint("the next sync goes on from here")
-	}
-	return true
+	return conn.ReportStop(ctx, s.d)
 }
 
 // delete deletes the very object that was looked at, and no successor of it.

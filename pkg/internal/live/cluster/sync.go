@@ -3,10 +3,10 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 // status observes every object of the bundle, and what has left it.
@@ -28,18 +28,7 @@ func (s *session) status(ctx context.Context) {
 
 // sync applies the bundle while it holds the bundle's Lease.
 func (s *session) sync(ctx context.Context) {
-	lease, err := s.acquireLease(ctx)
-	if err != nil {
-		if s.reportStop(ctx) {
-			return
-		}
-		e := s.fail(diag.Pos{}, "cannot start", err)
-		if errors.Is(err, errBusy) {
-			e.WithClass(diag.Unavailable).WithHint("try again when it has finished")
-		}
-		return
-	}
-	s.holdLease(ctx, lease, func(ctx context.Context) {
+	s.conn.WithLease(ctx, s.InventoryNamespace, s.bundle.name, s.Progress, s.d, func(ctx context.Context) {
 		err := s.applyAndPrune(ctx)
 		if !s.reportStop(ctx) && err != nil {
 			s.fail(diag.Pos{}, "cannot record the inventory in namespace "+s.InventoryNamespace, err)
@@ -65,7 +54,7 @@ func (s *session) applyAndPrune(ctx context.Context) error {
 		if err := s.saveInventory(ctx); err != nil {
 			return err
 		}
-		if s.d.HasErrors() || isStopped(ctx) {
+		if s.d.HasErrors() || conn.IsStopped(ctx) {
 			return nil
 		}
 	}
@@ -83,7 +72,7 @@ func (s *session) runStep(ctx context.Context, step step) {
 	var toAwait []desired
 	for _, o := range step.objects {
 		seen, err := s.applyWithRetries(ctx, o)
-		if err != nil && isStopped(ctx) {
+		if err != nil && conn.IsStopped(ctx) {
 			return
 		}
 		seen.awaited = step.mustAwait(o, seen, s.NoWait)

@@ -9,23 +9,13 @@ import (
 	"github.com/fluxcd/pkg/ssa"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 const pollInterval = 300 * time.Millisecond
-
-// poll calls done at once and after each interval, until it returns true. If the context ends
-// first, the error is its cause, such as a lost Lease.
-func poll(ctx context.Context, interval time.Duration, done func() bool) error {
-	condition := func(context.Context) (bool, error) { return done(), nil }
-	if err := wait.PollUntilContextCancel(ctx, interval, true, condition); err != nil {
-		return context.Cause(ctx)
-	}
-	return nil
-}
 
 // await waits until hooks have succeeded and all else is healthy.
 func (s *session) await(ctx context.Context, step step, objects []desired) {
@@ -34,7 +24,7 @@ func (s *session) await(ctx context.Context, step step, objects []desired) {
 			continue
 		}
 		err := s.awaitHook(ctx, o)
-		if err != nil && isStopped(ctx) {
+		if err != nil && conn.IsStopped(ctx) {
 			return
 		}
 		if err != nil {
@@ -50,7 +40,7 @@ func (s *session) await(ctx context.Context, step step, objects []desired) {
 
 func (s *session) awaitHook(ctx context.Context, o desired) error {
 	var failure error
-	err := poll(ctx, pollInterval, func() (over bool) {
+	err := conn.Poll(ctx, pollInterval, func() (over bool) {
 		live, err := s.get(ctx, o.id)
 		if err != nil {
 			failure = err
@@ -85,7 +75,7 @@ func (s *session) awaitHealthy(ctx context.Context, step step, objects []desired
 			s.inventory.byID[o.id].LastError = notReady
 		}
 	}
-	if err == nil || isStopped(ctx) {
+	if err == nil || conn.IsStopped(ctx) {
 		return
 	}
 	e := s.fail(step.release.pos, step.file.path+" did not become ready", err).WithHint("fix the cause and sync again")
@@ -107,7 +97,7 @@ func (s *session) servedID(id kube.ID) kube.ID {
 func (s *session) awaitGone(ctx context.Context, id kube.ID, deleted *unstructured.Unstructured) error {
 	var live *unstructured.Unstructured
 	var getErr error
-	err := poll(ctx, pollInterval, func() bool {
+	err := conn.Poll(ctx, pollInterval, func() bool {
 		live, getErr = s.get(context.WithoutCancel(ctx), id) // one that is gone has not timed out
 		return getErr != nil || isGone(deleted, live)
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
@@ -97,11 +96,4 @@ func TestWhatAHealthCheckSaysOfAnObject(t *testing.T) {
 	} {
 		wantEqual(t, name, readinessAfter(test.err, widgetID("a")), test.want)
 	}
-}
-
-func TestPollLooksOnceAndThenGivesTheCause(t *testing.T) {
-	ctx, cancel := context.WithCancelCause(t.Context())
-	cancel(errors.New("the Lease was lost"))
-	wantEqual(t, "done", errorText(poll(ctx, time.Hour, func() bool { return true })), "")
-	wantEqual(t, "not done", errorText(poll(ctx, time.Hour, func() bool { return false })), "the Lease was lost")
 }

@@ -1,4 +1,4 @@
-package cluster
+package conn
 
 import (
 	"context"
@@ -70,8 +70,8 @@ func TestALateReplyDoesNotLoseTheLease(t *testing.T) {
 				server.stored.Spec.HolderIdentity = new("them")
 				server.stored.ResourceVersion = "theirs"
 			}
-			s := &session{client: server}
-			s.holdLease(t.Context(), lease, func(ctx context.Context) {
+			l := &leaser{client: server}
+			l.hold(t.Context(), lease, func(ctx context.Context) {
 				time.Sleep(test.work)
 				wantEqual(t, name+": lost", errors.Is(context.Cause(ctx), errLeaseLost), test.taken)
 			})

@@ -1,4 +1,4 @@
-package cluster
+package conn
 
 import (
 	"errors"
@@ -44,5 +44,12 @@ func TestALeaseIsGivenUpBeforeAnotherMayTakeIt(t *testing.T) {
 		"a late renewal": {err: conflict},
 	} {
 		wantEqual(t, name, isLeaseLost(test.err, test.sinceRenewal), test.want)
+	}
+}
+
+func wantEqual[T comparable](t *testing.T, name string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", name, got, want)
 	}
 }
