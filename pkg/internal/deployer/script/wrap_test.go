@@ -128,6 +128,23 @@ printf '%s\n' "$MESSAGE" | mask`
 	}
 }
 
+func TestMaskTellsKeysFromTextThatLooksLikeThem(t *testing.T) {
+	const program = `source sh/lib/common.sh
+load secrets mask
+from_secret db values.yaml
+encoded[0]=$(printf %s "$VALUES" | encode)
+echo 'logins alice wonder bob list carol port' | mask`
+	const values = "logins: |\n  alice: wonder\n\n  bob:\nlist:\n  - 'carol: x'\n\"port\": 1\n"
+	for _, lineEnd := range []string{"\n", "\r\n"} {
+		cmd := exec.CommandContext(t.Context(), "bash", "-c", program)
+		cmd.Env = append(os.Environ(), "VALUES="+strings.ReplaceAll(values, "\n", lineEnd))
+		output, err := cmd.CombinedOutput()
+		if want := "logins *** *** *** list *** port\n"; err != nil || string(output) != want {
+			t.Errorf("got %q, %v; want %q", output, err, want)
+		}
+	}
+}
+
 func TestUsesVariable(t *testing.T) {
 	for name, want := range map[string]bool{
 		"VERSION": true, "KUBECONFIG": true, "work": true, "GRAFANA_PASSWORD": false, "TOKEN": false, "password": false,

@@ -44,13 +44,20 @@ learning { learn(tolower($0)); next }
   print ""
 }'
 
+# Takes the keys off the lines of a values file. What looks like a key within a text is part of it.
+values_program='
+{ sub(/\r$/, ""); indent = match($0, /[^ ]/) }
+block && (!indent || indent > block) { print; next }
+{ block = /[:-] [|>][-+0-9]*( +#.*)?$/ ? indent : 0 }
+{ sub(/^[ -]*([^ "\047-][^ ]*|"[^"]*"):( |$)/, ""); print }'
+
 secret_lines() { # Prints the values, less their keys and what SOPS has left unencrypted.
-  local i key='s/^[ -]*[^ ]+:( |$)//'
+  local i
   for i in "${!kinds[@]}"; do
     decode "${encoded[i]}" | if [[ ${kinds[i]} == sops ]]; then
-      grep -aFxv -f "$folder/${names[i]}" | sed -E "$key" || true
+      grep -aFxv -f "$folder/${names[i]}" | awk "$values_program" || true
     elif [[ -z ${openings[i]} ]]; then
-      sed -E "$key"
+      awk "$values_program"
     else
       tr '\0' ' '
     fi
