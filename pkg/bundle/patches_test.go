@@ -211,3 +211,28 @@ func TestOmitCannotChangeWhatAPatchMeans(t *testing.T) {
 		}
 	}
 }
+
+func TestCiphertextCannotComeInByAnotherWay(t *testing.T) {
+	const encrypted = "a: ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]\n"
+	const file = `"${aicr:file:s.yaml}"`
+	for _, c := range []struct{ fields, files string }{
+		{"patches: [p.yaml]", "-- p.yaml --\ntarget: {name: web}\npatch: [{op: add, path: /a, value: " + file + "}]\n"},
+		{"patches: [p.yaml]", "-- p.yaml --\n{apiVersion: v1, kind: Secret, metadata: {name: a}, a: " + file + "}\n"},
+		{"", "-- chart/values.yaml --\n" + encrypted},
+	} {
+		r := webRecipe(t, c.fields, c.files+"-- s.yaml --\n"+encrypted)
+		if _, d := bundle.Build(t.Context(), r, bundle.Options{}); !strings.Contains(d.String(), "SOPS ciphertext") {
+			t.Errorf("%sgot:\n%s", c.files, d)
+		}
+	}
+}
+
+func TestARefusalNamesOnlyDeployersThatCan(t *testing.T) {
+	for entry, want := range map[string]bool{"{secret: {name: a}}": true, "{secret: {name: a, key: a}, path: a}": false} {
+		r := webRecipe(t, "valuesFrom: ["+entry+"]", "")
+		_, d := bundle.Build(t.Context(), r, bundle.Options{Deployer: "argocd"})
+		if !strings.Contains(d.String(), "flux") || strings.Contains(d.String(), "sveltos") != want {
+			t.Errorf("%s: got:\n%s", entry, d)
+		}
+	}
+}

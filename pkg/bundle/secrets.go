@@ -17,9 +17,12 @@ func refuseUnreadSecrets(p plan.Plan, chosen deployer.Deployer, d *diag.List) {
 	for _, r := range p.Releases {
 		for _, source := range r.ValuesFrom() {
 			reads := func(other deployer.Deployer) bool { return slices.Contains(other.ValueSources, source.Kind) }
+			takes := func(other deployer.Deployer) bool {
+				return reads(other) && (source.Path == nil || !other.WholeValuesOnly)
+			}
 			if !reads(chosen) {
 				d.Errorf(source.Pos, "the %s deployer cannot take valuesFrom with %s", chosen.Name, source.Kind).
-					WithHint(hint, strings.Join(all.Names(reads), ", "))
+					WithHint(hint, strings.Join(all.Names(takes), ", "))
 			}
 		}
 		for _, file := range r.EncryptedManifests() {

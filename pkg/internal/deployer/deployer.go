@@ -48,6 +48,8 @@ type Deployer struct {
 	WritesMachine bool
 	// ValueSources are the kinds of valuesFrom that its installer reads. Any other is refused.
 	ValueSources []plan.SourceKind
+	// WholeValuesOnly is true if its installer cannot set one value at a path.
+	WholeValuesOnly bool
 	// ReadsSecretsOnHub is true if the Secrets of valuesFrom lie on a management cluster, which check cannot see.
 	ReadsSecretsOnHub bool
 	// Decrypts is true if its installer decrypts the SOPS Secrets among a component's manifests.

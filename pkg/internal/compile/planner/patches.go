@@ -5,6 +5,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kustomize"
+	"github.com/aicr/aicr/pkg/internal/base/sops"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
@@ -30,7 +31,6 @@ func (c *component) patches() []plan.Patch {
 			found.Warnf(file.Pos, "%s holds no patch", file.Text).WithHint("remove it from the list")
 		}
 		for _, doc := range kustomize.SplitPatches(documents) {
-			c.refuseCiphertext(doc, "this is", encryptedValuesHint)
 			patches = append(patches, c.patch(doc, &found))
 		}
 		c.d.Add(found)
@@ -41,8 +41,13 @@ func (c *component) patches() []plan.Patch {
 const unnamedPatchHint = "give it apiVersion, kind and metadata.name, or write a map with `target` and `patch`"
 
 func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
+	if sops.IsEncrypted(doc) {
+		c.refuseCiphertext(doc, "this is", encryptedValuesHint)
+		return plan.Patch{}
+	}
 	if doc.Get("kind") != nil {
 		doc = c.references.Expand(doc, d)
+		c.refuseCiphertext(doc, "this is", encryptedValuesHint)
 		checkNamesObject(doc, d)
 		return plan.Patch{Text: string(yml.Encode(doc)), Pos: doc.At("kind")}
 	}
@@ -56,6 +61,7 @@ func (c *component) patch(doc *yml.Node, d *diag.List) plan.Patch {
 		return plan.Patch{}
 	}
 	body := c.patchBody(doc.Get("patch"), d)
+	c.refuseCiphertext(body, "this is", encryptedValuesHint)
 	checkOperations(body, d)
 	if body != nil && given.Target == nil {
 		checkNamesObject(body, d)

@@ -15,6 +15,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/helm"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/kustomize"
+	"github.com/aicr/aicr/pkg/internal/base/sops"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/catalog"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
@@ -36,7 +37,7 @@ func (c *component) chartRef() plan.ChartRef {
 		return plan.ChartRef{}
 	}
 	c.charts[c.ref.Name] = data
-	c.warnReferencesInChart(path.Clean(local), data.Files)
+	c.checkChartDefaults(path.Clean(local), data.Files)
 	if c.ref.Version != "" && strings.TrimPrefix(c.ref.Version, "v") != strings.TrimPrefix(chart.Version, "v") {
 		c.d.Errorf(c.ref.At("version"), "the chart %s has version %s, not %s", local, chart.Version, c.ref.Version).
 			WithHint("make the two agree")
@@ -47,12 +48,13 @@ func (c *component) chartRef() plan.ChartRef {
 	return chart
 }
 
-// warnReferencesInChart looks at the defaults of a chart in a folder, which are easily taken for a values file.
-func (c *component) warnReferencesInChart(dir string, files helm.Files) {
+// checkChartDefaults looks at the defaults of a chart in a folder, which are easily taken for a values file.
+func (c *component) checkChartDefaults(dir string, files helm.Files) {
 	const name = "values.yaml"
-	if bytes.Contains(files[name], []byte(referenceStart)) {
+	if bytes.Contains(files[name], []byte(referenceStart)) || bytes.Contains(files[name], []byte(sops.Marker)) {
 		defaults := c.files().Values(path.Join(dir, name), diag.Pos{}, &diag.List{}) // Helm judges the file
 		warnUnreplaced(defaults, "a chart's own files", c.d)
+		c.refuseCiphertext(defaults, "this is", encryptedValuesHint)
 	}
 }
 

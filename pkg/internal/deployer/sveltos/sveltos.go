@@ -38,6 +38,7 @@ func Deployer() deployer.Deployer {
 		Fleet:     deployer.Fleet{Options: fleetOptions, EntryPoints: entryPoints},
 
 		ValueSources:      []plan.SourceKind{plan.FromSecret},
+		WholeValuesOnly:   true,
 		ReadsSecretsOnHub: true,
 		IgnoresInstall:    []string{"retries"},
 	}
