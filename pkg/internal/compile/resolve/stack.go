@@ -17,19 +17,24 @@ type stack struct {
 }
 
 // override lays values on top. A list that they replace loses what was appended to it.
-func (s stack) override(values *yml.Node) stack {
-	return stack{overrides: yml.Merge(s.overrides, values), appended: withoutReplaced(s.appended, values)}
+func (s stack) override(values *yml.Node, d *diag.List) stack {
+	return stack{overrides: yml.Merge(s.overrides, values), appended: withoutReplaced(s.appended, values, d)}
 }
 
-func withoutReplaced(appended, values *yml.Node) *yml.Node {
+func withoutReplaced(appended, values *yml.Node, d *diag.List) *yml.Node {
 	if appended == nil || values == nil {
 		return appended
 	}
 	if !appended.Is(yml.Map) || !values.Is(yml.Map) {
+		if mayBeOmitted(values) || appended.Is(yml.Map) && spec.StartsWithVariable(values) {
+			d.Errorf(values.Pos, "a variable cannot decide whether the items of an earlier `append` stay").
+				WithNote(appended.Pos, "they are appended here").
+				WithHint("append them in this overlay or a later one, or refer to the variable's keys one by one")
+		}
 		return nil
 	}
 	for _, field := range appended.Fields {
-		appended = appended.With(field.Key, withoutReplaced(field.Value, values.Get(field.Key)))
+		appended = appended.With(field.Key, withoutReplaced(field.Value, values.Get(field.Key), d))
 	}
 	if appended.IsEmpty() {
 		return nil
@@ -70,9 +75,9 @@ func (m *merger) stacked(entry *yml.Node) *yml.Node {
 	s := stack{overrides: current.Get("overrides"), appended: current.Get("append")}
 	for _, values := range readValuesFiles(m.catalog.Files, entry, m.d) {
 		m.namedBy[values.Pos.Source] = entry.Pos.Source
-		s = s.override(values)
+		s = s.override(values, m.d)
 	}
-	s = s.override(entry.Get("overrides"))
+	s = s.override(entry.Get("overrides"), m.d)
 	s.appended = concatenate(s.appended, entry.Get("append"), m.d)
 
 	if current != nil {
