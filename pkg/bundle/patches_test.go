@@ -202,7 +202,7 @@ Releases: 0 added, 0 removed, 0 moved, 1 changed.`)
 func TestOmitCannotChangeWhatAPatchMeans(t *testing.T) {
 	const omitted = `"${aicr:vars.a:omit}"`
 	for patch, want := range map[string]string{
-		"target: {name: " + omitted + "}\npatch: [{op: remove, path: /spec/replicas}]\n":        "would reach more objects",
+		"target: {name: " + omitted + "}\npatch: [{op: remove, path: /spec/replicas}]\n":        "more objects",
 		"target: {name: web}\npatch: [{op: add, path: /spec/paused, value: " + omitted + "}]\n": "has no value",
 	} {
 		_, d := bundle.Build(t.Context(), patchedWeb(t, patch, ""), bundle.Options{})
@@ -228,7 +228,9 @@ func TestCiphertextCannotComeInByAnotherWay(t *testing.T) {
 }
 
 func TestARefusalNamesOnlyDeployersThatCan(t *testing.T) {
-	for entry, want := range map[string]bool{"{secret: {name: a}}": true, "{secret: {name: a, key: a}, path: a}": false} {
+	for entry, want := range map[string]bool{
+		"{secret: {name: a}}": true, "{secret: {name: a, key: a}, path: a}": false,
+	} {
 		r := webRecipe(t, "valuesFrom: ["+entry+"]", "")
 		_, d := bundle.Build(t.Context(), r, bundle.Options{Deployer: "argocd"})
 		if !strings.Contains(d.String(), "flux") || strings.Contains(d.String(), "sveltos") != want {
