@@ -3,8 +3,8 @@ dry_run_claims='' claim_templates_field='{.spec.volumeClaimTemplates[*].metadata
 
 keeping_data() { # ID COMMAND...: runs an install or upgrade. Only then is it known what it drops.
   local found held='' now
-  found=$(find_release "${1%/*}" "${1#*/}") || return
-  [[ -z $found ]] || keep_data "$1" || return
+  found=${AICR_SYNC:-$(find_release "${1%/*}" "${1#*/}")} || return
+  [[ -z $found || ${AICR_SYNC:-} == absent ]] || keep_data "$1" || return
   "${@:2}" || return
   [[ -z $held ]] || $dry_run && return
   now=$(objects_of "$1") || return

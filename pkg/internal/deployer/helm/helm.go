@@ -37,7 +37,7 @@ func Deployer() deployer.Deployer {
 
 func emit(in deployer.Input, d *diag.List) fileset.Set {
 	p := in.Plan
-	bundle := layout.ScriptBundle(p)
+	bundle := layout.ScriptBundle(p, in.Charts)
 	files := fileset.Set{}
 	for i, r := range p.Releases {
 		layout.AddFolder(files, r, in.Charts)

@@ -75,7 +75,7 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 	depths := depthsOf(p)
 	helmDefaults := &defaults{SyncArgs: []string{"--labels=" + kube.OwnerLabel + "=" + p.Name}}
 	var levels []state
-	bundle := layout.ScriptBundle(p)
+	bundle := layout.ScriptBundle(p, in.Charts)
 	for i, r := range p.Releases {
 		layout.AddFolder(files, r, in.Charts)
 		layout.AddWrapper(files, r, d)

@@ -24,10 +24,12 @@ func AddUpstreamEnv(files fileset.Set, r plan.Release) {
 }
 
 // ScriptBundle returns what the scripts know of a plan.
-func ScriptBundle(p plan.Plan) script.Bundle {
+func ScriptBundle(p plan.Plan, charts plan.Charts) script.Bundle {
 	bundle := script.Bundle{Name: p.Name, Named: p.Named, KubeVersion: p.KubeVersion()}
 	for _, r := range p.Releases {
-		bundle.Steps = append(bundle.Steps, ScriptStep(r))
+		step := ScriptStep(r)
+		step.ContentHash = r.ContentHash(charts)
+		bundle.Steps = append(bundle.Steps, step)
 	}
 	return bundle
 }

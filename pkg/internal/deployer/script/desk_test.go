@@ -49,7 +49,7 @@ case $call in
   *'config current-context') echo desk ;;
   *'version -o json'*)
     printf '"gitVersion": "v1.99.0",\n"serverVersion": {\n"gitVersion": "%s"\n' "${SERVER:-v1.33.1}" ;;
-  *'get namespace two '*) echo "$EXISTING" ;;
+  *'get ns two '*) echo "$EXISTING" ;;
   *'namespaces.yaml --dry-run=server')
     for rival in $RIVALS; do echo "conflict with \"$rival\": .metadata.labels.a" >&2; done ;;
   *'get StatefulSet.apps '*) echo '2001 uid =Delete data' ;;

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // defaultTimeout bounds a step that names no timeout.
@@ -114,7 +116,8 @@ func labelFlags(b Bundle, s Step) []string {
 		flags = append(flags, "--labels "+quote(labels))
 		labels = label
 	}
-	return append(flags, "--labels "+quote(labels))
+	// Helm keeps a label that an upgrade does not name, so an empty hash is given too.
+	return append(flags, "--labels "+quote(labels), "--labels "+quote(plan.ContentLabel+"="+s.ContentHash))
 }
 
 func duration(d time.Duration) string {

@@ -33,6 +33,8 @@ type Step struct {
 	Sources []Source
 	// Patched says that the folder has patches.yaml and patch-probes.yaml.
 	Patched bool
+	// ContentHash is the value of the release's plan.ContentLabel.
+	ContentHash string
 }
 
 // Bundle is what the scripts know of a bundle.

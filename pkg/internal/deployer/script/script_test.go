@@ -53,6 +53,8 @@ func TestShellcheckFindsNothing(t *testing.T) {
 	d.write(d.path("check-secrets.sh"), string(CheckSecrets(wrapped())))
 	d.writeBundle(wrapped())
 	scripts = append(scripts, d.path("helm.sh"), d.path("check-secrets.sh"))
+	d.write(d.path("rollback.sh"), string(Tools("lab")["rollback.sh"].Data))
+	scripts = append(scripts, d.path("rollback.sh"))
 	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
 	for name := range bundleFiles(wrapped()) {
 		if strings.HasSuffix(name, ".sh") {
@@ -177,7 +179,7 @@ func TestDeployRunsEachStepOnce(t *testing.T) {
 	d.want(0, "3 of 3", "deploy.sh")
 	const (
 		ours = " --labels bundle.aicr/name=lab"
-		desk = " --kube-context desk"
+		desk = " --labels bundle.aicr/content= --kube-context desk"
 	)
 	want := []string{
 		"kubectl --context desk apply --server-side --field-manager aicr/lab/a -f namespaces.yaml --dry-run=server",

@@ -49,7 +49,7 @@ set_option() {
 take_values+=' --retries --only --skip --from'
 parse_options "$@"
 choose_steps
-export AICR_TIMEOUT=$timeout AICR_PRINT='' AICR_PRINTED=''
+export AICR_TIMEOUT=$timeout AICR_PRINT='' AICR_PRINTED='' AICR_SYNC='' AICR_RENDER=''
 # --dry-run prints each step's commands. With DRY_RUN_FLAG alone, Helm itself tries them.
 $dry_run && AICR_PRINT=yes
 read_dry_run_flag

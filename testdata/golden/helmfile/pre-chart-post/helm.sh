@@ -62,4 +62,6 @@ has 'upgrade diff' "$command" && export AICR_SECRET_WAIT=${AICR_SECRET_WAIT:-120
 
 [[ $command == upgrade ]] || exec "${program[@]}" "$@"
 make_work_dir
-keeping_data "$namespace/$release" env "${program[@]}" "$@" $(force_conflicts)
+# A hash that an install.sh has left would no longer tell aicr sync what is installed.
+keeping_data "$namespace/$release" env "${program[@]}" "$@" --labels bundle.aicr/content= \
+  $(force_conflicts)

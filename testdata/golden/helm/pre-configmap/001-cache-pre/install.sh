@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
 builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
 with_options helm upgrade --install 'cache-pre' . --namespace 'shop' --create-namespace --reset-values --wait \
-  --timeout 10m --labels 'bundle.aicr/name=default'
+  --timeout 10m --labels 'bundle.aicr/name=default' --labels 'bundle.aicr/content=e5bf1c3367d5c4839a1239ab12800f6f'

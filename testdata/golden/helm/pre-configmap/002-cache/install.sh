@@ -2,4 +2,4 @@
 builtin source "$(dirname -- "${BASH_SOURCE[0]}")/../lib/folder.sh" || exit
 with_options helm upgrade --install 'cache' "${UPSTREAM[@]}" -f values.yaml -f cluster-values.yaml --namespace 'shop' \
   --create-namespace --reset-values --wait --timeout 10m \
-  --labels 'bundle.aicr/name=default,needs.bundle.aicr/cache-pre=true'
+  --labels 'bundle.aicr/name=default,needs.bundle.aicr/cache-pre=true' --labels 'bundle.aicr/content='

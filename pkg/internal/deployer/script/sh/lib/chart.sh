@@ -1,14 +1,21 @@
 # shellcheck shell=bash disable=SC1091,SC2034,SC2086,SC2153,SC2206 # Reaches a chart as aicr does.
 
 read_upstream() { # Sets $UPSTREAM to Helm's arguments for the chart in ./upstream.env.
-  local CHART REPO VERSION CHART_FLAGS='' name
+  local CHART REPO VERSION CHART_FLAGS='' name=''
   source ./upstream.env || return
   # With --repo, Helm would not use the login or the CA that `helm repo add` has stored.
-  name=$(stored_repositories | awk -v url="${REPO%/}" '$2 == url && !seen++ { print $1 }')
+  ! may_be_stored ||
+    name=$(stored_repositories | awk -v url="${REPO%/}" '$2 == url && !seen++ { print $1 }')
   [[ -z $name ]] || change helm repo update "$name" || return
   [[ -z $name ]] || CHART=$name/$CHART REPO=''
   [[ $CHART != oci://* || -n ${AICR_PRINT:-} ]] || probe_registry
   UPSTREAM=("$CHART" ${REPO:+--repo "$REPO"} --version "$VERSION" $CHART_FLAGS)
+}
+
+may_be_stored() { # Under aicr sync, a look at Helm's files spares a start of Helm.
+  local dirs=("${HELM_CONFIG_HOME:-}" {"${XDG_CONFIG_HOME:-}",~/{.config,Library/Preferences}}/helm)
+  local files=("${HELM_REPOSITORY_CONFIG:-}" "${dirs[@]/%//repositories.yaml}") url=${REPO%/}
+  [[ -n $REPO ]] && { [[ -z ${AICR_SYNC:-} ]] || grep -qsF "${url#*://}" "${files[@]}"; }
 }
 
 stored_repositories() { # Prints NAME URL for each of the user's own, with no login or last slash.

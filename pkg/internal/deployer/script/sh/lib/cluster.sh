@@ -1,12 +1,12 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # Sends every call to one cluster, and holds the rules of a dry run.
-dry_run=false kubeconfig_was_flag=false
+dry_run=false kubeconfig_was_flag=false capabilities=()
 installed=(--deployed --failed --pending --uninstalling)
 export KUBERC=off # A kuberc can make kubectl ask before it deletes, and exit 0 without an answer.
 
 env() { stoppable env "$@"; }
 helm() { env helm "$@" ${HELM_KUBECONTEXT:+--kube-context "$HELM_KUBECONTEXT"}; }
 kubectl() { env "${kubectl[@]}" "$@"; }
-is_helm_3() { [[ $(helm version --short) == v3.* ]]; }
+is_helm_3() { [[ v${AICR_HELM_MAJOR:-$(helm version --short)} =~ ^v+3 ]]; }
 # Helm 3 takes back a field that something else has changed; Helm 4 must be told to.
 force_conflicts() { is_helm_3 || echo --server-side=true --force-conflicts; }
 get() { kubectl get "${@:2}" --ignore-not-found -o "jsonpath=$1"; } # JSONPATH ARGUMENT...
@@ -47,6 +47,17 @@ read_dry_run_flag() { # Leaves DRY_RUN_FLAG empty for a real run.
     --dry-run\ * | --dry-run=client\ * | --dry-run=server\ * | --dry-run=true\ *) dry_run=true ;;
     *) reject "DRY_RUN_FLAG must start with --dry-run, --dry-run=client or --dry-run=server" ;;
   esac
+}
+
+read_capabilities() { # Sets $capabilities to the flags that describe the cluster to helm template.
+  local version apis
+  version=$(kubectl get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p') || return
+  # One API that is down must not hide the others.
+  apis=$({
+    kubectl api-versions || true
+    kubectl api-resources --no-headers | awk '{ print $(NF - 2) "/" $NF }' || true
+  } 2>/dev/null | paste -sd , -)
+  capabilities=(--kube-version "$version" --api-versions "$apis")
 }
 
 pasteable() { # COMMAND...: prints the command so that it reaches this cluster from another shell.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC1091,SC2015,SC2034,SC2046,SC2086,SC2154 # For the scripts in a step's folder.
-# Loading it picks the cluster, enters that folder and reads its upstream.env. deploy.sh passes its
-# options down in the AICR_ variables.
+# Loading it picks the cluster, enters that folder and reads its upstream.env. deploy.sh and aicr
+# sync pass their options, and what they have already looked up, in the AICR_ variables.
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh" || exit 4
 (($# == 0)) || reject "${0##*/} takes no arguments; deploy.sh has the options"
 load cluster chart objects data
@@ -14,6 +14,7 @@ make_work_dir || exit
 
 check_owner() { # BUNDLE NAMESPACE RELEASE: stops if the release exists without the bundle's label.
   local foreign selector="${AICR_ADOPT:+bundle.aicr/name,}bundle.aicr/name!=$1"
+  [[ -z ${AICR_SYNC:-}${AICR_RENDER:-} ]] || return 0
   foreign=$(find_release "$2" "$3" --selector "$selector")
   [[ -z $foreign ]] ||
     reject "release $3 in namespace $2 does not belong to bundle $1; it is left alone"
@@ -25,7 +26,7 @@ run() { # COMMAND...: under deploy.sh --dry-run, only prints it.
 }
 
 run_script() {
-  run env ${HELM_KUBECONTEXT:+"HELM_KUBECONTEXT=$HELM_KUBECONTEXT"} \
+  [[ -n ${AICR_RENDER:-} ]] || run env ${HELM_KUBECONTEXT:+"HELM_KUBECONTEXT=$HELM_KUBECONTEXT"} \
     ${DRY_RUN_FLAG:+DRY_RUN_FLAG=--dry-run} "$BASH" "$1"
 }
 
@@ -40,28 +41,48 @@ with_options() {
     [[ $word =~ ^bundle.aicr/name=([^,]+) ]] && bundle=${BASH_REMATCH[1]}
     previous=$word
     if [[ $word == --create-namespace ]]; then # Helm 4 would erase an existing namespace's labels.
-      found=$(kubectl get namespace "$namespace" --ignore-not-found -o name)
-      has "${found#*/} ${AICR_PRINTED:-}" "$namespace" && continue
+      found=${AICR_NAMESPACE_EXISTS:-$(kubectl get ns "$namespace" --ignore-not-found -o name)}
+      [[ ${found:-false} != false ]] || has "${AICR_PRINTED:-}" "$namespace" && continue
     fi
     [[ $word == --wait && -n ${COMPONENT_WAIT_ARGS+set} ]] || command+=("$word")
   done
+  if [[ -n ${AICR_RENDER:-} ]]; then
+    print_objects "${command[@]}"
+    return
+  fi
   check_owner "$bundle" "$namespace" "$release"
   keeping_data "$namespace/$release" run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG \
     ${HELM_DEBUG_FLAG:-} $(force_conflicts)
 }
 
+print_objects() { # helm upgrade...: Helm tries none whose kind is yet to come, or that is pending.
+  "$@" --dry-run=server 2>"$work/log" | sed '1,/^MANIFEST:$/d; /^NOTES:$/,$d' && return
+  grep -Eq 'no matches for kind|is in progress' "$work/log" || reject "$(<"$work/log")"
+  read_capabilities
+  template_for "$@" --no-hooks "${capabilities[@]}"
+}
+
+template_for() { # helm upgrade --install...: runs helm template in its place.
+  local word words=()
+  for word; do
+    [[ $word == --install ]] && words[${#words[@]} - 1]=template
+    has '--install --reset-values' "$word" || words+=("$word")
+  done
+  "${words[@]}"
+}
+
 apply_namespaces() { # FILE FIELD-MANAGER: overrides another step's label, but no stranger's.
   local apply=(kubectl apply --server-side --field-manager "$2" -f "$1") conflicts
+  [[ -z ${AICR_RENDER:-} ]] || return 0
   conflicts=$("${apply[@]}" --dry-run=server 2>&1 | grep -Eo 'conflicts? with "[^"]*' || true)
   [[ -z ${AICR_RELABEL:-} ]] && grep -qv "\"${2%/*}/" <<<"$conflicts" || apply+=(--force-conflicts)
   run "${apply[@]}" ${DRY_RUN_FLAG:+--dry-run=server}
 }
 
 apply_crds_of() { # helm template...: rendering picks the subcharts that the values enable.
-  local version apis files file flags=(--server-side --force-conflicts --field-manager helm)
-  version=$(kubectl get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p')
-  apis=$(kubectl api-versions | paste -sd , -)
-  "$@" --kube-version "$version" -a "$apis" --include-crds --output-dir "$work" >/dev/null
+  local files file flags=(--server-side --force-conflicts --field-manager helm)
+  read_capabilities
+  "$@" "${capabilities[@]}" --include-crds --output-dir "$work" >/dev/null
   cd "$work" || exit
   files=$(find . -name templates -prune -o -type f -path '*/crds/*' -print)
   [[ -n $files ]] || return 0

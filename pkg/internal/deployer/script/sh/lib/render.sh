@@ -1,16 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # Renders a chart ahead of its install, and searches the result.
-capabilities=()
-
-read_capabilities() { # Sets $capabilities to the flags that describe the cluster to helm template.
-  local version apis
-  version=$(kubectl get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p') || return
-  # One API that is down must not hide the others.
-  apis=$({
-    kubectl api-versions || true
-    kubectl api-resources --no-headers | awk '{ print $(NF - 2) "/" $NF }' || true
-  } 2>/dev/null | paste -sd , -)
-  capabilities=(--kube-version "$version" --api-versions "$apis")
-}
+# shellcheck shell=bash disable=SC2034,SC2154 # Searches what a chart renders.
 
 # for_each_document TEMPLATE FLAG...: runs a Helm template on each YAML document of stdin, with its
 # text as the dot and its content as $doc. Helm is the one YAML parser at hand.

@@ -158,8 +158,8 @@ with_secrets() { # COMMAND...
   for word; do
     [[ $word == --debug || $word == --debug=* ]] || words+=("$word")
   done
-  case $command in
-    template) masked "${words[@]}" ;; # The objects are what was asked for.
+  case $command${AICR_RENDER:+,render} in
+    template | *,render) masked "${words[@]}" ;; # The objects are what was asked for.
     diff) masked "${words[@]}" --output simple ;; # The old values are not known, to mask them.
     lint) masked to_stderr "${words[@]}" 2>&1 ;;
     upgrade)
