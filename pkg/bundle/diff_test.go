@@ -116,7 +116,7 @@ func flagValues() map[string]string {
 		"repo-path":                   "other/path",
 		"app-name":                    "other",
 		"flux-namespace":              "other",
-		"flux-sops-secret":            "other",
+		"flux-sops-secret":            "", // only a README and a fleet's entry points have it
 		"sveltos-namespace":           "other",
 		"cluster-selector":            "site=other",
 		"max-inline-bytes":            "2000000",

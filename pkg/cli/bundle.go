@@ -128,7 +128,8 @@ func (c *bundleCmd) checkInstall(ctx context.Context, b *bundle.Bundle) {
 	c.diagnostics = slices.DeleteFunc(c.diagnostics, func(built *diag.Diagnostic) bool {
 		return slices.ContainsFunc(checked.Findings, func(found *diag.Diagnostic) bool {
 			isRaised := built.Severity == diag.Warning && found.Severity == diag.Error
-			return isRaised && found.Pos.String() == built.Pos.String() && strings.HasSuffix(found.Message, built.Message)
+			isAtSamePlace := found.Pos.String() == built.Pos.String()
+			return isRaised && isAtSamePlace && strings.HasSuffix(found.Message, built.Message)
 		})
 	})
 	findings, _ := c.reportCheck(checked, "text") // the caller's gate sees the same errors

@@ -58,9 +58,11 @@ func standIn(n *yml.Node) *yml.Node {
 	switch typeOf(n) {
 	case "":
 	case "int", "float":
-		out.Kind, out.Text = yml.Number, "1"
+		out.Kind = yml.Number
+		out.Text = "1"
 	case "bool":
-		out.Kind, out.Text = yml.Bool, "true"
+		out.Kind = yml.Bool
+		out.Text = "true"
 	default:
 		out.Text = StandInText
 	}
