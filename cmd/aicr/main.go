@@ -25,6 +25,7 @@ func main() {
 		Stdout:  os.Stdout,
 		Stderr:  os.Stderr,
 		Getenv:  os.Getenv,
+		Environ: os.Environ,
 		Version: version,
 	}
 	os.Exit(cli.Run(context.Background(), process))

@@ -33,6 +33,25 @@ func (b *Bundle) WriteDir(dir string) (*Written, diag.List) {
 	return new(Written(written)), d
 }
 
+// AsWrittenTo returns the bundle as Open would after WriteDir: with the edited cluster-values.yaml
+// files of the folder, if there is one. It writes nothing.
+func (b *Bundle) AsWrittenTo(dir string) (*Bundle, diag.List) {
+	var d diag.List
+	if !textfile.IsFolder(dir) {
+		stored := fromFiles(dir, b.files, &d)
+		return stored, d
+	}
+	files, written, d := bundledir.Preview(dir, b.files)
+	if d.HasErrors() {
+		return nil, d
+	}
+	if written.Changed+written.Removed > 0 {
+		d.Infof(diag.At(dir), "this folder differs from what the inputs give now, and only its edits are used")
+	}
+	stored := fromFiles(dir, files, &d)
+	return stored, d
+}
+
 // WriteArchive writes the bundle as a .tar.gz file, whose bytes depend on the bundle alone.
 func (b *Bundle) WriteArchive(path string) diag.List {
 	return archive.Write(path, b.files)

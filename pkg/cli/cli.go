@@ -11,6 +11,7 @@ import (
 	"io"
 	"runtime/debug"
 	"strconv"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +26,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Getenv reads the environment. Nil is an empty one.
 	Getenv func(string) string
+	// Environ returns the whole environment, for the scripts of a Helm bundle. Nil is an empty one.
+	Environ func() []string
 	// Version is the program's version. The default comes from the build information.
 	Version string
 }
@@ -36,6 +39,9 @@ type app struct {
 	offline bool
 	debug   bool
 	logJSON bool
+
+	// logging keeps the lines of parallel work apart.
+	logging sync.Mutex
 
 	// locked is true if a lock pins the charts.
 	locked bool
@@ -64,6 +70,10 @@ func Run(ctx context.Context, process Process) int {
 	if a.Getenv == nil {
 		a.Getenv = func(string) string { return "" }
 	}
+	if a.Environ == nil {
+		a.Environ = func() []string { return []string{} }
+	}
+	a.interruption.say = a.logStep
 	a.Version = cmp.Or(a.Version, builtVersion())
 	return a.interruption.run(ctx, func(ctx context.Context) int {
 		a.execute(ctx)
@@ -138,11 +148,13 @@ func (a *app) rootCommand() *cobra.Command {
 		a.diffCommand(),
 		a.explainCommand(),
 		a.fleetCommand(),
+		a.historyCommand(),
 		a.initCommand(),
 		a.lockCommand(),
 		a.mirrorCommand(),
 		a.queryCommand(),
 		a.recipeCommand(),
+		a.rollbackCommand(),
 		a.schemaCommand(),
 		a.statusCommand(),
 		a.syncCommand(),

@@ -25,6 +25,11 @@ func choiceFlag(cmd *cobra.Command, value *string, name, short, usage string, ch
 	offerChoices(cmd, name, choices)
 }
 
+// positiveFlag adds a number that may be given once. Zero stands for its default.
+func positiveFlag(cmd *cobra.Command, value *int, name, usage string) {
+	cmd.Flags().Var(&singleInt{value: value, positive: true}, name, usage)
+}
+
 // formatFlag adds --format. The first of the formats is the default.
 func formatFlag(cmd *cobra.Command, value *string, formats ...string) {
 	*value = formats[0]

@@ -13,8 +13,8 @@ import (
 )
 
 func (a *app) fleetCommand() *cobra.Command {
-	return commandGroup("fleet", "Build and compare the bundles of many clusters",
-		a.fleetBuildCommand(), a.fleetDiffCommand())
+	return commandGroup("fleet", "Build, compare and sync the bundles of many clusters",
+		a.fleetBuildCommand(), a.fleetDiffCommand(), a.fleetListCommand(), a.fleetStatusCommand(), a.fleetSyncCommand())
 }
 
 // fleetFlags name a catalog, a folder and some of a fleet's clusters.
@@ -31,6 +31,10 @@ func (f *fleetFlags) addTo(cmd *cobra.Command) {
 	addSettingFlags(cmd, &f.layers)
 	addSettingFlags(cmd, &f.sources)
 	stringFlag(cmd, &f.dir, "output", "o", "the fleet's `folder`")
+	f.addSelectionTo(cmd)
+}
+
+func (f *fleetFlags) addSelectionTo(cmd *cobra.Command) {
 	stringFlag(cmd, &f.selector, "selector", "l", "label `selector` of the clusters, as in site=ams")
 	stringFlag(cmd, &f.shard, "shard", "", "take only part `I/N` of the clusters, as in 3/8")
 }

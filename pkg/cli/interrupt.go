@@ -18,9 +18,9 @@ const (
 	signalBase = 128
 
 	// How long an interrupted command may take to clean up. Rendering, and reading a pipe, do not
-	// notice an interrupt. A sync has its inventory to record and its Lease to release.
+	// notice an interrupt. A sync has Helm to stop, its inventory to record and its Lease to release.
 	cleanupTime     = 2 * time.Second
-	syncCleanupTime = 20 * time.Second
+	syncCleanupTime = 45 * time.Second
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -31,6 +31,10 @@ type interruption struct {
 	code atomic.Int32
 	// syncing is true once a command may hold a Lease.
 	syncing atomic.Bool
+	// undoes is true once a command may have changes to roll back, which take as long as they take.
+	undoes atomic.Bool
+	// say tells the user at once.
+	say func(message string)
 }
 
 func (i *interruption) happened() bool { return i.code.Load() != 0 }
@@ -56,11 +60,17 @@ func (i *interruption) run(ctx context.Context, command func(context.Context) in
 		i.code.Store(signalCode(received))
 		cancel(errInterrupted)
 	}
+	limit := time.After(i.timeToCleanUp())
+	if i.undoes.Load() {
+		i.say("Interrupted: undoing what this run has changed. " +
+			"A second interrupt ends it at once, and leaves the rest to `aicr rollback`.")
+		limit = nil
+	}
 	select {
 	case code := <-done:
 		return code
 	case <-signals:
-	case <-time.After(i.timeToCleanUp()):
+	case <-limit:
 	}
 	return int(i.code.Load())
 }

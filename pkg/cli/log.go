@@ -59,6 +59,8 @@ func (a *app) printDiagnostics() {
 
 // log writes to standard error.
 func (a *app) log(text string) {
+	a.logging.Lock()
+	defer a.logging.Unlock()
 	_, _ = io.WriteString(a.Stderr, text) // there is nowhere else to complain
 }
 
@@ -74,7 +76,7 @@ func (a *app) logStep(message string) {
 		a.logJSONLine(jsonDiagnostic{Level: "info", Message: message})
 		return
 	}
-	a.log(message + "\n")
+	a.log(printable(message) + "\n")
 }
 
 func (a *app) debugf(format string, args ...any) {

@@ -1,125 +1,64 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"strings"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/bundle"
-	"github.com/aicr/aicr/pkg/diag"
 )
 
 type syncCmd struct {
 	*app
-	cluster  clusterFlags
-	interval time.Duration
+	cluster clusterFlags
+	format  string
 }
 
 func (a *app) syncCommand() *cobra.Command {
 	c := &syncCmd{app: a}
 	cmd := &cobra.Command{
 		Use:   "sync BUNDLE",
-		Short: "Apply a bundle of rendered manifests to a cluster",
+		Short: "Make a cluster match a bundle, changing only what differs",
 		Example: `  aicr sync ./bundle --dry-run
+  aicr sync ./bundle --context prod --atomic
   aicr sync ./bundle --context prod --prune --watch 5m`,
 		Args: cobra.ExactArgs(1),
 		RunE: c.run,
 	}
-	c.cluster.addTo(cmd)
-	options := &c.cluster.options
-	flags := cmd.Flags()
-	flags.BoolVar(&options.DryRun, "dry-run", false, "print what would change, with Secrets masked")
-	flags.BoolVar(&options.Prune, "prune", false, "delete this bundle's objects that it no longer holds")
-	flags.BoolVar(&options.Adopt, "adopt", false, "take over objects that have no bundle label")
-	flags.BoolVar(&options.NoWait, "no-wait", false, "wait only for Namespaces, CRDs and hooks")
-	flags.DurationVar(&options.Timeout, "timeout", 0, "how long each step may take (default: the registry's, or 10m)")
-	flags.DurationVar(&c.interval, "watch", 0,
-		"read the bundle and sync again after each `interval`, until interrupted")
+	c.cluster.addTargetTo(cmd)
+	c.cluster.addSyncTo(cmd)
+	c.cluster.addParallelTo(cmd, "parallel")
+	addRegistryFlags(cmd, &c.cluster.access)
+	formatFlag(cmd, &c.format, "text", "json", "markdown")
 	return cmd
 }
 
 func (c *syncCmd) run(cmd *cobra.Command, args []string) error {
-	watches := cmd.Flags().Changed("watch")
-	if watches && c.interval < time.Second || c.cluster.options.Timeout < 0 {
-		return errors.New("--watch needs at least 1s, and --timeout cannot be negative")
+	if err := c.cluster.complete(c.app, cmd); err != nil {
+		return err
 	}
-	c.interruption.syncing.Store(!c.cluster.options.DryRun)
-	c.endsByInterrupt = watches
-	if watches {
-		return c.watch(cmd.Context(), args[0])
-	}
-	return c.syncOnce(cmd.Context(), args[0])
+	return c.cluster.repeat(cmd.Context(), c.app, func() error { return c.syncOnce(cmd, args[0]) })
 }
 
-// watch syncs until it is interrupted. A round that fails is reported, and the next one tries again.
-func (c *syncCmd) watch(ctx context.Context, path string) error {
-	for {
-		if err := c.syncOnce(ctx, path); err != nil && !errors.Is(err, errReported) {
-			return err
-		}
-		c.finish()
-		c.diagnostics = nil
-		c.verdict = ""
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(c.interval):
-		}
+func (c *syncCmd) syncOnce(cmd *cobra.Command, path string) error {
+	b, err := c.cluster.open(cmd.Context(), c.app, path)
+	if err != nil {
+		return err
 	}
+	report, d := b.Apply(cmd.Context(), c.cluster.options)
+	c.verdict = formatRun(report, c.format, c.cluster.options.Prune)
+	if report != nil && report.Run > 0 && c.format == "text" {
+		c.suggestNext(cmd, path, report, d.HasErrors())
+	}
+	return c.check(d)
 }
 
-func (c *syncCmd) syncOnce(ctx context.Context, path string) error {
-	objects, err := c.cluster.sync(ctx, c.app, path)
-	if c.cluster.options.DryRun {
-		c.reportRefusals(objects)
-	}
-	c.verdict = c.describe(objects)
-	return err
-}
-
-// reportRefusals makes a dry run fail where it has seen that the sync would.
-func (c *syncCmd) reportRefusals(objects []bundle.ObjectStatus) {
-	for _, o := range objects {
-		if o.Phase == "failed" || o.Phase == "foreign" {
-			c.diagnostics.Errorf(diag.Pos{}, "the sync would fail at %s: %s", nameOf(o), cmp.Or(o.Reason, o.LastError))
-		}
-	}
-}
-
-// describe lists the objects that are not simply in sync.
-func (c *syncCmd) describe(objects []bundle.ObjectStatus) string {
-	if len(objects) == 0 {
-		return ""
-	}
-	var text strings.Builder
-	for _, o := range objects {
-		if o.Phase == "in-sync" && o.LastError == "" && o.Reason == "" {
-			continue
-		}
-		text.WriteString(c.describePhase(o.Phase) + " " + nameOf(o))
-		if reason := cmp.Or(o.Reason, o.LastError); reason != "" {
-			text.WriteString(": " + reason)
-		}
-		text.WriteString("\n" + o.Diff)
-	}
-	return text.String() + countPhases(objects)
-}
-
-func (c *syncCmd) describePhase(phase string) string {
-	switch {
-	case phase == "missing":
-		return "would create"
-	case phase == "drifted":
-		return "would update"
-	case phase == "stale" && !c.cluster.options.Prune:
-		return "stale (--prune deletes it)"
-	case phase == "stale" && c.cluster.options.DryRun:
-		return "would prune"
-	default:
-		return phase
+// suggestNext follows a run that has changed something.
+func (c *syncCmd) suggestNext(cmd *cobra.Command, path string, report *bundle.Report, hasFailed bool) {
+	target := targetWords(cmd)
+	rollback := "aicr rollback --name " + shellWord(report.Bundle) + target
+	if !hasFailed {
+		c.summarize("Recorded as run %d, which `%s` undoes.", report.Run, rollback)
+		c.summarize("Next: aicr status %s%s", shellWord(path), target)
+	} else if !c.cluster.options.Atomic {
+		c.verdict += "Next: fix the cause and sync again, or undo this run with `" + rollback + "`.\n"
 	}
 }

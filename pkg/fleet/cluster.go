@@ -27,16 +27,9 @@ func (f *Fleet) cluster(m member) *cluster {
 func (c *cluster) compile(
 	ctx context.Context, catalog *recipe.Catalog, options Options, previous string,
 ) (*bundle.Bundle, diag.List) {
-	r, d := catalog.Resolve(c.query(options.ToolVersion))
+	r, d := c.recipe(catalog, options)
 	if r == nil {
 		return nil, d
-	}
-	r = c.vars.addTo(r, &d)
-	if r == nil {
-		return nil, d
-	}
-	if options.Sources.LockFile != "" {
-		d = d.Without(diag.UnpinnedRange)
 	}
 	bundleOptions := c.options(options.Sources)
 	bundleOptions.Previous = previous
@@ -47,6 +40,19 @@ func (c *cluster) compile(
 		more = more.Without(diag.UnreadVariable)
 	}
 	return b, append(d, more...)
+}
+
+// recipe returns the cluster's recipe with its variables, or nil.
+func (c *cluster) recipe(catalog *recipe.Catalog, options Options) (*recipe.Recipe, diag.List) {
+	r, d := catalog.Resolve(c.query(options.ToolVersion))
+	if r == nil {
+		return nil, d
+	}
+	r = c.vars.addTo(r, &d)
+	if options.Sources.LockFile != "" {
+		d = d.Without(diag.UnpinnedRange)
+	}
+	return r, d
 }
 
 func (c *cluster) query(toolVersion string) recipe.Query {

@@ -1,4 +1,4 @@
-// Package fleet builds the bundles of many clusters from one file and one catalog.
+// Package fleet builds the bundles of many clusters from one file and one catalog, and syncs them.
 package fleet
 
 import (

@@ -19,6 +19,9 @@ type Cluster struct {
 	// Check holds only the settings that Options lacks.
 	Check        CheckOptions
 	MachinePools []MachinePool
+	// Context and Wave say where and when the cluster is synced. Neither reaches its bundle.
+	Context string
+	Wave    int
 	// Files holds the place that names each file, by its path.
 	Files map[string]diag.Pos
 }
@@ -37,6 +40,8 @@ func (f *Fleet) Cluster(entry *yml.Node) *Cluster {
 	}
 	c.readCriteria(entry)
 	decodeChecked(merged.Get("machinePools"), &c.MachinePools)
+	c.Context = merged.Get("context").Str()
+	decodeChecked(merged.Get("wave"), &c.Wave)
 	c.Options.Origins = c.Origins
 	return c
 }

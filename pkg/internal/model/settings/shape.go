@@ -70,6 +70,7 @@ func fleetShape(texts Texts) reflect.Type {
 		property("criteria", reflect.TypeFor[spec.Criteria](), "The cluster's criteria."),
 		property("machinePools", reflect.TypeFor[[]MachinePool](),
 			"For Omni: the machines, which become machine classes and boot labels."),
+		property("wave", reflect.TypeFor[int](), "aicr fleet sync takes the lowest wave first. The default is 0."),
 	}
 	shared = append(shared, varProperties(
 		"Variables, over those of varFiles. Maps merge over those of the defaults, and a null removes a key.",
@@ -79,7 +80,9 @@ func fleetShape(texts Texts) reflect.Type {
 		shared = append(shared, property(s.key, s.typeInFile(), texts.inFleet(s.Setting)))
 	}
 	name := required(property("name", reflect.TypeFor[string](), "Names the cluster's folder and its bundle."))
-	clusters := reflect.SliceOf(object(append(shared, name)...))
+	kubeContext := property("context", reflect.TypeFor[string](),
+		"The kubeconfig context by which aicr fleet status and aicr fleet sync reach the cluster.")
+	clusters := reflect.SliceOf(object(append(shared, name, kubeContext)...))
 	fleet := object(
 		property("defaults", object(shared...), "What each cluster's settings are laid over."),
 		required(property("clusters", clusters, "The clusters.")),

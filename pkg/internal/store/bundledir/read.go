@@ -30,17 +30,24 @@ func ReadDir(dir string) (fileset.Set, diag.List) {
 	if err != nil {
 		return nil, f.report(err)
 	}
-	// A write takes checksums.txt away first and puts it back last.
-	if found.isDir(stagingDir) && !found.has(fileset.ChecksumsFile) {
-		d.Errorf(diag.At(dir), "a write to this folder was interrupted").WithClass(diag.Checksum).
-			WithHint("run aicr bundle again, and leave %s in place until then", stagingDir)
-		return nil, d
+	if refusal := f.refuseInterrupted(found); refusal.HasErrors() {
+		return nil, refusal
 	}
 	files, err := f.readBundle(found, &d)
 	if err != nil {
 		return nil, f.report(err)
 	}
 	return files, d
+}
+
+// refuseInterrupted goes by checksums.txt, which a write takes away first and puts back last.
+func (f folder) refuseInterrupted(found listing) diag.List {
+	var d diag.List
+	if found.isDir(stagingDir) && !found.has(fileset.ChecksumsFile) {
+		d.Errorf(diag.At(f.dir), "a write to this folder was interrupted").WithClass(diag.Checksum).
+			WithHint("run aicr bundle again, and leave %s in place until then", stagingDir)
+	}
+	return d
 }
 
 // readBundle starts from a listing of the top level.
