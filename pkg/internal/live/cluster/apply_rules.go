@@ -19,6 +19,9 @@ type assessment struct {
 // assess compares an object of the bundle with the live one, which is nil if there is none.
 // appliedHash is the inventory's hash of the manifest that was last dealt with.
 func assess(o desired, live *unstructured.Unstructured, appliedHash string, us owner) assessment {
+	if idle, reason := isIdleUpgradeHook(o, live, appliedHash); idle {
+		return assessment{phase: InSync, reason: reason}
+	}
 	applied := appliedHash == o.hash
 	if live == nil {
 		if !applied || o.mustPersist() || o.isImplied() {
@@ -120,8 +123,7 @@ func mustClearHash(o desired, entry Entry) bool { return entry.Hash != "" && !o.
 
 // canResumeHook reports whether a live hook was started from this manifest, and has succeeded or still may.
 func canResumeHook(o desired, live *unstructured.Unstructured) bool {
-	_, failure := hookOutcome(live)
-	return failure == nil && !isTerminating(live) && live.GetAnnotations()[hashAnnotation] == o.hash
+	return !hasFailed(live) && !isTerminating(live) && live.GetAnnotations()[hashAnnotation] == o.hash
 }
 
 // isPending reports whether an object was applied, by this run or an earlier one, and is not known to be ready.
@@ -129,6 +131,9 @@ func (seen observation) isPending() bool { return seen.Phase != InSync || seen.u
 
 // hashAfterApply returns the inventory's hash of an object that was applied or found in sync.
 func hashAfterApply(o desired, seen observation) string {
+	if o.isUpgradeHook() && !seen.isPending() {
+		return seen.Hash // it has not run, so what it last ran for stands
+	}
 	isChecked := o.isHookRun() || (seen.awaited && !o.hasTTL())
 	if isChecked && seen.isPending() {
 		return "" // it counts as done only once the wait for it has succeeded

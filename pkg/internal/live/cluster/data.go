@@ -69,7 +69,7 @@ func (f *dataFinder) getOwner(ctx context.Context, id kube.ID) (*unstructured.Un
 	if live, known := f.owners[id]; known {
 		return live, nil
 	}
-	live, err := f.get(ctx, id)
+	live, err := f.conn.Get(ctx, id)
 	if err == nil {
 		f.owners[id] = live
 	}

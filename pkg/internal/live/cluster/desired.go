@@ -18,13 +18,25 @@ type desired struct {
 	kube.Object
 	release *release
 	id      kube.ID
-	// hash tells one version of the manifest from another.
+	// hash tells one version of the manifest from another. An upgrade hook's stands for its whole release.
 	hash string
 }
 
 func newDesired(r *release, o kube.Object) desired {
-	sum := sha256.Sum256(o.Node.AppendJSON(nil))
-	return desired{Object: o, release: r, id: o.ID(), hash: hex.EncodeToString(sum[:hashBytes])}
+	d := desired{Object: o, release: r, id: o.ID(), hash: hashOf(o)}
+	if d.isUpgradeHook() {
+		d.hash = hashOf(append(r.content(), o)...)
+	}
+	return d
+}
+
+func hashOf(objects ...kube.Object) string {
+	var text []byte
+	for _, o := range objects {
+		text = o.Node.AppendJSON(text)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:hashBytes])
 }
 
 func (o desired) isJob() bool { return o.id.Group == "batch" && o.id.Kind == "Job" }
@@ -34,6 +46,9 @@ func (o desired) isJob() bool { return o.id.Group == "batch" && o.id.Kind == "Jo
 func (o desired) isHookRun() bool {
 	return o.Annotation(steps.HookAnnotation) != "" && (o.isJob() || isCore(o.id, "Pod"))
 }
+
+// isUpgradeHook reports whether the object is a hook Job or Pod that Helm would not run in an install.
+func (o desired) isUpgradeHook() bool { return o.isHookRun() && steps.IsUpgradeOnly(o.Object) }
 
 // hasTTL reports whether the object is a Job that is meant to vanish once it has run.
 func (o desired) hasTTL() bool {

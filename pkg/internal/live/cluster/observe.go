@@ -15,6 +15,11 @@ func (s *session) preview(ctx context.Context, o desired, crdsToApply []desired)
 	if err == nil && actionFor(o, seen) == create {
 		err = s.checkCreation(ctx, o)
 	}
+	if seen.live != nil {
+		report := s.health.LookAt(ctx, []*unstructured.Unstructured{seen.live})[0]
+		seen.Health = string(report.State)
+		seen.HealthMessage = report.Message
+	}
 	return previewOf(seen, err, isDefinedBy(o, crdsToApply))
 }
 
@@ -22,7 +27,7 @@ func (s *session) preview(ctx context.Context, o desired, crdsToApply []desired)
 func (s *session) observe(ctx context.Context, o desired) (observation, error) {
 	entry := s.inventory.track(o)
 	seen := observation{Object: Object{Entry: *entry}}
-	live, err := s.get(ctx, o.id)
+	live, err := s.conn.Get(ctx, o.id)
 	if err != nil {
 		return seen, err
 	}

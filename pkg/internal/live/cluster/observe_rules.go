@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 func (o *Object) addReason(reason string) {
@@ -18,7 +20,7 @@ func (o *Object) addReason(reason string) {
 // first apply its CRD, so that the server has judged it by the wrong schema.
 func previewOf(seen observation, err error, crdChanges bool) Object {
 	switch {
-	case crdChanges && seen.Phase != "" && (isInvalid(err) || isUnknownAPI(err)):
+	case crdChanges && seen.Phase != "" && (isInvalid(err) || conn.IsUnknownAPI(err)):
 		if seen.live != nil {
 			seen.Phase = Drifted
 			seen.Reason = "it cannot be compared until its CRD is updated"

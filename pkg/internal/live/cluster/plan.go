@@ -27,6 +27,7 @@ type release struct {
 	timeout time.Duration
 	retries int
 	files   []manifestFile
+	gates   []plan.Gate
 }
 
 // manifestFile is objects that are applied together.
@@ -56,6 +57,7 @@ func releaseOf(r plan.Release) *release {
 		wait:    r.Wait,
 		timeout: time.Duration(r.Timeout),
 		retries: r.Retries,
+		gates:   r.WaitFor,
 	}
 	for _, planned := range rendered.Steps {
 		out.files = append(out.files, manifestFile{

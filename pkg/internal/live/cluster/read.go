@@ -21,44 +21,10 @@ func crdKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}
 }
 
-// get returns an object as the cluster has it, or nil if it or its kind is absent. An API that is down
-// is an error.
-func (s *session) get(ctx context.Context, id kube.ID) (*unstructured.Unstructured, error) {
-	live, err := s.getVersion(ctx, id)
-	if !isUnknownAPI(err) {
-		return live, client.IgnoreNotFound(err)
-	}
-	// The client leaves out the APIs that are down, and remembers versions that a step has since removed.
-	_, served, err := s.discovery.ServerGroupsAndResources()
-	version, err := servedVersion(groupKind(id), served, err)
-	if version == "" {
-		return nil, err
-	}
-	live, err = s.getVersion(ctx, id, version)
-	return live, client.IgnoreNotFound(err)
-}
-
-// getVersion reads an object in the given version, or else in the one that the client prefers.
-func (s *session) getVersion(ctx context.Context, id kube.ID, version ...string) (*unstructured.Unstructured, error) {
-	mapping, err := s.client.RESTMapper().RESTMapping(groupKind(id), version...)
-	if err != nil {
-		return nil, err
-	}
-	if id.Namespace == "" && mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-		return nil, nil // a cluster-wide object may name such an owner, to no effect
-	}
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(mapping.GroupVersionKind)
-	if err := s.client.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, live); err != nil {
-		return nil, err
-	}
-	return live, nil
-}
-
-// getStale is get for an object that is forgotten if it is absent. A CRD keeps its resources even
+// getStale is Get for an object that is forgotten if it is absent. A CRD keeps its resources even
 // while it serves no version of them.
 func (s *session) getStale(ctx context.Context, id kube.ID) (*unstructured.Unstructured, error) {
-	live, err := s.get(ctx, id)
+	live, err := s.conn.Get(ctx, id)
 	if live != nil || err != nil {
 		return live, err
 	}
@@ -82,7 +48,7 @@ func (s *session) checkUndefined(ctx context.Context, kind schema.GroupKind) err
 		if _, group, _ := strings.Cut(listed.GetName(), "."); group != kind.Group {
 			continue
 		}
-		crd, err := s.get(ctx, kube.ID{Group: crdKind().Group, Kind: crdKind().Kind, Name: listed.GetName()})
+		crd, err := s.conn.Get(ctx, kube.ID{Group: crdKind().Group, Kind: crdKind().Kind, Name: listed.GetName()})
 		if err != nil {
 			return err
 		}
@@ -107,4 +73,10 @@ func (s *session) listMetadata(
 		objects = append(objects, &list.Items[i])
 	}
 	return objects, nil
+}
+
+// stringAt returns a field of a live object, or "" if it has no such text.
+func stringAt(live *unstructured.Unstructured, path ...string) string {
+	text, _, _ := unstructured.NestedString(live.Object, path...)
+	return text
 }

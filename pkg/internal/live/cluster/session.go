@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/fluxcd/cli-utils/pkg/kstatus/polling"
-	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/clusterreader"
-	"github.com/fluxcd/cli-utils/pkg/kstatus/polling/engine"
 	"github.com/fluxcd/pkg/ssa"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
+	"github.com/aicr/aicr/pkg/internal/live/health"
 )
 
 // session is one run against one cluster.
@@ -26,7 +23,7 @@ type session struct {
 
 	conn      *conn.Conn
 	client    client.Client
-	discovery *discovery.DiscoveryClient
+	health    *health.Checker
 	manager   *ssa.ResourceManager
 	inventory *inventory
 
@@ -67,24 +64,18 @@ func newSession(ctx context.Context, b bundle, options Options, d *diag.List) *s
 	return s
 }
 
-func (s *session) connect(ctx context.Context) (err error) {
-	c := s.conn.Client
-	s.discovery, err = discovery.NewDiscoveryClientForConfig(s.conn.Config)
-	if err != nil {
-		return err
-	}
-	poller := polling.NewStatusPoller(c, c.RESTMapper(), polling.Options{
-		ClusterReaderFactory: engine.ClusterReaderFactoryFunc(clusterreader.NewDirectClusterReader),
-	})
-	s.client = c
-	s.manager = ssa.NewResourceManager(c, poller, ssa.Owner{Field: s.us.fieldManager(), Group: "bundle.aicr"})
+func (s *session) connect(ctx context.Context) error {
+	s.client = s.conn.Client
+	s.health = health.New(s.conn)
+	// The manager needs a poller only for its own waits.
+	s.manager = ssa.NewResourceManager(s.client, nil, ssa.Owner{Field: s.us.fieldManager(), Group: "bundle.aicr"})
 	s.Progress("Bundle " + s.bundle.name + ", server " + s.conn.Config.Host)
 	return s.loadInventory(ctx)
 }
 
 // fail reports an error, in the class that gives it its exit code.
 func (s *session) fail(pos diag.Pos, what string, err error) *diag.Diagnostic {
-	return conn.Fail(s.d, pos, what, err)
+	return health.Fail(s.d, pos, what, err)
 }
 
 // reportStop reports an error and returns true if the run was stopped.

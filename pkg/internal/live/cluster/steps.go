@@ -82,3 +82,12 @@ func objectsOf(steps []step) []desired {
 	}
 	return objects
 }
+
+// byRelease returns the steps of each release, in order.
+func byRelease(steps []step) map[*release][]step {
+	grouped := map[*release][]step{}
+	for _, s := range steps {
+		grouped[s.release] = append(grouped[s.release], s)
+	}
+	return grouped
+}

@@ -11,6 +11,7 @@ import (
 
 // status observes every object of the bundle, and what has left it.
 func (s *session) status(ctx context.Context) {
+	s.inventory.trackAll(s.steps)
 	var crdsToApply []desired
 	for _, o := range objectsOf(s.steps) {
 		found := s.preview(ctx, o, crdsToApply)
@@ -43,24 +44,36 @@ func (s *session) applyAndPrune(ctx context.Context) error {
 		return err
 	}
 	// The record comes first, so that a run which is killed leaves nothing unaccounted for.
-	for _, o := range objectsOf(s.steps) {
-		s.inventory.track(o)
-	}
+	s.inventory.trackAll(s.steps)
 	if err := s.saveInventory(ctx); err != nil {
 		return err
 	}
-	for _, step := range s.steps {
-		s.runStep(ctx, step)
-		if err := s.saveInventory(ctx); err != nil {
+	grouped := byRelease(s.steps)
+	for _, r := range s.bundle.releases {
+		if err := s.runRelease(ctx, r, grouped[r]); err != nil || s.mustEnd(ctx) {
 			return err
-		}
-		if s.d.HasErrors() || conn.IsStopped(ctx) {
-			return nil
 		}
 	}
 	s.prune(ctx)
 	return s.saveInventory(ctx)
 }
+
+// runRelease applies the steps of a release, and waits for its gates. Its error is the inventory's.
+func (s *session) runRelease(ctx context.Context, r *release, steps []step) error {
+	for i, step := range steps {
+		s.runStep(ctx, step)
+		if i == len(steps)-1 && !s.mustEnd(ctx) {
+			s.inventory.endInstall(steps)
+		}
+		if err := s.saveInventory(ctx); err != nil || s.mustEnd(ctx) {
+			return err
+		}
+	}
+	s.awaitGates(ctx, r)
+	return nil
+}
+
+func (s *session) mustEnd(ctx context.Context) bool { return s.d.HasErrors() || conn.IsStopped(ctx) }
 
 // runStep applies one step, and waits for it.
 func (s *session) runStep(ctx context.Context, step step) {

@@ -1,96 +1,62 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/fluxcd/cli-utils/pkg/object"
-	"github.com/fluxcd/pkg/ssa"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
+	"github.com/aicr/aicr/pkg/internal/live/health"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 const pollInterval = 300 * time.Millisecond
 
-// await waits until hooks have succeeded and all else is healthy.
+// await waits until hooks have succeeded and all else is healthy, and records which are.
 func (s *session) await(ctx context.Context, step step, objects []desired) {
+	byID := map[kube.ID]desired{}
+	var ids []kube.ID
 	for _, o := range objects {
-		if !o.isHookRun() {
-			continue
-		}
-		err := s.awaitHook(ctx, o)
-		if err != nil && conn.IsStopped(ctx) {
-			return
-		}
-		if err != nil {
-			s.inventory.byID[o.id].LastError = err.Error()
-			s.fail(o.Node.Pos, "the hook "+o.id.String()+" did not succeed", err).
-				WithHint("see its logs; the next sync runs it again, unless it is still running")
-			return
-		}
-		s.inventory.confirm(o)
+		byID[o.id] = o
+		ids = append(ids, o.id)
 	}
-	s.awaitHealthy(ctx, step, objects)
-}
-
-func (s *session) awaitHook(ctx context.Context, o desired) error {
-	var failure error
-	err := conn.Poll(ctx, pollInterval, func() (over bool) {
-		live, err := s.get(ctx, o.id)
-		if err != nil {
-			failure = err
-			return true
-		}
-		over, failure = hookProgress(o, live)
-		return over
-	})
-	if err != nil {
-		return fmt.Errorf("it is still running: %w", err)
-	}
-	return failure
-}
-
-// awaitHealthy waits until kstatus finds the objects current, but for those that may vanish.
-func (s *session) awaitHealthy(ctx context.Context, step step, objects []desired) {
-	var set object.ObjMetadataSet
-	for _, o := range objects {
-		if !o.isHookRun() && !o.hasTTL() {
-			id := s.servedID(o.id)
-			set = append(set, object.ObjMetadata{GroupKind: groupKind(id), Namespace: id.Namespace, Name: id.Name})
-		}
-	}
-	deadline, _ := ctx.Deadline()
-	options := ssa.WaitOptions{Interval: pollInterval, Timeout: time.Until(deadline), FailFast: true}
-	err := s.manager.WaitForSetWithContext(ctx, set, options)
-	for _, o := range objects {
-		switch readinessAfter(err, s.servedID(o.id)) {
-		case seenReady:
-			s.inventory.confirm(o)
-		case seenUnready:
-			s.inventory.byID[o.id].LastError = notReady
-		}
-	}
-	if err == nil || conn.IsStopped(ctx) {
+	err := s.health.AwaitEach(ctx, ids, s.Progress, func(id kube.ID) { s.inventory.confirm(byID[id]) })
+	trouble, isTrouble := errors.AsType[*health.Trouble](err)
+	if !isTrouble || conn.IsStopped(ctx) {
 		return
 	}
-	e := s.fail(step.release.pos, step.file.path+" did not become ready", err).WithHint("fix the cause and sync again")
-	if time.Until(deadline) < pollInterval {
-		e.Class = diag.Timeout
+	for _, report := range unreadyIn(trouble) {
+		recordUnready(s.inventory.byID[report.ID], byID[report.ID], report)
 	}
+	if o := byID[trouble.ID]; o.isHookRun() {
+		s.fail(o.Node.Pos, "a hook did not succeed", err).
+			WithHint("the next sync runs it again, unless it is still running")
+		return
+	}
+	s.fail(step.release.pos, step.file.path+" did not become ready", err).WithHint("fix the cause and sync again")
 }
 
-// servedID drops the namespace that a cluster-wide object of an unknown kind was given offline.
-func (s *session) servedID(id kube.ID) kube.ID {
-	mapping, err := s.client.RESTMapper().RESTMapping(groupKind(id))
-	if err == nil && mapping.Scope.Name() == meta.RESTScopeNameRoot {
-		id.Namespace = ""
+// awaitGates waits for what the dependants of a release need, beyond its objects.
+func (s *session) awaitGates(ctx context.Context, r *release) {
+	if s.NoWait {
+		return
 	}
-	return id
+	for _, gate := range r.gates {
+		err := s.health.AwaitGates(ctx, []plan.Gate{gate}, cmp.Or(s.Timeout, r.timeout), s.Progress)
+		if err == nil {
+			continue
+		}
+		if !conn.IsStopped(ctx) {
+			s.fail(cmp.Or(gate.Pos, r.pos), "a gate of "+r.name+" did not open", err).
+				WithHint("fix the cause and sync again; --no-wait skips gates")
+		}
+		return
+	}
 }
 
 // awaitGone waits until an object that was deleted has lost its finalizers.
@@ -98,7 +64,7 @@ func (s *session) awaitGone(ctx context.Context, id kube.ID, deleted *unstructur
 	var live *unstructured.Unstructured
 	var getErr error
 	err := conn.Poll(ctx, pollInterval, func() bool {
-		live, getErr = s.get(context.WithoutCancel(ctx), id) // one that is gone has not timed out
+		live, getErr = s.conn.Get(context.WithoutCancel(ctx), id) // one that is gone has not timed out
 		return getErr != nil || isGone(deleted, live)
 	})
 	if err != nil {

@@ -1,13 +1,14 @@
 package cluster
 
 import (
+	"context"
 	"errors"
-	"strings"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/live/health"
 )
 
 // notReady is the last error of an object that the next run must wait for again.
@@ -25,67 +26,42 @@ func (s step) mustAwait(o desired, seen observation, noWait bool) bool {
 	return true
 }
 
-// hookProgress reports whether the wait for a hook is over, and how. live is nil if the hook is gone.
-func hookProgress(o desired, live *unstructured.Unstructured) (over bool, failure error) {
-	switch {
-	case live != nil:
-		return hookOutcome(live)
-	case o.hasTTL():
-		return true, nil
-	default:
-		return true, errors.New("it was deleted before it had finished")
+// unreadyIn returns the objects that a wait found wanting. One that met a failure leaves the rest open.
+func unreadyIn(trouble *health.Trouble) []health.Report {
+	unready := []health.Report{trouble.Report}
+	for _, other := range trouble.Others {
+		if other.State == health.Failed || errors.Is(trouble, context.DeadlineExceeded) {
+			unready = append(unready, other)
+		}
+	}
+	return unready
+}
+
+// recordUnready makes the next run wait for an object again, or run it again.
+func recordUnready(entry *Entry, o desired, report health.Report) {
+	entry.LastError = notReady
+	if o.isHookRun() {
+		entry.LastError = report.Message
+	}
+	if o.hasTTL() && report.State == health.Failed {
+		entry.Hash = "" // or it would pass for done once it has vanished
 	}
 }
 
-// hookOutcome reports whether a Job or a Pod has ended, and how. A Pod says so in its phase, and a
-// Job in its conditions.
-func hookOutcome(live *unstructured.Unstructured) (over bool, failure error) {
+// hasFailed reports whether a Job or a Pod has ended badly. A Pod says so in its phase, and a Job in
+// its conditions.
+func hasFailed(live *unstructured.Unstructured) bool {
 	status := yml.From(live.Object["status"])
-	state := status.Get("phase").Str()
-	message := status.Get("message").Str()
 	for _, condition := range status.Get("conditions").List() {
-		conditionType := condition.Get("type").Str()
-		isFinal := conditionType == "Complete" || conditionType == "Failed"
-		if isFinal && condition.Get("status").Str() == "True" {
-			state = conditionType
-			message = condition.Get("message").Str()
+		isFailure := slices.Contains([]string{"Failed", "FailureTarget"}, condition.Get("type").Str())
+		if isFailure && condition.Get("status").Str() == "True" {
+			return true
 		}
 	}
-	if state == "Failed" {
-		return true, errors.New("it failed: " + message)
-	}
-	return state == "Complete" || state == "Succeeded", nil
+	return status.Get("phase").Str() == "Failed"
 }
 
 // isGone reports whether a deleted object has lost its finalizers. live is what now has its name, or nil.
 func isGone(deleted, live *unstructured.Unstructured) bool {
 	return live == nil || live.GetUID() != deleted.GetUID()
 }
-
-// readiness is what a health check has found out about one of its objects.
-type readiness string
-
-const (
-	seenReady   readiness = "ready"
-	seenUnready readiness = "not ready"
-	notSeen     readiness = "unknown"
-)
-
-// readinessAfter reads the result of a health check. Only one that timed out names all the objects
-// that were not ready; one that was stopped, or met a failed object, leaves the others open.
-func readinessAfter(err error, id kube.ID) readiness {
-	switch {
-	case err == nil:
-		return seenReady
-	case blames(err, id):
-		return seenUnready
-	case strings.HasPrefix(err.Error(), "timeout waiting for") && !strings.Contains(err.Error(), "can't determine"):
-		return seenReady
-	default:
-		return notSeen
-	}
-}
-
-// blames reports whether the error of a failed health check names an object. The library has no
-// other way of saying which were not ready.
-func blames(err error, id kube.ID) bool { return strings.Contains(err.Error(), id.String()+" ") }

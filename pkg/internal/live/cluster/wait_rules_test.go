@@ -1,11 +1,9 @@
 package cluster
 
 import (
-	"context"
-	"errors"
 	"testing"
 
-	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/live/health"
 )
 
 func TestWhatAStepWaitsFor(t *testing.T) {
@@ -34,36 +32,18 @@ func TestWhatAStepWaitsFor(t *testing.T) {
 	}
 }
 
-func TestHookProgress(t *testing.T) {
+func TestWhichHooksHaveFailed(t *testing.T) {
 	condition := func(fields string) string { return "{status: {conditions: [{" + fields + "}]}}" }
-	for name, test := range map[string]struct {
-		manifest, live string
-		over           bool
-		failure        string
-	}{
-		"no status":      {manifest: hookJob, live: ours},
-		"running Pod":    {manifest: hookPod, live: `{status: {phase: Running}}`},
-		"succeeded Pod":  {manifest: hookPod, live: `{status: {phase: Succeeded}}`, over: true},
-		"complete Job":   {manifest: hookJob, live: condition(`type: Complete, status: "True"`), over: true},
-		"not yet failed": {manifest: hookJob, live: condition(`type: Failed, status: "False"`)},
-		"suspended Job":  {manifest: hookJob, live: condition(`type: Suspended, status: "True"`)},
-		"gone by TTL":    {manifest: ttlJob, live: absent, over: true},
-		"deleted": {
-			manifest: hookJob, live: absent,
-			over: true, failure: "it was deleted before it had finished",
-		},
-		"failed Pod": {
-			manifest: hookPod, live: `{status: {phase: Failed, message: evicted}}`,
-			over: true, failure: "it failed: evicted",
-		},
-		"failed Job": {
-			manifest: hookJob, live: condition(`type: Failed, status: "True", message: too many tries`),
-			over: true, failure: "it failed: too many tries",
-		},
+	for live, want := range map[string]bool{
+		ours:                         false,
+		`{status: {phase: Running}}`: false,
+		`{status: {phase: Failed}}`:  true,
+		condition(`type: Complete, status: "True"`):      false,
+		condition(`type: Failed, status: "False"`):       false,
+		condition(`type: Failed, status: "True"`):        true,
+		condition(`type: FailureTarget, status: "True"`): true,
 	} {
-		over, failure := hookProgress(desiredIn(t, "", test.manifest), liveObject(t, test.live))
-		wantEqual(t, name+": over", over, test.over)
-		wantEqual(t, name+": failure", errorText(failure), test.failure)
+		wantEqual(t, live, hasFailed(liveObject(t, live)), want)
 	}
 }
 
@@ -74,26 +54,18 @@ func TestASuccessorCountsAsGone(t *testing.T) {
 	}
 }
 
-func TestAFailedHealthCheckBlamesWholeNames(t *testing.T) {
-	err := errors.New("timeout waiting for: [Deployment/web/app-db status: 'InProgress']")
-	for name, want := range map[string]bool{"app-db": true, "app": false} {
-		id := kube.ID{Group: "apps", Kind: "Deployment", Namespace: "web", Name: name}
-		wantEqual(t, name, blames(err, id), want)
-	}
+func TestAFailureLeavesWhatIsStillStartingOpen(t *testing.T) {
+	failed := func(name string) health.Report { return health.Report{ID: widgetID(name), State: health.Failed} }
+	starting := health.Report{ID: widgetID("b"), State: health.Progressing}
+	trouble := &health.Trouble{Report: failed("a"), Others: []health.Report{starting, failed("c")}}
+	wantEqual(t, "unready", unreadyIn(trouble), []health.Report{failed("a"), failed("c")})
 }
 
-func TestWhatAHealthCheckSaysOfAnObject(t *testing.T) {
-	for name, test := range map[string]struct {
-		err  error
-		want readiness
-	}{
-		"it passed":          {want: seenReady},
-		"it timed out":       {errors.New("timeout waiting for: [Widget/web/a status: 'InProgress']"), seenUnready},
-		"another timed out":  {errors.New("timeout waiting for: [Widget/web/b status: 'InProgress']"), seenReady},
-		"it was not reached": {errors.New("timeout waiting for: [can't determine status for Widget/web/a]"), notSeen},
-		"another failed":     {errors.New("failed early: [Widget/web/b status: 'Failed']"), notSeen},
-		"an interrupt":       {context.Canceled, notSeen},
-	} {
-		wantEqual(t, name, readinessAfter(test.err, widgetID("a")), test.want)
+func TestAFailedJobRunsAgainOnceItsTTLHasRemovedIt(t *testing.T) {
+	for state, want := range map[health.State]string{health.Failed: Missing, health.Progressing: InSync} {
+		o := desiredIn(t, "", ttlJob)
+		entry := &Entry{Hash: o.hash}
+		recordUnready(entry, o, health.Report{State: state})
+		wantEqual(t, string(state), assess(o, nil, entry.Hash, owner{bundle: "lab"}).phase, want)
 	}
 }

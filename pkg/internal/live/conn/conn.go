@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/client-go/discovery"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // a kubeconfig's auth-provider, as in kubectl and Helm
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -25,6 +26,8 @@ type Conn struct {
 	Target
 	Config *rest.Config
 	Client client.Client
+
+	discovery *discovery.DiscoveryClient
 }
 
 // Open reads the kubeconfig. It does not yet ask the server anything.
@@ -46,5 +49,9 @@ func Open(target Target) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{Target: target, Config: config, Client: c}, nil
+	served, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Conn{Target: target, Config: config, Client: c, discovery: served}, nil
 }

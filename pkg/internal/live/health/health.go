@@ -1,14 +1,28 @@
 // Package health says whether objects in a cluster are ready, waits until they are, and explains why not.
+//
+// The verdicts are plain functions, in the files named *_rules.go. The methods of inspector fetch what
+// those need, and only for an object that is not ready.
 package health
 
 import (
 	"context"
-	"errors"
+	"strings"
+	"sync"
 	"time"
+	"unicode"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+const (
+	maxRequestsAtOnce = 8
+	// maxLineLength bounds a message, an event or a line of a log, in characters.
+	maxLineLength = 600
 )
 
 // State says how an object is doing.
@@ -23,6 +37,8 @@ const (
 	// Failed cannot recover by itself.
 	Failed State = "failed"
 	Absent State = "absent"
+	// Unknown could not be read.
+	Unknown State = "unknown"
 )
 
 // IsReady reports whether there is nothing left to wait for.
@@ -32,47 +48,59 @@ func (s State) IsReady() bool { return s == Healthy || s == Settled }
 type Report struct {
 	ID    kube.ID
 	State State
-	// Message says why it is not Healthy.
+	// Message says why it is not Healthy. It is one line, with credentials masked.
 	Message string
 }
 
 func (r Report) String() string { return r.ID.String() + ": " + r.Message }
 
-// Trouble is an object that has failed, or was not ready in time.
-type Trouble struct {
-	Report
-	Events, Logs []string
-}
-
-// Error names the object and the reason, in one line.
-func (t *Trouble) Error() string { return t.String() }
-
 // Checker looks at one cluster. It is safe for concurrent use.
-type Checker struct{ conn *conn.Conn }
+type Checker struct {
+	conn *conn.Conn
+
+	clockOnce sync.Once
+	// clockOffset is how far the server's clock is ahead of ours.
+	clockOffset time.Duration
+}
 
 // New returns a Checker, and asks the server nothing.
 func New(c *conn.Conn) *Checker { return &Checker{conn: c} }
 
-// Look returns a report for each object, in their order.
-func (c *Checker) Look(ctx context.Context, ids []kube.ID) []Report { return make([]Report, len(ids)) }
-
-// Await waits until all objects are Healthy or Settled.
-func (c *Checker) Await(ctx context.Context, ids []kube.ID, progress func(string)) error {
-	return errors.ErrUnsupported
+// Look returns a report for each object, in their order. One that is ready costs one request.
+func (c *Checker) Look(ctx context.Context, ids []kube.ID) []Report {
+	return reportsOf(inspector{Checker: c}.inspectAll(ctx, ids))
 }
 
-// Watch returns the first trouble that cannot recover, or nil when ctx ends.
-func (c *Checker) Watch(ctx context.Context, since time.Time, ids func() []kube.ID, progress func(string)) *Trouble {
-	<-ctx.Done()
-	return nil
+// LookAt is Look for objects that the caller has just read. One that is ready costs no request.
+func (c *Checker) LookAt(ctx context.Context, objects []*unstructured.Unstructured) []Report {
+	findings := make([]finding, len(objects))
+	parallel.Each(len(objects), maxRequestsAtOnce, func(i int) {
+		live := objects[i]
+		kind := live.GroupVersionKind()
+		id := kube.ID{Group: kind.Group, Kind: kind.Kind, Namespace: live.GetNamespace(), Name: live.GetName()}
+		findings[i] = inspector{Checker: c}.judge(ctx, id, live)
+	})
+	return reportsOf(findings)
 }
 
-// AwaitGates waits until all gates are open. timeout is for those that have none of their own.
-func (c *Checker) AwaitGates(ctx context.Context, gates []plan.Gate, timeout time.Duration, progress func(string)) error {
-	return errors.ErrUnsupported
+func reportsOf(findings []finding) []Report {
+	reports := make([]Report, len(findings))
+	for i, f := range findings {
+		reports[i] = f.report()
+	}
+	return reports
 }
 
-// LookGates returns a report for each gate, in their order.
-func (c *Checker) LookGates(ctx context.Context, gates []plan.Gate) []Report {
-	return make([]Report, len(gates))
+// forDisplay makes what a cluster has said fit for one line of output.
+func forDisplay(text string) string {
+	line := []rune(diag.Mask(strings.TrimRight(text, " \r\n")))
+	if len(line) > maxLineLength {
+		line = append(line[:maxLineLength], '…')
+	}
+	for i, r := range line {
+		if unicode.IsControl(r) {
+			line[i] = ' '
+		}
+	}
+	return string(line)
 }

@@ -2,6 +2,8 @@
 package steps
 
 import (
+	"strings"
+
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
@@ -38,6 +40,12 @@ const CriticalPodsQuota = "aicr-gke-critical-pods"
 
 // IsHook reports whether a rendered object was one of its chart's hooks.
 func IsHook(o kube.Object) bool { return o.Annotation(HookAnnotation) != "" }
+
+// IsUpgradeOnly reports whether a rendered object was a hook of upgrades, and of no install.
+func IsUpgradeOnly(o kube.Object) bool {
+	events := o.Annotation(HookAnnotation)
+	return strings.Contains(events, "-upgrade") && !strings.Contains(events, "-install")
+}
 
 // IsImplied reports whether a rendered object is a Namespace that nobody declared.
 func IsImplied(o kube.Object) bool { return o.Annotation(ImpliedAnnotation) != "" }

@@ -1,7 +1,9 @@
-package cluster
+package conn
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -28,7 +30,7 @@ func TestOnlyAnAPIThatAnswersCanLackAnObject(t *testing.T) {
 		"no such page":     {err: noPage, want: true},
 		"no such resource": {err: apierrors.NewNotFound(schema.GroupResource{}, ""), want: true},
 	} {
-		wantEqual(t, name, isUnknownAPI(test.err), test.want)
+		wantEqual(t, name, IsUnknownAPI(test.err), test.want)
 	}
 }
 
@@ -52,9 +54,9 @@ func TestAKindIsAbsentOnlyIfItsGroupAnswers(t *testing.T) {
 		served := []*metav1.APIResourceList{
 			{GroupVersion: test.servedIn, APIResources: []metav1.APIResource{{Kind: "Widget"}}},
 		}
-		version, err := servedVersion(groupKind(widgetID("a")), served, test.err)
+		version, err := servedVersion(schema.GroupKind{Group: "example.com", Kind: "Widget"}, served, test.err)
 		wantEqual(t, name, version, test.version)
-		wantEqual(t, name+": error", errorText(err), test.failure)
+		wantEqual(t, name+": error", fmt.Sprint(err), cmp.Or(test.failure, "<nil>"))
 	}
 }
 

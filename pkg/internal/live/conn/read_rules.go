@@ -1,4 +1,4 @@
-package cluster
+package conn
 
 import (
 	"errors"
@@ -7,16 +7,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
 
-// isUnknownAPI reports whether a read failed to find an object's API, which leaves open whether the
+// IsUnknownAPI reports whether a read failed to find an object's API, which leaves open whether the
 // object exists. An API that lacks the object names it in its answer.
-func isUnknownAPI(err error) bool {
+func IsUnknownAPI(err error) bool {
 	answer, isAnswer := errors.AsType[*apierrors.StatusError](err)
 	if !isAnswer || !apierrors.IsNotFound(err) {
 		return meta.IsNoMatchError(err)
@@ -44,10 +43,4 @@ func servedVersion(kind schema.GroupKind, served []*metav1.APIResourceList, disc
 		}
 	}
 	return "", nil
-}
-
-// stringAt returns a field of a live object, or "" if it has no such text.
-func stringAt(live *unstructured.Unstructured, path ...string) string {
-	text, _, _ := unstructured.NestedString(live.Object, path...)
-	return text
 }
