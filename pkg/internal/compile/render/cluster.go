@@ -10,9 +10,9 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // DefaultKubeVersion is assumed when neither a flag nor the recipe gives one.
@@ -92,11 +92,11 @@ func parseVersion(text string, pos diag.Pos, d *diag.List) *semver.Version {
 }
 
 func oldestAllowed(constraint string) *semver.Version {
-	operator, operand := resolve.CutOperator(constraint)
+	operator, operand := spec.CutOperator(constraint)
 	bound, err := semver.NewVersion(operand)
 	hasNoLowerBound := strings.ContainsAny(operator, "<!")
 	switch {
-	case err != nil, bound.Major() != 1, hasNoLowerBound && resolve.Satisfies(DefaultKubeVersion, constraint):
+	case err != nil, bound.Major() != 1, hasNoLowerBound && spec.Satisfies(DefaultKubeVersion, constraint):
 		return semver.MustParse(DefaultKubeVersion)
 	case operator == ">" && strings.Count(operand, ".") > 1:
 		return new(bound.IncPatch())

@@ -65,6 +65,6 @@ func isExactVersion(version string) bool {
 	if _, err := semver.NewVersion(version); err != nil {
 		return false
 	}
-	numbers, _ := parseVersion(version)
+	numbers, _ := spec.ParseVersion(version)
 	return len(numbers) == 3
 }

@@ -27,10 +27,10 @@ func checkConstraint(c *spec.Constraint, d *diag.List) {
 }
 
 func checkOperand(c *spec.Constraint, d *diag.List) {
-	operator, operand := CutOperator(c.Value)
+	operator, operand := spec.CutOperator(c.Value)
 	needsVersion := strings.ContainsAny(operator, "<>") || c.Name == spec.KubeVersionConstraint
 	// A version's suffix is ignored, and must not hide a second condition.
-	_, isVersion := parseVersion(operand)
+	_, isVersion := spec.ParseVersion(operand)
 	if needsVersion && (!isVersion || strings.ContainsAny(operand, " \t\n,;|&<>=!")) {
 		d.Errorf(c.At("value"), "%q is not a version to compare with", operand).
 			WithHint(`write one operator and up to three numbers, as in ">= 1.32"`)
@@ -52,7 +52,7 @@ func testConstraints(snapshot *spec.Snapshot, constraints []spec.Constraint, d *
 	var warnings []spec.ConstraintWarning
 	for _, c := range constraints {
 		reading := findReading(snapshot, c.Name)
-		if reading.IsScalar() && Satisfies(reading.Text, c.Value) {
+		if reading.IsScalar() && spec.Satisfies(reading.Text, c.Value) {
 			continue
 		}
 		reportFailure(&c, reading, d)

@@ -114,7 +114,7 @@ func TestSatisfies(t *testing.T) {
 		{reading: "talos", value: "<= 1", want: false},
 		{reading: "1.2.3.4", value: ">= 1", want: false},
 	} {
-		if got := Satisfies(c.reading, c.value); got != c.want {
+		if got := spec.Satisfies(c.reading, c.value); got != c.want {
 			t.Errorf("Satisfies(%q, %q) = %v", c.reading, c.value, got)
 		}
 	}
@@ -125,9 +125,9 @@ func FuzzSatisfies(f *testing.F) {
 	f.Add("talos", "")
 	f.Add("1", "99999999999999999999.1")
 	f.Fuzz(func(t *testing.T, reading, operand string) {
-		holds := func(operator string) bool { return Satisfies(reading, operator+" "+operand) }
-		_, readingOK := parseVersion(reading)
-		_, operandOK := parseVersion(operand)
+		holds := func(operator string) bool { return spec.Satisfies(reading, operator+" "+operand) }
+		_, readingOK := spec.ParseVersion(reading)
+		_, operandOK := spec.ParseVersion(operand)
 		ordered := readingOK && operandOK
 		differ := func(operator, opposite string) bool { return holds(operator) != holds(opposite) }
 		if !differ("==", "!=") || differ("<", ">=") != ordered || differ(">", "<=") != ordered {

@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
-	"github.com/aicr/aicr/pkg/internal/compile/resolve"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // sample has every kind of step. Release b needs a; c needs nothing.
@@ -527,7 +527,7 @@ for constraint; do if version_meets "$0" "$constraint"; then echo true; else ech
 			t.Fatalf("%v:\n%s", err, output)
 		}
 		for i, constraint := range constraints {
-			if want := resolve.Satisfies(version, constraint); (answers[i] == "true") != want {
+			if want := spec.Satisfies(version, constraint); (answers[i] == "true") != want {
 				t.Errorf("%s meets %q: the shell says %s, Go says %t", version, constraint, answers[i], want)
 			}
 		}

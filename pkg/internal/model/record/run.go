@@ -43,6 +43,11 @@ type RunChange struct {
 	// revision that it can make. After a kill, they tell the run's own revisions from later ones.
 	Doing string `json:"doing,omitempty"`
 	Limit int    `json:"limit,omitempty"`
+	// NoWait and Timeout are the release's own, for a rollback that has no bundle to read them from.
+	NoWait  bool          `json:"noWait,omitempty"`
+	Timeout spec.Duration `json:"timeout,omitempty"`
+	// Lasting says in sentences which effects of the change no rollback undoes.
+	Lasting []string `json:"lasting,omitempty"`
 }
 
 // RunRevision names one revision of a release.

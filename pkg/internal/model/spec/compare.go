@@ -1,4 +1,4 @@
-package resolve
+package spec
 
 import (
 	"slices"
@@ -45,8 +45,8 @@ func Satisfies(reading, value string) bool {
 
 // isEqual compares versions by their numbers, so that 1.32 is v1.32.0, and anything else as text.
 func isEqual(reading, operand string) bool {
-	have, haveVersion := parseVersion(reading)
-	want, wantVersion := parseVersion(operand)
+	have, haveVersion := ParseVersion(reading)
+	want, wantVersion := ParseVersion(operand)
 	if !haveVersion || !wantVersion || !strings.Contains(operand, ".") {
 		return reading == operand
 	}
@@ -61,14 +61,14 @@ func padVersion(numbers []int) [3]int {
 
 // compareVersions compares only as many numbers as the shorter version has, so 1.32.4 is not above 1.32.
 func compareVersions(reading, operand string) (order int, areVersions bool) {
-	have, haveVersion := parseVersion(reading)
-	want, wantVersion := parseVersion(operand)
+	have, haveVersion := ParseVersion(reading)
+	want, wantVersion := ParseVersion(operand)
 	shared := min(len(have), len(want))
 	return slices.Compare(have[:shared], want[:shared]), haveVersion && wantVersion
 }
 
-// parseVersion reads an optional v and one to three numbers, and ignores a suffix after - or +.
-func parseVersion(text string) ([]int, bool) {
+// ParseVersion reads an optional v and one to three numbers, and ignores a suffix after - or +.
+func ParseVersion(text string) ([]int, bool) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "v")
 	if suffix := strings.IndexAny(text, "-+"); suffix >= 0 {
 		text = text[:suffix]

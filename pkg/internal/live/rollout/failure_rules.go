@@ -1,0 +1,88 @@
+package rollout
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+)
+
+// permanentErrors are those that another attempt cannot cure, as in lib/steps.sh.
+const permanentErrors = `is immutable|is invalid|invalid ownership metadata|violates PodSecurity|is in progress` +
+	`|not declared in schema|meet the specifications|chart requires kubeVersion|Too long` +
+	`|Apply failed with|duplicate entries for key|parse error|execution error|error calling` +
+	`|nil pointer|failed to parse|cannot unmarshal|expected (numeric|string|list|map)` +
+	`|not found in .* repository|no chart (name|version) found|: not found$|401 Unauthorized` +
+	`|403 Forbidden|404 Not Found|cannot .* resource .* in API group|unknown flag` +
+	`|updates to statefulset spec|namespaces ".*" (not found|already exists)|post render`
+
+// verdicts are the errors in which Helm or the server has judged what was sent, and will do so again.
+const verdicts = `(job|pod) .*failed|status: Failed|denied (the )?request|exceeded quota`
+
+// refusedStatus is that of a script which knows that another attempt is of no use.
+const refusedStatus = 2
+
+// matches compiles at each call, since only failures come here and every command pays for a global.
+func matches(pattern, text string) bool {
+	return regexp.MustCompile("(?m)" + pattern).MatchString(text)
+}
+
+// isTimeout reports whether Helm has waited in vain. A request that got no answer is another matter.
+func isTimeout(message string) bool {
+	return matches(`timed out waiting for|context deadline exceeded`, message) &&
+		!matches(`failed calling webhook|Client\.Timeout`, message)
+}
+
+// isWorthRetrying reports whether a failed install may go differently by itself.
+func isWorthRetrying(err error) bool {
+	failure, isScript := errors.AsType[*scriptError](err)
+	if !isScript || failure.status == refusedStatus {
+		return false
+	}
+	return !isTimeout(failure.Error()) && !matches(permanentErrors+"|"+verdicts, failure.Error())
+}
+
+// retryPause is deploy.sh's.
+func retryPause(attempt int) time.Duration {
+	return min(time.Duration(5*attempt*attempt), 120) * time.Second
+}
+
+// mayNeedEarlierStep reports whether an install may have failed only because it ran ahead of a step
+// that deploy.sh would have run first.
+func mayNeedEarlierStep(err error) bool {
+	failure, isScript := errors.AsType[*scriptError](err)
+	return isScript && matches(`invalid ownership metadata|namespaces ".*" not found|no matches for kind`, failure.Error())
+}
+
+// objectInTheWay returns the namespace, CRD or volume that Helm has refused to take from another release.
+func objectInTheWay(err error) (kube.ID, bool) {
+	const kinds = `(CustomResourceDefinition|Namespace|PersistentVolume|PersistentVolumeClaim)`
+	found := regexp.MustCompile(kinds + ` "([^"]+)" in namespace "([^"]*)" exists`).FindStringSubmatch(err.Error())
+	if found == nil {
+		return kube.ID{}, false
+	}
+	id := kube.ID{Kind: found[1], Name: found[2]}
+	switch id.Kind {
+	case crdKind:
+		id.Group = crdGroup
+	case "PersistentVolumeClaim":
+		id.Namespace = found[3]
+	}
+	return id, true
+}
+
+// isChatter reports whether a line of a script says only what the run's own report does, or advises
+// on the scripts' options.
+func isChatter(line string) bool {
+	starts := []string{
+		"==> ", "Bundle ", "Rollback was a success", "release \"", "Pulled: ", "Digest: ", "level=", "Cluster", "Context",
+	}
+	for _, start := range starts {
+		if strings.HasPrefix(line, start) {
+			return true
+		}
+	}
+	return strings.HasSuffix(line, " annotated")
+}

@@ -1,0 +1,200 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
+	"github.com/aicr/aicr/pkg/internal/live/releases"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// The marks by which undeploy.sh knows what the bundle has made or left.
+const (
+	madeByAnnotation  = "bundle.aicr/made-by"
+	leftByAnnotation  = "bundle.aicr/left-by"
+	releaseAnnotation = "bundle.aicr/release"
+)
+
+const (
+	crdGroup = "apiextensions.k8s.io"
+	crdKind  = "CustomResourceDefinition"
+
+	namespacePollInterval = 100 * time.Millisecond
+)
+
+// reference returns an object of a kind whose version is v1, for a request about its metadata.
+func reference(id kube.ID) *metav1.PartialObjectMetadata {
+	object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: id.Namespace, Name: id.Name}}
+	object.SetGroupVersionKind(schema.GroupVersionKind{Group: id.Group, Version: "v1", Kind: id.Kind})
+	return object
+}
+
+func (s *session) metadata(ctx context.Context, id kube.ID) (*metav1.PartialObjectMetadata, error) {
+	object := reference(id)
+	return object, s.conn.Client.Get(ctx, client.ObjectKeyFromObject(object), object)
+}
+
+func (s *session) exists(ctx context.Context, id kube.ID) (bool, error) {
+	_, err := s.metadata(ctx, id)
+	return err == nil, client.IgnoreNotFound(err)
+}
+
+// listAll returns the metadata of a cluster-wide kind, by name.
+func (s *session) listAll(ctx context.Context, group, kind string) (map[string]metav1.ObjectMeta, error) {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(schema.GroupVersionKind{Group: group, Version: "v1", Kind: kind + "List"})
+	err := s.conn.Client.List(ctx, list)
+	byName := map[string]metav1.ObjectMeta{}
+	for _, item := range list.Items {
+		byName[item.Name] = item.ObjectMeta
+	}
+	return byName, err
+}
+
+// annotate adds annotations and labels to an object.
+func (s *session) annotate(ctx context.Context, id kube.ID, annotations, labels map[string]string) error {
+	patch := struct {
+		Metadata metav1.ObjectMeta `json:"metadata"`
+	}{metav1.ObjectMeta{Annotations: annotations, Labels: labels}}
+	return s.conn.Client.Patch(ctx, reference(id), client.RawPatch(types.MergePatchType, toJSON(patch)))
+}
+
+// holderOfObject returns the release that an object's annotations name.
+func holderOfObject(meta metav1.ObjectMeta) releases.ID {
+	return releases.ID{
+		Namespace: meta.Annotations[kube.ReleaseNamespaceAnnotation],
+		Name:      meta.Annotations[kube.ReleaseNameAnnotation],
+	}
+}
+
+// claimNamespaces returns those of a release's namespaces that it is to create. While another release
+// is creating one, it waits until that exists or the other has given up. Call unclaim afterwards.
+func (s *syncer) claimNamespaces(ctx context.Context, r plan.Release) (missing []string, err error) {
+	stopped := conn.Poll(ctx, namespacePollInterval, func() bool {
+		s.creatingMu.Lock()
+		defer s.creatingMu.Unlock()
+		missing, err = s.missingNamespaces(ctx, r)
+		if err != nil {
+			return true
+		}
+		if slices.ContainsFunc(missing, func(name string) bool { return s.creating[name] }) {
+			return false
+		}
+		for _, name := range missing {
+			s.creating[name] = true
+		}
+		return true
+	})
+	return missing, errors.Join(stopped, err)
+}
+
+func (s *syncer) missingNamespaces(ctx context.Context, r plan.Release) ([]string, error) {
+	var missing []string
+	for _, name := range namespacesOf(r) {
+		exists, err := s.exists(ctx, kube.NamespaceID(name))
+		if err != nil {
+			return nil, err
+		}
+		if !exists {
+			missing = append(missing, name)
+		}
+	}
+	return missing, nil
+}
+
+func (s *syncer) unclaim(namespaces []string) {
+	s.creatingMu.Lock()
+	defer s.creatingMu.Unlock()
+	for _, name := range namespaces {
+		delete(s.creating, name)
+	}
+}
+
+// markNew records the namespaces and CRDs that an install has made as the bundle's, for undeploy.sh.
+// Other releases, and other people, may be making others at this very moment.
+func (s *syncer) markNew(
+	ctx context.Context, r plan.Release, namespaces []string, crdsBefore map[string]metav1.ObjectMeta,
+) error {
+	ctx = context.WithoutCancel(ctx)
+	mark := map[string]string{madeByAnnotation: s.name}
+	for _, name := range namespaces {
+		err := s.annotate(ctx, kube.NamespaceID(name), mark, nil)
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		if err == nil {
+			s.noteLasting(releases.IDOf(r), "the new namespace %s stays", name)
+		}
+	}
+	crds, err := s.newCRDs(ctx, r, crdsBefore)
+	if len(crds) > 0 {
+		s.noteLasting(releases.IDOf(r), "the new CRDs stay: %s", abridge(crds))
+	}
+	for _, name := range crds {
+		if err := s.annotate(ctx, kube.ID{Group: crdGroup, Kind: crdKind, Name: name}, mark, nil); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// newCRDs returns the CRDs in the crds/ of a release's chart that were not there before.
+func (s *syncer) newCRDs(ctx context.Context, r plan.Release, before map[string]metav1.ObjectMeta) ([]string, error) {
+	chart, isChart := r.Chart()
+	if !isChart {
+		return nil, nil
+	}
+	appeared, err := s.listAll(ctx, crdGroup, crdKind)
+	for name := range before {
+		delete(appeared, name)
+	}
+	if err != nil || len(appeared) == 0 {
+		return nil, err
+	}
+	var names strings.Builder
+	list := library(s.tools, listCRDs, s.bundle.Dir, r.Folder, chart.Path)
+	list.stdout = &names
+	list.args[1] += " || ((0 == 1))" // grep finds none in a chart without CRDs
+	if err := s.run(ctx, list); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(strings.Fields(names.String()), func(name string) bool {
+		_, isNew := appeared[name]
+		return !isNew
+	}), nil
+}
+
+// handOver gives a release the bundle's namespace, CRD or volume that has stopped its install, unless
+// another release still holds that. It reports whether it did.
+func (s *syncer) handOver(ctx context.Context, to releases.ID, failure error) bool {
+	id, isInTheWay := objectInTheWay(failure)
+	if !isInTheWay {
+		return false
+	}
+	object, err := s.metadata(ctx, id)
+	from := holderOfObject(object.ObjectMeta)
+	if err != nil || from.Name == "" || from == to {
+		return false
+	}
+	holder, err := s.store.Latest(ctx, from)
+	if err != nil || slices.Contains(idsOf(holder), id) {
+		return false
+	}
+	isMarked := object.Annotations[madeByAnnotation] == s.name || object.Annotations[leftByAnnotation] == s.name
+	if !isMarked && (holder == nil || holder.Bundle() != s.name) {
+		return false
+	}
+	s.say(to.Name, "taking over "+id.String()+" from release "+from.String())
+	annotations := map[string]string{kube.ReleaseNamespaceAnnotation: to.Namespace, kube.ReleaseNameAnnotation: to.Name}
+	return s.annotate(ctx, id, annotations, map[string]string{"app.kubernetes.io/managed-by": "Helm"}) == nil
+}

@@ -1,0 +1,165 @@
+package rollout
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/aicr/aicr/pkg/internal/base/helm"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/live/releases"
+)
+
+const (
+	// savedLabel says which revision a Secret in the inventory namespace has saved.
+	savedLabel = "bundle.aicr/saved"
+	releaseKey = "release"
+	labelsKey  = "labels.json"
+)
+
+// helmRecord is one revision as Helm stores it. Helm has no command that closes a pending revision or
+// brings back a removed one, so for those two the record itself is written.
+type helmRecord struct {
+	Labels map[string]string
+	// Encoded is the release in JSON, compressed, in base64. It may hold secrets.
+	Encoded []byte
+}
+
+func recordKey(id releases.ID, number int) client.ObjectKey {
+	return client.ObjectKey{Namespace: id.Namespace, Name: fmt.Sprintf("sh.helm.release.v1.%s.v%d", id.Name, number)}
+}
+
+func (s *session) readRecord(ctx context.Context, r *releases.Revision) (helmRecord, error) {
+	if s.storesConfigMaps() {
+		var holder corev1.ConfigMap
+		err := s.conn.Client.Get(ctx, recordKey(r.ID, r.Number), &holder)
+		return helmRecord{holder.Labels, []byte(holder.Data[releaseKey])}, err
+	}
+	var holder corev1.Secret
+	err := s.conn.Client.Get(ctx, recordKey(r.ID, r.Number), &holder)
+	return helmRecord{holder.Labels, holder.Data[releaseKey]}, err
+}
+
+func (s *session) storesConfigMaps() bool {
+	kind, _ := s.store.Kind() // another driver has failed the run's first read
+	return kind == "ConfigMap"
+}
+
+// holderOf returns the object in which Helm would store a record.
+func (s *session) holderOf(id releases.ID, number int, r helmRecord) client.Object {
+	key := recordKey(id, number)
+	meta := metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: r.Labels}
+	if s.storesConfigMaps() {
+		return &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{releaseKey: string(r.Encoded)}}
+	}
+	return &corev1.Secret{ObjectMeta: meta, Type: "helm.sh/release.v1", Data: map[string][]byte{releaseKey: r.Encoded}}
+}
+
+// markFailed closes a revision that no Helm is at work on any more, as Helm does when it has the time.
+func (s *session) markFailed(ctx context.Context, r *releases.Revision) error {
+	stored, err := s.readRecord(ctx, r)
+	if err != nil {
+		return err
+	}
+	stored, err = stored.asFailed(r.Number, r.Description+" (stopped)")
+	if err != nil {
+		return err
+	}
+	return s.conn.Client.Update(ctx, s.holderOf(r.ID, r.Number, stored))
+}
+
+// insertRecord adds a revision for a rollback to go to or from. It is not in force, so it is a failed one.
+func (s *session) insertRecord(ctx context.Context, id releases.ID, number int, r helmRecord) error {
+	r, err := r.asFailed(number, "Rollback: a copy of an earlier revision")
+	if err != nil {
+		return err
+	}
+	return s.conn.Client.Create(ctx, s.holderOf(id, number, r))
+}
+
+// asFailed returns the record as a failed revision of that number. All else stays as Helm wrote it.
+func (r helmRecord) asFailed(number int, description string) (helmRecord, error) {
+	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(r.Encoded)))
+	if err != nil {
+		return r, fmt.Errorf("its record cannot be read: %w", err)
+	}
+	var release, info map[string]json.RawMessage
+	err = json.NewDecoder(io.LimitReader(unzipped, helm.MaxUnpackedSize)).Decode(&release)
+	if err != nil || json.Unmarshal(release["info"], &info) != nil || info == nil {
+		return r, errors.New("its record is not a Helm release")
+	}
+	info["status"] = toJSON(releases.StatusFailed)
+	info["description"] = toJSON(description)
+	release["info"] = toJSON(info)
+	release["version"] = toJSON(number)
+
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	_, _ = zipped.Write(toJSON(release)) // a buffer does not fail
+	_ = zipped.Close()
+	labels := map[string]string{}
+	maps.Copy(labels, r.Labels)
+	labels["status"] = releases.StatusFailed
+	labels["version"] = strconv.Itoa(number)
+	return helmRecord{labels, base64.StdEncoding.AppendEncode(nil, packed.Bytes())}, nil
+}
+
+func toJSON(value any) json.RawMessage {
+	text, _ := json.Marshal(value) // it is given only text, numbers and JSON
+	return text
+}
+
+// savedID identifies a revision's content within a label's 63 characters.
+func savedID(id releases.ID, original time.Time) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", id, original.UnixNano()))
+	return fmt.Sprintf("%x", sum[:10])
+}
+
+// saveRecord copies a revision to a Secret that lasts as long as the current run's record.
+func (s *session) saveRecord(ctx context.Context, r *releases.Revision, original time.Time) error {
+	stored, err := s.readRecord(ctx, r)
+	if err != nil {
+		return err
+	}
+	owner := s.journal.owner()
+	id := savedID(r.ID, original)
+	return client.IgnoreAlreadyExists(s.conn.Client.Create(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       s.InventoryNamespace,
+			Name:            owner.Name + "." + id,
+			Labels:          map[string]string{kube.OwnerLabel: s.name, savedLabel: id},
+			Annotations:     map[string]string{releaseAnnotation: r.String()},
+			OwnerReferences: []metav1.OwnerReference{owner},
+		},
+		Data: map[string][]byte{releaseKey: stored.Encoded, labelsKey: toJSON(stored.Labels)},
+	}))
+}
+
+// savedRecord returns what saveRecord has kept of a revision, or nil.
+func (s *session) savedRecord(ctx context.Context, id releases.ID, original time.Time) (*helmRecord, error) {
+	var list corev1.SecretList
+	labels := client.MatchingLabels{kube.OwnerLabel: s.name, savedLabel: savedID(id, original)}
+	err := s.conn.Client.List(ctx, &list, client.InNamespace(s.InventoryNamespace), labels)
+	if err != nil || len(list.Items) == 0 {
+		return nil, err
+	}
+	data := list.Items[0].Data
+	saved := &helmRecord{Encoded: data[releaseKey]}
+	if err := json.Unmarshal(data[labelsKey], &saved.Labels); err != nil {
+		return nil, fmt.Errorf("the Secret %s is damaged", list.Items[0].Name)
+	}
+	return saved, nil
+}
