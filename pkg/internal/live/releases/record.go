@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -43,11 +45,8 @@ type chartMetadata struct {
 	Name         string            `json:"name"`
 	Version      string            `json:"version"`
 	AppVersion   string            `json:"appVersion"`
-	Description  string            `json:"description"`
 	Annotations  map[string]string `json:"annotations"`
-	Dependencies []struct {
-		Name string `json:"name"`
-	} `json:"dependencies"`
+	Dependencies []struct{}        `json:"dependencies"`
 }
 
 type storedFile struct {
@@ -66,21 +65,51 @@ func (d *digest) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// unpack reads a record, which Helm has compressed unless it is very old.
+// digestOf is the digest of a file that is at hand.
+func digestOf(content []byte) digest {
+	if len(content) == 0 {
+		return digest{}
+	}
+	text, _ := json.Marshal(content) // bytes always encode
+	return sha256.Sum256(text)
+}
+
 func unpack(packed []byte) (*record, error) {
-	var text io.Reader = bytes.NewReader(packed)
-	if bytes.HasPrefix(packed, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(text)
-		if err != nil {
-			return nil, err
-		}
-		text = unzipped
-	}
 	var r record
-	if err := json.NewDecoder(io.LimitReader(text, maxRecordSize)).Decode(&r); err != nil {
-		return nil, fmt.Errorf("it is not a release in JSON: %w", err)
+	return &r, unpackInto(packed, &r)
+}
+
+// unpackInto decodes a record, which Helm has compressed unless it is very old.
+func unpackInto(packed []byte, into any) error {
+	text := packed
+	if bytes.HasPrefix(packed, []byte{0x1f, 0x8b}) {
+		unzipped, err := gzip.NewReader(bytes.NewReader(packed))
+		if err != nil {
+			return err
+		}
+		// Gzip ends in the size, which spares the copies that a growing buffer makes.
+		size := binary.LittleEndian.Uint32(packed[len(packed)-4:])
+		if size > maxRecordSize {
+			return errors.New("it is cut short, or unpacks to over 256 MiB")
+		}
+		text = make([]byte, size)
+		if _, err := io.ReadFull(unzipped, text); err != nil {
+			return err
+		}
 	}
-	return &r, nil
+	if json.Unmarshal(text, into) != nil {
+		return errors.New("it is not a release in JSON") // the decoder's error may quote a value
+	}
+	return nil
+}
+
+// hookText returns the hooks as one YAML stream.
+func (r *record) hookText() string {
+	var text strings.Builder
+	for _, hook := range r.Hooks {
+		text.WriteString("\n---\n" + hook.Manifest)
+	}
+	return text.String()
 }
 
 // deployedAt returns the zero time if the record has none, which Helm 3 writes as "".

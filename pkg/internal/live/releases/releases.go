@@ -6,6 +6,11 @@
 package releases
 
 import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/live/health"
@@ -66,10 +71,23 @@ type State struct {
 	Unread []Unread
 	// Objects are those that have drifted, or with Options.Diff all that a sync would touch.
 	Objects []Object
+	// Unrepairable tells of the objects that differ and that no sync can put back. They are no drift.
+	Unrepairable []string
 	// Error says why the release could not be compared or rendered.
 	Error string
 	// Health has a report for each object and gate, with Options.Health.
 	Health []health.Report
+
+	secrets secrets
+}
+
+// Mask returns a message about the release without its secret values, whole or in part.
+func (s State) Mask(message string) string { return s.secrets.maskMessage(message) }
+
+func (s *State) addReason(reason string) { s.Reason = joinReasons(s.Reason, reason) }
+
+func joinReasons(reasons ...string) string {
+	return strings.Join(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), "; ")
 }
 
 // Unread is a value by reference that could not be read.
@@ -99,6 +117,11 @@ type Object struct {
 	Reason string
 	// Live and Wanted are set for Updated, with secrets masked.
 	Live, Wanted *yml.Node
+
+	// lacks is what a refused object would need, and an earlier step may bring.
+	lacks need
+	// defines is the kind of a CRD.
+	defines schema.GroupKind
 }
 
 // Options say how much Observe finds out.

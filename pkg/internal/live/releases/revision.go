@@ -72,11 +72,7 @@ func (r *Revision) Hooks() []kube.Object {
 	if err != nil {
 		return nil
 	}
-	var text strings.Builder
-	for _, hook := range stored.Hooks {
-		text.WriteString("\n---\n" + hook.Manifest)
-	}
-	hooks, _ := parseObjects(text.String(), r.Namespace, r.mapper)
+	hooks, _ := parseObjects(stored.hookText(), r.Namespace, r.mapper)
 	return hooks
 }
 
@@ -102,11 +98,17 @@ var errUnparsed = errors.New("not all of its objects can be read")
 // parseObjects returns the objects in Helm's output, each in the namespace that Helm sends it to.
 func parseObjects(text, namespace string, mapper meta.RESTMapper) ([]kube.Object, error) {
 	var d diag.List
-	src := yml.NewSource("manifest", []byte(text), &d)
-	if src == nil {
-		return nil, errUnparsed
+	src := &diag.Source{Name: "manifest", Text: text}
+	objects := place(kube.ChartObjects(yml.ParseHelmOutput(src, &d), &d), namespace, mapper)
+	if d.HasErrors() {
+		return objects, errUnparsed
 	}
-	objects := kube.ChartObjects(yml.ParseHelmOutput(src, &d), &d)
+	return objects, nil
+}
+
+// place puts objects into a release's namespace, unless they name their own or have none.
+func place(objects []kube.Object, namespace string, mapper meta.RESTMapper) []kube.Object {
+	placed := make([]kube.Object, len(objects))
 	scopes := kube.Scopes{}
 	for _, o := range objects {
 		scopes.Learn(o.Defines())
@@ -117,10 +119,7 @@ func parseObjects(text, namespace string, mapper meta.RESTMapper) ([]kube.Object
 			mapping, err := mapper.RESTMapping(kind)
 			scopes[kind] = err != nil || mapping.Scope.Name() == meta.RESTScopeNameNamespace
 		}
-		objects[i] = scopes.Place(o, namespace)
+		placed[i] = scopes.Place(o, namespace)
 	}
-	if d.HasErrors() {
-		return objects, errUnparsed
-	}
-	return objects, nil
+	return placed
 }

@@ -1,0 +1,78 @@
+package releases
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// namespaceDifferences compares the Namespaces that the release's script applies ahead of Helm.
+func (c *comparison) namespaceDifferences(ctx context.Context) ([]difference, error) {
+	manager := "aicr/" + c.bundle.Plan.Name + "/" + c.Name
+	return differences(c.Release.Namespaces, func(o kube.Object) (difference, error) {
+		live, err := c.server.get(ctx, o)
+		if live == nil {
+			return difference{action: Created}, err
+		}
+		wanted, err := manifestOf(o)
+		if err != nil {
+			return difference{}, err
+		}
+		yieldToLater(wanted, live, laterDeclarations(c.bundle.Plan, c.Name, o.Name()))
+		// Only the server knows of a label that the release used to declare.
+		after, err := c.server.apply(ctx, wanted, manager, true)()
+		if err != nil {
+			after.Object, _ = overlaid(live.Object, wanted.Object).(map[string]any)
+		}
+		if yml.Equal(forDisplay(live), forDisplay(after)) {
+			return difference{}, ctx.Err()
+		}
+		return difference{action: Updated, live: live, after: after}, ctx.Err()
+	})
+}
+
+// laterDeclarations returns what the releases after one say of a Namespace.
+func laterDeclarations(p plan.Plan, release, namespace string) []kube.Object {
+	at := slices.IndexFunc(p.Releases, func(r plan.Release) bool { return r.Name == release })
+	var later []kube.Object
+	for _, r := range p.Releases[at+1:] {
+		for _, o := range r.Namespaces {
+			if o.Name() == namespace {
+				later = append(later, o)
+			}
+		}
+	}
+	return later
+}
+
+// yieldToLater leaves a label or an annotation to the last release that declares it, as the scripts do.
+func yieldToLater(wanted, live *unstructured.Unstructured, later []kube.Object) {
+	for _, o := range later {
+		for _, field := range []string{"labels", "annotations"} {
+			ours := mapAt(wanted.Object, "metadata", field)
+			current := mapAt(live.Object, "metadata", field)
+			for _, key := range o.Node.Get("metadata", field).Keys() {
+				if ours[key] != nil && current[key] != nil {
+					ours[key] = current[key]
+				}
+			}
+		}
+	}
+}
+
+// crdDifferences compares the CRDs that the script of a release that owns them applies ahead of Helm.
+func (c *comparison) crdDifferences(ctx context.Context) ([]difference, error) {
+	if !c.Release.OwnsCRDs {
+		return nil, nil
+	}
+	crds, err := c.ownedCRDs()
+	if err != nil {
+		return nil, err
+	}
+	return differences(crds, func(o kube.Object) (difference, error) { return c.server.drift(ctx, o, ID{}) })
+}
