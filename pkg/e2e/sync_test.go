@@ -55,6 +55,19 @@ func TestSyncRunsHooksOnceAndInOrder(t *testing.T) {
 	}
 }
 
+func TestSyncRunsAnUpgradeHookOnlyWhenItsReleaseChanges(t *testing.T) {
+	s := syncSite(t)
+	hook := syncJob("migrate", "a:1", syncHook("pre-upgrade", 0), "")
+	s.syncApp("", hook+syncMap("app", "a"))
+	s.syncPrints(s.sync(), "3 objects: 3 in-sync.")
+	if jobs := s.kubectl("get", "jobs", "-o", "name"); jobs != "" {
+		t.Errorf("it ran with no upgrade: %s", jobs)
+	}
+	s.syncPrints(s.syncApp("", hook+syncMap("app", "b")), "created Job/NS/migrate", "updated ConfigMap/NS/app")
+	s.syncPrints(s.sync(), "3 objects: 3 in-sync.")
+	s.syncPrints(s.syncApp("", hook+syncMap("app", "c")), "updated Job/NS/migrate", "updated ConfigMap/NS/app")
+}
+
 func TestSyncReplacesAJobOnlyWithAValidOne(t *testing.T) {
 	s := syncSite(t)
 	s.syncApp("", syncJob("work", "a:1", "", ""))

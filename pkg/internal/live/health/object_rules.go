@@ -84,12 +84,23 @@ func judgeByKstatus(live *unstructured.Unstructured) verdict {
 		return progressing("its status cannot be read: %v", err)
 	case result.Status == status.CurrentStatus:
 		return verdict{state: Healthy}
+	case result.Status == status.FailedStatus && stalledBeforeChange(live):
+		return progressing("it was stalled before its last change: %s", result.Message)
 	case result.Status == status.FailedStatus:
 		return verdict{Failed, result.Message}
 	case isStale(live):
 		return progressing("its controller has not seen the change yet")
 	}
 	return progressing("%s", cmp.Or(result.Message, "it is not ready"))
+}
+
+// stalledBeforeChange goes by time for a resource whose status names no generation.
+func stalledBeforeChange(live *unstructured.Unstructured) bool {
+	stalled := conditionOf(live, "Stalled")
+	if stalled.stale || stalled.updated.IsZero() || numberAt(live, "status", "observedGeneration") != 0 {
+		return stalled.stale
+	}
+	return stalled.updated.Before(changedAt(live))
 }
 
 func judgeJob(job *unstructured.Unstructured) verdict {

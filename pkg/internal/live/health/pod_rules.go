@@ -14,6 +14,7 @@ type severity int
 const (
 	// starting is nothing wrong so far.
 	starting severity = iota
+	unready
 	mayRecover
 	ended
 	cannotStart
@@ -63,8 +64,7 @@ func problemOf(pod *corev1.Pod) *podProblem {
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		level, reason := containerProblem(container, specOf(pod.Spec, container.Name).Image)
-		isFirstRunning := worst.reason == "" && reason != ""
-		if level > worst.severity || isFirstRunning {
+		if level > worst.severity {
 			worst.severity = level
 			worst.reason = "container " + container.Name + " " + reason
 			worst.container = container
@@ -98,7 +98,7 @@ func containerProblem(c corev1.ContainerStatus, image string) (severity, string)
 	case exit != nil:
 		return ended, exitOf(exit)
 	case c.State.Running != nil:
-		return starting, "is running, and not ready"
+		return unready, "is running, and not ready"
 	}
 	return starting, ""
 }

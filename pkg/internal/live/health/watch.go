@@ -11,8 +11,12 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
 
-// applyGrace is how long an installer gets to replace what may or may not be left from before it.
-const applyGrace = 3 * time.Second
+const (
+	// applyGrace is how long an installer gets to replace what may or may not be left from before it.
+	applyGrace = 3 * time.Second
+	// customEvery is in looks. A release may have a hundred custom resources, most of them with no status.
+	customEvery = 8
+)
 
 // Watch reports progress while an installer, started at since, applies objects and waits for them. It
 // returns the first that cannot recover, or nil when the context ends. ids is called before each look,
@@ -52,9 +56,10 @@ func (w watcher) run(ctx context.Context, ids func() []kube.ID, progress func(st
 	w.first = map[kube.ID]string{}
 	narrator := newNarrator(progress)
 	var trouble *Trouble
+	looks := 0
 	_ = poll(ctx, func() bool { // its error is the end of the context
-		watched := slices.DeleteFunc(slices.Clone(ids()), func(id kube.ID) bool { return !isWorthWatching(id) })
-		for _, f := range w.inspectAll(ctx, watched) {
+		looks++
+		for _, f := range w.inspectAll(ctx, worthWatching(ids(), looks%customEvery == 0)) {
 			if f.live == nil || ctx.Err() != nil {
 				continue
 			}
@@ -75,13 +80,15 @@ func (w watcher) run(ctx context.Context, ids func() []kube.ID, progress func(st
 	return trouble
 }
 
-// isWorthWatching leaves out the kinds that are ready once they exist, or a moment later.
-func isWorthWatching(id kube.ID) bool {
-	switch kindOf(id) {
-	case kindPod, kindClaim, kindDeployment, kindStatefulSet, kindDaemonSet, kindJob:
-		return true
-	}
-	return kube.IsCustomGroup(id.Group)
+// worthWatching leaves out the kinds that are ready once they exist, or a moment later.
+func worthWatching(ids []kube.ID, withCustom bool) []kube.ID {
+	return slices.DeleteFunc(slices.Clone(ids), func(id kube.ID) bool {
+		switch kindOf(id) {
+		case kindPod, kindClaim, kindDeployment, kindStatefulSet, kindDaemonSet, kindJob:
+			return false
+		}
+		return !withCustom || !kube.IsCustomGroup(id.Group)
+	})
 }
 
 func versionOf(live *unstructured.Unstructured) string {
