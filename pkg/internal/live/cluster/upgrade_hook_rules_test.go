@@ -13,7 +13,8 @@ func hookedSteps(t *testing.T, mode, events, value string) []step {
 	t.Helper()
 	const hook = `{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {bundle.aicr/hook: %q}}}`
 	const settings = `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: %s}}`
-	r := releaseWith(t, release{name: "app", mode: mode}, namespace, fmt.Sprintf(hook, events), fmt.Sprintf(settings, value))
+	manifests := []string{namespace, fmt.Sprintf(hook, events), fmt.Sprintf(settings, value)}
+	r := releaseWith(t, release{name: "app", mode: mode}, manifests...)
 	r.files[0].alwaysAwaited = true
 	r.files[1].alwaysAwaited = true
 	return stepsOf(bundle{releases: []*release{r}}, &diag.List{})

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/live/health"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 const pollInterval = 300 * time.Millisecond
@@ -47,7 +48,8 @@ func (s *session) awaitGates(ctx context.Context, r *release) {
 		return
 	}
 	for _, gate := range r.gates {
-		err := s.health.AwaitGates(ctx, []plan.Gate{gate}, cmp.Or(s.Timeout, r.timeout), s.Progress)
+		gate.Timeout = cmp.Or(spec.Duration(s.Timeout), gate.Timeout)
+		err := s.health.AwaitGates(ctx, []plan.Gate{gate}, r.timeout, s.Progress)
 		if err == nil {
 			continue
 		}

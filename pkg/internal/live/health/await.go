@@ -139,10 +139,11 @@ func (f finding) rank() int {
 // judgeAbsence says what it means that an object is gone. last is how it was last seen, or nil.
 func (in inspector) judgeAbsence(ctx context.Context, f finding, last *unstructured.Unstructured) verdict {
 	isJob := kindOf(f.id) == kindJob
+	isHookPod := last != nil && kindOf(f.id) == kindPod && isHook(last)
 	switch {
 	case last == nil && isJob:
 		return verdict{state: Healthy}
-	case last == nil, !isJob && !(kindOf(f.id) == kindPod && isHook(last)):
+	case !isJob && !isHookPod:
 		return f.verdict
 	}
 	if _, hasTTL, _ := unstructured.NestedInt64(last.Object, "spec", "ttlSecondsAfterFinished"); !hasTTL {

@@ -110,7 +110,7 @@ func judgeGate(gate plan.Gate, live *unstructured.Unstructured) verdict {
 	switch {
 	case c.status == "":
 		return progressing("it has no condition %s yet", gate.Condition)
-	case c.stale || isStale(live):
+	case c.stale:
 		return progressing("its condition %s is from before its last change", gate.Condition)
 	case !c.isTrue():
 		return progressing("its condition %s is %s%s", gate.Condition, c.status, c.why())
@@ -127,6 +127,8 @@ func judgeValue(gate plan.Gate, live *unstructured.Unstructured) verdict {
 	var found strings.Builder
 	err := path.Execute(&found, live.Object)
 	switch {
+	case isStale(live) && numberAt(live, "status", "observedGeneration") > 0:
+		return progressing("its controller has not seen its last change")
 	case err == nil && found.String() == gate.Value:
 		return verdict{state: Healthy}
 	case gate.Kind == "Secret":

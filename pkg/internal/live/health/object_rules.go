@@ -188,7 +188,7 @@ func later(a, b time.Time) time.Time {
 type condition struct {
 	status, reason, message string
 	updated                 time.Time
-	// stale is true if it names an earlier generation than the object's.
+	// stale is true if it, or else the status, names an earlier generation than the object's.
 	stale bool
 }
 
@@ -204,7 +204,7 @@ func conditionOf(live *unstructured.Unstructured, name string) condition {
 		}
 		// A time that is left out counts as long ago.
 		updated, _ := time.Parse(time.RFC3339, cmp.Or(textAt(c, "lastUpdateTime"), textAt(c, "lastTransitionTime")))
-		observed := numberAt(c, "observedGeneration")
+		observed := cmp.Or(numberAt(c, "observedGeneration"), numberAt(live, "status", "observedGeneration"))
 		return condition{
 			status:  textAt(c, "status"),
 			reason:  textAt(c, "reason"),

@@ -68,7 +68,8 @@ func podOf(workload *unstructured.Unstructured) *corev1.Pod {
 		source := corev1.VolumeSource{
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
 		}
-		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
+		sameName := func(v corev1.Volume) bool { return v.Name == claim.Name }
+		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, sameName)
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: source})
 	}
 	return pod

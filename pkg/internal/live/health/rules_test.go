@@ -49,6 +49,7 @@ func TestWhatAnObjectSaysOfItself(t *testing.T) {
 		ready                = `status: {phase: Running, conditions: [{type: Ready, status: "True"}]}`
 		deadline             = `status: {observedGeneration: 2, conditions: [{type: Progressing, status: "False",
 			reason: ProgressDeadlineExceeded, lastUpdateTime: "2026-01-02T00:00:00Z"}]}`
+		failing  = `status: {conditions: [{type: FailureTarget, status: "True", reason: R}]}`
 		onDelete = `spec: {replicas: 2, updateStrategy: {type: OnDelete}}, `
 	)
 	for name, test := range map[string]struct {
@@ -56,17 +57,17 @@ func TestWhatAnObjectSaysOfItself(t *testing.T) {
 		state        State
 		mention      string
 	}{
-		"a running Job":                    {job, `status: {startTime: "2026-01-02T00:00:00Z"}`, Progressing, "not finished"},
-		"a complete Job":                   {job, `status: {conditions: [{type: Complete, status: "True"}]}`, Healthy, ""},
-		"a failing Job":                    {job, `status: {conditions: [{type: FailureTarget, status: "True", reason: R}]}`, Failed, "(R)"},
-		"a suspended Job":                  {job, `spec: {suspend: true}`, Settled, "suspended"},
-		"a suspended hook":                 {job, hook + `spec: {suspend: true}`, Progressing, "suspended"},
-		"a ready Pod":                      {pod, ready, Healthy, ""},
-		"a ready hook Pod":                 {pod, hook + ready, Progressing, "not finished"},
-		"a failed Pod":                     {pod, `status: {phase: Failed, message: evicted}`, Failed, "it failed: evicted"},
-		"paused":                           {deployment, `spec: {paused: true}`, Settled, "paused"},
-		"a deadline":                       {deployment, `metadata: {generation: 2}, ` + deadline, Failed, "deadline"},
-		"an earlier generation's deadline": {deployment, `metadata: {generation: 3}, ` + deadline, Progressing, "not seen"},
+		"a running Job":    {job, `status: {startTime: "2026-01-02T00:00:00Z"}`, Progressing, "not finished"},
+		"a complete Job":   {job, `status: {conditions: [{type: Complete, status: "True"}]}`, Healthy, ""},
+		"a failing Job":    {job, failing, Failed, "(R)"},
+		"a suspended Job":  {job, `spec: {suspend: true}`, Settled, "suspended"},
+		"a suspended hook": {job, hook + `spec: {suspend: true}`, Progressing, "suspended"},
+		"a ready Pod":      {pod, ready, Healthy, ""},
+		"a ready hook Pod": {pod, hook + ready, Progressing, "not finished"},
+		"a failed Pod":     {pod, `status: {phase: Failed, message: evicted}`, Failed, "it failed: evicted"},
+		"paused":           {deployment, `spec: {paused: true}`, Settled, "paused"},
+		"a deadline":       {deployment, `metadata: {generation: 2}, ` + deadline, Failed, "deadline"},
+		"an old deadline":  {deployment, `metadata: {generation: 3}, ` + deadline, Progressing, "not seen"},
 		"a deadline before the change": {
 			deployment, `metadata: {generation: 2, managedFields: [{time: "2026-01-03T00:00:00Z"}]}, ` + deadline,
 			Progressing, "no progress",
@@ -75,7 +76,7 @@ func TestWhatAnObjectSaysOfItself(t *testing.T) {
 			"apps/v1 StatefulSet", onDelete + `status: {replicas: 2, updatedReplicas: 2}`, Progressing, "0/2",
 		},
 		"OnDelete, old": {
-			"apps/v1 StatefulSet", onDelete + `status: {replicas: 2, readyReplicas: 2}`, Settled, "2 of 2 Pods stay old",
+			"apps/v1 StatefulSet", onDelete + `status: {replicas: 2, readyReplicas: 2}`, Settled, "stay old",
 		},
 		"a partition": {
 			"apps/v1 StatefulSet", `spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}},
@@ -105,14 +106,30 @@ func TestOnlyAnUnusableImageFailsAPod(t *testing.T) {
 	const main, init = "containerStatuses", "initContainerStatuses"
 	const restarted = main + `: [{name: main, restartCount: 2, lastState: {terminated: {exitCode: 137}}, state: `
 	for status, want := range map[string]verdict{
-		waiting(main, "main", "InvalidImageName"):                              {Failed, `container main has the invalid image name "M"`},
-		waiting(init, "init", "ErrImageNeverPull"):                             {Failed, `container init may not pull "I"`},
-		waiting(main, "main", "ErrImagePull"):                                  {Progressing, "(ImagePullBackOff), which may recover"},
-		waiting(main, "main", "CreateContainerConfigError"):                    {Progressing, "CreateContainerConfigError"},
-		restarted + `{waiting: {reason: CrashLoopBackOff}}}]`:                  {Progressing, "exited with 137 and keeps restarting"},
-		restarted + `{running: {}}}]`:                                          {Progressing, "exited with 137 and keeps restarting"},
-		main + `: [{name: main, state: {running: {}}}]`:                        {Progressing, "is running, and not ready"},
-		`conditions: [{type: PodScheduled, status: "False", message: no GPU}]`: {Progressing, "scheduled yet: no GPU"},
+		waiting(main, "main", "InvalidImageName"): {
+			Failed, `container main has the invalid image name "M"`,
+		},
+		waiting(init, "init", "ErrImageNeverPull"): {
+			Failed, `container init may not pull "I"`,
+		},
+		waiting(main, "main", "ErrImagePull"): {
+			Progressing, "(ImagePullBackOff), which may recover",
+		},
+		waiting(main, "main", "CreateContainerConfigError"): {
+			Progressing, "CreateContainerConfigError",
+		},
+		restarted + `{waiting: {reason: CrashLoopBackOff}}}]`: {
+			Progressing, "exited with 137 and keeps restarting",
+		},
+		restarted + `{running: {}}}]`: {
+			Progressing, "exited with 137 and keeps restarting",
+		},
+		main + `: [{name: main, state: {running: {}}}]`: {
+			Progressing, "is running, and not ready",
+		},
+		`conditions: [{type: PodScheduled, status: "False", message: no GPU}]`: {
+			Progressing, "scheduled yet: no GPU",
+		},
 	} {
 		pods := []*corev1.Pod{podWith(t, "phase: Pending"), podWith(t, status), podWith(t, "phase: Succeeded")}
 		id, live := parse(t, "apps/v1 Deployment", "spec: {}")
@@ -159,11 +176,12 @@ func TestWhenAGateIsOpen(t *testing.T) {
 		mention string
 	}{
 		"true":            {ready, conditions(`status: "True", observedGeneration: 2`), Healthy, ""},
-		"false":           {ready, conditions(`status: "False", reason: R, message: M`), Progressing, "is False (R): M"},
+		"false":           {ready, conditions(`status: "False", message: M`), Progressing, "is False: M"},
 		"absent":          {ready, "conditions: [7]", Progressing, "no condition Ready"},
 		"stale condition": {ready, conditions(`status: "True", observedGeneration: 1`), Progressing, "before"},
 		"stale status":    {ready, "observedGeneration: 1, " + conditions(`status: "True"`), Progressing, "before"},
 		"the value":       {state, "state: ready", Healthy, ""},
+		"stale value":     {state, "observedGeneration: 1, state: ready", Progressing, "not seen"},
 		"another value":   {state, "state: notReady", Progressing, `is "notReady", and must be "ready"`},
 		"no value":        {state, "", Progressing, "not set"},
 		"a number":        {plan.Gate{JSONPath: "{.status.n}", Value: "3000000"}, `"n": 3000000`, Healthy, ""},

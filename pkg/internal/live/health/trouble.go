@@ -43,9 +43,9 @@ type Trouble struct {
 // Error names the object and the reason, in one line.
 func (t *Trouble) Error() string {
 	if errors.Is(t.cause, context.DeadlineExceeded) {
-		return "timed out waiting for " + t.Report.String()
+		return "timed out waiting for " + t.String()
 	}
-	return t.Report.String()
+	return t.String()
 }
 
 // Unwrap returns context.DeadlineExceeded after a timeout, and the server's error for an Unknown object.
