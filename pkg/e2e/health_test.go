@@ -72,8 +72,9 @@ func (s healthSite) apply(text string) kube.ID {
 func (s healthSite) setPods(app, status string) {
 	s.t.Helper()
 	var pods corev1.PodList
+	ofApp := client.MatchingLabels{"app": app}
 	testcluster.Eventually(s.t, "a Pod of "+app, func() bool {
-		err := s.conn.Client.List(s.t.Context(), &pods, client.InNamespace(s.namespace), client.MatchingLabels{"app": app})
+		err := s.conn.Client.List(s.t.Context(), &pods, client.InNamespace(s.namespace), ofApp)
 		return err == nil && len(pods.Items) > 0
 	})
 	patch, err := yaml.YAMLToJSON([]byte("status: " + status))
@@ -209,7 +210,8 @@ func TestHealthWatchBlamesOnlyWhatThisRunBrings(t *testing.T) {
 		}
 		return []kube.ID{id}
 	}
-	if trouble := s.checker.Watch(s.within(), since, ids, nil); trouble == nil || !strings.Contains(trouble.Message, "hostPID") {
+	trouble := s.checker.Watch(s.within(), since, ids, nil)
+	if trouble == nil || !strings.Contains(trouble.Message, "hostPID") {
 		t.Errorf("after a change that is refused: %v", trouble)
 	}
 }
@@ -224,11 +226,12 @@ func TestHealthWaitsForWhatMayRecoverAndNotForWhatIsSettled(t *testing.T) {
 	s.apply("{apiVersion: v1, kind: ServiceAccount, metadata: {name: late}}")
 	s.apply(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: NS},
   provisioner: example.com/disk, volumeBindingMode: WaitForFirstConsumer}`)
+	const onDelete = "updateStrategy: {type: OnDelete},"
 	var settled []kube.ID
 	for _, image := range []string{"a:1", "a:2"} {
 		settled = []kube.ID{
-			s.apply(healthWorkload{kind: "DaemonSet", image: image, spec: "updateStrategy: {type: OnDelete},"}.String()),
-			s.apply(healthWorkload{kind: "StatefulSet", image: image, spec: "updateStrategy: {type: OnDelete},"}.String()),
+			s.apply(healthWorkload{kind: "DaemonSet", image: image, spec: onDelete}.String()),
+			s.apply(healthWorkload{kind: "StatefulSet", image: image, spec: onDelete}.String()),
 			s.apply(healthWorkload{kind: "Job", image: "a:1", spec: "suspend: true,"}.String()),
 			s.apply(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a},
   spec: {storageClassName: NS, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`),
@@ -242,12 +245,27 @@ func TestHealthWaitsForWhatMayRecoverAndNotForWhatIsSettled(t *testing.T) {
 	}
 }
 
-func TestHealthOfAFailedJobAndOfGates(t *testing.T) {
+func TestHealthOfFailedJobsAndAPassedDeadline(t *testing.T) {
 	s := newHealthSite(t)
 	job := s.apply(healthWorkload{kind: "Job", image: "a:1", spec: "backoffLimit: 0,", annotations: syncHeld}.String())
 	s.setPods("job", "{phase: Failed, containerStatuses: [{name: main, state: {terminated: {exitCode: 3}}}]}")
 	s.wantTrouble(s.checker.Await(s.within(), []kube.ID{job}, nil), false, "BackoffLimitExceeded", "exited with 3")
 
+	s.kubectl("delete", "job/job", "--cascade=foreground")
+	const vanishing = "backoffLimit: 0, ttlSecondsAfterFinished: 0,"
+	s.apply(healthWorkload{kind: "Job", image: "a:1", spec: vanishing, annotations: syncHeld}.String())
+	err := s.checker.Await(s.within(), []kube.ID{job}, func(string) {
+		s.setPods("job", "{phase: Failed}")
+		s.kubectl("wait", "--for=delete", "job/job")
+	})
+	s.wantTrouble(err, false, "it failed (BackoffLimitExceeded)")
+
+	slow := healthWorkload{kind: "Deployment", image: "a:1", spec: "progressDeadlineSeconds: 1,", annotations: syncHeld}
+	s.wantTrouble(s.checker.Await(s.within(), []kube.ID{s.apply(slow.String())}, nil), false, "deadline has passed")
+}
+
+func TestHealthOfGates(t *testing.T) {
+	s := newHealthSite(t)
 	group := s.namespace + ".example.com"
 	gate := plan.Gate{
 		APIVersion: group + "/v1", Kind: "Widget", Namespace: s.namespace, Name: "a",
@@ -283,8 +301,9 @@ func TestHealthWithAnAccountThatMayListNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	token := strings.TrimSpace(s.kubectl("create", "token", "default"))
 	for name := range config.AuthInfos {
-		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: strings.TrimSpace(s.kubectl("create", "token", "default"))}
+		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: token}
 	}
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	if err := clientcmd.WriteToFile(*config, path); err != nil {

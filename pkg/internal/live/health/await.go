@@ -1,7 +1,6 @@
 package health
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -117,7 +116,10 @@ func (c *Checker) await(
 		return context.Cause(ctx)
 	}
 	slices.SortStableFunc(pending, func(a, b finding) int { return b.rank() - a.rank() })
-	trouble := c.explain(ctx, pending[0], cmp.Or(err, pending[0].err))
+	if err == nil {
+		err = pending[0].err
+	}
+	trouble := c.explain(ctx, pending[0], err)
 	trouble.Others = reportsOf(pending[1:])
 	return trouble
 }

@@ -83,7 +83,8 @@ func heldBack(kind string, set *unstructured.Unstructured) string {
 
 // lacksPods reports whether a workload's controller may be trying to create a Pod.
 func (f finding) lacksPods() bool {
-	switch kind := kindOf(f.id); kind {
+	kind := kindOf(f.id)
+	switch kind {
 	case kindDeployment:
 		return conditionOf(f.podOwner(), "ReplicaFailure").isTrue()
 	case kindJob:
