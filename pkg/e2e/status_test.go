@@ -129,7 +129,7 @@ func TestStatusTellsChangesAndDriftFromWhatOthersDo(t *testing.T) {
 		kubectl("label", "namespace/"+s.namespace, "pod-security.kubernetes.io/warn-")
 		kubectl("label", "crd/dogs."+s.namespace+".test", "revision-")
 		status = s.statusOf()
-		wantState(t, status["app-pre"], "changed", "not as declared: Namespace/", "pod-security.kubernetes.io/warn")
+		wantState(t, status["app-pre"], "changed", "not as declared: Namespace/", `io/warn: "privileged"`)
 		wantState(t, status["app"], "changed", "not as declared: CustomResourceDefinition/dogs.", "!cats.")
 
 		s.deployValues("002-app", "next: true")

@@ -42,7 +42,7 @@ func hasSortedKeys(n *yml.Node) bool {
 		if !isWord || field.Key == "namespace" { // the manifest may not have had that
 			continue
 		}
-		if field.Pos.Line < line {
+		if field.Pos.Line <= line {
 			return false
 		}
 		line = field.Pos.Line

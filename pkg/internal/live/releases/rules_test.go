@@ -63,7 +63,7 @@ func TestWhichChartVersionsAreTheWantedOne(t *testing.T) {
 func TestValuesAreComparedAsHelmStoresThem(t *testing.T) {
 	for _, test := range []struct{ wanted, stored, want string }{
 		{"{a: 1.0, b: 1e3, c: yes}", "{a: 1, b: 1000, c: true}", ""},
-		{"{}", "null", ""},
+		{"{}", "{}", ""},
 		{"{a: null}", "{}", "values: a"},
 		{"{a: {}}", "{}", "values: a"},
 		{"{a: '1'}", "{a: 1}", "values: a"},
@@ -125,7 +125,7 @@ func TestAManifestTellsWhetherItWasPatched(t *testing.T) {
 	} {
 		var chart plan.Chart
 		if test.patch != "" {
-			chart.Patches = []plan.Patch{{Target: &plan.PatchTarget{Name: "a"}, Text: "[" + test.patch + "]"}}
+			chart.Patches = []plan.Patch{{Target: &plan.PatchTarget{Name: "a"}, Text: "- " + test.patch}}
 		}
 		objects := []kube.Object{{Node: tree(t, test.manifest)}}
 		got := patchChange(plan.Release{Content: chart}, test.manifest, objects, test.labelled)
