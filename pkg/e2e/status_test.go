@@ -126,10 +126,10 @@ func TestStatusTellsChangesAndDriftFromWhatOthersDo(t *testing.T) {
 		wantState(t, s.statusOf()["app"], "drifted", "web:2", "Cat/tom drifted", "ConfigMap/app missing",
 			"Secret/cert drifted", "ConfigMap/again hook pre-upgrade", "!replicas", "!ADDED", "!tls.crt")
 
-		kubectl("label", "namespace/"+s.namespace, "pod-security.kubernetes.io/warn-")
+		kubectl("label", "namespace/"+s.namespace, "pod-security.kubernetes.io/warn=baseline", "--overwrite")
 		kubectl("label", "crd/dogs."+s.namespace+".test", "revision-")
 		status = s.statusOf()
-		wantState(t, status["app-pre"], "changed", "not as declared: Namespace/", `io/warn: "privileged"`)
+		wantState(t, status["app-pre"], "changed", "not as declared: Namespace/", `-> "privileged"`, "kubectl-label")
 		wantState(t, status["app"], "changed", "not as declared: CustomResourceDefinition/dogs.", "!cats.")
 
 		s.deployValues("002-app", "next: true")

@@ -27,10 +27,10 @@ func listed(names []string) string {
 
 // statusChange says why a revision cannot be in sync whatever it holds, or returns "".
 func statusChange(stored *Revision) string {
-	switch {
-	case stored.Status == StatusDeployed:
+	switch stored.Status {
+	case StatusDeployed:
 		return ""
-	case stored.Status == StatusFailed:
+	case StatusFailed:
 		return fmt.Sprintf("revision %d failed", stored.Number)
 	}
 	return fmt.Sprintf("revision %d is %s", stored.Number, stored.Status)

@@ -84,10 +84,11 @@ func targetVariables(c *conn.Conn) ([]string, error) {
 	if chosen := config.Contexts[name]; chosen != nil {
 		cluster := config.Clusters[chosen.Cluster]
 		if cluster != nil && !isSameServer(cluster.Server, c.Config.Host) {
-			return nil, fmt.Errorf("the kubeconfig has changed, and now leads to another cluster by the context %s", name)
+			return nil, fmt.Errorf("the kubeconfig has changed: the context %s is another cluster", name)
 		}
 	}
-	return []string{"KUBECONFIG=" + strings.Join(files, string(filepath.ListSeparator)), "HELM_KUBECONTEXT=" + name}, nil
+	kubeconfig := strings.Join(files, string(filepath.ListSeparator))
+	return []string{"KUBECONFIG=" + kubeconfig, "HELM_KUBECONTEXT=" + name}, nil
 }
 
 // isSameServer allows for the query that a client drops from an address.

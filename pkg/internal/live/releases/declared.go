@@ -2,9 +2,14 @@ package releases
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -32,8 +37,25 @@ func (c *comparison) namespaceDifferences(ctx context.Context) ([]difference, er
 		if yml.Equal(forDisplay(live), forDisplay(after)) {
 			return difference{}, ctx.Err()
 		}
-		return difference{action: Updated, live: live, after: after}, ctx.Err()
+		reason := c.conflict(ctx, wanted, manager)
+		return difference{action: Updated, reason: reason, live: live, after: after}, ctx.Err()
 	})
+}
+
+// conflict says who else has set a Namespace's label, which the script does not override, or returns "".
+func (c *comparison) conflict(ctx context.Context, wanted *unstructured.Unstructured, manager string) string {
+	applied := client.ApplyConfigurationFromUnstructured(wanted.DeepCopy())
+	err := c.server.Apply(ctx, applied, client.DryRunAll, client.FieldOwner(manager))
+	refusal, isStatus := errors.AsType[*apierrors.StatusError](err)
+	if !isStatus || !apierrors.IsConflict(err) || refusal.ErrStatus.Details == nil || c.Unlabelled {
+		return ""
+	}
+	for _, cause := range refusal.ErrStatus.Details.Causes {
+		if !strings.Contains(cause.Message, `"aicr/`+c.bundle.Plan.Name+"/") {
+			return fmt.Sprintf("a sync stops at %s (%s); remove that, or declare its value", cause.Field, cause.Message)
+		}
+	}
+	return ""
 }
 
 // laterDeclarations returns what the releases after one say of a Namespace.

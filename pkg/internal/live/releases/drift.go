@@ -163,7 +163,7 @@ func (s server) drift(ctx context.Context, o kube.Object, release ID) (differenc
 	switch {
 	case !differIn(wanted.Object, live.Object, after.Object):
 		return difference{}, ctx.Err()
-	case isInvalid(refusal):
+	case refusal != nil && isRefusal(refusal):
 		return difference{action: Refused, reason: refusal.Error()}, nil
 	}
 	return difference{action: Updated, live: live, after: after, restoring: restoring}, ctx.Err()

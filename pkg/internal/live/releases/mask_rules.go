@@ -57,8 +57,9 @@ func (s *secrets) addUnlessOpen(old, plain, referenced *yml.Node, isUnread bool)
 	for _, field := range old.Entries() {
 		s.addUnlessOpen(field.Value, plain.Get(field.Key), referenced.Get(field.Key), isUnread)
 	}
-	// A source that cannot be read may lie over any plain value.
-	isOpen := referenced == nil && !plain.IsEmpty() && (!isUnread || yml.Equal(old, plain))
+	// A source that cannot be read may lie over any plain value, and a plain value may have replaced a source.
+	isDoubtful := isUnread || slices.ContainsFunc(wordsOf(old.Str()), looksGenerated)
+	isOpen := referenced == nil && !plain.IsEmpty() && (!isDoubtful || yml.Equal(old, plain))
 	if old.Is(yml.Map) || isOpen {
 		return
 	}
@@ -102,6 +103,11 @@ func (s *secrets) add(n *yml.Node) {
 			*s = append(*s, trimmed)
 		}
 	}
+}
+
+func looksGenerated(word string) bool {
+	has := func(class func(rune) bool) bool { return strings.ContainsFunc(word, class) }
+	return len(word) >= shortestPart && has(unicode.IsUpper) && has(unicode.IsLower) && has(unicode.IsDigit)
 }
 
 func wordsOf(text string) []string {
@@ -183,37 +189,37 @@ func (f finder) maskName(name string) string {
 
 // maskObjects returns two states of an object without secrets. They still differ where they did.
 func (f finder) maskObjects(id kube.ID, before, after *yml.Node) (maskedBefore, maskedAfter *yml.Node) {
-	isSame := func(a, b *yml.Node) bool { return yml.Equal(a, b) }
-	maskedBefore = f.mask(before, after, false, func(_, _ *yml.Node) bool { return true })
-	maskedAfter = f.mask(after, before, false, isSame)
+	maskedBefore = f.mask(before, after, false, secret.Placeholder)
+	maskedAfter = f.mask(after, before, false, maskedChange)
 	if isSecret(id) {
-		maskedBefore = maskedBefore.With("data", f.mask(before.Get("data"), nil, true, isSame))
-		maskedAfter = maskedAfter.With("data", f.mask(after.Get("data"), before.Get("data"), true, isSame))
+		maskedBefore = maskedBefore.With("data", f.mask(before.Get("data"), nil, true, secret.Placeholder))
+		maskedAfter = maskedAfter.With("data", f.mask(after.Get("data"), before.Get("data"), true, maskedChange))
 	}
 	return maskedBefore, maskedAfter
 }
 
-// mask hides each value that is secret here or in the other tree, or with all every one.
-func (f finder) mask(n, other *yml.Node, all bool, isSame func(a, b *yml.Node) bool) *yml.Node {
+// mask hides each value that is secret here or in the other tree, or with all every one. changed stands
+// for one that differs from the other.
+func (f finder) mask(n, other *yml.Node, all bool, changed string) *yml.Node {
 	switch {
 	case n.Is(yml.Map):
 		masked := yml.NewMap(diag.Pos{})
 		for _, field := range n.Fields {
-			masked = masked.With(f.maskName(field.Key), f.mask(field.Value, other.Get(field.Key), all, isSame))
+			masked = masked.With(f.maskName(field.Key), f.mask(field.Value, other.Get(field.Key), all, changed))
 		}
 		return masked
 	case n.Is(yml.List):
 		masked := yml.NewList(diag.Pos{})
 		for i, item := range n.Items {
-			masked.Items = append(masked.Items, f.mask(item, counterpart(other.List(), item, i), all, isSame))
+			masked.Items = append(masked.Items, f.mask(item, counterpart(other.List(), item, i), all, changed))
 		}
 		return masked
-	case !n.IsScalar() || !(all || f.hides(n) || f.hides(other)):
+	case !n.IsScalar() || (!all && !f.hides(n) && !f.hides(other)):
 		return n
-	case other == nil || isSame(n, other):
+	case other == nil || yml.Equal(n, other):
 		return yml.Text(secret.Placeholder, diag.Pos{})
 	}
-	return yml.Text(maskedChange, diag.Pos{})
+	return yml.Text(changed, diag.Pos{})
 }
 
 // counterpart returns the item of another list that has an item's name, or is equal to it, or has its place.

@@ -76,14 +76,7 @@ func excuse(states []State) {
 	for _, state := range states {
 		willRun := state.Phase == Missing || state.Phase == Changed || state.Phase == Drifted
 		namespaces[state.Namespace] = namespaces[state.Namespace] || (willRun && state.Release.CreateNamespace)
-		for _, o := range state.Objects {
-			if o.Kind == "Namespace" && o.Action == Created {
-				namespaces[o.Name] = true
-			}
-			if o.defines.Kind != "" {
-				kinds[o.defines] = true
-			}
-		}
+		noteBrought(state.Objects, namespaces, kinds)
 		for i, o := range state.Objects {
 			switch {
 			case o.lacks.namespace != "" && namespaces[o.lacks.namespace]:
@@ -98,6 +91,17 @@ func excuse(states []State) {
 			state.Objects[i].Action = o.lacks.instead
 		}
 		operatorChanges = operatorChanges || willRun
+	}
+}
+
+func noteBrought(objects []Object, namespaces map[string]bool, kinds map[schema.GroupKind]bool) {
+	for _, o := range objects {
+		if o.Kind == "Namespace" && o.Action == Created {
+			namespaces[o.Name] = true
+		}
+		if o.defines.Kind != "" {
+			kinds[o.defines] = true
+		}
 	}
 }
 

@@ -151,7 +151,7 @@ func TestWhichFieldsAreLeftToControllers(t *testing.T) {
 		isDrift      bool
 	}{
 		"a webhook, by its operator": {id: webhook, wanted: hook, live: by("istiod", fields, filled)},
-		"a webhook, by hand":         {id: webhook, wanted: hook, live: by("kubectl-edit", fields, filled), isDrift: true},
+		"a webhook, by hand":         {id: webhook, wanted: hook, live: by("kubectl", fields, filled), isDrift: true},
 		"an aggregated role": {
 			id: kube.ID{Kind: "ClusterRole"}, wanted: "{aggregationRule: {}, rules: []}", live: "{rules: [{a: b}]}",
 		},
@@ -190,11 +190,11 @@ func TestDriftIsGuessedWhereTheServerCannotBeAsked(t *testing.T) {
 func TestNoSecretIsLeftInAnObject(t *testing.T) {
 	var hidden secrets
 	now := values{
-		plain:      tree(t, "{image: 'web:2', token: overlaid}"),
+		plain:      tree(t, "{image: 'web:2', token: overlaid, open: plain}"),
 		referenced: tree(t, `{token: NewSecret1, pin: "42", key: "first-line\nsecond-line\n"}`),
 	}
 	hidden.addReferenced(now.referenced)
-	hidden.addOldValues(config(t, "{image: 'web:1', token: OldSecret1, dropped: GoneSecret}"), now)
+	hidden.addOldValues(config(t, "{image: 'web:1', token: OldSecret1, dropped: GoneSecret, open: WasSecret9}"), now)
 	encoded := base64.StdEncoding.EncodeToString([]byte("u:NewSecret1"))
 	before := tree(t, "{image: 'web:1', a: OldSecret1, b: GoneSecret, c: EditedByHand, same: pin=42}")
 	after := tree(t, "{image: 'web:2', a: xNEWSECRET1x, c: Basic "+encoded+", d: '  second-line', same: pin=42}")
@@ -204,8 +204,8 @@ func TestNoSecretIsLeftInAnObject(t *testing.T) {
 	if got := string(after.AppendJSON(before.AppendJSON(nil))); got != want {
 		t.Errorf("got %s", got)
 	}
-	got := hidden.maskMessage(`bad "NewSec..." or ` + encoded + " in web:1")
-	if got != "bad (masked) or (masked) in web:1" {
+	got := hidden.maskMessage(`bad "NewSec..." WasSecret9 or ` + encoded + " in web:1")
+	if got != "bad (masked) (masked) or (masked) in web:1" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -218,7 +218,7 @@ func TestWhatAnEarlierStepBringsIsNoRefusal(t *testing.T) {
 	}
 	states := []State{
 		{Phase: Missing, Objects: []Object{refused(need{kind: cat, isUnknown: true}), refused(need{namespace: "a"})}},
-		{Phase: Missing, Objects: []Object{{ID: kube.NamespaceID("a"), Action: Created}, {Action: Updated, defines: cat}}},
+		{Objects: []Object{{ID: kube.NamespaceID("a"), Action: Created}, {Action: Updated, defines: cat}}},
 		{Phase: Missing, Objects: []Object{refused(need{kind: cat}), refused(need{namespace: "a"}), refused(need{})}},
 	}
 	excuse(states)
