@@ -12,7 +12,7 @@ WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
 FUZZTIME ?= 2m
 
-.PHONY: build test race fuzz lint e2e test-charts bench dist tools
+.PHONY: build test race fuzz lint e2e e2e-long test-charts bench dist tools
 
 # bin/aicr
 build:
@@ -43,6 +43,10 @@ lint: tools
 # Tests on a real API server; RUN=regexp picks some. They mostly wait, so more run at once than there are cores.
 e2e: tools
 	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS= go test -count=1 -p 1 -parallel 6 -timeout 30m -run '$(RUN)' ./pkg/e2e ./pkg/internal/inspect/admit
+
+# The install tests at full size, with 30 releases and a kill at every step; RUN=regexp picks some.
+e2e-long: tools
+	$(WITH_TOOLS) AICR_E2E=1 AICR_E2E_LONG=1 AICR_CHARTS= go test -count=1 -parallel 4 -timeout 120m -run '$(RUN)' ./pkg/e2e
 
 # Checks and installs the built-in catalog with the real chart archives in CHARTS=DIR; RUN=regexp picks subtests.
 test-charts: tools

@@ -140,19 +140,18 @@ func (s *session) historyVariable(id releases.ID) string {
 func (s *session) runWatched(ctx context.Context, id releases.ID, after int, c call) error {
 	running, stop := context.WithCancelCause(ctx)
 	since := time.Now()
-	var ids []kube.ID
-	pendingIDs := func() []kube.ID {
-		if ids != nil {
-			return ids
+	var objects []kube.Object
+	isRead := false
+	pendingObjects := func() []kube.Object {
+		if isRead {
+			return objects
 		}
 		pending, _ := s.store.Latest(running, id) // it is asked again
 		if pending != nil && pending.Number > after && pending.IsPending() && !isStandIn(pending) {
-			ids = pending.HookIDs()
-			if !s.NoWait && s.waitsFor(id) {
-				ids = slices.Concat(ids, pending.IDs())
-			}
+			objects = s.awaitedBy(pending)
+			isRead = true
 		}
-		return ids
+		return objects
 	}
 	var err error
 	jobs := []func(){
@@ -164,7 +163,7 @@ func (s *session) runWatched(ctx context.Context, id releases.ID, after int, c c
 			if sleep(running, watchDelay) != nil {
 				return
 			}
-			if trouble := s.checker.Watch(running, since, pendingIDs, s.sayFor(id.Name)); trouble != nil {
+			if trouble := s.checker.WatchObjects(running, since, pendingObjects, s.sayFor(id.Name)); trouble != nil {
 				stop(trouble)
 			}
 		},
@@ -173,10 +172,15 @@ func (s *session) runWatched(ctx context.Context, id releases.ID, after int, c c
 	return err
 }
 
-// waitsFor reports whether the release that is being changed is one to wait for.
-func (s *session) waitsFor(id releases.ID) (waits bool) {
-	s.journal.edit(id, func(c *record.RunChange) { waits = !c.NoWait })
-	return waits
+// awaitedBy returns what Helm waits for as it makes a revision: its hooks, and mostly its objects.
+func (s *session) awaitedBy(pending *releases.Revision) []kube.Object {
+	waits := !s.NoWait && pending.Status != "pending-rollback" // a rollback's objects are awaited afterwards
+	s.journal.edit(pending.ID, func(c *record.RunChange) { waits = waits && !c.NoWait })
+	objects := pending.Hooks()
+	if waits {
+		objects = append(objects, pending.Objects()...)
+	}
+	return slices.DeleteFunc(objects, func(o kube.Object) bool { return o.Name() == "" })
 }
 
 // await waits until a revision's objects are ready.

@@ -149,11 +149,8 @@ func (s *session) failRelease(pos diag.Pos, what string, err error) *diag.Diagno
 	defer s.mu.Unlock()
 	e := conn.Fail(&s.d, pos, what, err)
 	if trouble, isTrouble := errors.AsType[*health.Trouble](err); isTrouble {
-		for _, event := range trouble.Events {
-			e.WithNote(diag.Pos{}, "event: %s", event)
-		}
-		for _, line := range trouble.Logs {
-			e.WithNote(diag.Pos{}, "log: %s", line)
+		for _, line := range trouble.Details() {
+			e.WithNote(diag.Pos{}, "%s", line)
 		}
 	}
 	return e

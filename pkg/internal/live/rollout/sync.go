@@ -86,13 +86,21 @@ func (s *syncer) observe(ctx context.Context) bool {
 	only := func(r plan.Release) bool { return isChosen[r.Name] }
 	states, d := releases.Observe(ctx, s.conn, s.bundle, releases.Options{Only: only, Diff: s.DryRun, Adopt: s.Adopt})
 	s.d.Add(d)
-	if len(states) < len(s.chosen) || d.HasErrors() && len(states) == 0 {
+	if states == nil {
 		return false
+	}
+	// What keeps a release from being compared, such as a broken webhook, may be what this run cures.
+	for _, e := range d {
+		if e.Severity == diag.Error && !s.DryRun {
+			e.Severity = diag.Warning
+			e.WithHint("it is taken for changed")
+		}
 	}
 	s.states = states[:len(s.chosen)]
 	s.stale = states[len(s.chosen):]
 	for _, state := range states {
-		s.result.Releases = append(s.result.Releases, Outcome{State: state, Action: Skipped, Revision: numberOf(refer(state.Stored))})
+		outcome := Outcome{State: state, Action: Skipped, Revision: numberOf(refer(state.Stored))}
+		s.result.Releases = append(s.result.Releases, outcome)
 	}
 	return true
 }

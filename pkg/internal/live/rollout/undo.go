@@ -41,7 +41,10 @@ func (s *session) locate(ctx context.Context, u *undo, known copies) (isNeeded b
 	if known.isAt(refer(u.latest), target) {
 		return false, nil
 	}
-	if u.isDisturbed() {
+	// With Recover, a revision that some other Helm has left pending does not count as a change.
+	isRecovered := s.Recover && len(history) > 1 && u.latest.IsPending() &&
+		isSame(u.left(), refer(history[len(history)-2]))
+	if u.isInterleaved || !isRecovered && !isSame(u.left(), refer(u.latest)) {
 		return false, disturbance(u)
 	}
 	if target == nil {

@@ -92,9 +92,6 @@ func (u *undo) target() *record.RunRevision { return u.changes[0].Undo }
 // left returns the revision that the last change left.
 func (u *undo) left() *record.RunRevision { return u.changes[len(u.changes)-1].After }
 
-// isDisturbed reports whether undoing would also undo what something else has done.
-func (u *undo) isDisturbed() bool { return u.isInterleaved || !isSame(u.left(), refer(u.latest)) }
-
 // planUndo returns an undo for each release on which runs have had an effect, the last begun first.
 func planUndo(runs []*record.Run, known copies) []*undo {
 	var undos []*undo
