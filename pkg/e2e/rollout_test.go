@@ -111,7 +111,7 @@ func TestAtomicSyncUndoesAnInterrupt(t *testing.T) {
 	s.Run(binary, "sync", "out")
 	s.build("out", member{name: "a", value: "2"}, member{name: "b", needs: "a", objects: heldPod})
 	const interrupt = `"$0" sync out --atomic &
-until kubectl get pod/held -n "$1" &>/dev/null; do sleep 0.5; done
+until kubectl get pod/held -n "$1" &>/dev/null; do sleep 0.5; kill -0 $! || exit; done
 kill -TERM $!
 wait $!`
 	result := s.Try("bash", "-c", interrupt, binary, s.namespace)
@@ -128,7 +128,7 @@ func TestHelmEndsWithAKilledSync(t *testing.T) {
 	s := newStack(t, testcluster.Helm3)
 	s.build("out", member{name: "a", objects: heldPod})
 	const kill = `"$0" sync out &
-until kubectl get pod/held -n "$1" &>/dev/null; do sleep 0.5; done
+until kubectl get pod/held -n "$1" &>/dev/null; do sleep 0.5; kill -0 $! || exit; done
 kill -KILL $!`
 	s.Run("bash", "-c", kill, binary, s.namespace)
 	testcluster.Eventually(t, "Helm to end", func() bool {

@@ -12,10 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/live/releases"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 )
 
 // guard runs bash with the given arguments, and ends their process group if aicr dies: descriptor 3
@@ -166,11 +165,11 @@ func (s *session) checkPrograms(ctx context.Context) bool {
 		s.fail(ctx, "cannot run helm version", err)
 		return false
 	}
-	version, err := semver.NewVersion(strings.TrimSpace(string(output)))
-	if err != nil || version.LessThan(semver.New(3, 13, 2, "", "")) {
+	version, isVersion := spec.ParseVersion(string(output))
+	if !isVersion || slices.Compare(version, []int{3, 13, 2}) < 0 {
 		s.d.Errorf(diag.Pos{}, "Helm 3.13.2 or later is needed, and helm is %s", bytes.TrimSpace(output))
 		return false
 	}
-	s.helmMajor = fmt.Sprint(version.Major())
+	s.helmMajor = fmt.Sprint(version[0])
 	return true
 }

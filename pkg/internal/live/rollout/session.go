@@ -64,7 +64,6 @@ func newSession(c *conn.Conn, tools releases.Bundle, o Options) *session {
 // withHistory runs work once the history is read, and under the Lease unless it is a dry run. The
 // context of work ends at an interrupt. held outlasts that, and ends only if the Lease is lost.
 func (s *session) withHistory(ctx context.Context, work func(ctx, held context.Context)) {
-	s.say("", "Bundle "+s.name+", server "+s.conn.Config.Host)
 	start := func(ctx, held context.Context) {
 		if err := s.readHistory(ctx); err != nil {
 			s.fail(ctx, "cannot read the history in namespace "+s.InventoryNamespace, err)
