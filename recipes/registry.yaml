@@ -93,6 +93,16 @@ components:
       - prometheus-operator-crds # defines ServiceMonitor
     # The operator has to start before it can pull and run a driver.
     install: {timeout: 15m}
+    # The state is ready once the driver, the toolkit and the device plugin run on every GPU node. The label is
+    # nfd's for NVIDIA's data centre GPUs; the operator's own labels come only some time after Helm returns.
+    waitFor:
+      - apiVersion: nvidia.com/v1
+        kind: ClusterPolicy
+        name: cluster-policy
+        jsonPath: .status.state
+        value: ready
+        ifNodes: feature.node.kubernetes.io/pci-0302_10de.present=true
+        timeout: 20m
     podSecurity: privileged
     creates: [RuntimeClass/nvidia]
     gkeCriticalPriority: true

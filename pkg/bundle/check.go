@@ -130,6 +130,7 @@ func (b *Bundle) checkTarget(options settings.CheckOptions, d *diag.List) check.
 		Helm:        options.Helm,
 
 		SecretsOnHub: b.deployer.ReadsSecretsOnHub,
+		SeesGate:     b.deployer.GatesOnOwnObject,
 	}
 	levels := []string{"privileged", "baseline", "restricted"}
 	if level := target.PodSecurity; !slices.Contains(levels, level) {

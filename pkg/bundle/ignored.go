@@ -30,6 +30,7 @@ func warnIgnoredFields(r *resolve.Recipe, p plan.Plan, chosen deployer.Deployer,
 			f.checkDelivery(release)
 			f.checkInstall(release)
 		}
+		f.checkGates(release)
 	}
 	f.checkMachine(p.Machine)
 }
@@ -56,6 +57,34 @@ func (f ignoredFields) checkInstall(r plan.Release) {
 			f.d.Infof(value.Pos, "install.%s has no effect on the %s deployer", field, f.chosen.Name)
 		}
 	}
+}
+
+func (f ignoredFields) checkGates(r plan.Release) {
+	for _, gate := range r.WaitFor {
+		if f.chosen.GateLimit == nil || f.isBuiltinGate(r, gate) {
+			continue
+		}
+		if limit := f.chosen.GateLimit(r, gate); limit != nil {
+			f.d.Warnf(gate.Pos, "the %s deployer does not wait until %s: %s", f.chosen.Name, gate, limit.Reason).
+				WithHint("%s", limit.Hint)
+		} else if _, hasChart := r.Chart(); hasChart && f.chosen.GatesOwnObjects {
+			const message = "the %s deployer waits for %s/%s only if the chart of %s holds it"
+			f.d.Infof(gate.Pos, message, f.chosen.Name, gate.Kind, gate.Name, r.Name).WithHint("`aicr check` tells")
+		}
+	}
+}
+
+// isBuiltinGate goes by value and not by place, since a user's entry may repeat what the built-in one says.
+func (f ignoredFields) isBuiltinGate(r plan.Release, gate plan.Gate) bool {
+	isSame := func(other spec.Gate) bool {
+		return other.IfNodes == gate.IfNodes && plan.NewGate(other).String() == gate.String()
+	}
+	for entry := f.recipe.Catalog.Entry(r.Component); entry != nil; entry = entry.Replaces {
+		if catalog.IsBuiltin(entry.At().File()) && slices.ContainsFunc(entry.WaitFor, isSame) {
+			return true
+		}
+	}
+	return false
 }
 
 // usersField returns a field of a component or else of its registry entry, unless the built-in catalog says the same.

@@ -58,6 +58,10 @@ type Deployer struct {
 	RendersPatched bool
 	// IgnoresInstall names the fields of spec.Install that its engine has no place for.
 	IgnoresInstall []string
+	// GateLimit says why its engine cannot wait for a gate, or returns nil. It is nil if all gates are waited for.
+	GateLimit func(r plan.Release, g plan.Gate) *layout.Limit
+	// GatesOwnObjects is true if its engine waits for a gate only where the release itself holds the object.
+	GatesOwnObjects bool
 	// Reads names the flags of settings.DeployerSettings that it reads, and ParamsFlag if it reads those.
 	Reads []string
 	// ScriptKeys are the keys in its files that only call the bundle's scripts. diff passes over both.
@@ -96,6 +100,11 @@ type Previous struct {
 
 // AppliesInNoOrder reports whether an engine applies the bundle's rendered objects, all at once.
 func (d Deployer) AppliesInNoOrder() bool { return d.Renders && d.Installer == Engine }
+
+// GatesOnOwnObject reports whether the engine is given a gate, and waits for it only if the release holds its object.
+func (d Deployer) GatesOnOwnObject(r plan.Release, g plan.Gate) bool {
+	return d.GatesOwnObjects && d.GateLimit(r, g) == nil
+}
 
 // Owner is equal for two deployers that see what the other has installed as their own.
 func (d Deployer) Owner() string {

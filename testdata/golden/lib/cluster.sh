@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # Sends every call to one cluster, and holds the rules of a dry run.
-dry_run=false kubeconfig_was_flag=false capabilities=()
+dry_run=false kubeconfig_was_flag=false capabilities=() waiting=''
 installed=(--deployed --failed --pending --uninstalling)
 export KUBERC=off # A kuberc can make kubectl ask before it deletes, and exit 0 without an answer.
 

@@ -221,6 +221,7 @@ func (r *layerReader) addComponent(entry *spec.Component) {
 	}
 	warnUnreadFields(entry, r.d)
 	spec.CheckDelivery(entry.Node, r.d)
+	spec.CheckGates(entry.Node, r.d)
 	spec.CheckChoice(entry.Node, "podSecurity", r.d, "privileged", "baseline", "restricted")
 	r.catalog.compat.fillFeatures(entry)
 	for i := range entry.Validations {

@@ -71,6 +71,7 @@ func (c *component) releases() []plan.Release {
 	for _, r := range releases {
 		c.checkNamespaceNames(r)
 	}
+	releases[len(releases)-1].WaitFor = c.gates()
 	return releases
 }
 

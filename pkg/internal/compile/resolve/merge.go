@@ -22,6 +22,7 @@ func contentRule() *yml.Rule {
 		"manifestFiles":    union,
 		"preManifestFiles": union,
 		"valuesFrom":       union,
+		"waitFor":          union,
 		"waivers":          union,
 	}}
 	machine := &yml.Rule{Keys: map[string]*yml.Rule{

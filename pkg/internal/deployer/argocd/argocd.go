@@ -36,6 +36,14 @@ data:
     return {status = health.status or "Progressing", message = health.message or ""}
 ` + "```\n\nA chart in an OCI registry needs that registry declared to Argo CD as a Helm repository with `enableOCI`.\n"
 
+func gateLimit(_ plan.Release, g plan.Gate) *layout.Limit {
+	key := "resource.customizations.health." + strings.TrimPrefix(kube.Group(g.APIVersion)+"_"+g.Kind, "_")
+	return &layout.Limit{
+		Reason: "an Application cannot say when an object is healthy",
+		Hint:   "say it in the ConfigMap argocd-cm, as " + key + ", unless Argo CD knows the kind",
+	}
+}
+
 func flags() []string { return append(layout.GitFlags(), "app-name", deployer.ParamsFlag) }
 
 // writer holds what both formats are written from.

@@ -55,6 +55,7 @@ func Chart() deployer.Deployer {
 
 		RendersPatched: true,
 		IgnoresInstall: []string{"wait", "timeout"},
+		GateLimit:      gateLimit,
 	}
 }
 

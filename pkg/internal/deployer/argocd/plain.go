@@ -22,6 +22,7 @@ func Plain() deployer.Deployer {
 
 		RendersPatched: true,
 		IgnoresInstall: []string{"wait", "timeout"},
+		GateLimit:      gateLimit,
 	}
 }
 

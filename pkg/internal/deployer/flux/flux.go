@@ -44,9 +44,11 @@ func Deployer() deployer.Deployer {
 		Read:      read,
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: entryPoints},
 
-		ValueSources:   []plan.SourceKind{plan.FromSOPS, plan.FromSecret},
-		Decrypts:       true,
-		IgnoresInstall: []string{"retries"},
+		ValueSources:    []plan.SourceKind{plan.FromSOPS, plan.FromSecret},
+		Decrypts:        true,
+		IgnoresInstall:  []string{"retries"},
+		GateLimit:       gateLimit,
+		GatesOwnObjects: true,
 	}
 }
 

@@ -23,6 +23,7 @@ type releaseSpec struct {
 	ChartRef         *reference        `json:"chartRef,omitempty"`
 	Install          action            `json:"install"`
 	Upgrade          action            `json:"upgrade"`
+	HealthCheckExprs []healthCheck     `json:"healthCheckExprs,omitempty"`
 	ValuesFrom       []valuesReference `json:"valuesFrom,omitempty"`
 	Values           *yml.Node         `json:"values,omitempty"`
 
@@ -66,12 +67,13 @@ func (w *writer) addRelease(r plan.Release) {
 	retry := strategy{Name: "RetryOnFailure"}
 	spec := releaseSpec{
 		Interval:         interval,
-		Timeout:          r.Timeout.String(),
+		Timeout:          timeoutOf(r),
 		ReleaseName:      r.Name,
 		TargetNamespace:  r.Namespace,
 		StorageNamespace: r.Namespace,
 		Install:          action{CRDs: "Create", DisableWait: !r.Wait, Strategy: retry},
 		Upgrade:          action{CRDs: "Skip", DisableWait: !r.Wait, Strategy: retry},
+		HealthCheckExprs: healthChecks(r),
 	}
 	spec.Install.CreateNamespace = r.CreateNamespace
 	for _, name := range r.Needs {

@@ -16,6 +16,7 @@ const instructions = "You need bash, kubectl, Helm 3.13.2 or later, and sha256su
 	"./deploy.sh     # install or upgrade every step, in order; --help lists the options\n" +
 	"./undeploy.sh   # remove the releases, in reverse; namespaces stay\n" +
 	"```\n\n" +
+	"With aicr at hand, `aicr sync .` runs only the steps that differ from the cluster, side by side.\n\n" +
 	"Each folder's `install.sh` holds that step's `helm upgrade`, and runs it alone. The functions that the\n" +
 	"scripts call are in `lib/`, which is the same in every bundle that this version of aicr writes.\n\n" +
 	"Values for one cluster go in a folder's `cluster-values.yaml`, the one file that you may edit.\n" +
@@ -43,6 +44,7 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 		layout.AddFolder(files, r, in.Charts)
 		layout.AddScriptInputs(files, r)
 		layout.AddWrapper(files, r, d)
+		layout.AddGates(files, r)
 		files.AddScript(r.Folder+"/install.sh", script.Install(bundle, bundle.Steps[i]))
 		files.AddScript(r.Folder+"/undeploy.sh", script.Uninstall(bundle.Steps[i]))
 	}

@@ -24,12 +24,13 @@ const secretWait = `AICR_SECRET_WAIT={{ env "AICR_SECRET_WAIT" | default "120" }
 const kubeContext = `{{ .Release.KubeContext | default (env "HELM_KUBECONTEXT") }}`
 
 type hook struct {
-	Events  []string `json:"events"`
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
+	Events   []string `json:"events"`
+	Command  string   `json:"command"`
+	Args     []string `json:"args"`
+	ShowLogs bool     `json:"showlogs,omitempty"`
 }
 
-// addHooks adds the scripts that apply a release's Namespaces and CRDs, and returns the hooks that run them.
+// addHooks adds the scripts that apply a release's Namespaces and CRDs and wait for gates, and returns their hooks.
 func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
 	var hooks []hook
 	if len(r.Namespaces) > 0 {
@@ -46,12 +47,41 @@ func addHooks(files fileset.Set, p plan.Plan, r plan.Release) []hook {
 		}
 		hooks = append(hooks, crds)
 	}
+	layout.AddGates(files, r)
+	hooks = slices.Concat(neededGates(p, r), hooks, ownGates(r))
 	if len(hooks) == 0 {
 		return nil
 	}
 	files.AddScript(guardScript, script.OneCluster())
 	guard := hook{Events: []string{"preapply", "presync"}, Command: "bash", Args: []string{guardScript}}
 	return append([]hook{guard}, hooks...)
+}
+
+// ownGates returns the hook that waits for a release's gates. helmfile runs it after a failure too.
+func ownGates(r plan.Release) []hook {
+	if len(r.WaitFor) == 0 {
+		return nil
+	}
+	return []hook{waitHook(r, "postsync", "{{ if not .Event.Error }}--wait{{ end }}")}
+}
+
+// neededGates has a release look once more at the gates before it: helmfile apply runs no hook of a release that
+// has no diff, as has one whose gate failed the last time.
+func neededGates(p plan.Plan, r plan.Release) []hook {
+	var hooks []hook
+	for _, name := range r.Needs {
+		if needed, _ := p.Release(name); len(needed.WaitFor) > 0 {
+			hooks = append(hooks, waitHook(needed, "presync", "--wait"))
+		}
+	}
+	return hooks
+}
+
+func waitHook(gated plan.Release, event, waitArgs string) hook {
+	wait := scriptHook(gated.Folder+"/"+script.WaitFile, event)
+	wait.Args = slices.Insert(wait.Args, 0, "COMPONENT_WAIT_ARGS="+waitArgs)
+	wait.ShowLogs = true
+	return wait
 }
 
 // secretsHooks returns the hook that checks a step's secret values. The first step's checks those of all:

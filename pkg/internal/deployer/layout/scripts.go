@@ -29,6 +29,7 @@ func ScriptBundle(p plan.Plan, charts plan.Charts) script.Bundle {
 	for _, r := range p.Releases {
 		step := ScriptStep(r)
 		step.ContentHash = r.ContentHash(charts)
+		step.MaySettle = r.Wait && maySettle(r, charts[r.Name])
 		bundle.Steps = append(bundle.Steps, step)
 	}
 	return bundle
@@ -48,6 +49,7 @@ func ScriptStep(r plan.Release) script.Step {
 		Wait:            r.Wait,
 		Timeout:         time.Duration(r.Timeout),
 		Retries:         r.Retries,
+		Gates:           r.WaitFor,
 		OwnsCRDs:        r.OwnsCRDs,
 		Sources:         scriptSources(r),
 		Patched:         len(r.Patches()) > 0,

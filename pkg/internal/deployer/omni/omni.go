@@ -44,6 +44,12 @@ func Deployer() deployer.Deployer {
 
 		WritesMachine:  true,
 		IgnoresInstall: []string{"timeout", "retries"},
+		GateLimit: func(plan.Release, plan.Gate) *layout.Limit {
+			return &layout.Limit{
+				Reason: "Omni keeps no order",
+				Hint:   "install what must wait with `aicr sync`, from a talos or manifests bundle",
+			}
+		},
 	}
 }
 

@@ -41,11 +41,13 @@ case $call in
   ' helm '*'list '*'name=lab --uninstalled'*) rows $EMPTIED ;;
   ' helm status '*) echo "STATUS: ${STATUS:-pending-upgrade}" ;;
   ' helm template filter'*) echo "$OBJECTS" ;;
-  ' helm template '*)
+  ' helm template '*--output-dir*)
     out=${call##* --output-dir }
     out=${out% --kube-context *}
     mkdir -p "$out/c/crds" "$out/c/templates"
     touch "$out/c/crds/a.yaml" "$out/c/templates/b.yaml" ;;
+  *'get nodes --selector gpu in (a, b) '*) echo "$NODES" ;;
+  *'get Widget.v1.example.com/main '*) printf '%s' "$WIDGET" ;;
   *'config current-context') echo desk ;;
   *'version -o json'*)
     printf '"gitVersion": "v1.99.0",\n"serverVersion": {\n"gitVersion": "%s"\n' "${SERVER:-v1.33.1}" ;;
@@ -79,6 +81,9 @@ func bundleFiles(b Bundle) map[string][]byte {
 		files[s.Folder+"/undeploy.sh"] = Uninstall(s)
 		if s.OwnsCRDs {
 			files[s.Folder+"/apply-crds.sh"] = ApplyCRDs(s)
+		}
+		if len(s.Gates) > 0 {
+			files[s.Folder+"/"+WaitFile] = Wait(s)
 		}
 		if s.IsWrapped() {
 			files[s.Folder+"/"+WrapFile] = Wrap(s)

@@ -29,6 +29,9 @@ func Install(b Bundle, s Step) []byte {
 	if s.OwnsCRDs {
 		text += "run_script ./apply-crds.sh\n"
 	}
+	if s.MaySettle {
+		text += "load settled\n"
+	}
 
 	upgrade := []string{"with_options"}
 	if s.IsWrapped() {
@@ -44,7 +47,11 @@ func Install(b Bundle, s Step) []byte {
 	}
 	upgrade = append(upgrade, "--timeout "+duration(s.Timeout))
 	upgrade = append(upgrade, labelFlags(b, s)...)
-	return []byte(text + command(upgrade...))
+	text += command(upgrade...)
+	if len(s.Gates) > 0 {
+		text += `env "$BASH" ./` + WaitFile + "\n"
+	}
+	return []byte(text)
 }
 
 // Uninstall returns a folder's undeploy.sh.

@@ -19,6 +19,12 @@ func AddLibrary(files fileset.Set, b Bundle) {
 // AddHelmfileLibrary adds just the part of lib/ that HelmWrapper, the hooks and the folders' scripts need.
 func AddHelmfileLibrary(files fileset.Set, b Bundle) {
 	addSubjects(files, "common", "cluster", "chart", "objects", "data", "folder")
+	if slices.ContainsFunc(b.Steps, func(s Step) bool { return len(s.Gates) > 0 }) {
+		addSubjects(files, "gates")
+	}
+	if slices.ContainsFunc(b.Steps, func(s Step) bool { return s.MaySettle }) {
+		addSubjects(files, "settled", "render")
+	}
 	if b.HasSecrets() {
 		addSubjects(files, "wrap", "render", "secrets", "mask", "makers", "releases")
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // Step is one numbered folder, which installs one Helm release.
@@ -33,6 +35,10 @@ type Step struct {
 	Sources []Source
 	// Patched says that the folder has patches.yaml and patch-probes.yaml.
 	Patched bool
+	// MaySettle says that the release may hold an object that Helm would wait for in vain. See lib/settled.sh.
+	MaySettle bool
+	// Gates are waited for after Helm, by the folder's WaitFile.
+	Gates []plan.Gate
 	// ContentHash is the value of the release's plan.ContentLabel.
 	ContentHash string
 }
@@ -117,13 +123,17 @@ func Undeploy() []byte {
 
 // HelmWrapper returns the script that a helmfile names as its Helm.
 func HelmWrapper(b Bundle) []byte {
-	var wrapped []string
+	var wrapped, settling []string
 	for _, s := range b.Steps {
+		if s.MaySettle {
+			settling = append(settling, s.Folder)
+		}
 		if s.IsWrapped() {
 			wrapped = append(wrapped, s.Folder)
 		}
 	}
 	data := command("bundle="+literal(b.Name), "wrapped="+literal(strings.Join(wrapped, " ")))
+	data += "settling=" + literal(strings.Join(settling, " ")) + "\n"
 	return append([]byte(helmWrapperHeader+data), source("helm.sh")...)
 }
 

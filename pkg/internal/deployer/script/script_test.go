@@ -51,8 +51,11 @@ func TestShellcheckFindsNothing(t *testing.T) {
 	d.write(scripts[1], string(OneCluster()))
 	d.write(d.path("helm.sh"), string(HelmWrapper(wrapped())))
 	d.write(d.path("check-secrets.sh"), string(CheckSecrets(wrapped())))
+	d.writeBundle(gated())
 	d.writeBundle(wrapped())
-	scripts = append(scripts, d.path("helm.sh"), d.path("check-secrets.sh"))
+	for _, name := range []string{"helm.sh", "check-secrets.sh", "lib/gates.sh", "lib/settled.sh", "001-a/wait.sh"} {
+		scripts = append(scripts, d.path(name))
+	}
 	d.write(d.path("rollback.sh"), string(Tools("lab")["rollback.sh"].Data))
 	scripts = append(scripts, d.path("rollback.sh"))
 	d.write(scripts[0], string(ApplyCRDs(Step{Chart: "chart"})))
@@ -84,7 +87,7 @@ func crowded() Bundle {
 }
 
 func TestScriptsStayShort(t *testing.T) {
-	for _, b := range []Bundle{sample(), crowded(), wrapped()} {
+	for _, b := range []Bundle{gated(), crowded(), wrapped()} {
 		for name, content := range bundleFiles(b) {
 			maxLines := 200
 			if filepath.Base(name) == "install.sh" {
@@ -168,7 +171,9 @@ func TestTheGoldenLibraryHasNoOtherFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	library := fileset.Set{}
-	AddLibrary(library, sample())
+	b := sample()
+	b.Steps[1].MaySettle = true
+	AddLibrary(library, b)
 	if diff := cmp.Diff(library.Paths(), pinned); diff != "" {
 		t.Errorf("(-written +pinned):\n%s", diff)
 	}

@@ -76,13 +76,14 @@ func policyRefs(configMaps []layout.ConfigMap) []reference {
 }
 
 type healthCheck struct {
-	Name      string `json:"name"`
-	FeatureID string `json:"featureID"`
-	Group     string `json:"group"`
-	Version   string `json:"version"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Script    string `json:"script"`
+	Name      string    `json:"name"`
+	FeatureID string    `json:"featureID"`
+	Group     string    `json:"group"`
+	Version   string    `json:"version"`
+	Kind      string    `json:"kind"`
+	Namespace string    `json:"namespace,omitempty"`
+	Script    string    `json:"script,omitempty"`
+	CEL       []celRule `json:"evaluateCEL,omitempty"`
 }
 
 // readyScript is given every object of the kind in the namespace, and judges the named one.

@@ -80,6 +80,7 @@ func (w *writer) mainProfile(r plan.Release) (profile, []layout.ConfigMap) {
 		checkChart(r, chart.ChartRef, w.d)
 		p.Spec.HelmCharts = []helmChart{w.helmChart(r, chart)}
 		p.Spec.Patches = asTemplates(chart.Patches) // they reach all of a profile, which has just this chart
+		p.Spec.ValidateHealths = w.gateChecks(r, "Helm")
 		return p, []layout.ConfigMap{values}
 	}
 	objects := w.objects(r)
@@ -88,6 +89,7 @@ func (w *writer) mainProfile(r plan.Release) (profile, []layout.ConfigMap) {
 	if r.Wait {
 		p.Spec.ValidateHealths = healthChecks(objects)
 	}
+	p.Spec.ValidateHealths = append(p.Spec.ValidateHealths, w.gateChecks(r, "Resources")...)
 	return p, configMaps
 }
 

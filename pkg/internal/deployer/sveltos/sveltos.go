@@ -41,6 +41,7 @@ func Deployer() deployer.Deployer {
 		WholeValuesOnly:   true,
 		ReadsSecretsOnHub: true,
 		IgnoresInstall:    []string{"retries"},
+		GateLimit:         func(_ plan.Release, g plan.Gate) *layout.Limit { return layout.CELLimit(g) },
 	}
 }
 

@@ -37,6 +37,8 @@ type Target struct {
 	Existing []kube.Object
 	// SecretsOnHub is true if the Secrets of valuesFrom are read from another cluster.
 	SecretsOnHub bool
+	// SeesGate reports whether a gate goes to an engine that waits only for a release's own objects. It may be nil.
+	SeesGate func(plan.Release, plan.Gate) bool
 }
 
 // DefaultPodSecurity returns the level that a plan's kind of cluster enforces.

@@ -21,6 +21,7 @@ func simulate(bundle string, releases []*render.Release, target Target) *cluster
 	for _, check := range c.deferred {
 		check()
 	}
+	c.checkGates()
 	return c
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/record"
+	"github.com/aicr/aicr/pkg/internal/model/spec"
 	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
 
@@ -36,6 +37,7 @@ type releaseSettings struct {
 	Wait            bool          `json:"wait"`
 	Timeout         string        `json:"timeout"`
 	Retries         int           `json:"retries"`
+	WaitFor         []spec.Gate   `json:"waitFor,omitempty"`
 	OwnsCRDs        bool          `json:"ownsCRDs"`
 	// Alias is the key under which a deployer may offer the release's dynamic values.
 	Alias string `json:"alias,omitempty"`
@@ -54,6 +56,7 @@ func settingsOf(r, other *render.Release) releaseSettings {
 		Wait:            r.Wait,
 		Timeout:         r.Timeout.String(),
 		Retries:         r.Retries,
+		WaitFor:         r.GateSpecs(),
 		OwnsCRDs:        r.UpgradesCRDs() || isRendered(other),
 	}
 	if chart, ok := r.Chart(); ok && !isRendered(other) {

@@ -28,7 +28,21 @@ func listsOf(r *resolve.Recipe, ref *spec.Ref, p plan.Plan) []Value {
 		values = append(values, newValue("patches", files))
 	}
 	release, _ := p.Release(ref.Name)
-	return append(values, patchTargets(release.Patches())...)
+	return slices.Concat(values, patchTargets(release.Patches()), gatesOf(p, ref.Name))
+}
+
+// gatesOf explains a component's gates as they are in force, each at the line that asks for it.
+func gatesOf(p plan.Plan, component string) []Value {
+	var gates []*yml.Node
+	for _, r := range p.Releases {
+		if r.Component != component {
+			continue
+		}
+		for _, gate := range r.WaitFor {
+			gates = append(gates, yml.NewMap(gate.Pos, yml.From(gate.Spec()).Fields...))
+		}
+	}
+	return itemsOf(yml.Keys("waitFor"), gates)
 }
 
 func itemsOf(list yml.Path, items []*yml.Node) []Value {

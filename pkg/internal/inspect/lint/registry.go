@@ -35,7 +35,9 @@ func reportLostFields(entry *spec.Component, d *diag.List) {
 			lost = append(lost, key)
 		}
 	}
-	if len(lost) == 0 {
+	// An entry that was copied whole before the built-in one had gates loses nothing that it ever had.
+	lacksOnlyGates := slices.Equal(lost, []string{"waitFor"}) && catalog.IsBuiltin(entry.Replaces.At().File())
+	if len(lost) == 0 || lacksOnlyGates {
 		return
 	}
 	warn(d, ShadowedSetting, entry.At("name"),

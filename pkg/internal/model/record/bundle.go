@@ -45,6 +45,7 @@ type Release struct {
 	Wait            bool             `json:"wait"`
 	Timeout         spec.Duration    `json:"timeout"`
 	Retries         int              `json:"retries"`
+	WaitFor         []spec.Gate      `json:"waitFor,omitempty"`
 	OwnsCRDs        bool             `json:"ownsCRDs,omitempty"`
 	PodSecurity     string           `json:"podSecurity,omitempty"`
 	Creates         []string         `json:"creates,omitempty"`
@@ -109,6 +110,9 @@ func (r Release) checkChoices(d *diag.List) {
 	spec.CheckChoice(r.Node, "podSecurity", d, "privileged", "baseline", "restricted")
 	for _, source := range r.ValuesFrom {
 		spec.CheckChoice(source.Node, "kind", d, string(plan.FromSOPS), string(plan.FromSecret), string(plan.FromEnv))
+	}
+	for _, gate := range r.Node.Get("waitFor").List() {
+		spec.CheckGate(gate, d)
 	}
 	rendered := r.Node.Get("rendered")
 	spec.CheckChoice(rendered, "syncMode", d, spec.SyncFull, spec.SyncOneTime)

@@ -36,6 +36,7 @@ func fromRelease(r plan.Release) Release {
 		Wait:            r.Wait,
 		Timeout:         r.Timeout,
 		Retries:         r.Retries,
+		WaitFor:         r.GateSpecs(),
 		OwnsCRDs:        r.OwnsCRDs,
 		PodSecurity:     r.PodSecurity,
 		Creates:         r.Creates,

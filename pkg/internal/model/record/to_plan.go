@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/steps"
 )
@@ -43,6 +45,10 @@ func (r Release) release() plan.Release {
 			ManifestValues:  r.ManifestValues,
 		},
 		Origin: plan.Origin{Pos: r.At("chart"), Fields: r.Node.Get("chart")},
+	}
+	for _, gate := range r.WaitFor {
+		gate.Namespace = cmp.Or(gate.Namespace, r.Namespace)
+		release.WaitFor = append(release.WaitFor, plan.NewGate(gate))
 	}
 	if r.Chart != nil {
 		release.Content = plan.Chart{ChartRef: r.Chart.ref(), ValuesFrom: r.valueSources(), Patches: r.patches()}

@@ -16,6 +16,7 @@ func CheckContent(content *yml.Node, d *diag.List) {
 	for _, ref := range content.Get("componentRefs").List() {
 		hintAtHabits(ref, d)
 		CheckDelivery(ref, d)
+		CheckGates(ref, d)
 		CheckOverrides(ref.Get("overrides"), d)
 		checkAppend(ref.Get("append"), d)
 		for _, source := range ref.Get("valuesFrom").List() {

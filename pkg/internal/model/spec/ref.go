@@ -55,6 +55,8 @@ type Ref struct {
 	ManifestFiles []string `json:"manifestFiles,omitempty"`
 	// How the main release is installed. Each field that is set wins over the registry's.
 	Install *Install `json:"install,omitempty"`
+	// States that objects must reach before dependants start. Lists add up across overlays and the registry.
+	WaitFor []Gate `json:"waitFor,omitempty"`
 	Delivery
 	// Warnings of aicr check that are accepted for this component.
 	Waivers []Waiver `json:"waivers,omitempty"`

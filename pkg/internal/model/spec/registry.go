@@ -59,6 +59,8 @@ type Component struct {
 	DependencyRefs []string `json:"dependencyRefs,omitempty"`
 	// Components that are installed first if they are in the recipe.
 	After []string `json:"after,omitempty"`
+	// States that objects must reach before the component's dependants start.
+	WaitFor []Gate `json:"waitFor,omitempty"`
 	// Where the scheduling flags write.
 	NodeScheduling NodeScheduling `json:"nodeScheduling,omitempty"`
 	// Where --workload-selector writes.

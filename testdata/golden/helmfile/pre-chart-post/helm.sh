@@ -3,6 +3,7 @@
 # an upgrade keeps data and takes back the fields that others have changed. Written by aicr.
 # shellcheck disable=SC1091,SC2034,SC2046,SC2086,SC2154 # This script and lib/ share their variables.
 bundle='default' wrapped=''
+settling='002-web'
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh" || exit 4
 load cluster chart objects data
 set -f
@@ -62,6 +63,9 @@ has 'upgrade diff' "$command" && export AICR_SECRET_WAIT=${AICR_SECRET_WAIT:-120
 
 [[ $command == upgrade ]] || exec "${program[@]}" "$@"
 make_work_dir
+for folder in $settling; do
+  is_for "$folder" && load settled
+done
 # A hash that an install.sh has left would no longer tell aicr sync what is installed.
-keeping_data "$namespace/$release" env "${program[@]}" "$@" --labels bundle.aicr/content= \
-  $(force_conflicts)
+keeping_data "$namespace/$release" $waiting env "${program[@]}" "$@" \
+  --labels bundle.aicr/content= $(force_conflicts)

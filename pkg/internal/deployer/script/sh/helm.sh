@@ -57,6 +57,9 @@ has 'upgrade diff' "$command" && export AICR_SECRET_WAIT=${AICR_SECRET_WAIT:-120
 
 [[ $command == upgrade ]] || exec "${program[@]}" "$@"
 make_work_dir
+for folder in $settling; do
+  is_for "$folder" && load settled
+done
 # A hash that an install.sh has left would no longer tell aicr sync what is installed.
-keeping_data "$namespace/$release" env "${program[@]}" "$@" --labels bundle.aicr/content= \
-  $(force_conflicts)
+keeping_data "$namespace/$release" $waiting env "${program[@]}" "$@" \
+  --labels bundle.aicr/content= $(force_conflicts)

@@ -8,6 +8,8 @@ read_cluster_variables
 read_dry_run_flag
 make_work_dir
 
+objects_to_come() { helm get manifest "$release" --namespace "${id%/*}" --revision "$revision"; }
+
 # What an upgrade dropped and kept is in no release, and a rollback stops at it. Only an upgrade
 # takes it back, so this upgrades the release to a chart of the old revision's objects.
 take_back_kept_objects() {
@@ -17,7 +19,7 @@ take_back_kept_objects() {
   grep -Eq ' (detach|keep)$' <<<"$(without "$wanted" "$now")" || return 0
   set +ax # The objects may hold secrets, as may Helm's errors. Neither is shown or stored.
   write_chart earlier '{{ .Values.objects }}'
-  objects=$(helm get manifest "$release" --namespace "${id%/*}" --revision "$revision") || return
+  objects=$(objects_to_come) || return
   # shellcheck disable=SC2046
   helm upgrade "$release" "$work/earlier" "${flags[@]}" --no-hooks --reset-values \
     $(force_conflicts) --set-file objects=/dev/stdin < <(printf '%s\n' "$objects") &>/dev/null ||
@@ -27,8 +29,8 @@ take_back_kept_objects() {
 roll_back() {
   $dry_run || take_back_kept_objects || return
   # shellcheck disable=SC2046,SC2086
-  change helm rollback "$release" "$revision" "${flags[@]}" ${COMPONENT_WAIT_ARGS:-} \
-    $(force_conflicts)
+  unless_settled change helm rollback "$release" "$revision" "${flags[@]}" \
+    ${COMPONENT_WAIT_ARGS:-} $(force_conflicts)
 }
 
 keeping_data "$id" roll_back

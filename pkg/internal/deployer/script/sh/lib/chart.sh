@@ -36,3 +36,14 @@ probe_registry() {
     done
   done
 }
+
+template_for() { # helm upgrade --install...: runs helm template in its place.
+  local word words=() previous=''
+  for word; do
+    [[ $word == --install ]] && words[${#words[@]} - 1]=template
+    has '--install --reset-values --reuse-values --history-max' "$word" ||
+      [[ $previous == --history-max ]] || words+=("$word")
+    previous=$word
+  done
+  "${words[@]}"
+}

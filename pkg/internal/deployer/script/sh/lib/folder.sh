@@ -51,8 +51,8 @@ with_options() {
     return
   fi
   check_owner "$bundle" "$namespace" "$release"
-  keeping_data "$namespace/$release" run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} $DRY_RUN_FLAG \
-    ${HELM_DEBUG_FLAG:-} $(force_conflicts)
+  keeping_data "$namespace/$release" $waiting run "${command[@]}" ${COMPONENT_WAIT_ARGS:-} \
+    $DRY_RUN_FLAG ${HELM_DEBUG_FLAG:-} $(force_conflicts)
 }
 
 print_objects() { # helm upgrade...: Helm tries none whose kind is yet to come, or that is pending.
@@ -60,15 +60,6 @@ print_objects() { # helm upgrade...: Helm tries none whose kind is yet to come, 
   grep -Eq 'no matches for kind|is in progress' "$work/log" || reject "$(<"$work/log")"
   read_capabilities
   template_for "$@" --no-hooks "${capabilities[@]}"
-}
-
-template_for() { # helm upgrade --install...: runs helm template in its place.
-  local word words=()
-  for word; do
-    [[ $word == --install ]] && words[${#words[@]} - 1]=template
-    has '--install --reset-values' "$word" || words+=("$word")
-  done
-  "${words[@]}"
 }
 
 apply_namespaces() { # FILE FIELD-MANAGER: overrides another step's label, but no stranger's.
