@@ -12,7 +12,7 @@ WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
 FUZZTIME ?= 2m
 
-.PHONY: build test race fuzz lint e2e e2e-long test-charts bench dist tools
+.PHONY: build test race fuzz lint e2e e2e-long test-charts bench bench-sync dist tools
 
 # bin/aicr
 build:
@@ -56,6 +56,10 @@ test-charts: tools
 # CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check and a rendered fleet.
 bench: build tools
 	$(WITH_TOOLS) go run ./pkg/internal/testkit/bench -aicr bin/aicr -catalog '$(BENCH_CATALOG)' -charts '$(CHARTS)' -generator '$(BENCH_GENERATOR)'
+
+# Only the part of bench that times aicr sync beside helmfile and deploy.sh, on a control plane of its own.
+bench-sync: build tools
+	$(WITH_TOOLS) go run ./pkg/internal/testkit/bench -aicr bin/aicr -only-sync -releases '$(or $(RELEASES),30)'
 
 # dist/aicr_VERSION_OS_ARCH.tar.gz
 dist:

@@ -17,6 +17,8 @@ type bench struct {
 	generator  string
 	runs       int
 	checkRuns  int
+	releases   int
+	onlySync   bool
 }
 
 func main() {
@@ -27,11 +29,13 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 31, "runs of each command")
 	flag.StringVar(&b.charts, "charts", "", "a folder of the chart archives of that catalog and the built-in one; "+
 		"adds the rows of aicr check and of rendered fleets")
-	flag.IntVar(&b.checkRuns, "check-runs", 3, "runs of each of those rows")
+	flag.IntVar(&b.checkRuns, "check-runs", 3, "runs of each of those rows, and of a sync with nothing to do")
 	flag.StringVar(&b.generator, "generator", "",
 		"a program that writes synthetic catalogs; adds the rows of large catalogs and fleets")
+	flag.IntVar(&b.releases, "releases", 30, "releases that aicr sync is timed on; it is also timed on ten times as many")
+	flag.BoolVar(&b.onlySync, "only-sync", false, "time only aicr sync, which needs no catalog")
 	flag.Parse()
-	if b.catalog == "" || b.runs < 1 || b.checkRuns < 1 {
+	if b.catalog == "" && !b.onlySync || b.releases < 1 || b.runs < 1 || b.checkRuns < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -43,6 +47,9 @@ func main() {
 
 // run prints each table that the flags allow. A table is given an empty folder.
 func (b bench) run() error {
+	if b.onlySync {
+		return inTempDir(b.reportSync)
+	}
 	tables := []func(dir string) error{b.reportBundle}
 	if b.charts != "" {
 		tables = append(tables, b.reportCheck, b.reportRenderedFleet)
@@ -50,7 +57,7 @@ func (b bench) run() error {
 	if b.generator != "" {
 		tables = append(tables, b.reportLargeCatalogs, b.reportLargeFleets)
 	}
-	for i, table := range tables {
+	for i, table := range append(tables, b.reportSync) {
 		if i > 0 {
 			fmt.Println()
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -30,6 +31,9 @@ func (t target) verdict(ratio, mib float64) string {
 	word := "met"
 	if ratio > t.ratio || mib > t.mib {
 		word = "MISSED"
+	}
+	if math.IsInf(t.mib, 1) {
+		return fmt.Sprintf("%.2f: %s", t.ratio, word)
 	}
 	return fmt.Sprintf("%.2f, %.0f MiB: %s", t.ratio, t.mib, word)
 }
