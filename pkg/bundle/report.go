@@ -63,7 +63,7 @@ type ObjectStatus struct {
 	LastChange string `json:"lastChange,omitempty"`
 	// Diff has a line for each field that has drifted, with Secrets' values masked.
 	Diff string `json:"diff,omitempty"`
-	// Health is healthy, settled, progressing, absent or failed. Only Status gives it.
+	// Health is healthy, settled, unknown, progressing, absent or failed. Only Status gives it.
 	Health        string `json:"health,omitempty"`
 	HealthMessage string `json:"healthMessage,omitempty"`
 }
@@ -90,7 +90,9 @@ func (r *Report) Health() string {
 }
 
 func lessHealthy(a, b string) string {
-	order := []health.State{health.Settled, health.Healthy, health.Progressing, health.Absent, health.Failed}
+	order := []health.State{
+		health.Settled, health.Healthy, health.Unknown, health.Progressing, health.Absent, health.Failed,
+	}
 	return slices.MaxFunc([]string{a, b}, func(a, b string) int {
 		return cmp.Compare(slices.Index(order, health.State(a)), slices.Index(order, health.State(b)))
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
+	"github.com/aicr/aicr/pkg/internal/live/rollout"
 )
 
 // SyncOptions say which cluster is meant, and what may be done to it.
@@ -105,7 +106,7 @@ func (b *Bundle) CheckSync(options SyncOptions) diag.List {
 			WithHint("hand it to its own tool, as its README.md says, or build it with --deployer helm or manifests")
 		return d
 	default:
-		b.chooseReleases(options, &d)
+		rollout.Chosen(b.plan, options.Only, options.Skip, &d)
 	}
 	if options.Prune && !b.plan.Named {
 		const message = "pruning needs a bundle built with --name, other than default: " +
@@ -140,16 +141,13 @@ func (b *Bundle) refuseHelmOptions(options SyncOptions, d *diag.List) {
 	}
 }
 
-// connect returns nil after an error. It tells Progress which server is meant.
-func (o SyncOptions) connect(name string, d *diag.List) *conn.Conn {
+// connect returns nil after an error.
+func (o SyncOptions) connect(d *diag.List) *conn.Conn {
 	c, err := conn.Open(conn.Target{Kubeconfig: o.Kubeconfig, Context: o.Context})
 	if err != nil {
 		d.Errorf(diag.At(o.Kubeconfig), "cannot use the kubeconfig: %v", err).
 			WithHint("name it with --kubeconfig or KUBECONFIG")
 		return nil
-	}
-	if o.Progress != nil {
-		o.Progress("Bundle " + name + ", server " + c.Config.Host)
 	}
 	return c
 }

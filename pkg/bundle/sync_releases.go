@@ -3,8 +3,6 @@ package bundle
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -16,7 +14,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/live/releases"
 	"github.com/aicr/aicr/pkg/internal/live/rollout"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/store/bundledir"
 )
 
@@ -36,7 +33,7 @@ func (b *Bundle) startHelmRun(options SyncOptions, d *diag.List) *helmRun {
 	if stored == nil {
 		return nil
 	}
-	c := options.connect(stored.plan.Name, d)
+	c := options.connect(d)
 	if c == nil {
 		return nil
 	}
@@ -112,12 +109,13 @@ func (b *Bundle) syncReleases(ctx context.Context, options SyncOptions) (*Report
 
 func (b *Bundle) observeReleases(ctx context.Context, options SyncOptions) (*Report, diag.List) {
 	var d diag.List
-	chosen := b.chooseReleases(options, &d)
+	chosen := rollout.Chosen(b.plan, options.Only, options.Skip, &d)
 	run := b.startHelmRun(options, &d)
 	if run == nil {
 		return nil, d
 	}
 	defer run.remove()
+	options.progressByRelease(run.clean)("", "Bundle "+b.plan.Name+", server "+run.conn.Config.Host)
 	o := releases.Options{Only: chosen, Diff: true, Health: true, Adopt: options.Adopt}
 	states, found := releases.Observe(ctx, run.conn, run.bundle, o)
 	d.Add(run.cleanAll(found))
@@ -206,47 +204,8 @@ func objectPhase(action, releasePhase string) string {
 }
 
 // HasStep reports whether a name in SyncOptions.Only or Skip stands for one of the bundle's steps.
-func (b *Bundle) HasStep(name string) bool { return len(b.foldersNamed(name)) > 0 }
-
-func (b *Bundle) foldersNamed(name string) []string {
-	var folders []string
-	for i, r := range b.plan.Releases {
-		number, _, _ := strings.Cut(r.Folder, "-")
-		names := []string{r.Name, r.Component, r.Folder, r.Folder + "/", number, strconv.Itoa(i + 1)}
-		if name != "" && slices.Contains(names, name) {
-			folders = append(folders, r.Folder)
-		}
-	}
-	return folders
-}
-
-// chooseReleases returns what Only and Skip leave.
-func (b *Bundle) chooseReleases(options SyncOptions, d *diag.List) func(plan.Release) bool {
-	only := b.foldersOf("--only", options.Only, d)
-	skip := b.foldersOf("--skip", options.Skip, d)
-	chosen := func(r plan.Release) bool { return (len(only) == 0 || only[r.Folder]) && !skip[r.Folder] }
-	if len(skip) > 0 && !slices.ContainsFunc(b.plan.Releases, chosen) {
-		d.Errorf(diag.At("--skip"), "this leaves no step").WithClass(diag.Usage)
-	}
-	return chosen
-}
-
-func (b *Bundle) foldersOf(flag string, names []string, d *diag.List) map[string]bool {
-	var choices []string
-	for _, r := range b.plan.Releases {
-		choices = append(choices, r.Name)
-	}
-	folders := map[string]bool{}
-	for _, list := range names {
-		for name := range strings.SplitSeq(list, ",") {
-			named := b.foldersNamed(name)
-			if len(named) == 0 {
-				d.Errorf(diag.At(flag), "there is no step %q", name).WithChoices(name, choices).WithClass(diag.Usage)
-			}
-			for _, folder := range named {
-				folders[folder] = true
-			}
-		}
-	}
-	return folders
+func (b *Bundle) HasStep(name string) bool {
+	var d diag.List
+	rollout.Chosen(b.plan, []string{name}, nil, &d)
+	return !d.HasErrors()
 }

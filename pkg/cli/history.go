@@ -44,10 +44,6 @@ func (c *historyCmd) run(cmd *cobra.Command, _ []string) error {
 	if c.format == "json" {
 		return c.printJSON(runs)
 	}
-	if len(runs) == 0 {
-		c.summarize("No run of %s is recorded. aicr sync records each run that changes something.", c.name)
-		return nil
-	}
 	rows := [][]string{{"RUN", "STARTED", "KIND", "STATUS", "CHANGES"}}
 	for _, run := range runs {
 		kind := run.Kind

@@ -29,7 +29,8 @@ func (a *app) rollbackCommand() *cobra.Command {
 	addBundleNameFlag(cmd, &c.name)
 	cmd.Flags().Var(&singleInt{value: &c.to}, "to",
 		"go back to how run `N` left the releases, or with 0 to before the first (default: undo the last run)")
-	c.cluster.addStepsTo(cmd)
+	cmd.Flags().StringSliceVar(&c.cluster.options.Only, "only", nil, "take just these `releases`")
+	cmd.Flags().StringSliceVar(&c.cluster.options.Skip, "skip", nil, "leave out these `releases`")
 	c.cluster.addTargetTo(cmd)
 	c.cluster.addRunTo(cmd)
 	c.cluster.addParallelTo(cmd, "parallel")

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,6 @@ func (a *app) statusCommand() *cobra.Command {
 	}
 	c.cluster.addTargetTo(cmd)
 	c.cluster.addStepsTo(cmd)
-	c.cluster.addParallelTo(cmd, "parallel")
 	addRegistryFlags(cmd, &c.cluster.access)
 	formatFlag(cmd, &c.format, "table", "text", "json", "markdown")
 	return cmd
@@ -103,7 +103,7 @@ func objectTable(result statusResult) []byte {
 	for _, o := range result.Objects {
 		problem := oneLine(cmp.Or(o.LastError, o.Reason))
 		rows = append(rows, []string{nameOf(o), o.Release, o.Phase, o.Mode, o.LastChange, problem})
-		if o.Health == "progressing" || o.Health == "failed" {
+		if !slices.Contains([]string{"", "healthy", "settled"}, o.Health) {
 			unhealthy = fmt.Appendf(unhealthy, "Health: %s is %s: %s\n", nameOf(o), o.Health, oneLine(o.HealthMessage))
 		}
 	}
