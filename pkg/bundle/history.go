@@ -72,9 +72,8 @@ func History(ctx context.Context, name string, options SyncOptions) ([]Run, diag
 // no bundle, so Only and Skip name releases. It returns a report whenever it got to a release.
 func Rollback(ctx context.Context, name string, to int, options SyncOptions) (*Report, diag.List) {
 	var d diag.List
-	if options.Prune || options.Adopt || options.Recover || options.Atomic || to < PreviousRun {
-		d.Errorf(diag.Pos{}, "a rollback takes neither Prune, Adopt, Recover, Atomic nor a negative run").
-			WithClass(diag.Usage)
+	if options.Prune || options.Adopt || options.Atomic || to < PreviousRun {
+		d.Errorf(diag.Pos{}, "a rollback takes neither Prune, Adopt, Atomic nor a negative run").WithClass(diag.Usage)
 		return nil, d
 	}
 	c := connectByName(name, options, &d)

@@ -49,6 +49,7 @@ func (f *clusterFlags) addRunTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "print what would change, with Secrets masked")
 	flags.BoolVar(&f.options.NoWait, "no-wait", false, "wait only for Namespaces, CRDs and hooks")
+	flags.BoolVar(&f.options.Recover, "recover", false, "take up a release that a killed Helm has left pending")
 	flags.DurationVar(&f.options.Timeout, "timeout", 0, "how long each step may take (default: the registry's, or 10m)")
 }
 
@@ -59,7 +60,6 @@ func (f *clusterFlags) addSyncTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.options.Prune, "prune", false, "delete this bundle's releases or objects that it no longer holds")
 	flags.BoolVar(&f.options.Adopt, "adopt", false, "take over releases or objects that have no bundle label")
-	flags.BoolVar(&f.options.Recover, "recover", false, "take up a release that a killed Helm has left pending")
 	flags.BoolVar(&f.options.Atomic, "atomic", false, "on a failure or an interrupt, undo what this run has changed")
 	flags.DurationVar(&f.interval, "watch", 0, "read the input and sync again after each `interval`, until interrupted")
 }

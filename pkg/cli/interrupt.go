@@ -21,6 +21,10 @@ const (
 	// notice an interrupt. A sync has Helm to stop, its inventory to record and its Lease to release.
 	cleanupTime     = 2 * time.Second
 	syncCleanupTime = 45 * time.Second
+
+	// echoTime is how soon a signal counts as a copy of the first. timeout(1) sends one to its command and
+	// one to the command's group, which must not cut an undo short.
+	echoTime = 200 * time.Millisecond
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -60,19 +64,30 @@ func (i *interruption) run(ctx context.Context, command func(context.Context) in
 		i.code.Store(signalCode(received))
 		cancel(errInterrupted)
 	}
+	return i.awaitEnd(done, signals)
+}
+
+// awaitEnd follows the first signal.
+func (i *interruption) awaitEnd(done <-chan int, signals <-chan os.Signal) int {
+	first := time.Now()
 	limit := time.After(i.timeToCleanUp())
 	if i.undoes.Load() {
 		i.say("Interrupted: undoing what this run has changed. " +
 			"A second interrupt ends it at once, and leaves the rest to `aicr rollback`.")
 		limit = nil
 	}
-	select {
-	case code := <-done:
-		return code
-	case <-signals:
-	case <-limit:
+	for {
+		select {
+		case code := <-done:
+			return code
+		case <-signals:
+			if time.Since(first) < echoTime {
+				continue
+			}
+		case <-limit:
+		}
+		return int(i.code.Load())
 	}
-	return int(i.code.Load())
 }
 
 func (i *interruption) timeToCleanUp() time.Duration {
