@@ -11,7 +11,7 @@ import (
 )
 
 // syncPart is a component whose chart holds the given objects. Each needs the one before it.
-type syncPart struct{ name, mode, objects string }
+type syncPart struct{ name, mode, objects, gate string }
 
 func appPart(objects string) syncPart { return syncPart{name: "app", objects: objects} }
 
@@ -34,9 +34,9 @@ func (s site) syncBundle(out, name string, parts ...syncPart) {
 	refs := "\n  componentRefs:"
 	previous := ""
 	for _, part := range parts {
-		const ref = "\n    - {name: %s, syncMode: %s, dependencyRefs: [%s]}"
+		const ref = "\n    - {name: %s, syncMode: %s, dependencyRefs: [%s], waitFor: [%s]}"
 		registry += registryEntry(part.name, source, s.namespace)
-		refs += fmt.Sprintf(ref, part.name, cmp.Or(part.mode, "full"), previous)
+		refs += fmt.Sprintf(ref, part.name, cmp.Or(part.mode, "full"), previous, part.gate)
 		previous = part.name
 	}
 	files := catalog(source, s.namespace, refs)

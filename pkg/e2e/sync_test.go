@@ -34,6 +34,25 @@ spec: {containers: [{name: main, image: 'a:1'}]}
 	s.syncPrints(s.sync(), "5 objects: 5 in-sync.")
 }
 
+func TestSyncWaitsForGatesAndStatusShowsHealth(t *testing.T) {
+	s := syncSite(t)
+	const gate = "{apiVersion: v1, kind: ConfigMap, name: work, jsonPath: .data.v, value: done}"
+	operator := syncPart{name: "operator", objects: syncMap("operator", "a"), gate: gate}
+	s.syncBundle("out", s.namespace, operator, appPart(syncJob("app", "a:1", "", syncHeld)))
+	s.kubectl("create", "namespace", s.namespace)
+	s.kubectl("create", "configmap", "work", "--from-literal=v=busy")
+	wantFailure(t, s.Try(binary, "sync", "out", "--timeout", "2s"), "a gate of operator did not open", `is "busy"`)
+	if jobs := s.kubectl("get", "jobs", "-o", "name"); jobs != "" {
+		t.Errorf("the dependant did not wait: %s", jobs)
+	}
+	s.syncPrints(s.sync("--no-wait"), "created Job/NS/app")
+	s.syncPrints(s.Try(binary, "status", "out", "--format", "json"), `"health": "progressing"`)
+	s.syncEdit("configmap/work", `{"data": {"v": "done"}}`)
+	testcluster.Eventually(t, "the Job's Pod", func() bool { return s.kubectl("get", "pods", "-o", "name") != "" })
+	s.kubectl("annotate", "pods", "--all", testcluster.HoldAnnotation+"-")
+	s.sync()
+}
+
 func TestSyncRunsHooksOnceAndInOrder(t *testing.T) {
 	s := syncSite(t)
 	others := syncJob("a", "a:1", syncHook("pre-install", 10), "") +
