@@ -166,6 +166,24 @@ func TestSyncOfAReleasedBundleKeepsData(t *testing.T) {
 	}
 }
 
+// Helm goes by one revision's manifest, and a failed upgrade leaves objects of two.
+func TestAFailedUpgradeLeavesNothing(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, testcluster.Helm3)
+	const invalid = "---\n{apiVersion: v1, kind: Service, metadata: {name: invalid}, spec: {ports: [{port: 0}]}}"
+	s.build("one", member{name: "a", value: "1", objects: configMap("dropped", "v: x")})
+	s.build("two", member{name: "a", value: "2", objects: configMap("added", "v: x") + invalid})
+	s.Run(binary, "sync", "one")
+	wantFailure(t, s.Try(binary, "sync", "two", "--atomic"), "is invalid")
+	s.wantValues("a=1", "dropped=x")
+	s.wantDeployed("a")
+
+	wantFailure(t, s.Try(binary, "sync", "two"), "is invalid")
+	s.wantValues("a=2", "added=x", "dropped=x")
+	s.Run(binary, "sync", "one")
+	s.wantValues("a=1", "dropped=x")
+}
+
 // The release and its cluster-wide objects move together, and move back.
 func TestRollbackOfAMove(t *testing.T) {
 	if !atFullSize() {

@@ -66,6 +66,15 @@ func (r *Revision) Objects() []kube.Object {
 	return objects
 }
 
+// AllObjects is Objects for a caller that may overlook none, and fails if one cannot be read.
+func (r *Revision) AllObjects() ([]kube.Object, error) {
+	stored, err := unpack(r.packed)
+	if err != nil {
+		return nil, err
+	}
+	return parseObjects(stored.Manifest, r.Namespace, r.mapper)
+}
+
 // Hooks is Objects for the hooks of every event.
 func (r *Revision) Hooks() []kube.Object {
 	stored, err := unpack(r.packed)

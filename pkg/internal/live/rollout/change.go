@@ -174,7 +174,7 @@ func (s *session) runWatched(ctx context.Context, id releases.ID, after int, c c
 
 // awaitedBy returns what Helm waits for as it makes a revision: its hooks, and mostly its objects.
 func (s *session) awaitedBy(pending *releases.Revision) []kube.Object {
-	waits := !s.NoWait && pending.Status != "pending-rollback" // a rollback's objects are awaited afterwards
+	waits := !s.NoWait && pending.Status != pendingRollback // a rollback's objects are awaited afterwards
 	s.journal.edit(pending.ID, func(c *record.RunChange) { waits = waits && !c.NoWait })
 	objects := pending.Hooks()
 	if waits {

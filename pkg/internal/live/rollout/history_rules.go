@@ -5,12 +5,19 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/live/releases"
 	"github.com/aicr/aicr/pkg/internal/model/record"
 )
 
 // runLabel is given to Helm, so that each revision that a sync makes names its run.
 const runLabel = "bundle.aicr/run"
+
+// Two of the statuses of a revision that Helm is at work on.
+const (
+	pendingInstall  = "pending-install"
+	pendingRollback = "pending-rollback"
+)
 
 // The operations that a change can be in the middle of.
 const (
@@ -22,8 +29,8 @@ const (
 
 // revisionsMadeBy returns how many revisions an operation can add.
 func revisionsMadeBy(operation string) int {
-	if operation == rollingBack {
-		return 4 // two to restore a saved record, one to take back kept objects, and the rollback
+	if operation == rollingBack || operation == recovering {
+		return 5 // up to three copies of records, one to take back kept objects, and the rollback
 	}
 	return 1
 }
@@ -70,7 +77,7 @@ func lastGood(history []*releases.Revision) *releases.Revision {
 		return nil
 	}
 	latest := history[len(history)-1]
-	if latest.Status == "pending-install" || isBeingRemoved(latest.Status) {
+	if latest.Status == pendingInstall || isBeingRemoved(latest.Status) {
 		return nil
 	}
 	for _, status := range []string{releases.StatusDeployed, releases.StatusSuperseded} {
@@ -137,6 +144,45 @@ func changesOf(runs []*record.Run, id releases.ID) []*record.RunChange {
 func isLeftOver(runs []*record.Run, r *releases.Revision) bool {
 	changes := changesOf(runs, r.ID)
 	return len(changes) > 0 && isSame(changes[len(changes)-1].After, refer(r))
+}
+
+// wasKilled reports whether a revision is a failed one of a run that was killed at it. Helm mostly has
+// the time to mark it so.
+func wasKilled(runs []*record.Run, r *releases.Revision) bool {
+	for i, run := range slices.Backward(runs) {
+		if len(changesOf(runs[i:i+1], r.ID)) > 0 {
+			return run.Status == Killed && r.Status == releases.StatusFailed && isLeftOver(runs, r)
+		}
+	}
+	return false
+}
+
+// sinceDeployed returns the revisions from the last deployed one on, any of whose objects may be live.
+func sinceDeployed(history []*releases.Revision) []*releases.Revision {
+	for i, r := range slices.Backward(history) {
+		if r.Status == releases.StatusDeployed {
+			return history[i:]
+		}
+	}
+	return history
+}
+
+// objectsBeyond returns the objects of others that a revision lacks, each as the last of them has it.
+func objectsBeyond(r *releases.Revision, others []*releases.Revision) []kube.Object {
+	seen := map[kube.ID]bool{}
+	for _, id := range r.IDs() {
+		seen[id] = true
+	}
+	var beyond []kube.Object
+	for _, other := range slices.Backward(others) {
+		for _, o := range other.Objects() {
+			if !seen[o.ID()] {
+				seen[o.ID()] = true
+				beyond = append(beyond, o)
+			}
+		}
+	}
+	return beyond
 }
 
 // historyLimit returns how many revisions Helm must keep, when it has made revision next, for each of

@@ -111,15 +111,22 @@ func (t *step) change(ctx context.Context) error {
 	if err := t.clearPending(ctx); err != nil {
 		return err
 	}
-	isUpgrade := t.latest != nil
+	before := t.latest
+	unfinished, err := t.unfinishedRevisions(ctx)
+	if err != nil {
+		return err
+	}
 	if err := t.installWithRetries(ctx); err != nil {
 		return err
 	}
 	if t.latest == nil || t.latest.Status != releases.StatusDeployed {
 		return errors.New("install.sh has succeeded, but Helm has no deployed revision of it")
 	}
-	if !isUpgrade {
+	if before == nil {
 		return nil
+	}
+	if err := t.deleteLeftovers(ctx, unfinished); err != nil {
+		return err
 	}
 	return releases.Repair(ctx, t.conn, t.latest)
 }
@@ -137,31 +144,6 @@ func (t *step) refresh(ctx context.Context) error {
 		return errors.New(d[0].Message)
 	}
 	return nil
-}
-
-// clearPending clears what a killed Helm has left, which preflight has allowed.
-func (t *step) clearPending(ctx context.Context) error {
-	if t.latest == nil {
-		return nil
-	}
-	if t.latest.Status == releases.StatusUninstalled && t.latest.Bundle() == t.name {
-		if _, err := t.remove(ctx, t.tools, Removed, t.id); err != nil {
-			return err
-		}
-		t.latest = nil
-		return nil
-	}
-	if !t.latest.IsPending() {
-		return nil
-	}
-	t.say(t.id.Name, fmt.Sprintf("clearing revision %d, which is %s", t.latest.Number, t.latest.Status))
-	var err error
-	t.latest, err = t.perform(ctx, t.operation(recovering), func() error {
-		clearing := library(t.tools, recoverRelease, t.name, t.id.String(), seconds(t.timeout))
-		clearing.env = []string{t.historyVariable(t.id)}
-		return t.run(ctx, clearing)
-	})
-	return err
 }
 
 func (t *step) operation(kind string) operation {
@@ -216,7 +198,7 @@ func (t *step) install(ctx context.Context) error {
 	t.deadline = time.Now().Add(t.timeout)
 	var failure error
 	t.latest, failure = t.perform(ctx, t.operation(installing), func() error {
-		return t.runWatched(ctx, t.id, numberOf(refer(before)), t.installCall(missing))
+		return t.runWatched(ctx, t.id, numberOf(refer(before)), t.installCall(ctx, missing))
 	})
 	t.noteEffects(before, missing)
 	if err := t.markNew(ctx, t.release, missing, crds); err != nil {
@@ -228,19 +210,16 @@ func (t *step) install(ctx context.Context) error {
 	return failure
 }
 
-func (t *step) installCall(missingNamespaces []string) call {
+func (t *step) installCall(ctx context.Context, missingNamespaces []string) call {
 	path := filepath.Join(t.release.Folder, "install.sh")
 	c := script(t.bundle, path)
-	presence := "absent"
-	if t.latest != nil && t.latest.Status != releases.StatusUninstalled {
-		presence = "present"
-	}
-	if presence == "present" && !hasLibrary(t.bundle) {
+	keepsData := t.mayHoldData(ctx, t.latest)
+	if keepsData && !hasLibrary(t.bundle) {
 		c = library(t.tools, keepingData, t.name, t.id.String(), filepath.Join(t.bundle.Dir, path))
 	}
 	c.release = t.id.Name
 	c.env = []string{
-		"AICR_SYNC=" + presence,
+		presenceVariable(keepsData),
 		"AICR_NAMESPACE_EXISTS=" + strconv.FormatBool(!slices.Contains(missingNamespaces, t.id.Namespace)),
 		"AICR_TIMEOUT=" + seconds(t.timeout),
 		"AICR_ADOPT=yes", // the owner has been checked

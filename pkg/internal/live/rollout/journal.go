@@ -106,7 +106,7 @@ func (j *journal) hasBegun() bool {
 	return j.current != nil && j.holders[j.current.Number] != nil
 }
 
-// edit gives access to the current run's change of a release, which is nil until it is begun.
+// edit gives access to the current run's change of a release, if it has one.
 func (j *journal) edit(id releases.ID, access func(*record.RunChange)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

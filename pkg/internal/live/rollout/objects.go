@@ -49,13 +49,18 @@ func (s *session) exists(ctx context.Context, id kube.ID) (bool, error) {
 	return err == nil, client.IgnoreNotFound(err)
 }
 
-// listAll returns the metadata of a cluster-wide kind, by name.
-func (s *session) listAll(ctx context.Context, group, kind string) (map[string]metav1.ObjectMeta, error) {
+func (s *session) listMetadata(ctx context.Context, group, kind string) ([]metav1.PartialObjectMetadata, error) {
 	list := &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(schema.GroupVersionKind{Group: group, Version: "v1", Kind: kind + "List"})
 	err := s.conn.Client.List(ctx, list)
+	return list.Items, err
+}
+
+// listAll returns the metadata of a cluster-wide kind, by name.
+func (s *session) listAll(ctx context.Context, group, kind string) (map[string]metav1.ObjectMeta, error) {
+	items, err := s.listMetadata(ctx, group, kind)
 	byName := map[string]metav1.ObjectMeta{}
-	for _, item := range list.Items {
+	for _, item := range items {
 		byName[item.Name] = item.ObjectMeta
 	}
 	return byName, err

@@ -30,8 +30,8 @@ const (
 	labelsKey  = "labels.json"
 )
 
-// helmRecord is one revision as Helm stores it. Helm has no command that closes a pending revision or
-// brings back a removed one, so for those two the record itself is written.
+// helmRecord is one revision as Helm stores it. Helm has no command that closes a pending revision,
+// brings back a removed one or tells it what a failed one has left, so for those the record is written.
 type helmRecord struct {
 	Labels map[string]string
 	// Encoded is the release in JSON, compressed, in base64. It may hold secrets.
@@ -70,11 +70,15 @@ func (s *session) holderOf(id releases.ID, number int, r helmRecord) client.Obje
 
 // markFailed closes a revision that no Helm is at work on any more, as Helm does when it has the time.
 func (s *session) markFailed(ctx context.Context, r *releases.Revision) error {
+	return s.setStatus(ctx, r, releases.StatusFailed)
+}
+
+func (s *session) setStatus(ctx context.Context, r *releases.Revision, status string) error {
 	stored, err := s.readRecord(ctx, r)
 	if err != nil {
 		return err
 	}
-	stored, err = stored.asFailed(r.Number, r.Description+" (stopped)")
+	stored, err = stored.amended(r.Number, status, r.Description+" (stopped)", nil)
 	if err != nil {
 		return err
 	}
@@ -82,16 +86,18 @@ func (s *session) markFailed(ctx context.Context, r *releases.Revision) error {
 }
 
 // insertRecord adds a revision for a rollback to go to or from. It is not in force, so it is a failed one.
-func (s *session) insertRecord(ctx context.Context, id releases.ID, number int, r helmRecord) error {
-	r, err := r.asFailed(number, "Rollback: a copy of an earlier revision")
+func (s *session) insertRecord(
+	ctx context.Context, id releases.ID, number int, r helmRecord, more ...kube.Object,
+) error {
+	r, err := r.amended(number, releases.StatusFailed, "Rollback: a copy of an earlier revision", more)
 	if err != nil {
 		return err
 	}
 	return s.conn.Client.Create(ctx, s.holderOf(id, number, r))
 }
 
-// asFailed returns the record as a failed revision of that number. All else stays as Helm wrote it.
-func (r helmRecord) asFailed(number int, description string) (helmRecord, error) {
+// amended returns the record as another revision, with more objects. All else stays as Helm wrote it.
+func (r helmRecord) amended(number int, status, description string, more []kube.Object) (helmRecord, error) {
 	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(r.Encoded)))
 	if err != nil {
 		return r, fmt.Errorf("its record cannot be read: %w", err)
@@ -101,7 +107,12 @@ func (r helmRecord) asFailed(number int, description string) (helmRecord, error)
 	if err != nil || json.Unmarshal(release["info"], &info) != nil || info == nil {
 		return r, errors.New("its record is not a Helm release")
 	}
-	info["status"] = toJSON(releases.StatusFailed)
+	if len(more) > 0 {
+		var manifest string
+		_ = json.Unmarshal(release["manifest"], &manifest) // a release without objects has none
+		release["manifest"] = toJSON(manifest + "\n---\n" + string(kube.Encode(more)))
+	}
+	info["status"] = toJSON(status)
 	info["description"] = toJSON(description)
 	release["info"] = toJSON(info)
 	release["version"] = toJSON(number)
@@ -112,7 +123,7 @@ func (r helmRecord) asFailed(number int, description string) (helmRecord, error)
 	_ = zipped.Close()
 	labels := map[string]string{}
 	maps.Copy(labels, r.Labels)
-	labels["status"] = releases.StatusFailed
+	labels["status"] = status
 	labels["version"] = strconv.Itoa(number)
 	return helmRecord{labels, base64.StdEncoding.AppendEncode(nil, packed.Bytes())}, nil
 }

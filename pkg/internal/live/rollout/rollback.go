@@ -123,7 +123,7 @@ func (s *session) chooseUndos(undos []*undo) []*undo {
 // locateAll returns the undos that have something to do, and reports each that cannot be done.
 func (s *session) locateAll(ctx context.Context, undos []*undo, known copies) []*undo {
 	// Runs record their changes in no fixed order.
-	slices.SortFunc(undos, func(a, b *undo) int { return strings.Compare(b.String(), a.String()) })
+	slices.SortFunc(undos, func(a, b *undo) int { return strings.Compare(a.String(), b.String()) })
 	isNeeded := make([]bool, len(undos))
 	errs := make([]error, len(undos))
 	parallel.Each(len(undos), defaultParallel, func(i int) { isNeeded[i], errs[i] = s.locate(ctx, undos[i], known) })
@@ -144,5 +144,15 @@ func (s *session) locateAll(ctx context.Context, undos []*undo, known copies) []
 			e.WithHint("aicr rollback --skip %s leaves it as it is; or sync the old bundle", u.Name)
 		}
 	}
-	return needed
+	return inUndoOrder(needed)
+}
+
+// inUndoOrder returns undos in the order that they would run in one at a time.
+func inUndoOrder(undos []*undo) []*undo {
+	var ordered []*undo
+	schedule(undoOrder(undos), 1, func(i int, _ bool) verdict {
+		ordered = append(ordered, undos[i])
+		return proceed
+	})
+	return ordered
 }

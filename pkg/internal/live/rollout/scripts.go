@@ -32,9 +32,13 @@ make_work_dir
 // The steps of deploy.sh that are rare enough to be left to its own functions.
 const (
 	recoverRelease = `bundle=$1 timeout=$3; recover_release "$2"`
-	listCRDs       = `root=$1 folders=("$2") charts=("$3"); crd_names 0 || (($? == 1)) # 1: there are none`
-	keepingData    = `bundle=$1; keeping_data "$2" stoppable "$BASH" "$3"`
-	checkSecrets   = `load render makers; eval "$(sed -n '/^bundle=/,/^$/p' "$root/deploy.sh")"
+	deleteDropped  = `load remove; timeout=$3
+now=$(objects_of "$1")
+was=$(objects_of "$1" "$2")
+delete_objects "$1" "$(without "$was" "$now")"`
+	listCRDs     = `root=$1 folders=("$2") charts=("$3"); crd_names 0 || (($? == 1)) # 1: there are none`
+	keepingData  = `bundle=$1; keeping_data "$2" stoppable "$BASH" "$3"`
+	checkSecrets = `load render makers; eval "$(sed -n '/^bundle=/,/^$/p' "$root/deploy.sh")"
 chosen=$1; check_secrets "$2"`
 )
 

@@ -171,19 +171,58 @@ func (s *session) rollBack(ctx context.Context, u *undo, latest *releases.Revisi
 		if err != nil {
 			return err
 		}
-		rollback := script(s.tools, "rollback.sh", u.String(), strconv.Itoa(source.Number))
-		rollback.release = u.Name
-		rollback.env = []string{"AICR_SYNC=present", "AICR_TIMEOUT=" + seconds(timeout), s.historyVariable(u.ID)}
 		// Only its later hooks need Helm to wait, which it would also do for what is settled by design.
+		flags := ""
 		if waits && len(hooksOf(source, "post-rollback")) > 0 {
-			rollback.env = append(rollback.env, "COMPONENT_WAIT_ARGS=--wait")
+			flags = "--wait"
 		}
-		return s.runWatched(ctx, u.ID, numberOf(refer(latest)), rollback)
+		return s.runRollback(ctx, source, timeout, flags)
 	})
 	if err != nil || !waits || latest == nil {
 		return latest, err
 	}
 	return latest, s.await(ctx, latest, started.Add(timeout))
+}
+
+// runRollback has Helm roll a release back to one of its revisions, with more flags.
+func (s *session) runRollback(ctx context.Context, to *releases.Revision, timeout time.Duration, flags string) error {
+	history, err := s.store.History(ctx, to.ID)
+	if err != nil {
+		return err
+	}
+	if len(history) == 0 {
+		return errors.New("something else has uninstalled it during this run")
+	}
+	latest := history[len(history)-1]
+	if err := s.coverLeftovers(ctx, latest, to, sinceDeployed(history)); err != nil {
+		return err
+	}
+	rollback := script(s.tools, "rollback.sh", to.String(), strconv.Itoa(to.Number))
+	rollback.release = to.Name
+	rollback.env = []string{
+		presenceVariable(s.mayHoldData(ctx, latest)),
+		"AICR_TIMEOUT=" + seconds(timeout),
+		"COMPONENT_WAIT_ARGS=" + flags,
+		s.historyVariable(to.ID),
+	}
+	return s.runWatched(ctx, to.ID, latest.Number, rollback)
+}
+
+// coverLeftovers adds a revision that names all that an unfinished one may have left in the cluster. A
+// rollback goes by the latest manifest alone: it overlooks what that lacks, or else stops at it.
+func (s *session) coverLeftovers(ctx context.Context, latest, to *releases.Revision, live []*releases.Revision) error {
+	if latest.Status == releases.StatusDeployed {
+		return nil
+	}
+	leftovers := objectsBeyond(latest, slices.Concat([]*releases.Revision{to}, live))
+	if len(leftovers) == 0 {
+		return nil
+	}
+	stored, err := s.readRecord(ctx, latest)
+	if err != nil {
+		return err
+	}
+	return s.insertRecord(ctx, latest.ID, latest.Number+1, stored, leftovers...)
 }
 
 // restore returns a revision with the target's content, which it puts back into Helm's history if it

@@ -92,7 +92,7 @@ func (u *undo) target() *record.RunRevision { return u.changes[0].Undo }
 // left returns the revision that the last change left.
 func (u *undo) left() *record.RunRevision { return u.changes[len(u.changes)-1].After }
 
-// planUndo returns an undo for each release on which runs have had an effect, the last begun first.
+// planUndo returns an undo for each release on which runs have had an effect.
 func planUndo(runs []*record.Run, known copies) []*undo {
 	var undos []*undo
 	seen := map[releases.ID]bool{}
