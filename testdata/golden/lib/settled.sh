@@ -3,6 +3,8 @@
 # claim that binds with a first Pod which the release does not have.
 load render
 waiting=unless_settled
+# A chart that cannot be fetched fails the attempt, or a passing fault would leave it unseen.
+unreachable='not a valid chart repository|failed to (fetch|download|do request|perform)'
 
 # Prints a line for each thing that decides how to wait: what it is, a name, a namespace, and more.
 settled_template='{{ range ternary $doc.items (list $doc) (kindIs "slice" $doc.items) }}
@@ -54,7 +56,8 @@ unless_settled() {
     previous=$word
   done
   [[ $limit == *[!0-9]* ]] || limit+=s
-  $dry_run || ((${#words[@]} == $#)) || lines=$(describe_chart "$@" 2>/dev/null) || true
+  $dry_run || ((${#words[@]} == $#)) || lines=$(describe_chart "$@" 2>"$work/rendering") ||
+    ! grep -E "$unreachable" "$work/rendering" >&2 || return
   late=$(late_claims) || return
   if [[ -z $late ]] && { ! grep -q '^settled ' <<<"$lines" || is_helm_3; }; then
     "$@"
@@ -76,7 +79,9 @@ describe_chart() ( # COMMAND...: a chart that does not render here is left to He
 )
 
 objects_to_come() { # COMMAND...: few charts need to know the cluster, which takes three more calls.
-  template_for "$@" || { read_capabilities && template_for "$@" "${capabilities[@]}"; }
+  template_for "$@" && return
+  ! grep -Eq "$unreachable" "$work/rendering" || return
+  read_capabilities && template_for "$@" "${capabilities[@]}"
 }
 
 late_claims() { # Prints NAMESPACE/NAME for each claim of $lines that will stay pending.
