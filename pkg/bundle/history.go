@@ -98,5 +98,5 @@ func connectByName(name string, options SyncOptions, d *diag.List) *conn.Conn {
 			WithHint("give the --name that the bundle was built with, and not its folder")
 		return nil
 	}
-	return options.connect(d)
+	return options.connect(name, d)
 }

@@ -141,13 +141,16 @@ func (b *Bundle) refuseHelmOptions(options SyncOptions, d *diag.List) {
 	}
 }
 
-// connect returns nil after an error.
-func (o SyncOptions) connect(d *diag.List) *conn.Conn {
+// connect returns nil after an error. It tells Progress which server is meant.
+func (o SyncOptions) connect(name string, d *diag.List) *conn.Conn {
 	c, err := conn.Open(conn.Target{Kubeconfig: o.Kubeconfig, Context: o.Context})
 	if err != nil {
 		d.Errorf(diag.At(o.Kubeconfig), "cannot use the kubeconfig: %v", err).
 			WithHint("name it with --kubeconfig or KUBECONFIG")
 		return nil
+	}
+	if o.Progress != nil {
+		o.Progress(diag.Mask("Bundle " + name + ", server " + c.Config.Host))
 	}
 	return c
 }

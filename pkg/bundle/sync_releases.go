@@ -33,7 +33,7 @@ func (b *Bundle) startHelmRun(options SyncOptions, d *diag.List) *helmRun {
 	if stored == nil {
 		return nil
 	}
-	c := options.connect(d)
+	c := options.connect(stored.plan.Name, d)
 	if c == nil {
 		return nil
 	}
@@ -115,7 +115,6 @@ func (b *Bundle) observeReleases(ctx context.Context, options SyncOptions) (*Rep
 		return nil, d
 	}
 	defer run.remove()
-	options.progressByRelease(run.clean)("", "Bundle "+b.plan.Name+", server "+run.conn.Config.Host)
 	o := releases.Options{Only: chosen, Diff: true, Health: true, Adopt: options.Adopt}
 	states, found := releases.Observe(ctx, run.conn, run.bundle, o)
 	d.Add(run.cleanAll(found))
