@@ -61,6 +61,8 @@ type app struct {
 	interruption interruption
 	// endsByInterrupt is true if an interrupt is the command's normal end.
 	endsByInterrupt bool
+	// keepsErrors is true if the errors still hold after an interrupt, as those of an undo do.
+	keepsErrors bool
 }
 
 // Run executes one command line and returns its exit code. While it runs, it handles SIGINT, SIGTERM

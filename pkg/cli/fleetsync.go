@@ -108,6 +108,7 @@ func (c *fleetSyncCmd) syncOnce(cmd *cobra.Command, path string) error {
 	if statuses == nil {
 		return c.check(d)
 	}
+	c.keepsErrors = true
 	c.verdict = c.formatStatuses(statuses, func(s fleet.ClusterStatus) string {
 		if s.State != fleet.OutOfSync && s.State != fleet.Failed {
 			return ""

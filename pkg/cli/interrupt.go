@@ -114,7 +114,7 @@ func (a *app) reportInterrupt() {
 	}
 	a.status = int(a.interruption.code.Load())
 	a.diagnostics = slices.DeleteFunc(a.diagnostics, func(d *diag.Diagnostic) bool {
-		return d.Severity == diag.Error && d.Class != diag.Interrupted
+		return d.Severity == diag.Error && d.Class != diag.Interrupted && !a.keepsErrors
 	})
 	if !a.diagnostics.HasErrors() {
 		a.diagnostics.Errorf(diag.Pos{}, "stopped: %v", errInterrupted).WithClass(diag.Interrupted)

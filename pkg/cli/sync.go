@@ -44,6 +44,7 @@ func (c *syncCmd) syncOnce(cmd *cobra.Command, path string) error {
 		return err
 	}
 	report, d := b.Apply(cmd.Context(), c.cluster.options)
+	c.keepsErrors = report != nil && !report.Rendered
 	c.verdict = formatRun(report, c.format, c.cluster.options.Prune)
 	if report != nil && report.Run > 0 && c.format == "text" {
 		c.suggestNext(cmd, path, report, d.HasErrors())
