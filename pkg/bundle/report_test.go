@@ -43,7 +43,9 @@ func TestAClustersTextStaysTextInMarkdown(t *testing.T) {
 	report.Releases[1].Name = "<b>\n\n# web"
 	report.Releases[1].Reason = "```\n</details>\n# title"
 	got := report.Markdown()
-	for _, want := range []string{"<code>&lt;b&gt;  # web</code>", "````diff\n```\n</details>\n# title\n", "gave up\n````\n"} {
+	for _, want := range []string{
+		"<code>&lt;b&gt;  # web</code>", "````diff\n```\n</details>\n# title\n", "gave up\n````\n",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in:\n%s", want, got)
 		}

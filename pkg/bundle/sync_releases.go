@@ -181,7 +181,9 @@ func (r *helmRun) releaseStatus(o rollout.Outcome) ReleaseStatus {
 }
 
 func objectOf(release string, id kube.ID, phase string) ObjectStatus {
-	return ObjectStatus{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name, Release: release, Mode: "full", Phase: phase}
+	return ObjectStatus{
+		Kind: id.Kind, Namespace: id.Namespace, Name: id.Name, Release: release, Mode: "full", Phase: phase,
+	}
 }
 
 // objectPhase says of an object in a Helm release what a rendered bundle's would say.

@@ -36,7 +36,8 @@ func (f *clusterFlags) addKubeconfigTo(cmd *cobra.Command) {
 // addStepsTo adds the flags that choose among a Helm bundle's releases.
 func (f *clusterFlags) addStepsTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.options.Only, "only", nil, "take just these `steps`: releases, components, folders or numbers")
+	flags.StringSliceVar(&f.options.Only, "only", nil,
+		"take just these `steps`: releases, components, folders or numbers")
 	flags.StringSliceVar(&f.options.Skip, "skip", nil, "leave out these `steps`")
 }
 

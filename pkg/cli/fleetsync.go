@@ -139,7 +139,8 @@ func (c *fleetSyncCmd) formatStatuses(statuses []fleet.ClusterStatus, details fu
 			health = s.Report.Health()
 			detail = strings.TrimSpace(s.Report.Summary() + " " + detail)
 		}
-		rows = append(rows, []string{s.Name, strconv.Itoa(s.Wave), oneLine(s.Context), s.State, health, oneLine(detail)})
+		wave := strconv.Itoa(s.Wave)
+		rows = append(rows, []string{s.Name, wave, oneLine(s.Context), s.State, health, oneLine(detail)})
 	}
 	return text.String() + string(table(rows))
 }

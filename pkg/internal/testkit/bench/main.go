@@ -32,7 +32,7 @@ func main() {
 	flag.IntVar(&b.checkRuns, "check-runs", 3, "runs of each of those rows, and of a sync with nothing to do")
 	flag.StringVar(&b.generator, "generator", "",
 		"a program that writes synthetic catalogs; adds the rows of large catalogs and fleets")
-	flag.IntVar(&b.releases, "releases", 30, "releases that aicr sync is timed on; it is also timed on ten times as many")
+	flag.IntVar(&b.releases, "releases", 30, "releases that aicr sync is timed on, and then ten times as many")
 	flag.BoolVar(&b.onlySync, "only-sync", false, "time only aicr sync, which needs no catalog")
 	flag.Parse()
 	if b.catalog == "" && !b.onlySync || b.releases < 1 || b.runs < 1 || b.checkRuns < 1 {

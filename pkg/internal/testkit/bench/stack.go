@@ -42,9 +42,11 @@ func (s stack) path(name string) string { return filepath.Join(s.dir, s.name, na
 func (s stack) write() error {
 	var refs, releases strings.Builder
 	for i := range s.releases {
-		const ref = "    - {name: app-%d, namespace: %s, source: 'file://charts/small', overrides: {greeting: hi-%[1]d}}\n"
+		const ref = "    - {name: app-%d, namespace: %s, source: 'file://charts/small', " +
+			"overrides: {greeting: hi-%[1]d}}\n"
 		fmt.Fprintf(&refs, ref, i, s.name)
-		const release = "  - {name: app-%d, namespace: %s, chart: ./catalog/charts/small, values: [{greeting: hi-%[1]d}]}\n"
+		const release = "  - {name: app-%d, namespace: %s, chart: ./catalog/charts/small, " +
+			"values: [{greeting: hi-%[1]d}]}\n"
 		fmt.Fprintf(&releases, release, i, s.name)
 	}
 	const overlay = "metadata: {name: lab}\nspec:\n  criteria: {service: lab}\n  componentRefs:\n"

@@ -30,10 +30,12 @@ func (b bench) reportSync(dir string) error {
 	var deploy, helmfile cost
 	var helmfileName string
 	err := b.onCluster(dir, func(s syncBench) (err error) {
-		if small, err = s.measureSync(stack{"small", dir, b.releases}); err != nil {
+		small, err = s.measureSync(stack{"small", dir, b.releases})
+		if err != nil {
 			return err
 		}
-		if deploy, err = s.measureDeploy(stack{"deploy", dir, b.releases}); err != nil {
+		deploy, err = s.measureDeploy(stack{"deploy", dir, b.releases})
+		if err != nil {
 			return err
 		}
 		helmfileName, helmfile, err = s.measureHelmfile(stack{"helmfile", dir, b.releases})
@@ -74,7 +76,9 @@ func (b bench) onCluster(dir string, work func(syncBench) error) error {
 	}
 	path := filepath.Dir(helm) + string(filepath.ListSeparator) + os.Getenv("PATH")
 	return testcluster.With(testcluster.Options{}, func(c *testcluster.Cluster) error {
-		env := command{"env", "-i", "PATH=" + path, "HOME=" + dir, "HELM_PLUGINS=" + plugins, "KUBECONFIG=" + c.Kubeconfig}
+		env := command{
+			"env", "-i", "PATH=" + path, "HOME=" + dir, "HELM_PLUGINS=" + plugins, "KUBECONFIG=" + c.Kubeconfig,
+		}
 		return work(syncBench{bench: b, env: env})
 	})
 }
@@ -100,7 +104,8 @@ func (s syncBench) measureSync(st stack) (costs syncCosts, err error) {
 		return costs, err
 	}
 	sync := s.repeated("", s.aicr, "sync", st.path("bundle"))
-	if costs.first, err = sync.runOnce(); err != nil {
+	costs.first, err = sync.runOnce()
+	if err != nil {
 		return costs, err
 	}
 	again, err := measure([]row{sync}, s.checkRuns, wallTime)
