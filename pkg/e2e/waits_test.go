@@ -78,7 +78,8 @@ func TestScriptsWaitForAllButWhatIsSettled(t *testing.T) {
 			tools["tools/"+name] = string(file.Data)
 		}
 		tools.Write(t, s.Dir)
-		s.With("COMPONENT_WAIT_ARGS=--wait", "AICR_TIMEOUT=60s").Run("bash", "tools/rollback.sh", s.namespace+"/app", "1")
+		s.With("COMPONENT_WAIT_ARGS=--wait", "AICR_TIMEOUT=60s").
+			Run("bash", "tools/rollback.sh", s.namespace+"/app", "1")
 		image := s.Run("kubectl", "get", "deployment", "web", "-n", s.namespace, "-o", "jsonpath={..image}").Stdout
 		if image != "app:1" {
 			t.Errorf("after the rollback, the image is %s", image)
@@ -110,7 +111,8 @@ func TestDependantsWaitForAGate(t *testing.T) {
 	wantFailure(t, s.helmfile(), "gave up after 1s")
 	s.wantReleases(s.namespace, "app")
 
-	s.removalApply(strings.Replace(removalCRD(group), "object", "object, x-kubernetes-preserve-unknown-fields: true", 1))
+	const anyObject = "object, x-kubernetes-preserve-unknown-fields: true"
+	s.removalApply(strings.Replace(removalCRD(group), "object", anyObject, 1))
 	s.AwaitCRDs("crd/widgets." + group)
 	widget := "{apiVersion: " + group + "/v1, kind: Widget, metadata: {name: main}, status: {conditions: [%s]}}"
 	s.removalApply(fmt.Sprintf(widget, "{type: Ready, status: 'False'}"))

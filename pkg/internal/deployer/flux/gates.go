@@ -30,7 +30,7 @@ func gateLimit(r plan.Release, g plan.Gate) *layout.Limit {
 	case hasManifests && !slices.ContainsFunc(manifests.Objects(), isGated):
 		return &layout.Limit{
 			Reason: "it waits only for a release's own objects, and " + r.Name + " does not hold this one",
-			Hint:   "give the gate to a component whose manifests hold the object, or whose chart does and that has none",
+			Hint:   "make the release that holds the object the last of a component, and give the gate to that",
 		}
 	}
 	return layout.CELLimit(g)

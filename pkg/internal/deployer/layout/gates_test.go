@@ -57,7 +57,8 @@ status:
 		{plan.Gate{JSONPath: `{.metadata.labels.a\.b/c}`, Value: `it"s \ é`}, true},
 	} {
 		g := test.gate
-		g.Name, g.Namespace = "main", "ops"
+		g.Name = "main"
+		g.Namespace = "ops"
 		forFlux := evaluate(t, GateCEL(g, ""), object)
 		forSveltos := evaluate(t, GateCEL(g, "resource"), map[string]any{"resource": object})
 		if forFlux != test.open || forSveltos != test.open {

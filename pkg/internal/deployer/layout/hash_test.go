@@ -18,11 +18,13 @@ func TestContentHashSurvivesTheBundle(t *testing.T) {
 		return plan.Manifest{Name: name + ".yaml", Objects: kube.Objects(docs, &d)}
 	}
 	odd := file("z", "  a: [yes, 'no', 0755, 1e3, 1.10, 0x1F, ~, '', 2001-01-01, '{{ x }}']\n  b: |+\n    c \n\n")
-	r := plan.Release{Name: "app", Folder: "001-app", Content: plan.Manifests{Files: []plan.Manifest{odd, file("a", "")}}}
+	r := plan.Release{Name: "app", Folder: "001-app"}
+	r.Content = plan.Manifests{Files: []plan.Manifest{odd, file("a", "")}}
 	files := fileset.Set{}
 	AddFolder(files, r, nil)
 	readBack := ReadFolder(Stored{Files: files}, r, &d)
-	if want, got := r.ContentHash(nil), readBack.ContentHash(nil); d.HasErrors() || want == "" || got != want {
+	want := r.ContentHash(nil)
+	if got := readBack.ContentHash(nil); d.HasErrors() || want == "" || got != want {
 		t.Errorf("the hash is %q, and %q when read back\n%s", want, got, d)
 	}
 	r.Content = plan.Manifests{Files: []plan.Manifest{odd, file("a", "  b: c\n")}}

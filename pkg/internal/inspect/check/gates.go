@@ -42,7 +42,7 @@ func (c *cluster) checkGate(r *render.Release, gate plan.Gate, later []*render.R
 func (c *cluster) reportUnknownGate(r *render.Release, gate plan.Gate, o render.Object) {
 	text := fmt.Sprintf("nothing in the bundle brings %s %s, which its gate waits for", gate.APIVersion, gate.Kind)
 	finding := newWarning(&c.findings, MissingCRD, r, subjectOf(o), gate.Pos, text)
-	finding.Hint = "if the cluster or an operator does, say so with --existing or --api-versions, or waive " + MissingCRD
+	finding.Hint = "if the cluster or an operator does, use --existing or --api-versions, or waive " + MissingCRD
 	if versions := c.servedVersions(gate.Kind); len(versions) > 0 {
 		finding.Hint = gate.Kind + " is served as " + strings.Join(versions, ", ")
 	}
