@@ -110,7 +110,8 @@ func (c *fleetSyncCmd) syncOnce(cmd *cobra.Command, path string) error {
 	}
 	c.keepsErrors = true
 	c.verdict = c.formatStatuses(statuses, func(s fleet.ClusterStatus) string {
-		if s.State != fleet.OutOfSync && s.State != fleet.Failed {
+		hasChanged := s.Report != nil && s.Report.Run > 0
+		if !hasChanged && s.State != fleet.OutOfSync && s.State != fleet.Failed {
 			return ""
 		}
 		return formatRun(s.Report, "text", c.cluster.options.Prune)
