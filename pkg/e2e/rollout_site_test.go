@@ -127,7 +127,8 @@ func (s stack) wantDeployed(names ...string) {
 	s.t.Helper()
 	records := s.records()
 	for name, labels := range records {
-		if !slices.Contains(names, name) || labels["status"] != "deployed" || labels["bundle.aicr/name"] != s.namespace {
+		isOurs := labels["bundle.aicr/name"] == s.namespace
+		if !slices.Contains(names, name) || labels["status"] != "deployed" || !isOurs {
 			s.t.Fatalf("want %v deployed, and release %s has the labels %v", names, name, labels)
 		}
 	}

@@ -136,7 +136,8 @@ kill -KILL $!`
 	})
 	s.wantHistory("sync killed")
 	result := s.Try(binary, "sync", "out", "--timeout", "2s")
-	if wantFailure(t, result, "Pod/"+s.namespace+"/held"); result.Status != 5 {
+	wantFailure(t, result, "Pod/"+s.namespace+"/held")
+	if result.Status != 5 {
 		t.Errorf("a timeout has exit code %d\n%s", result.Status, result.Stderr)
 	}
 }

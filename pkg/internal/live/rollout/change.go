@@ -42,7 +42,9 @@ func (s *session) begin(ctx context.Context, op operation) error {
 		}
 		good = lastGood(history)
 	}
-	s.journal.add(&record.RunChange{Namespace: op.Namespace, Name: op.Name, Before: refer(op.latest), Undo: refer(good)})
+	s.journal.add(&record.RunChange{
+		Namespace: op.Namespace, Name: op.Name, Before: refer(op.latest), Undo: refer(good),
+	})
 	s.journal.edit(op.ID, func(c *record.RunChange) {
 		c.Action = op.action
 		c.After = refer(op.latest)

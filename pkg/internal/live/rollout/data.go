@@ -37,7 +37,9 @@ func (s *session) mayHoldData(ctx context.Context, latest *releases.Revision) bo
 	}
 	for _, kind := range dataKinds() {
 		all, err := s.listMetadata(ctx, kind.Group, kind.Kind)
-		isOwned := func(o metav1.PartialObjectMetadata) bool { return slices.ContainsFunc(o.OwnerReferences, isInRelease) }
+		isOwned := func(o metav1.PartialObjectMetadata) bool {
+			return slices.ContainsFunc(o.OwnerReferences, isInRelease)
+		}
 		if err != nil || slices.ContainsFunc(all, isOwned) {
 			return true
 		}
@@ -47,7 +49,8 @@ func (s *session) mayHoldData(ctx context.Context, latest *releases.Revision) bo
 
 func isData(o kube.Object) bool {
 	isOfKind := func(kind kube.ID) bool { return kind.Kind == o.Kind() }
-	return o.Kind() == crdKind || slices.ContainsFunc(dataKinds(), isOfKind) || o.Annotation(kube.PolicyAnnotation) != ""
+	isKept := o.Annotation(kube.PolicyAnnotation) != ""
+	return isKept || o.Kind() == crdKind || slices.ContainsFunc(dataKinds(), isOfKind)
 }
 
 // presenceVariable tells a script whether to look for data to keep, which an absent release has none of.

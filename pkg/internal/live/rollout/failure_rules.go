@@ -46,14 +46,15 @@ func isWorthRetrying(err error) bool {
 
 // retryPause is deploy.sh's.
 func retryPause(attempt int) time.Duration {
-	return min(time.Duration(5*attempt*attempt), 120) * time.Second
+	return time.Duration(min(5*attempt*attempt, 120)) * time.Second
 }
 
 // mayNeedEarlierStep reports whether an install may have failed only because it ran ahead of a step
 // that deploy.sh would have run first.
 func mayNeedEarlierStep(err error) bool {
 	failure, isScript := errors.AsType[*scriptError](err)
-	return isScript && matches(`invalid ownership metadata|namespaces ".*" not found|no matches for kind`, failure.Error())
+	const tooEarly = `invalid ownership metadata|namespaces ".*" not found|no matches for kind`
+	return isScript && matches(tooEarly, failure.Error())
 }
 
 // objectInTheWay returns the namespace, CRD or volume that Helm has refused to take from another release.
@@ -73,12 +74,9 @@ func objectInTheWay(err error) (kube.ID, bool) {
 	return id, true
 }
 
-// isChatter reports whether a line of a script says only what the run's own report does, or advises
-// on the scripts' options.
+// isChatter reports whether a line of a script is of no use as progress.
 func isChatter(line string) bool {
-	starts := []string{
-		"==> ", "Bundle ", "Rollback was a success", "release \"", "Pulled: ", "Digest: ", "level=", "Cluster", "Context",
-	}
+	starts := []string{"Pulled: ", "Digest: ", "level="}
 	for _, start := range starts {
 		if strings.HasPrefix(line, start) {
 			return true

@@ -204,8 +204,8 @@ func (t *step) install(ctx context.Context) error {
 	if err := t.markNew(ctx, t.release, missing, crds); err != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.d.Warnf(t.release.Pos, "what release %s has made is not marked, so undeploy.sh will not offer to delete it: %v",
-			t.id.Name, err)
+		t.d.Warnf(t.release.Pos, "cannot mark what release %s has made: %v", t.id.Name, err).
+			WithHint("undeploy.sh will not offer to delete its new namespaces and CRDs")
 	}
 	return failure
 }

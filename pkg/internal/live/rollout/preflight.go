@@ -134,7 +134,8 @@ func (s *syncer) checkStale(stale releases.State) {
 	ids := idsOf(stale.Stored)
 	shared := slices.IndexFunc(ids, func(id kube.ID) bool { return id.Namespace == "" })
 	if shared >= 0 && s.bundle.Plan.Named && s.successorOf(stale) >= 0 {
-		s.d.Errorf(successor.Pos, moved, stale.Name, stale.Namespace, successor.Namespace, "holds "+ids[shared].String()).
+		holds := "holds " + ids[shared].String()
+		s.d.Errorf(successor.Pos, moved, stale.Name, stale.Namespace, successor.Namespace, holds).
 			WithHint("--prune removes it first")
 		return
 	}

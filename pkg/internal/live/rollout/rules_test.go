@@ -105,6 +105,7 @@ func TestSettleClaimsOnlyTheRunsOwnRevisions(t *testing.T) {
 	}
 	type history = []*releases.Revision
 	old := labelled(1, "deployed", "6")
+	failed := labelled(2, "failed", "7")
 	for name, c := range map[string]struct {
 		doing     string
 		history   history
@@ -115,7 +116,7 @@ func TestSettleClaimsOnlyTheRunsOwnRevisions(t *testing.T) {
 		"Helm was at work":          {installing, history{old, labelled(2, "pending-upgrade", "7")}, 2, true},
 		"Helm had finished":         {installing, history{old, labelled(2, "deployed", "7")}, 2, false},
 		"a stranger in its place":   {installing, history{old, labelled(2, "deployed", "6")}, 1, true},
-		"a stranger after it":       {installing, history{labelled(2, "failed", "7"), labelled(3, "deployed", "7")}, 2, true},
+		"a stranger after it":       {installing, history{failed, labelled(3, "deployed", "7")}, 2, true},
 		"a stranger has removed it": {installing, nil, 1, true},
 		"removed":                   {removing, nil, 0, false},
 		"a stranger, no rollback":   {rollingBack, history{old, revision(2, "deployed")}, 1, true},
@@ -177,7 +178,8 @@ func samplePlan() plan.Plan {
 
 func TestChooseSteps(t *testing.T) {
 	var d diag.List
-	wantEqual(t, "chosen", []int{1, 2, 4}, chooseSteps(samplePlan(), []string{"db,003", "5"}, []string{"001-db-pre/"}, &d))
+	chosen := chooseSteps(samplePlan(), []string{"db,003", "5"}, []string{"001-db-pre/"}, &d)
+	wantEqual(t, "chosen", []int{1, 2, 4}, chosen)
 	wantEqual(t, "diagnostics", 0, len(d))
 	chooseSteps(samplePlan(), []string{"wbe"}, nil, &d)
 	chooseSteps(samplePlan(), nil, []string{""}, &d)

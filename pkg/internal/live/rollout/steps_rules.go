@@ -110,7 +110,8 @@ func lacksSecret(state releases.State) bool {
 }
 
 func readsSecret(r plan.Release) bool {
-	return slices.ContainsFunc(r.ValuesFrom(), func(source plan.ValueSource) bool { return source.Kind == plan.FromSecret })
+	isSecret := func(source plan.ValueSource) bool { return source.Kind == plan.FromSecret }
+	return slices.ContainsFunc(r.ValuesFrom(), isSecret)
 }
 
 // actionFor returns what a sync does to a release that it may touch.
