@@ -30,6 +30,8 @@ type member struct {
 	name, value, needs, objects string
 	// namespace is the site's if empty.
 	namespace string
+	// fields are more of its componentRef's.
+	fields string
 }
 
 func newStack(t *testing.T, helm testcluster.Helm) stack {
@@ -48,7 +50,7 @@ func (s stack) build(out string, members ...member) {
 	s.t.Helper()
 	const entry = "  - {name: %s, helm: {defaultRepository: %q, defaultChart: member, defaultVersion: 1.0.0, " +
 		"defaultNamespace: %s}}\n"
-	const ref = "\n    - {name: %s, dependencyRefs: [%s], overrides: {value: %q, objects: %q}}"
+	const ref = "\n    - {name: %s, dependencyRefs: [%s], overrides: {value: %q, objects: %q}, %s}"
 	registry := header + "kind: ComponentRegistry\ncomponents:\n"
 	refs := "\n  componentRefs:"
 	for _, m := range members {
@@ -56,7 +58,7 @@ func (s stack) build(out string, members ...member) {
 			m.namespace = s.namespace
 		}
 		registry += fmt.Sprintf(entry, m.name, s.source, m.namespace)
-		refs += fmt.Sprintf(ref, m.name, m.needs, m.value, m.objects)
+		refs += fmt.Sprintf(ref, m.name, m.needs, m.value, m.objects, m.fields)
 	}
 	files := catalog(s.source, s.namespace, refs)
 	files["registry.yaml"] = registry

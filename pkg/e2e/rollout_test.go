@@ -225,3 +225,26 @@ func TestRollbackOfAMove(t *testing.T) {
 		wantData()
 	})
 }
+
+func TestSyncWaitsForASecretThatAnEarlierStepMakes(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, testcluster.Helm4)
+	secret := func(value string) string {
+		return "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: " + value + "}}"
+	}
+	reader := member{name: "b", fields: "valuesFrom: [{secret: {name: db, key: password}, path: value}]"}
+	s.build("out", member{name: "a", objects: secret("first-one")}, reader)
+	wantFailure(t, s.Try(binary, "sync", "out", "--skip", "a"), "release b lacks a secret value", "no earlier step")
+	s.wantAbsent(s.namespace, "")
+	s.Run(binary, "sync", "out")
+	s.wantValues("a=", "b=first-one")
+
+	reader.needs = "a"
+	s.build("out", member{name: "a", objects: secret("second-one")}, reader)
+	s.Run(binary, "sync", "out")
+	s.wantValues("a=", "b=second-one")
+	runs := s.kubectl("get", "configmaps", "-n", "kube-system", "-l", "bundle.aicr/name="+s.namespace, "-o", "yaml")
+	if !strings.Contains(runs, "run.json") || strings.Contains(runs, "second-one") {
+		t.Errorf("the history is missing, or holds a value:\n%s", runs)
+	}
+}

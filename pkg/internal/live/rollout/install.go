@@ -227,8 +227,12 @@ func (t *step) installCall(ctx context.Context, missingNamespaces []string) call
 		fmt.Sprintf("HELM_DEBUG_FLAG=--labels %s=%d", runLabel, t.journal.current.Number),
 		t.historyVariable(t.id),
 	}
-	if t.NoWait {
+	switch {
+	case t.NoWait:
 		c.env = append(c.env, "COMPONENT_WAIT_ARGS=")
+	case t.release.Wait && t.helmMajor != "3" && !hasLibrary(t.bundle):
+		// Those scripts would let Helm 4 wait for ever for an OnDelete DaemonSet or a suspended Job.
+		c.env = append(c.env, "COMPONENT_WAIT_ARGS=--wait=legacy")
 	}
 	if t.mayRelabel() {
 		c.env = append(c.env, "AICR_RELABEL=yes")
