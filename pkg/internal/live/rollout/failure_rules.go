@@ -76,7 +76,7 @@ func objectInTheWay(err error) (kube.ID, bool) {
 
 // isChatter reports whether a line of a script is of no use as progress.
 func isChatter(line string) bool {
-	starts := []string{"Pulled: ", "Digest: ", "level="}
+	starts := []string{"Pulled: ", "Digest: ", "level=", "Rollback was a success"}
 	for _, start := range starts {
 		if strings.HasPrefix(line, start) {
 			return true

@@ -64,7 +64,8 @@ func (s *syncer) runStep(ctx context.Context, outcome *Outcome, isEarly bool) ve
 	outcome.Action = Failed
 	outcome.Error = err.Error()
 	s.noteFailure(t.id)
-	s.say(t.id.Name, "failed")
+	reason, _, _ := strings.Cut(outcome.Error, "\n") // the whole report waits for the other releases
+	s.say(t.id.Name, "failed: "+reason)
 	if !conn.IsStopped(ctx) {
 		s.failRelease(t.release.Pos, describe(t.id)+" failed", err).Release = t.id.Name
 	}
