@@ -23,74 +23,96 @@ import (
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
-// A step is a write to the cluster, by aicr, Helm or kubectl. The test kills a sync and a rollback
-// ahead of each in turn; in make e2e, ahead of one that the seed picks.
-func TestKilledRunsEndRight(t *testing.T) {
-	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
-		s := newStack(t, helm)
-		random := rand.New(rand.NewPCG(16, uint64(helm)))
-		group := s.namespace + ".example.com"
-		s.build("old",
-			member{name: "a", value: "1", objects: removalCRD(group) + "---\n" + configMap("dropped", "v: x")},
-			member{name: "pruned", value: "1", needs: "a", objects: removalClaim("data")})
-		s.build("new",
-			member{name: "a", value: "2", objects: configMap("added", "v: x")},
-			member{name: "b", value: "2", needs: "a"})
-		syncTo := func(bundle string) []string { return []string{"sync", bundle, "--prune", "--no-wait"} }
-		rollback := []string{"rollback", "--name", s.namespace, "--no-wait"}
-		s.Run(binary, syncTo("old")...)
-		wantData := s.watchData(crdPath(group), s.claimPath("data"))
-		wantOld := func() {
-			t.Helper()
-			s.wantValues("a=1", "dropped=x", "pruned=1")
-			s.wantDeployed("a", "pruned")
-			wantData()
-		}
-		wantNew := func() {
-			t.Helper()
-			s.wantValues("a=2", "added=x", "b=2")
-			s.wantDeployed("a", "b")
-			wantData()
-		}
+// upgrade is a stack with the bundles "old", which is installed, and "new". That changes one release,
+// adds one and prunes one, and drops a CRD and a claim.
+type upgrade struct {
+	stack
+	random   *rand.Rand
+	wantData func()
+}
 
-		// eachStep calls try with steps, until that says that the run has had no such step.
-		eachStep := func(try func(step int) (wasKilled bool)) {
-			if !atFullSize() {
-				if step := 3 + random.IntN(15); !try(step) {
-					t.Errorf("the run has no step %d", step)
-				}
-				return
-			}
-			for step := 2; try(step); step++ { // the first is the record of the run
-				continue
-			}
+func newUpgrade(t *testing.T, helm testcluster.Helm) upgrade {
+	t.Helper()
+	u := upgrade{stack: newStack(t, helm), random: rand.New(rand.NewPCG(16, uint64(helm)))}
+	group := u.namespace + ".example.com"
+	u.build("old",
+		member{name: "a", value: "1", objects: removalCRD(group) + "---\n" + configMap("dropped", "v: x")},
+		member{name: "pruned", value: "1", needs: "a", objects: removalClaim("data")})
+	u.build("new",
+		member{name: "a", value: "2", objects: configMap("added", "v: x")},
+		member{name: "b", value: "2", needs: "a"})
+	u.Run(binary, syncTo("old")...)
+	u.wantData = u.watchData(crdPath(group), u.claimPath("data"))
+	return u
+}
+
+func syncTo(bundle string) []string { return []string{"sync", bundle, "--prune", "--no-wait"} }
+
+func (u upgrade) wantOld() {
+	u.t.Helper()
+	u.wantValues("a=1", "dropped=x", "pruned=1")
+	u.wantDeployed("a", "pruned")
+	u.wantData()
+}
+
+// eachStep calls try with each step, until that says that the run has had no such step. A step is a
+// write to the cluster, by aicr, Helm or kubectl. In make e2e, the seed picks just one.
+func (u upgrade) eachStep(try func(step int) (wasKilled bool)) {
+	if atFullSize() {
+		for step := 2; try(step); step++ { // the first is the record of the run
+			continue
 		}
-		eachStep(func(step int) bool {
-			wasKilled := s.killAt(step, syncTo("new")...)
-			if runs := s.history(); wasKilled && runs[len(runs)-1] != "sync killed" {
+		return
+	}
+	if step := 3 + u.random.IntN(15); !try(step) {
+		u.t.Errorf("the run has no step %d", step)
+	}
+}
+
+func TestAKilledSyncEndsRight(t *testing.T) {
+	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
+		if helm == testcluster.Helm4 && !atFullSize() {
+			t.Skip("it runs with AICR_E2E_LONG=1; see make e2e-long")
+		}
+		u := newUpgrade(t, helm)
+		u.eachStep(func(step int) bool {
+			before := strconv.Itoa(u.lastRun())
+			wasKilled := u.killAt(step, syncTo("new")...)
+			if runs := u.history(); wasKilled && runs[len(runs)-1] != "sync killed" {
 				t.Fatalf("after a kill, the history is %q", runs)
 			}
-			if random.IntN(2) == 0 {
-				s.Run(binary, rollback...)
-				wantOld()
-				return wasKilled
+			switch u.random.IntN(3) {
+			case 0:
+				u.rollback("--no-wait")
+			case 1:
+				u.Run(binary, syncTo("old")...)
+			default:
+				u.Run(binary, syncTo("new")...)
+				u.wantValues("a=2", "added=x", "b=2")
+				u.wantDeployed("a", "b")
+				u.rollback("--no-wait", "--to", before)
 			}
-			before := s.lastRun() - 1
-			s.Run(binary, syncTo("new")...)
-			wantNew()
-			s.rollback("--no-wait", "--to", strconv.Itoa(before))
-			wantOld()
+			u.wantOld()
 			return wasKilled
 		})
-		eachStep(func(step int) bool {
-			s.Run(binary, syncTo("new")...)
-			wasKilled := s.killAt(step, rollback...)
-			if wasKilled && random.IntN(3) > 0 {
-				s.Run(binary, rollback...)
+	})
+}
+
+func TestAKilledRollbackEndsRight(t *testing.T) {
+	testcluster.EachHelm(t, func(t *testing.T, helm testcluster.Helm) {
+		if helm == testcluster.Helm3 && !atFullSize() {
+			t.Skip("it runs with AICR_E2E_LONG=1; see make e2e-long")
+		}
+		u := newUpgrade(t, helm)
+		u.eachStep(func(step int) bool {
+			u.Run(binary, syncTo("new")...)
+			wasKilled := u.killAt(step, "rollback", "--name", u.namespace, "--no-wait")
+			if wasKilled && u.random.IntN(3) > 0 {
+				u.rollback("--no-wait")
 			} else {
-				s.Run(binary, syncTo("old")...)
+				u.Run(binary, syncTo("old")...)
 			}
-			wantOld()
+			u.wantOld()
 			return wasKilled
 		})
 	})

@@ -24,10 +24,10 @@ import (
 )
 
 const (
-	// savedLabel says which revision a Secret in the inventory namespace has saved.
-	savedLabel = "bundle.aicr/saved"
-	releaseKey = "release"
-	labelsKey  = "labels.json"
+	// savedPrefix starts a label for each revision whose content a Secret in the inventory namespace has saved.
+	savedPrefix = "saved.bundle.aicr/"
+	releaseKey  = "release"
+	labelsKey   = "labels.json"
 )
 
 // helmRecord is one revision as Helm stores it. Helm has no command that closes a pending revision,
@@ -133,25 +133,29 @@ func toJSON(value any) json.RawMessage {
 	return text
 }
 
-// savedID identifies a revision's content within a label's 63 characters.
-func savedID(id releases.ID, original time.Time) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", id, original.UnixNano()))
+// savedID identifies a revision within a label's 63 characters.
+func savedID(id releases.ID, made time.Time) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", id, made.UnixNano()))
 	return fmt.Sprintf("%x", sum[:10])
 }
 
-// saveRecord copies a revision to a Secret that lasts as long as the current run's record.
-func (s *session) saveRecord(ctx context.Context, r *releases.Revision, original time.Time) error {
+// saveRecord copies a revision to a Secret that lasts as long as the current run's record. It stands
+// for targets, which have its content: the runs that say so may be dropped before it.
+func (s *session) saveRecord(ctx context.Context, r *releases.Revision, targets []time.Time) error {
 	stored, err := s.readRecord(ctx, r)
 	if err != nil {
 		return err
 	}
 	owner := s.journal.owner()
-	id := savedID(r.ID, original)
+	labels := map[string]string{kube.OwnerLabel: s.name}
+	for _, made := range targets {
+		labels[savedPrefix+savedID(r.ID, made)] = "true"
+	}
 	return client.IgnoreAlreadyExists(s.conn.Client.Create(ctx, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:       s.InventoryNamespace,
-			Name:            owner.Name + "." + id,
-			Labels:          map[string]string{kube.OwnerLabel: s.name, savedLabel: id},
+			Name:            owner.Name + "." + savedID(r.ID, r.Deployed),
+			Labels:          labels,
 			Annotations:     map[string]string{releaseAnnotation: r.String()},
 			OwnerReferences: []metav1.OwnerReference{owner},
 		},
@@ -160,9 +164,9 @@ func (s *session) saveRecord(ctx context.Context, r *releases.Revision, original
 }
 
 // savedRecord returns what saveRecord has kept of a revision, or nil.
-func (s *session) savedRecord(ctx context.Context, id releases.ID, original time.Time) (*helmRecord, error) {
+func (s *session) savedRecord(ctx context.Context, id releases.ID, made time.Time) (*helmRecord, error) {
 	var list corev1.SecretList
-	labels := client.MatchingLabels{kube.OwnerLabel: s.name, savedLabel: savedID(id, original)}
+	labels := client.MatchingLabels{kube.OwnerLabel: s.name, savedPrefix + savedID(id, made): "true"}
 	err := s.conn.Client.List(ctx, &list, client.InNamespace(s.InventoryNamespace), labels)
 	if err != nil || len(list.Items) == 0 {
 		return nil, err

@@ -65,16 +65,8 @@ func (s *session) beginRemoval(ctx context.Context, id releases.ID, action strin
 	if err := s.begin(ctx, op); err != nil {
 		return err
 	}
-	known := copiesIn(s.journal.past)
-	for _, c := range changes {
-		if c.Undo == nil {
-			continue
-		}
-		needed := known.find(history, c.Undo)
-		if needed == nil {
-			continue
-		}
-		if err := s.saveRecord(ctx, needed, known.original(needed.Deployed)); err != nil {
+	for needed, targets := range copiesIn(s.journal.past).sources(history, changes) {
+		if err := s.saveRecord(ctx, needed, targets); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,7 @@ func (s *session) locate(ctx context.Context, u *undo, known copies) (isNeeded b
 	if u.source != nil {
 		return true, nil
 	}
-	u.saved, err = s.savedRecord(ctx, u.ID, known.original(target.Made))
+	u.saved, err = s.savedRecord(ctx, u.ID, target.Made)
 	if u.saved == nil && err == nil {
 		return false, refusal(fmt.Sprintf("Helm no longer has its revision %d", target.Number))
 	}

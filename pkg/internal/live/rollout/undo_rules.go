@@ -73,6 +73,22 @@ func (known copies) find(history []*releases.Revision, target *record.RunRevisio
 	return nil
 }
 
+// sources returns the revisions that would undo changes, each with the times of the targets that it stands for.
+func (known copies) sources(
+	history []*releases.Revision, changes []*record.RunChange,
+) map[*releases.Revision][]time.Time {
+	targets := map[*releases.Revision][]time.Time{}
+	for _, c := range changes {
+		if c.Undo == nil {
+			continue
+		}
+		if source := known.find(history, c.Undo); source != nil {
+			targets[source] = append(targets[source], c.Undo.Made)
+		}
+	}
+	return targets
+}
+
 // undo is how one release goes back.
 type undo struct {
 	releases.ID
