@@ -30,13 +30,14 @@ func poll(ctx context.Context, done func() bool) error {
 
 // narrator says what is waited for, whenever that changes.
 type narrator struct {
+	checker  *Checker
 	progress func(string)
 	started  time.Time
 	said     map[kube.ID]string
 }
 
-func newNarrator(progress func(string)) narrator {
-	return narrator{progress: progress, started: time.Now(), said: map[kube.ID]string{}}
+func (c *Checker) newNarrator(progress func(string)) narrator {
+	return narrator{checker: c, progress: progress, started: time.Now(), said: map[kube.ID]string{}}
 }
 
 func (n narrator) tell(f finding) {
@@ -45,11 +46,11 @@ func (n narrator) tell(f finding) {
 	}
 	switch {
 	case f.state == Settled:
-		n.progress("Not waiting for " + f.report().String())
+		n.progress("Not waiting for " + n.checker.maskedReport(f).String())
 	case time.Since(n.started) < quietPeriod:
 		return
 	default:
-		n.progress("Waiting for " + f.report().String())
+		n.progress("Waiting for " + n.checker.maskedReport(f).String())
 	}
 	n.said[f.id] = f.message
 }
@@ -90,7 +91,7 @@ func unseen(id kube.ID) finding {
 func (c *Checker) await(
 	ctx context.Context, pending []finding, look func(finding) finding, progress func(string), ready func(kube.ID),
 ) error {
-	narrator := newNarrator(progress)
+	narrator := c.newNarrator(progress)
 	err := poll(ctx, func() bool {
 		parallel.Each(len(pending), maxRequestsAtOnce, func(i int) {
 			// A look that was cut short knows less than the one before.
@@ -120,7 +121,9 @@ func (c *Checker) await(
 		err = pending[0].err
 	}
 	trouble := c.explain(ctx, pending[0], err)
-	trouble.Others = reportsOf(pending[1:])
+	for _, other := range pending[1:] {
+		trouble.Others = append(trouble.Others, c.maskedReport(other))
+	}
 	return trouble
 }
 

@@ -3,25 +3,33 @@ package health
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
 )
+
+// clock is the server's, which is read once.
+type clock struct {
+	once sync.Once
+	// offset is how far it is ahead of ours.
+	offset time.Duration
+}
 
 // onServer returns a time of ours by the server's clock, which is the one that stamps objects.
 func (c *Checker) onServer(ctx context.Context, ours time.Time) time.Time {
 	if ours.IsZero() {
 		return ours
 	}
-	c.clockOnce.Do(func() {
+	c.clock.once.Do(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
 		defer cancel()
 		asked := time.Now()
 		if date, err := c.serverDate(ctx); err == nil {
-			c.clockOffset = offsetOf(date, asked, time.Now())
+			c.clock.offset = offsetOf(date, asked, time.Now())
 		}
 	})
-	return ours.Add(c.clockOffset)
+	return ours.Add(c.clock.offset)
 }
 
 func (c *Checker) serverDate(ctx context.Context) (time.Time, error) {

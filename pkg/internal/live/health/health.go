@@ -7,8 +7,6 @@ package health
 import (
 	"context"
 	"strings"
-	"sync"
-	"time"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -56,15 +54,26 @@ func (r Report) String() string { return r.ID.String() + ": " + r.Message }
 
 // Checker looks at one cluster. It is safe for concurrent use.
 type Checker struct {
-	conn *conn.Conn
-
-	clockOnce sync.Once
-	// clockOffset is how far the server's clock is ahead of ours.
-	clockOffset time.Duration
+	conn  *conn.Conn
+	clock *clock
+	mask  func(string) string
 }
 
 // New returns a Checker, and asks the server nothing.
-func New(c *conn.Conn) *Checker { return &Checker{conn: c} }
+func New(c *conn.Conn) *Checker {
+	return &Checker{conn: c, clock: &clock{}, mask: func(text string) string { return text }}
+}
+
+// Masking returns a Checker whose progress and Troubles pass what the cluster has said through mask.
+func (c *Checker) Masking(mask func(string) string) *Checker {
+	return &Checker{conn: c.conn, clock: c.clock, mask: mask}
+}
+
+func (c *Checker) maskedReport(f finding) Report {
+	report := f.report()
+	report.Message = c.mask(report.Message)
+	return report
+}
 
 // Look returns a report for each object, in their order. One that is ready costs one request.
 func (c *Checker) Look(ctx context.Context, ids []kube.ID) []Report {

@@ -87,10 +87,10 @@ func Fail(d *diag.List, pos diag.Pos, what string, err error) *diag.Diagnostic {
 func (c *Checker) explain(ctx context.Context, f finding, cause error) *Trouble {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
 	defer cancel()
-	trouble := &Trouble{Report: f.report(), cause: cause}
+	trouble := &Trouble{Report: c.maskedReport(f), cause: cause}
 	for _, o := range f.involved() {
 		for _, event := range c.events(ctx, o, "type", corev1.EventTypeWarning) {
-			trouble.addEvent(event)
+			trouble.addEvent(event, c.mask)
 		}
 	}
 	trouble.Events = trouble.Events[max(len(trouble.Events)-maxEvents, 0):]
@@ -115,13 +115,13 @@ func (f finding) involved() []metav1.Object {
 	return objects
 }
 
-func (t *Trouble) addEvent(event corev1.Event) {
+func (t *Trouble) addEvent(event corev1.Event, mask func(string) string) {
 	message := event.Message
 	if event.Reason == "FailedCreate" { // each attempt is an event of its own
 		message = refusalReason(message)
 	}
 	about := event.InvolvedObject
-	line := forDisplay(fmt.Sprintf("%s/%s: %s: %s", about.Kind, about.Name, event.Reason, message))
+	line := forDisplay(fmt.Sprintf("%s/%s: %s: %s", about.Kind, about.Name, event.Reason, mask(message)))
 	if !slices.Contains(t.Events, line) {
 		t.Events = append(t.Events, line)
 	}
@@ -147,7 +147,7 @@ func (c *Checker) lastLogLines(ctx context.Context, problem podProblem) (source 
 	if err != nil {
 		return "", nil
 	}
-	for line := range strings.Lines(diag.Mask(string(text))) { // a key may span lines
+	for line := range strings.Lines(c.mask(diag.Mask(string(text)))) { // a key may span lines
 		lines = append(lines, forDisplay(line))
 	}
 	source = "container " + options.Container + " of Pod " + problem.Name

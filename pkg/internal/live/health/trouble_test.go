@@ -39,7 +39,7 @@ func explainCrash(t *testing.T, log http.HandlerFunc) *Trouble {
 	f.blame(problemOf(pod), "Pod p: ")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	return New(c).explain(ended, f, context.DeadlineExceeded)
+	return New(c).Masking(strings.NewReplacer("hunter2", "hidden").Replace).explain(ended, f, context.DeadlineExceeded)
 }
 
 func TestTheLogIsThePreviousRunsAndBounded(t *testing.T) {
@@ -65,5 +65,12 @@ func TestALogThatNeverComesIsLeftOut(t *testing.T) {
 		"and keeps restarting (CrashLoopBackOff), which may recover"
 	if trouble.Error() != want || len(trouble.Details()) > 0 {
 		t.Errorf("got %v, with %q", trouble, trouble.Details())
+	}
+}
+
+func TestTheLogIsMasked(t *testing.T) {
+	trouble := explainCrash(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "db refuses hunter2") })
+	if got := strings.Join(trouble.Logs, "\n"); got != "db refuses hidden" {
+		t.Errorf("the log is %q", got)
 	}
 }

@@ -54,7 +54,7 @@ type watcher struct {
 
 func (w watcher) run(ctx context.Context, ids func() []kube.ID, progress func(string)) *Trouble {
 	w.first = map[kube.ID]string{}
-	narrator := newNarrator(progress)
+	narrator := w.newNarrator(progress)
 	var trouble *Trouble
 	looks := 0
 	_ = poll(ctx, func() bool { // its error is the end of the context

@@ -232,3 +232,19 @@ func TestWhatAnEarlierStepBringsIsNoRefusal(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAMaskerHidesTheValuesThatAreNotOpen(t *testing.T) {
+	const message = "nginx:1.27 was refused correct-horse"
+	for want, m := range map[string]*Masker{
+		"nginx:1.27 was refused (masked)": {open: tree(t, "{image: 'nginx:1.27', db: {word: default}}")},
+		"(masked) was refused (masked)":   {},
+	} {
+		m.learn(config(t, "{image: 'nginx:1.27', db: {word: correct-horse}}"))
+		if got := m.Mask(message); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if got := (State{}).Masker().Mask(message); got != message {
+		t.Errorf("without a value by reference, got %q", got)
+	}
+}
