@@ -53,6 +53,9 @@ func Observe(ctx context.Context, c *conn.Conn, b Bundle, options Options) ([]St
 	states := o.candidates(latest)
 	errs := make([]error, len(states))
 	if err == nil {
+		err = o.store.checkDriver(ctx, "", nil, absentAmong(states, latest))
+	}
+	if err == nil {
 		parallel.Each(len(states), releasesAtOnce, func(i int) {
 			states[i], errs[i] = o.observe(ctx, states[i], latest[states[i].ID].number)
 		})
@@ -70,6 +73,15 @@ func Observe(ctx context.Context, c *conn.Conn, b Bundle, options Options) ([]St
 		report(state, errs[i], &d)
 	}
 	return states, d
+}
+
+func absentAmong(states []State, latest map[ID]entry) (absent []ID) {
+	for _, state := range states {
+		if latest[state.ID].number == 0 {
+			absent = append(absent, state.ID)
+		}
+	}
+	return absent
 }
 
 // ObserveOne returns the state of one release. One without a label is Foreign and Unlabelled.

@@ -70,7 +70,29 @@ func (s *Store) History(ctx context.Context, id ID) ([]*Revision, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(entries) == 0 {
+		return nil, s.checkDriver(ctx, id.Namespace, client.MatchingLabels{"name": id.Name}, []ID{id})
+	}
 	return s.getAll(ctx, entries)
+}
+
+// checkDriver fails if a release that this store lacks is in that of Helm's other driver. It would be
+// taken for uninstalled: a sync would install it a second time, and a rollback would find nothing to do.
+func (s *Store) checkDriver(ctx context.Context, namespace string, labels client.MatchingLabels, absent []ID) error {
+	if len(absent) == 0 {
+		return nil
+	}
+	other := Store{client: s.client, driver: "configmap"}
+	if kind, _ := s.Kind(); kind == "ConfigMap" {
+		other.driver = "secret"
+	}
+	latest, _ := other.listLatest(ctx, namespace, labels) // the account need not be allowed to
+	for _, id := range absent {
+		if latest[id].number > 0 {
+			return fmt.Errorf("release %s is stored by another of Helm's drivers; set HELM_DRIVER=%s", id, other.driver)
+		}
+	}
+	return nil
 }
 
 // Owned returns the last revision of each release that has a bundle's label, by namespace and name.
