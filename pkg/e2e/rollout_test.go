@@ -88,7 +88,7 @@ func TestRollbackRefusesWhatOthersHaveChanged(t *testing.T) {
 	s.build("one", member{name: "a", value: "1"}, member{name: "b", value: "1"})
 	s.build("two", member{name: "a", value: "2"}, member{name: "b", value: "2"})
 	s.Run("helm", "install", "b", "member", "--repo", s.source, "-n", s.namespace, "--create-namespace")
-	wantFailure(t, s.Try(binary, "sync", "one"), "release b", "no bundle label")
+	wantFailure(t, s.Try(binary, "sync", "one"), "release b", "no bundle label", "- name: b\n")
 	s.wantValues("b=")
 	s.Run(binary, "sync", "one", "--adopt")
 	s.Run(binary, "sync", "two")

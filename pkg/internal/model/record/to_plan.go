@@ -44,7 +44,7 @@ func (r Release) release() plan.Release {
 			SchedulingPaths: r.SchedulingPaths,
 			ManifestValues:  r.ManifestValues,
 		},
-		Origin: plan.Origin{Pos: r.At("chart"), Fields: r.Node.Get("chart")},
+		Origin: plan.Origin{Pos: r.At("name"), Fields: r.Node.Get("chart")},
 	}
 	for _, gate := range r.WaitFor {
 		gate.Namespace = cmp.Or(gate.Namespace, r.Namespace)
