@@ -76,3 +76,9 @@ func TestWithChoices(t *testing.T) {
 		}
 	}
 }
+
+func TestATabInAMessageIsASpace(t *testing.T) {
+	if got := printable("1 error occurred:\n\t* job failed\x1b"); got != "1 error occurred:\n * job failed\ufffd" {
+		t.Errorf("got %q", got)
+	}
+}

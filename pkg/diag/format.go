@@ -117,6 +117,9 @@ func shorten(line []rune, col int) (quote string, caret int) {
 // printable keeps users' text from steering the terminal.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
+		if r == '\t' {
+			return ' '
+		}
 		if r != '\n' && unicode.IsControl(r) {
 			return unicode.ReplacementChar
 		}
