@@ -117,10 +117,23 @@ func (c *fleetSyncCmd) syncOnce(cmd *cobra.Command, path string) error {
 		return formatRun(s.Report, "text", c.cluster.options.Prune)
 	})
 	if d.HasErrors() && !c.cluster.options.DryRun && c.format == "text" {
-		c.verdict += "Next: fix the cause and sync again, or undo a cluster's run with " +
-			"`aicr rollback --name CLUSTER --context CONTEXT`.\n"
+		c.verdict += adviseAfterFailure(statuses, c.cluster.options.Atomic, targetWords(cmd))
 	}
 	return c.check(d)
+}
+
+// adviseAfterFailure names the clusters that have a run to undo. On any other, a rollback would undo the
+// last good one.
+func adviseAfterFailure(statuses []fleet.ClusterStatus, isAtomic bool, target string) string {
+	advice := "Next: fix the cause and sync again.\n"
+	for _, s := range statuses {
+		if s.Report == nil || s.Report.Run == 0 || isAtomic && s.State != fleet.Synced {
+			continue
+		}
+		advice += fmt.Sprintf("To undo this run in %s: aicr rollback --name %s --context %s%s\n",
+			s.Name, shellWord(s.Report.Bundle), shellWord(s.Context), target)
+	}
+	return advice
 }
 
 // formatStatuses returns one table, after the details of each cluster that has some. details may be nil.
