@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/cli"
 )
@@ -16,7 +17,7 @@ var version string
 
 func main() {
 	log.SetOutput(io.Discard) // Helm logs about values that it overrides; aicr has diagnostics for that
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && !slices.ContainsFunc(os.Args[1:], waitsForCluster) {
 		debug.SetGCPercent(400) // most runs end before a collection would pay
 		debug.SetMemoryLimit(400 << 20)
 	}
@@ -30,3 +31,6 @@ func main() {
 	}
 	os.Exit(cli.Run(context.Background(), process))
 }
+
+// waitsForCluster reports whether a word names a command that has time to collect its garbage.
+func waitsForCluster(word string) bool { return word == "sync" || word == "status" }
