@@ -28,7 +28,7 @@ type observer struct {
 	checker *health.Checker
 	bundle  Bundle
 	options Options
-	// hasLibrary is false for a bundle from before lib/, whose scripts neither label content, render nor keep data.
+	// hasLibrary is false for a bundle from before lib/, whose scripts neither label content nor render.
 	hasLibrary   bool
 	capabilities func() (capabilities, error)
 }

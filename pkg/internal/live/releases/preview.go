@@ -172,6 +172,6 @@ func (c *comparison) previewRemoval(ctx context.Context, objects []kube.Object) 
 		if live == nil {
 			return difference{}, err
 		}
-		return removal(o.ID(), live, c.hasLibrary || c.Phase == Stale), nil
+		return removal(o.ID(), live), nil
 	})
 }

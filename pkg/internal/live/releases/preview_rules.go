@@ -110,15 +110,13 @@ func holdsData(id kube.ID) bool {
 		[]string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"}, id.Kind)
 }
 
-// removal says what becomes of an object that leaves its release. keepsData is true if the script does.
-func removal(id kube.ID, live *unstructured.Unstructured, keepsData bool) difference {
+// removal says what becomes of an object that leaves its release. A sync keeps data under scripts of any age.
+func removal(id kube.ID, live *unstructured.Unstructured) difference {
 	switch {
 	case strings.EqualFold(strings.TrimSpace(live.GetAnnotations()[kube.PolicyAnnotation]), "keep"):
 		return difference{action: Kept, reason: "its resource policy is keep"}
-	case holdsData(id) && keepsData:
-		return difference{action: Kept, reason: "it holds data"}
 	case holdsData(id):
-		return difference{action: Deleted, reason: "its data goes with it; a bundle that is built again would keep it"}
+		return difference{action: Kept, reason: "it holds data"}
 	}
 	return difference{action: Deleted}
 }
