@@ -158,7 +158,7 @@ func TestSyncOfAReleasedBundleKeepsData(t *testing.T) {
 		"--set-file", "objects=objects.yaml")
 	wantData := s.watchData(crdPath(group), s.claimPath("data"))
 
-	s.wantMentions(s.Run(binary, "sync", "helm", "--adopt", "--dry-run"), "kept PersistentVolumeClaim")
+	s.wantMentions(s.Run(binary, "sync", "helm", "--adopt", "--dry-run").Stdout, "kept PersistentVolumeClaim")
 	s.Run(binary, "sync", "helm", "--adopt")
 	wantData()
 	before := s.revisions()
