@@ -68,6 +68,7 @@ func TestPlanUndo(t *testing.T) {
 		return &record.RunChange{Before: at(before), Undo: at(before), After: at(after), CopyOf: at(copyOf)}
 	}
 	type changes = []*record.RunChange
+	restored := &record.RunChange{After: refer(revision(1, "failed"))} // a saved record, and as yet no object
 	type planned struct {
 		Target, Left  int
 		IsInterleaved bool
@@ -79,6 +80,7 @@ func TestPlanUndo(t *testing.T) {
 		"two upgrades":         {changes{change(1, 2, 0), change(2, 3, 0)}, []planned{{1, 3, false}}},
 		"an install":           {changes{change(0, 1, 0)}, []planned{{0, 1, false}}},
 		"a removal":            {changes{change(4, 0, 0)}, []planned{{4, 0, false}}},
+		"half brought back":    {changes{change(1, 0, 0), restored}, []planned{{1, 1, false}}},
 		"no revision made":     {changes{change(1, 1, 0)}, nil},
 		"already undone":       {changes{change(1, 2, 0), change(2, 3, 1)}, nil},
 		"installed and gone":   {changes{change(0, 1, 0), change(1, 0, 0)}, nil},

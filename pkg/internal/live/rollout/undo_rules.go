@@ -144,7 +144,9 @@ func splitAtGaps(changes []*record.RunChange) [][]*record.RunChange {
 func (known copies) cancelOut(series []*record.RunChange) bool {
 	first := series[0]
 	end := series[len(series)-1].After
-	isUntouched := isSame(end, first.Before) && numberOf(end) == numberOf(first.Before)
+	// A saved record that is put back repeats the time, and may repeat the number, but not the status.
+	isUntouched := isSame(end, first.Before) &&
+		(end == nil || end.Number == first.Before.Number && end.Status == first.Before.Status)
 	return isUntouched || known.isAt(end, first.Undo)
 }
 
