@@ -109,6 +109,9 @@ func TestDependantsWaitForAGate(t *testing.T) {
 
 	wantFailure(t, s.Try("scripts/deploy.sh"), "gave up after 1s of waiting until Widget/main is Ready")
 	wantFailure(t, s.helmfile(), "gave up after 1s")
+	if result := s.Try(binary, "sync", "scripts"); result.Status != 5 || !strings.Contains(result.Stderr, "Widget") {
+		t.Errorf("sync exited %d\n%s", result.Status, result.Stderr)
+	}
 	s.wantReleases(s.namespace, "app")
 
 	const anyObject = "object, x-kubernetes-preserve-unknown-fields: true"
@@ -118,6 +121,7 @@ func TestDependantsWaitForAGate(t *testing.T) {
 	s.removalApply(fmt.Sprintf(widget, "{type: Ready, status: 'False'}"))
 	wantFailure(t, s.Try("scripts/001-app/wait.sh"), "it is False")
 	s.removalApply(fmt.Sprintf(widget, "{type: Ready, status: 'True'}"))
-	s.helmfileSync()
+	s.Run(binary, "sync", "scripts")
 	s.wantReleases(s.namespace, "app", "user")
+	s.helmfileSync()
 }

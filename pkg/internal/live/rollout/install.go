@@ -199,6 +199,10 @@ func (t *step) install(ctx context.Context) error {
 	t.deadline = time.Now().Add(t.timeout)
 	var failure error
 	t.latest, failure = t.perform(ctx, t.operation(installing), func() error {
+		// An edit can make Helm's own patch invalid, as a Service's changed port does.
+		if t.outcome.Phase == releases.Drifted && before != nil {
+			_ = releases.Repair(ctx, t.conn, before) // it is tried again after the upgrade, and reported then
+		}
 		return t.runWatched(ctx, t.id, numberOf(refer(before)), t.installCall(ctx, missing))
 	})
 	t.noteEffects(before, missing)
