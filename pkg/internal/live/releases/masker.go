@@ -24,7 +24,7 @@ func (s State) Masker() *Masker {
 
 // Learn adds the values of a revision, which may have read what did not exist at the comparison.
 func (m *Masker) Learn(r *Revision) {
-	if m == nil {
+	if m == nil || r == nil {
 		return
 	}
 	stored, err := unpack(r.packed)

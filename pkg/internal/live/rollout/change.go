@@ -150,6 +150,7 @@ func (s *session) runWatched(ctx context.Context, id releases.ID, after int, c c
 		}
 		pending, _ := s.store.Latest(running, id) // it is asked again
 		if pending != nil && pending.Number > after && pending.IsPending() && !isStandIn(pending) {
+			s.maskerOf(id).Learn(pending)
 			objects = s.awaitedBy(pending)
 			isRead = true
 		}
@@ -165,7 +166,8 @@ func (s *session) runWatched(ctx context.Context, id releases.ID, after int, c c
 			if sleep(running, watchDelay) != nil {
 				return
 			}
-			if trouble := s.checker.WatchObjects(running, since, pendingObjects, s.sayFor(id.Name)); trouble != nil {
+			trouble := s.checkerOf(id).WatchObjects(running, since, pendingObjects, s.sayFor(id.Name))
+			if trouble != nil {
 				stop(trouble)
 			}
 		},
@@ -190,7 +192,7 @@ func (s *session) await(ctx context.Context, r *releases.Revision, deadline time
 	// However long Helm took, what is ready by now is seen to be.
 	ctx, cancel := context.WithTimeout(ctx, max(time.Until(deadline), diagnosisTime))
 	defer cancel()
-	return s.checker.Await(ctx, r.IDs(), s.sayFor(r.Name))
+	return s.checkerOf(r.ID).Await(ctx, r.IDs(), s.sayFor(r.Name))
 }
 
 func sleep(ctx context.Context, pause time.Duration) error {

@@ -81,6 +81,7 @@ func (t *step) apply(ctx context.Context) error {
 		}
 		t.outcome.State = state
 	}
+	t.setMasker(t.id, t.outcome.Masker())
 	if t.outcome.Phase != releases.InSync {
 		if err := t.change(ctx); err != nil {
 			return err
@@ -101,7 +102,7 @@ func (t *step) apply(ctx context.Context) error {
 	if len(gates) == 0 {
 		return nil
 	}
-	return t.checker.AwaitGates(ctx, gates, t.timeout, t.sayFor(t.id.Name))
+	return t.checkerOf(t.id).AwaitGates(ctx, gates, t.timeout, t.sayFor(t.id.Name))
 }
 
 // change gives the release a new revision.
@@ -150,6 +151,7 @@ func (t *step) refresh(ctx context.Context) error {
 func (t *step) operation(kind string) operation {
 	fill := func(c *record.RunChange) {
 		c.NoWait = !t.release.Wait
+		c.ByReference = t.maskerOf(t.id) != nil
 		c.Timeout = cmp.Or(t.release.Timeout, spec.Duration(defaultTimeout))
 	}
 	return operation{ID: t.id, kind: kind, action: actionFor(t.outcome.State), latest: t.latest, fill: fill}
@@ -205,6 +207,7 @@ func (t *step) install(ctx context.Context) error {
 		}
 		return t.runWatched(ctx, t.id, numberOf(refer(before)), t.installCall(ctx, missing))
 	})
+	t.maskerOf(t.id).Learn(t.latest)
 	t.noteEffects(before, missing)
 	if err := t.markNew(ctx, t.release, missing, crds); err != nil {
 		t.mu.Lock()
@@ -294,7 +297,7 @@ func (t *step) explain(ctx context.Context, failure error) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, diagnosisTime)
 	defer cancel()
-	trouble, isTrouble := errors.AsType[*health.Trouble](t.checker.Await(ctx, suspects, func(string) {}))
+	trouble, isTrouble := errors.AsType[*health.Trouble](t.checkerOf(t.id).Await(ctx, suspects, func(string) {}))
 	if !isTrouble {
 		return failure
 	}

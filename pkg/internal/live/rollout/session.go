@@ -40,6 +40,8 @@ type session struct {
 	mu     sync.Mutex
 	result Result
 	d      diag.List
+	// maskers are each used by one release's work alone.
+	maskers map[releases.ID]*releases.Masker
 }
 
 func newSession(c *conn.Conn, tools releases.Bundle, o Options) *session {
@@ -58,6 +60,7 @@ func newSession(c *conn.Conn, tools releases.Bundle, o Options) *session {
 		checker: health.New(c),
 		journal: &journal{client: c.Client, namespace: o.InventoryNamespace, bundle: tools.Plan.Name},
 		tools:   tools,
+		maskers: map[releases.ID]*releases.Masker{},
 	}
 }
 

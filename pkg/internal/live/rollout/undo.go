@@ -205,7 +205,8 @@ func (s *session) runRollback(ctx context.Context, to *releases.Revision, timeou
 		"COMPONENT_WAIT_ARGS=" + flags,
 		s.historyVariable(to.ID),
 	}
-	return s.runWatched(ctx, to.ID, latest.Number, rollback)
+	s.maskRollback(to.ID, []*releases.Revision{latest, to})
+	return s.maskScriptError(to.ID, s.runWatched(ctx, to.ID, latest.Number, rollback))
 }
 
 // coverLeftovers adds a revision that names all that an unfinished one may have left in the cluster. A

@@ -20,6 +20,8 @@ type Run struct {
 	Status  string    `json:"status"`
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
+	// LeftOut names the releases that a rollback was told not to undo.
+	LeftOut []string `json:"leftOut,omitempty"`
 	// Changes has one entry a release, in the order in which they were begun.
 	Changes []*RunChange `json:"changes"`
 }
@@ -46,6 +48,8 @@ type RunChange struct {
 	// NoWait and Timeout are the release's own, for a rollback that has no bundle to read them from.
 	NoWait  bool          `json:"noWait,omitempty"`
 	Timeout spec.Duration `json:"timeout,omitempty"`
+	// ByReference is true if the release had values by reference, which a rollback must not print.
+	ByReference bool `json:"byReference,omitempty"`
 	// Lasting says in sentences which effects of the change no rollback undoes.
 	Lasting []string `json:"lasting,omitempty"`
 }
