@@ -29,7 +29,8 @@ func (s *session) rollback(ctx, held context.Context, requested int) {
 	}
 	later := slices.DeleteFunc(slices.Clone(s.journal.past), func(run *record.Run) bool { return run.Number <= to })
 	known := copiesIn(s.journal.past)
-	undos := s.locateAll(ctx, s.chooseUndos(planUndo(later, known)), known)
+	undos, leftOut := s.chooseUndos(planUndo(later, known))
+	undos = s.locateAll(ctx, undos, known)
 	if s.d.HasErrors() || len(undos) > 0 && !s.checkPrograms(ctx) {
 		return
 	}
@@ -44,6 +45,7 @@ func (s *session) rollback(ctx, held context.Context, requested int) {
 		return
 	}
 	s.journal.prepare(KindRollback, to)
+	s.journal.current.LeftOut = leftOut
 	// Also with nothing to do, the record says that those runs are undone.
 	if requested == Previous || s.journal.last().Status != Succeeded && len(later) > 0 {
 		if err := s.journal.save(ctx); err != nil {
@@ -74,7 +76,7 @@ func (s *session) chooseTarget(ctx context.Context, to int) int {
 	}
 	const listed = "aicr history lists the runs"
 	if to == Previous {
-		to = defaultTarget(runs)
+		to = defaultTarget(runs, s.isChosen)
 	}
 	last := s.journal.last().Number
 	later := 0
@@ -98,7 +100,7 @@ func (s *session) chooseTarget(ctx context.Context, to int) int {
 }
 
 // chooseUndos applies Only and Skip.
-func (s *session) chooseUndos(undos []*undo) []*undo {
+func (s *session) chooseUndos(undos []*undo) (chosen []*undo, leftOut []string) {
 	var names []string
 	for _, run := range s.journal.past {
 		for _, c := range run.Changes {
@@ -107,17 +109,25 @@ func (s *session) chooseUndos(undos []*undo) []*undo {
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	only := splitNames(s.Only)
-	skip := splitNames(s.Skip)
-	for _, name := range slices.Concat(only, skip) {
+	for _, name := range splitNames(slices.Concat(s.Only, s.Skip)) {
 		if !slices.Contains(names, name) {
 			s.d.Errorf(diag.Pos{}, "no recorded run has changed a release %q", name).
 				WithClass(diag.Usage).WithChoices(name, names)
 		}
 	}
-	return slices.DeleteFunc(undos, func(u *undo) bool {
-		return len(only) > 0 && !slices.Contains(only, u.Name) || slices.Contains(skip, u.Name)
-	})
+	for _, u := range undos {
+		if s.isChosen(u.Name) {
+			chosen = append(chosen, u)
+		} else {
+			leftOut = append(leftOut, u.Name)
+		}
+	}
+	return chosen, leftOut
+}
+
+func (s *session) isChosen(release string) bool {
+	only := splitNames(s.Only)
+	return (len(only) == 0 || slices.Contains(only, release)) && !slices.Contains(splitNames(s.Skip), release)
 }
 
 // locateAll returns the undos that have something to do, and reports each that cannot be done.

@@ -41,6 +41,9 @@ func TestDefaultTarget(t *testing.T) {
 	sync := func(status string) record.Run { return record.Run{Kind: KindSync, Status: status} }
 	back := func(to int, status string) record.Run { return record.Run{Kind: KindRollback, To: to, Status: status} }
 	ok := sync(Succeeded)
+	without := func(release string) record.Run {
+		return record.Run{Kind: KindRollback, To: 1, Status: Succeeded, LeftOut: []string{release}}
+	}
 	for name, c := range map[string]struct {
 		runs []record.Run
 		want int
@@ -49,6 +52,8 @@ func TestDefaultTarget(t *testing.T) {
 		"a killed sync":          {[]record.Run{ok, sync(Killed)}, 1},
 		"past an atomic failure": {[]record.Run{ok, ok, sync(Undone)}, 1},
 		"a second rollback":      {[]record.Run{ok, ok, back(1, Succeeded)}, 0},
+		"left out before":        {[]record.Run{ok, ok, without("b")}, 1},
+		"left out again":         {[]record.Run{ok, ok, without("a")}, 0},
 		"nothing left":           {[]record.Run{ok, back(0, Succeeded)}, Previous},
 		"a killed rollback":      {[]record.Run{ok, ok, ok, back(1, Killed)}, 1},
 		"a rollback taken back":  {[]record.Run{ok, ok, back(1, Succeeded), back(2, Succeeded)}, 1},
@@ -59,7 +64,7 @@ func TestDefaultTarget(t *testing.T) {
 			run.Number = i + 1
 			runs = append(runs, &run)
 		}
-		wantEqual(t, name, c.want, defaultTarget(runs))
+		wantEqual(t, name, c.want, defaultTarget(runs, func(release string) bool { return release == "b" }))
 	}
 }
 

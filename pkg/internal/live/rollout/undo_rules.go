@@ -11,8 +11,9 @@ import (
 )
 
 // defaultTarget returns the run to go back to so as to undo the last one that has not been undone, or
-// Previous if there is none. A rollback that did not succeed is tried again.
-func defaultTarget(runs []*record.Run) int {
+// Previous if there is none. A rollback that did not succeed is tried again, and so is one that left out a
+// release which is now chosen.
+func defaultTarget(runs []*record.Run, isChosen func(release string) bool) int {
 	last := math.MaxInt // the runs after it have been undone
 	for _, run := range slices.Backward(runs) {
 		if run.Number > last {
@@ -23,7 +24,7 @@ func defaultTarget(runs []*record.Run) int {
 			last = run.Number - 1
 		case run.Kind == KindSync:
 			return run.Number - 1
-		case run.Status == Succeeded:
+		case run.Status == Succeeded && !slices.ContainsFunc(run.LeftOut, isChosen):
 			last = run.To
 		default:
 			return run.To
