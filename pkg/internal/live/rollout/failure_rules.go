@@ -3,6 +3,7 @@ package rollout
 import (
 	"errors"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -83,4 +84,15 @@ func isChatter(line string) bool {
 		}
 	}
 	return strings.HasSuffix(line, " annotated")
+}
+
+var logHeader = regexp.MustCompile(`^[IW]\d{4} [\d:.]+ +\d+ \S+\] `)
+
+// withoutLogHeader returns the text of a server's warning, which Helm passes on as a line of its client's log.
+func withoutLogHeader(line string) string {
+	text := logHeader.ReplaceAllString(line, "")
+	if unquoted, err := strconv.Unquote(text); err == nil && text != line {
+		return unquoted
+	}
+	return text
 }

@@ -231,3 +231,9 @@ func TestPermanentErrorsAreThoseOfTheScripts(t *testing.T) {
 	}
 	wantEqual(t, "pattern", scripts, permanentErrors)
 }
+
+func TestAServersWarningLosesItsLogHeader(t *testing.T) {
+	const logged = `I1231 02:34:05.189923    2684 warnings.go:107] "Warning: would violate \"restricted\""`
+	wantEqual(t, "a warning", `Warning: would violate "restricted"`, withoutLogHeader(logged))
+	wantEqual(t, "another line", `"quoted"`, withoutLogHeader(`"quoted"`))
+}

@@ -152,7 +152,7 @@ func (m *messages) take(line string) {
 	}
 	m.lines = append(m.lines, line)
 	if !m.hasFailed && m.release != "" && !isChatter(line) {
-		m.session.say(m.release, line)
+		m.session.say(m.release, withoutLogHeader(line))
 	}
 }
 
