@@ -29,8 +29,8 @@ func (s *session) checkerOf(id releases.ID) *health.Checker {
 
 // maskRollback hides all the values of a release that has had some by reference, unless a bundle says which.
 func (s *session) maskRollback(id releases.ID, history []*releases.Revision) {
-	hadSome := slices.ContainsFunc(changesOf(s.journal.past, id), func(c *record.RunChange) bool { return c.ByReference })
-	if hadSome && s.maskerOf(id) == nil {
+	hadSome := func(c *record.RunChange) bool { return c.ByReference }
+	if slices.ContainsFunc(changesOf(s.journal.past, id), hadSome) && s.maskerOf(id) == nil {
 		s.setMasker(id, &releases.Masker{})
 	}
 	for _, r := range history {
