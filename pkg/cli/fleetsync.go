@@ -85,7 +85,7 @@ func (c *fleetSyncCmd) runStatus(cmd *cobra.Command, args []string) error {
 	}
 	differing := countIf(statuses, func(s fleet.ClusterStatus) bool { return s.State == fleet.OutOfSync })
 	if differing > 0 {
-		d.Errorf(diag.Pos{}, "%d of %s are out of sync", differing, count(len(statuses), "cluster")).
+		d.Errorf(diag.Pos{}, "%s", outOfSync(differing, len(statuses), "cluster")).
 			WithHint("`aicr fleet sync --dry-run` shows how")
 	}
 	c.verdict = c.formatStatuses(statuses, nil)

@@ -60,7 +60,7 @@ func (c *statusCmd) run(cmd *cobra.Command, args []string) error {
 		if report.Rendered {
 			hint = "`aicr sync --dry-run` shows how"
 		}
-		c.diagnostics.Errorf(diag.Pos{}, "%d of %s are out of sync", result.OutOfSync, count(result.Total, noun)).
+		c.diagnostics.Errorf(diag.Pos{}, "%s", outOfSync(result.OutOfSync, result.Total, noun)).
 			WithHint("%s", hint)
 	}
 	switch {
@@ -109,4 +109,13 @@ func objectTable(result statusResult) []byte {
 	}
 	text := append(table(rows), unhealthy...)
 	return fmt.Appendf(text, "%d out of sync; %s", result.OutOfSync, countPhases(result.Objects))
+}
+
+// outOfSync returns a sentence such as "2 of 5 releases are out of sync".
+func outOfSync(differing, total int, noun string) string {
+	verb := "are"
+	if total == 1 {
+		verb = "is"
+	}
+	return fmt.Sprintf("%d of %s %s out of sync", differing, count(total, noun), verb)
 }

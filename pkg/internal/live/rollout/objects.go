@@ -169,7 +169,6 @@ func (s *syncer) newCRDs(ctx context.Context, r plan.Release, before map[string]
 	var names strings.Builder
 	list := library(s.tools, listCRDs, s.bundle.Dir, r.Folder, chart.Path)
 	list.stdout = &names
-	list.args[1] += " || ((0 == 1))" // grep finds none in a chart without CRDs
 	if err := s.run(ctx, list); err != nil {
 		return nil, err
 	}

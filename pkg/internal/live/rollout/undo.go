@@ -141,6 +141,9 @@ func (s *session) undoOne(ctx context.Context, u *undo) (int, error) {
 	if !isSame(refer(latest), refer(u.latest)) {
 		return numberOf(refer(latest)), errors.New("something else has changed it during this run")
 	}
+	if err := s.cancelHooks(ctx, latest); err != nil {
+		s.say(u.Name, "a hook Job may still start: "+err.Error())
+	}
 	if latest != nil && (u.target() == nil || isBeingRemoved(latest.Status)) {
 		if _, err := s.remove(ctx, s.tools, Removed, u.ID); err != nil {
 			return latest.Number, err

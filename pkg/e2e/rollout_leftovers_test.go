@@ -7,6 +7,7 @@ import (
 )
 
 func TestSyncRepairsWhatHelmCannotPatch(t *testing.T) {
+	t.Parallel()
 	s := newStack(t, testcluster.Helm3)
 	const service = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{name: http, port: 80}]}}\n"
 	s.build("out", member{name: "a", value: "1", objects: service})
@@ -20,4 +21,21 @@ func TestSyncRepairsWhatHelmCannotPatch(t *testing.T) {
 		t.Errorf("the ports are %q", ports.Stdout)
 	}
 	s.Run(binary, "status", "out")
+}
+
+func TestAnUndoneHookDoesNotStartLater(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, testcluster.Helm4)
+	const refused = `{apiVersion: batch/v1, kind: Job,
+  metadata: {name: migrate, annotations: {helm.sh/hook: pre-upgrade}},
+  spec: {template: {spec: {hostPID: true, restartPolicy: Never, containers: [{name: main, image: app}]}}}}
+`
+	s.build("one", member{name: "a", value: "1"})
+	s.build("two", member{name: "a", value: "2", objects: refused})
+	s.Run(binary, "sync", "one")
+	wantFailure(t, s.Try(binary, "sync", "two", "--atomic"), "violates PodSecurity")
+	s.wantValues("a=1")
+	if jobs := s.Run("kubectl", "-n", s.namespace, "get", "jobs", "-o", "name"); jobs.Stdout != "" {
+		t.Errorf("%s is left", jobs.Stdout)
+	}
 }
