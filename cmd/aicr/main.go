@@ -6,9 +6,8 @@ import (
 	"io"
 	"log"
 	"os"
-	"runtime/debug"
-	"slices"
 
+	_ "github.com/aicr/aicr/cmd/aicr/internal/heap"
 	"github.com/aicr/aicr/pkg/cli"
 )
 
@@ -17,10 +16,6 @@ var version string
 
 func main() {
 	log.SetOutput(io.Discard) // Helm logs about values that it overrides; aicr has diagnostics for that
-	if os.Getenv("GOGC") == "" && !slices.ContainsFunc(os.Args[1:], waitsForCluster) {
-		debug.SetGCPercent(400) // most runs end before a collection would pay
-		debug.SetMemoryLimit(400 << 20)
-	}
 	process := cli.Process{
 		Args:    os.Args[1:],
 		Stdout:  os.Stdout,
@@ -31,6 +26,3 @@ func main() {
 	}
 	os.Exit(cli.Run(context.Background(), process))
 }
-
-// waitsForCluster reports whether a word names a command that has time to collect its garbage.
-func waitsForCluster(word string) bool { return word == "sync" || word == "status" }

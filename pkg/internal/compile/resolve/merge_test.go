@@ -60,6 +60,7 @@ func TestEveryRefFieldSurvives(t *testing.T) {
 	const helm = `{name: db, type: Helm, namespace: ns, source: "https://r", chart: c, version: 2.0.0, ` +
 		"valuesFile: one.yaml, overrides: {a: 1}, dependencyRefs: [k], " +
 		"append: {l: [1]}, valuesFrom: [{env: A, path: b}], install: {wait: false}, " +
+		"waitFor: [{apiVersion: v1, kind: Pod, name: p, condition: Ready}], " +
 		"preManifestFiles: [one.yaml], manifestFiles: [two.yaml], " +
 		"expectedResources: [{kind: Pod, name: p, namespace: ns}], " +
 		"cleanup: true, healthCheckAsserts: text, healthCheckSkip: true, " +
