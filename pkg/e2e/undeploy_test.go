@@ -215,7 +215,8 @@ func TestUndeployDeletesOnlyOurUnusedClaims(t *testing.T) {
 	s := newSite(t, testcluster.Helm3)
 	s.removalApply(removalNamespace(s.namespace) + removalClaim("data-db-1") + removalClaim("theirs"))
 	time.Sleep(time.Second) // Creation times are in whole seconds.
-	s.removalBundle("out", "", removalPart{name: "app",
+	// All unnamed bundles are one to the scripts, so this release has a name that no other test's needs.
+	s.removalBundle("out", "", removalPart{name: "claims",
 		objects: removalDatabase + removalClaim("files") + removalClaim("mounted")})
 	s.removalBundle("other", "", removalPart{name: "other"})
 	s.Run("out/deploy.sh", "--no-wait")

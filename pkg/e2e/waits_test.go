@@ -104,8 +104,8 @@ func TestDependantsWaitForAGate(t *testing.T) {
     - {name: user, namespace: %s, dependencyRefs: [app], manifestFiles: [user.yaml]}`, group, s.namespace)
 	files := catalog(testcluster.ServeCharts(t, appChart()), s.namespace, refs)
 	files["user.yaml"] = configMap("user", "a: b")
-	s.bundle("scripts", files)
-	s.bundle("out", files, "--deployer", "helmfile")
+	s.bundle("scripts", files, "--name", s.namespace)
+	s.bundle("out", files, "--name", s.namespace, "--deployer", "helmfile")
 
 	wantFailure(t, s.Try("scripts/deploy.sh"), "gave up after 1s of waiting until Widget/main is Ready")
 	wantFailure(t, s.helmfile(), "gave up after 1s")
