@@ -17,13 +17,27 @@ type Installer int
 
 // The installers.
 const (
-	// ByHelm installs charts and manifests as Helm releases.
+	// ByHelm installs charts and manifests as Helm releases, through the bundle's scripts or aicr sync.
 	ByHelm Installer = iota
 	// BySync applies rendered objects server-side, step by step, after those of a machine config.
 	BySync
 	// ByEngine applies rendered objects server-side, all at once.
 	ByEngine
+	// ByHelmfile runs Helm through the bundle's helm.sh, which keeps data as the scripts do.
+	ByHelmfile
+	// ByFlux installs Helm releases through Flux's helm-controller.
+	ByFlux
+	// BySveltos installs charts through Sveltos, which runs Helm.
+	BySveltos
+	// ByArgoCD applies what `helm template` prints, one Application for each release.
+	ByArgoCD
 )
+
+// RunsHelm reports whether the installer makes Helm releases.
+func (i Installer) RunsHelm() bool { return !i.appliesRendered() && i != ByArgoCD }
+
+// appliesRendered reports whether the bundle holds rendered objects, and no charts.
+func (i Installer) appliesRendered() bool { return i == BySync || i == ByEngine }
 
 // Target describes the cluster that a plan is checked against.
 type Target struct {
@@ -35,6 +49,10 @@ type Target struct {
 	Helm int
 	// Existing are the objects that are already there.
 	Existing []kube.Object
+	// HandsOver is true if aicr sync upgrades a bundle of ByHelm. It moves objects between the bundle's releases.
+	HandsOver bool
+	// Prunes is true if a release that has left the bundle is removed.
+	Prunes bool
 	// SecretsOnHub is true if the Secrets of valuesFrom are read from another cluster.
 	SecretsOnHub bool
 	// SeesGate reports whether a gate goes to an engine that waits only for a release's own objects. It may be nil.

@@ -10,7 +10,7 @@ import (
 // simulate installs the releases in order into a new model of the target.
 func simulate(bundle string, releases []*render.Release, target Target) *cluster {
 	c := newCluster(bundle, releases, target)
-	if target.Installer == ByHelm {
+	if !target.Installer.appliesRendered() {
 		c.sizes = measureReleases(releases)
 		for _, r := range releases {
 			c.install(r)

@@ -75,7 +75,7 @@ func (c *cluster) checkValuesSchema(r *render.Release) {
 		text := helm.ErrRemoteSchema.Error() + ", so the values were not checked against it"
 		e := newWarning(&c.findings, ValuesSchema, r, "", r.At(), text)
 		e.Hint = "Helm will fetch that document during the install, which fails behind an air gap"
-		if c.Installer != ByHelm {
+		if c.Installer.appliesRendered() {
 			e.Hint = "nothing else will check them; compare them with the chart's values.yaml"
 		}
 	} else if err != nil && r.Err == nil {

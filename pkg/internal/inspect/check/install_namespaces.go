@@ -44,7 +44,7 @@ func (c *cluster) checkNamespaceConflicts(r *render.Release, o render.Object, ex
 }
 
 func (c *cluster) namespaceConflictHint() string {
-	if c.Installer == ByHelm {
+	if !c.Installer.appliesRendered() {
 		return "make the two agree; deploy.sh --adopt overrides it"
 	}
 	return "make the two agree; aicr sync --adopt overrides it, unless another bundle has the namespace"
@@ -61,7 +61,7 @@ func (c *cluster) createReleaseNamespace(r *render.Release) {
 // checkNamespaceExists looks at the namespace of an object. Helm creates that of the release.
 func (c *cluster) checkNamespaceExists(r *render.Release, o render.Object) {
 	name := c.idOf(r, o).Namespace
-	isOwn := name == r.Namespace && (c.Installer == ByHelm || c.namespace(name) != nil)
+	isOwn := name == r.Namespace && (!c.Installer.appliesRendered() || c.namespace(name) != nil)
 	if name == "" || isOwn {
 		return
 	}

@@ -135,7 +135,7 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	for _, f := range validate(o.Object) {
 		e := c.objectError(f.Code, r, o, f.Path, "%s", f.Message)
 		e.Hint = f.Hint
-		if f.OnlyHelm != 0 && c.Installer == ByHelm {
+		if f.OnlyHelm != 0 && !c.Installer.appliesRendered() {
 			c.onlyUnderHelm(f.OnlyHelm, e)
 		}
 		if f.Tolerated {

@@ -88,7 +88,7 @@ func (c *cluster) checkPodReference(r *render.Release, o render.Object, ref podR
 func (c *cluster) isCreatedBefore(r *render.Release, o render.Object, needed *storedObject) bool {
 	isBarePod := o.Kind() == "Pod" && !isHook(o) && !steps.IsHook(o.Object)
 	inSameManifest := needed.createdBy == r && needed.owner != ""
-	if c.Installer != ByHelm {
+	if c.Installer.appliesRendered() {
 		inSameManifest = needed.createdBy == r && !steps.IsHook(needed.Object) && !c.keepsNoOrder(r)
 	}
 	return isBarePod && inSameManifest && needed.Kind() == "RuntimeClass"
