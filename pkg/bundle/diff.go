@@ -55,7 +55,9 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	if d.HasErrors() {
 		return nil, d
 	}
-	result.Dangers = append(result.Dangers, engineDangers(before, after)...)
+	for _, message := range engineDangers(before, after) {
+		result.AddDanger(diff.Danger{Effect: diff.Harms, Message: message})
+	}
 	return &Changes{result: result}, d
 }
 

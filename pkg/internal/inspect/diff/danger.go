@@ -1,142 +1,129 @@
 package diff
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/aicr/aicr/pkg/internal/base/kube"
-	"github.com/aicr/aicr/pkg/internal/base/yml"
-	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/secret"
 )
 
-// removalDangers says what is lost with an object that leaves its release.
-func (c comparison) removalDangers(id kube.ID, o render.Object) []string {
-	loss := lossOf(o)
-	movesToAnotherRelease := o.IsCRD() && c.inNewBundle[id]
-	if loss == "" || movesToAnotherRelease {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s %s is removed; %s", id.Kind, id.Name, loss)}
+// The effects of a danger.
+const (
+	// Fails is an upgrade that stops.
+	Fails = "fails"
+	// LosesData is an upgrade that passes, and deletes something.
+	LosesData = "loses-data"
+	// Harms is an upgrade that passes, and does other harm.
+	Harms = "harms"
+)
+
+// Danger is one way in which the upgrade goes wrong.
+type Danger struct {
+	Effect string `json:"effect"`
+	// Code is that of the finding, as check --from gives it.
+	Code    string `json:"code,omitempty"`
+	Release string `json:"release,omitempty"`
+	// Subject is an object, as Kind/name.
+	Subject string `json:"subject,omitempty"`
+	Message string `json:"message"`
+	// Place is the file and line that caused it, and Hint the way through.
+	Place string `json:"place,omitempty"`
+	Hint  string `json:"hint,omitempty"`
 }
 
-// lossOf says what goes with an object.
-func lossOf(o render.Object) string {
-	switch {
-	case o.IsCRD():
-		return "deleting a CRD deletes all its resources"
-	case o.Kind() == "PersistentVolumeClaim", o.Kind() == "PersistentVolume":
-		return "deleting it can delete its data"
-	case o.IsNamespace() && o.Annotation(kube.PolicyAnnotation) != "keep":
-		return "deleting it deletes everything in it"
+// AddDangers adds the findings of an upgrade's check: an error as a failure, a warning as a loss.
+// A remark, such as a waived warning, is no danger.
+func (r *Result) AddDangers(findings diag.List) {
+	for _, f := range findings.Masked() {
+		if f.Severity == diag.Info {
+			continue
+		}
+		message := strings.TrimPrefix(f.Message, about(f.Release, f.Subject))
+		r.AddDanger(Danger{
+			Effect:  effectOf(f),
+			Code:    f.Code,
+			Release: f.Release,
+			Subject: f.Subject,
+			Message: r.withoutSecrets(message, f),
+			Place:   diag.Pos{Source: f.Pos.Source, Line: f.Pos.Line}.String(),
+			Hint:    r.withoutSecrets(f.Hint, f),
+		})
+	}
+}
+
+func effectOf(f *diag.Diagnostic) string {
+	if f.Severity == diag.Error {
+		return Fails
+	}
+	return LosesData
+}
+
+// AddDanger adds one danger, whose texts hold no secret.
+func (r *Result) AddDanger(d Danger) {
+	r.DangerDetails = append(r.DangerDetails, d)
+	i := slices.IndexFunc(r.Releases, func(release Release) bool { return release.Name == d.Release })
+	if i < 0 {
+		r.Dangers = append(r.Dangers, d.headline())
+		return
+	}
+	r.Releases[i].Dangers = append(r.Releases[i].Dangers, about("", d.Subject)+d.verdict())
+}
+
+// withoutSecrets masks what a finding quotes of the bundles' credentials. The names of its release and
+// object stay, even if a Secret has one as a user name.
+func (r *Result) withoutSecrets(text string, f *diag.Diagnostic) string {
+	known := r.secretsOf(f.Release)
+	spans := secret.Merge(known.stored.In(text), known.given.In(text))
+	isName := func(span secret.Span) bool { return strings.Contains(f.Release+" "+f.Subject, span.Of(text)) }
+	return secret.Replace(text, slices.DeleteFunc(spans, isName))
+}
+
+func (r *Result) secretsOf(release string) secrets {
+	if find := r.releaseSecrets[release]; find != nil {
+		return find()
+	}
+	return secrets{}
+}
+
+// about returns the start of a finding's message, as in "web, Deployment/web: ".
+func about(release, subject string) string {
+	if release == "" && subject == "" {
+		return ""
+	}
+	return strings.Trim(release+", "+subject, ", ") + ": "
+}
+
+// headline says what goes wrong where, and to what effect.
+func (d Danger) headline() string { return about(d.Release, d.Subject) + d.verdict() }
+
+// verdict returns the message, ending in its effect unless it names that already.
+func (d Danger) verdict() string {
+	effect := effectWords(d.Effect)
+	if strings.Contains(d.Message, effect) {
+		return d.Message
+	}
+	return d.Message + "; " + effect
+}
+
+// effectWords is empty for a danger whose message has to speak for itself.
+func effectWords(effect string) string {
+	switch effect {
+	case Fails:
+		return "the upgrade will fail"
+	case LosesData:
+		return "the upgrade can lose data"
 	}
 	return ""
 }
 
-// storageDangers says what a changed object does to the data that is stored by its old form.
-func storageDangers(before, after render.Object) []string {
-	danger := ""
-	switch {
-	case before.IsCRD():
-		if version := storageVersion(before); version != "" && !hasVersion(after, version) {
-			danger = "drops version " + version + ", in which its resources are stored, so the upgrade will fail"
-		}
-	case lossOf(before) != "" && len(before.Hooks()) == 0 && len(after.Hooks()) > 0:
-		danger = "becomes a hook, which Helm can delete and make anew; " + lossOf(before)
-	case before.Kind() == "StatefulSet" && replicasOf(after) < replicasOf(before):
-		if after.Node.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled").Str() == "Delete" {
-			danger = "is scaled down with whenScaled: Delete, which deletes volume claims"
-		}
+// write writes the danger after a mark, with its place and the way through below it.
+func (d Danger) write(b *strings.Builder, mark string) {
+	writeLine(b, "%s %s", mark, d.headline())
+	if d.Place != "" {
+		writeLine(b, "    at %s", d.Place)
 	}
-	if danger == "" {
-		return nil
+	if d.Hint != "" {
+		writeLine(b, "    hint: %s", d.Hint)
 	}
-	return []string{fmt.Sprintf("%s %s %s", before.Kind(), before.Name(), danger)}
-}
-
-func storageVersion(crd render.Object) string {
-	for _, version := range crd.Node.Get("spec", "versions").List() {
-		if version.Get("storage").IsTrue() {
-			return version.Get("name").Str()
-		}
-	}
-	return ""
-}
-
-func hasVersion(crd render.Object, name string) bool {
-	isNamed := func(version *yml.Node) bool { return version.Get("name").Str() == name }
-	return slices.ContainsFunc(crd.Node.Get("spec", "versions").List(), isNamed)
-}
-
-func replicasOf(o render.Object) int {
-	if replicas := o.Node.Get("spec", "replicas"); replicas.Is(yml.Number) {
-		if count, err := strconv.Atoi(replicas.Text); err == nil {
-			return count
-		}
-	}
-	return 1
-}
-
-// skippedCRDDanger is for a change in the chart's crds/, which Helm applies only at the first install.
-func skippedCRDDanger(o Object) string {
-	const danger = "%s %s is %s in the chart's crds/, which Helm will not upgrade; set ownsCRDs in the registry"
-	return fmt.Sprintf(danger, o.Kind, o.Name, o.Change)
-}
-
-// immutableDangers names the changed fields of an object that the API server will refuse.
-func immutableDangers(o render.Object, fields []Change) []string {
-	if len(o.Hooks()) > 0 || kube.IsCustomGroup(o.ID().Group) {
-		return nil // a hook is made anew each time, and a custom kind may only share the name
-	}
-	var dangers []string
-	for _, field := range immutableFields(o) {
-		path := yml.Keys(strings.Split(field, ".")...)
-		if slices.ContainsFunc(fields, func(c Change) bool { return c.path.HasPrefix(path) }) {
-			danger := fmt.Sprintf("%s of %s %s is immutable, so the upgrade will fail", field, o.Kind(), o.Name())
-			dangers = append(dangers, danger)
-		}
-	}
-	return dangers
-}
-
-// immutableFields returns the fields of an object that the API server will not let change.
-func immutableFields(o render.Object) []string {
-	switch o.Kind() {
-	case "Deployment", "DaemonSet", "ReplicaSet":
-		return []string{"spec.selector"}
-	case "StatefulSet":
-		return []string{"spec.selector", "spec.serviceName", "spec.volumeClaimTemplates", "spec.podManagementPolicy"}
-	case "Job":
-		return []string{"spec.selector", "spec.template", "spec.completions", "spec.completionMode"}
-	case "Pod":
-		return []string{"spec.volumes", "spec.nodeSelector", "spec.serviceAccountName", "spec.securityContext"}
-	case "Service":
-		return []string{"spec.clusterIP", "spec.clusterIPs"}
-	case "PersistentVolumeClaim":
-		return []string{
-			"spec.accessModes", "spec.storageClassName", "spec.volumeMode",
-			"spec.volumeName", "spec.selector", "spec.dataSource",
-		}
-	case "RoleBinding", "ClusterRoleBinding":
-		return []string{"roleRef"}
-	case "StorageClass":
-		return []string{"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"}
-	case "PriorityClass":
-		return []string{"value", "preemptionPolicy"}
-	case "RuntimeClass":
-		return []string{"handler"}
-	case "CSIDriver":
-		return []string{"spec.attachRequired", "spec.volumeLifecycleModes"}
-	case "CustomResourceDefinition":
-		return []string{"spec.scope", "spec.names.kind"}
-	case "ResourceQuota":
-		return []string{"spec.scopes", "spec.scopeSelector"}
-	case "Secret", "ConfigMap":
-		if o.Node.Get("immutable").IsTrue() {
-			return []string{"type", "data", "stringData", "binaryData", "immutable"}
-		}
-		return []string{"type"}
-	}
-	return nil
 }

@@ -39,6 +39,11 @@ type Result struct {
 	Dangers  []string  `json:"dangers,omitempty"`
 	Releases []Release `json:"releases"`
 	Files    []File    `json:"files,omitempty"`
+	// DangerDetails are the Dangers of the bundle and of all its releases, each in its parts.
+	DangerDetails []Danger `json:"dangerDetails,omitempty"`
+
+	// releaseSecrets finds the credentials that a finding about a release may quote.
+	releaseSecrets map[string]func() secrets
 }
 
 // Release is one release that differs.
@@ -66,10 +71,12 @@ func (r *Result) Empty() bool { return len(r.Settings)+len(r.Releases)+len(r.Fil
 func Compare(before, after Side) *Result {
 	result := &Result{Settings: changes(nil, before.settings(), after.settings())}
 	if before.Name != after.Name || before.Owner != after.Owner {
-		result.Dangers = []string{"the new bundle will not see the installed releases as its own"}
+		const disowned = "the new bundle will not see the installed releases as its own"
+		result.AddDanger(Danger{Effect: Harms, Message: disowned})
 	}
 
 	c := newComparison(before, after)
+	result.releaseSecrets = c.secrets.byRelease(slices.Concat(before.Releases, after.Releases))
 	unmatched := map[string]*render.Release{}
 	for _, r := range before.Releases {
 		unmatched[r.Name] = r
@@ -82,6 +89,12 @@ func Compare(before, after Side) *Result {
 	}
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
 		result.Releases = append(result.Releases, *c.release(unmatched[name], nil))
+	}
+	for _, release := range result.Releases {
+		for _, message := range release.Dangers {
+			danger := Danger{Effect: Harms, Release: release.Name, Message: message}
+			result.DangerDetails = append(result.DangerDetails, danger)
+		}
 	}
 	if before.Deployer == after.Deployer { // otherwise every file differs
 		result.Files = c.files(before, after)

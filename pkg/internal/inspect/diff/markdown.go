@@ -33,13 +33,13 @@ func (r *Result) Markdown() string {
 }
 
 func (r *Result) markdownDangers() string {
-	dangers := r.allDangers()
+	dangers := r.DangerDetails
 	if len(dangers) == 0 {
 		return ""
 	}
 	var b strings.Builder
 	for _, danger := range dangers[:min(len(dangers), maxMarkdownDangers)] {
-		writeLine(&b, "! %s", danger)
+		danger.write(&b, "!")
 	}
 	return fmt.Sprintf("\n**Dangerous: %d**\n\n%s", len(dangers), codeBlock(b.String()))
 }

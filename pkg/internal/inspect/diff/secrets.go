@@ -71,6 +71,19 @@ func (s secrets) withSecretValues(releases ...*render.Release) secrets {
 	return s
 }
 
+// byRelease returns withSecretValues for the releases of each name. It searches when first asked.
+func (s secrets) byRelease(releases []*render.Release) map[string]func() secrets {
+	named := map[string][]*render.Release{}
+	for _, r := range releases {
+		named[r.Name] = append(named[r.Name], r)
+	}
+	finders := map[string]func() secrets{"": func() secrets { return s }}
+	for name, sides := range named {
+		finders[name] = sync.OnceValue(func() secrets { return s.withSecretValues(sides...) })
+	}
+	return finders
+}
+
 // withSecretLines adds the credentials of files that are compared line by line. One line alone does not
 // show that it lies in a private key, or in a Secret's data.
 func (s secrets) withSecretLines(files ...*yml.Node) secrets {

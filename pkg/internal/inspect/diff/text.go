@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -20,8 +19,8 @@ func (r *Result) Text() string {
 		b.WriteString(release.details("    "))
 	}
 	b.WriteString(FilesText(r.Files))
-	for _, danger := range r.allDangers() {
-		writeLine(&b, "DANGER %s", danger)
+	for _, danger := range r.DangerDetails {
+		danger.write(&b, "DANGER")
 	}
 	return b.String() + r.summary() + "\n"
 }
@@ -57,17 +56,6 @@ func (r *Result) summary() string {
 		summary += fmt.Sprintf(" Other files: %d changed.", len(r.Files))
 	}
 	return summary
-}
-
-// allDangers returns those of the bundle, then those of each release under its name.
-func (r *Result) allDangers() []string {
-	dangers := slices.Clone(r.Dangers)
-	for _, release := range r.Releases {
-		for _, danger := range release.Dangers {
-			dangers = append(dangers, release.Name+": "+danger)
-		}
-	}
-	return dangers
 }
 
 func (r *Release) details(indent string) string {
