@@ -3,20 +3,24 @@ package admit
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 	k8sfield "k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -25,12 +29,14 @@ import (
 // Definition validates the resources of one CustomResourceDefinition. It is safe for concurrent use.
 type Definition struct {
 	// versions lacks those without a schema.
-	versions map[string]func() (*compiledSchema, error)
+	versions          map[string]func() (*compiledSchema, error)
+	convertsByWebhook bool
 }
 
 // NewDefinition is cheap: a schema is compiled when it is first needed.
 func NewDefinition(crd kube.Object) *Definition {
 	d := &Definition{versions: map[string]func() (*compiledSchema, error){}}
+	d.convertsByWebhook = crd.Node.Get("spec", "conversion", "strategy").Str() == "Webhook"
 	for _, version := range crd.Node.Get("spec", "versions").List() {
 		if version.Get("schema", "openAPIV3Schema").IsEmpty() {
 			continue
@@ -42,21 +48,37 @@ func NewDefinition(crd kube.Object) *Definition {
 }
 
 // Validate validates a custom resource.
-func (d *Definition) Validate(o kube.Object) []Fault {
+func (d *Definition) Validate(o kube.Object) []Fault { return d.validate(o, nil) }
+
+// Update validates next as the replacement of stored. A value that stays as it is may break the schema, and a
+// transition rule, which reads oldSelf, gives an [ImmutableField].
+func (d *Definition) Update(stored, next kube.Object) []Fault {
+	if d.convertsByWebhook && stored.APIVersion() != next.APIVersion() {
+		return d.Validate(next) // only the webhook knows the old object in the new version
+	}
+	return d.validate(next, stored.Node.With("apiVersion", next.Node.Get("apiVersion")))
+}
+
+// validate takes nil as stored for a new object.
+func (d *Definition) validate(o kube.Object, stored *yml.Node) []Fault {
 	v := &validator{code: InvalidObject}
 	v.validateMetadataOnly(&field{Node: o.Node}, dnsSubdomain())
-	_, version, _ := strings.Cut(o.APIVersion(), "/")
-	compile, hasSchema := d.versions[version]
-	if !hasSchema {
-		return v.result()
-	}
-	compiled, err := compile()
+	compiled, err := d.schemaOf(o)
 	if err != nil {
 		v.add(InvalidCRD, nil, "the schema of its CustomResourceDefinition is invalid: "+err.Error())
-		return v.result()
+	} else if compiled != nil {
+		v.validateCustomResource(o.Node, stored, compiled)
 	}
-	v.validateCustomResource(o.Node, compiled)
 	return v.result()
+}
+
+// schemaOf returns nil if the object's version has no schema.
+func (d *Definition) schemaOf(o kube.Object) (*compiledSchema, error) {
+	_, version, _ := strings.Cut(o.APIVersion(), "/")
+	if compile, hasSchema := d.versions[version]; hasSchema {
+		return compile()
+	}
+	return nil, nil
 }
 
 // compiledSchema is one version of a CRD, in the forms that the API server's libraries take.
@@ -66,6 +88,8 @@ type compiledSchema struct {
 	// rules is nil if there are none.
 	rules                *cel.Validator
 	hasStatusSubresource bool
+	// replicasPath is where the scale subresource, if any, finds the wanted count.
+	replicasPath string
 }
 
 func compileSchema(version *yml.Node) (*compiledSchema, error) {
@@ -90,28 +114,34 @@ func compileSchema(version *yml.Node) (*compiledSchema, error) {
 		openAPI:              openAPI,
 		rules:                cel.NewValidator(structural, true, celconfig.PerCallLimit),
 		hasStatusSubresource: version.Get("subresources", "status").Is(yml.Map),
+		replicasPath:         version.Get("subresources", "scale", "specReplicasPath").Str(),
 	}, nil
 }
 
 // validateCustomResource takes the steps of the API server, in its order.
-func (v *validator) validateCustomResource(root *yml.Node, compiled *compiledSchema) {
+func (v *validator) validateCustomResource(root, stored *yml.Node, compiled *compiledSchema) {
 	var object map[string]any
 	if err := json.Unmarshal(root.SentJSON(), &object); err != nil {
 		v.add(InvalidCustom, nil, "it cannot be sent as JSON: "+err.Error())
 		return
 	}
-	options := schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
-	for _, pruned := range pruning.PruneWithOptions(object, compiled.structural, true, options) {
-		v.addPrunedField(parseFieldPath(root, pruned), compiled.structural)
-	}
+	v.prune(root, object, compiled.structural)
 	defaulting.Default(object, compiled.structural)
+	old := compiled.read(stored)
 	if compiled.hasStatusSubresource {
 		delete(object, "status")
 	}
 	nulls := compiled.refusedNulls(root, object)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, compiled.structural)
-	for _, err := range compiled.validate(object) {
+	if status, found := old["status"]; found && compiled.hasStatusSubresource {
+		object["status"] = status
+	}
+	invalid, transitions := compiled.validate(object, old)
+	for _, err := range invalid {
 		v.addLibraryError(root, err)
+	}
+	for _, err := range transitions {
+		v.addTransitionError(root, err)
 	}
 	for _, path := range nulls {
 		isReported := slices.ContainsFunc(v.faults, func(f *Fault) bool { return slices.Equal(f.Path, path) })
@@ -123,20 +153,83 @@ func (v *validator) validateCustomResource(root *yml.Node, compiled *compiledSch
 	}
 }
 
-// validate sorts the errors, since the libraries range over maps.
-func (c *compiledSchema) validate(object map[string]any) k8sfield.ErrorList {
-	ctx := context.Background() // the cost budget bounds the rules
-	errs := slices.Concat(
-		validation.ValidateCustomResource(nil, object, c.openAPI),
-		objectmeta.Validate(ctx, nil, object, c.structural, false),
-		listtype.ValidateListSetsAndMaps(nil, c.structural, object),
-	)
-	if c.rules != nil && !slices.ContainsFunc(errs, blocksRules) {
-		broken, _ := c.rules.Validate(ctx, nil, c.structural, object, nil, celconfig.RuntimeCELCostBudget)
-		errs = append(errs, broken...)
+// prune drops and reports what the schema lacks, and what the metadata of embedded objects cannot hold.
+func (v *validator) prune(root *yml.Node, object map[string]any, structural *schema.Structural) {
+	options := schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	for _, pruned := range pruning.PruneWithOptions(object, structural, true, options) {
+		v.addPrunedField(parseFieldPath(root, pruned), structural)
 	}
+	if err := objectmeta.Coerce(nil, object, structural, false, false); err != nil {
+		v.addLibraryError(root, err)
+	}
+}
+
+// validate returns the errors of transition rules apart. old is nil for a new object.
+func (c *compiledSchema) validate(object, old map[string]any) (invalid, transitions k8sfield.ErrorList) {
+	invalid = slices.Concat(
+		c.validateValues(object, old),
+		c.validateReplicas(object),
+		objectmeta.Validate(context.Background(), nil, object, c.structural, false),
+	)
+	if len(listtype.ValidateListSetsAndMaps(nil, c.structural, old)) == 0 {
+		invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, c.structural, object)...)
+	}
+	if c.rules != nil && !slices.ContainsFunc(invalid, blocksRules) {
+		var broken k8sfield.ErrorList
+		broken, transitions = c.validateRules(object, old)
+		invalid = append(invalid, broken...)
+	}
+	return sortErrors(invalid), sortErrors(transitions)
+}
+
+// sortErrors is needed since the libraries range over maps.
+func sortErrors(errs k8sfield.ErrorList) k8sfield.ErrorList {
 	slices.SortFunc(errs, func(a, b *k8sfield.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
+}
+
+func (c *compiledSchema) validateValues(object, old map[string]any) k8sfield.ErrorList {
+	if old == nil {
+		return validation.ValidateCustomResource(nil, object, c.openAPI)
+	}
+	ratcheting := validation.WithRatcheting(c.correlate(object, old))
+	return validation.ValidateCustomResourceUpdate(nil, object, old, c.openAPI, ratcheting)
+}
+
+func (c *compiledSchema) correlate(object, old map[string]any) *common.CorrelatedObject {
+	return common.NewCorrelatedObject(object, old, &model.Structural{Structural: c.structural})
+}
+
+func (c *compiledSchema) validateReplicas(object map[string]any) k8sfield.ErrorList {
+	if c.replicasPath == "" {
+		return nil
+	}
+	path := strings.TrimPrefix(c.replicasPath, ".")
+	replicas, _, err := unstructured.NestedInt64(object, strings.Split(path, ".")...)
+	if err == nil && 0 <= replicas && replicas <= math.MaxInt32 {
+		return nil
+	}
+	const detail = "the scale subresource needs a whole number from 0 to 2147483647"
+	return k8sfield.ErrorList{k8sfield.Invalid(k8sfield.NewPath(path), replicas, detail)}
+}
+
+// validateRules tells the errors of transition rules by this: a new object would not have them.
+func (c *compiledSchema) validateRules(object, old map[string]any) (broken, transitions k8sfield.ErrorList) {
+	ctx := context.Background() // the cost budget bounds the rules
+	const budget = celconfig.RuntimeCELCostBudget
+	asNew, _ := c.rules.Validate(ctx, nil, c.structural, object, nil, budget)
+	if old == nil {
+		return asNew, nil
+	}
+	errs, _ := c.rules.Validate(ctx, nil, c.structural, object, old, budget, cel.WithRatcheting(c.correlate(object, old)))
+	for _, err := range errs {
+		if slices.ContainsFunc(asNew, func(other *k8sfield.Error) bool { return other.Error() == err.Error() }) {
+			broken = append(broken, err)
+		} else {
+			transitions = append(transitions, err)
+		}
+	}
+	return broken, transitions
 }
 
 // blocksRules reports whether the API server skips the CEL rules after an error.

@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,16 @@ func (v *validator) addLibraryError(root *yml.Node, err *k8sfield.Error) {
 		message = "the resource " + message
 	}
 	v.add(InvalidCustom, path, message)
+}
+
+// addTransitionError takes the error of a rule that compares a value with the stored one.
+func (v *validator) addTransitionError(root *yml.Node, err *k8sfield.Error) {
+	path := parseFieldPath(root, err.Field)
+	message := "cannot change in this way: " + cmp.Or(err.Detail, err.ErrorBody())
+	if len(path) == 0 {
+		message = "the resource " + message
+	}
+	v.add(ImmutableField, path, message)
 }
 
 // describeError returns what follows the field's path in a message.
