@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -28,6 +27,12 @@ type Checked struct {
 // Check plays the bundle's install against a model of the cluster. The diagnostics are about the
 // check itself, such as a chart that could not be fetched; the result is nil only if it could not start.
 func (b *Bundle) Check(ctx context.Context, given CheckOptions) (*Checked, diag.List) {
+	return b.CheckUpgrade(ctx, nil, given)
+}
+
+// CheckUpgrade is Check on a cluster that runs the bundle from, or on an empty one if that is nil. An upgrade
+// that will fail is an error among the findings, and one that loses data is a warning.
+func (b *Bundle) CheckUpgrade(ctx context.Context, from *Bundle, given CheckOptions) (*Checked, diag.List) {
 	options := settings.Convert[settings.CheckOptions](given)
 	var d diag.List
 	target := b.checkTarget(options, &d)
@@ -40,10 +45,11 @@ func (b *Bundle) Check(ctx context.Context, given CheckOptions) (*Checked, diag.
 
 	b.checkChartAccess(p, renderer.Charts, source, &d)
 
-	cached := b.findingsFile(p, renderer.Charts, target, options)
+	installed := from.asInstalled(ctx, source, &d)
+	cached := b.findingsFile(p, renderer.Charts, installed, target, options)
 	findings, known := cached.Get()
 	if !known {
-		findings = b.recipe.MaskVars(b.runCheck(p, renderer, target, !options.SkipValues))
+		findings = b.recipe.MaskVars(b.runCheck(p, renderer, installed, target, !options.SkipValues))
 		cached.Put(findings)
 	}
 	checked := &Checked{KubeVersion: target.KubeVersion, PodSecurity: target.PodSecurity, Findings: findings}
@@ -51,9 +57,18 @@ func (b *Bundle) Check(ctx context.Context, given CheckOptions) (*Checked, diag.
 	return checked, d
 }
 
-func (b *Bundle) runCheck(p plan.Plan, renderer render.Renderer, target check.Target, searchValues bool) diag.List {
+func (b *Bundle) runCheck(
+	p plan.Plan, renderer render.Renderer, from *installedBundle, target check.Target, searchValues bool,
+) diag.List {
 	releases := renderer.Plan(p)
-	findings := check.Install(p.Name, releases, target)
+	var findings diag.List
+	var before check.Installed
+	if from == nil {
+		findings = check.Install(p.Name, releases, target)
+	} else {
+		before = from.render(renderer)
+		findings = check.Upgrade(p.Name, before, releases, target)
+	}
 	findings.Add(check.Advise(releases, searchValues))
 	for _, finding := range b.findings {
 		findings = append(findings, new(*finding))
@@ -68,7 +83,7 @@ func (b *Bundle) runCheck(p plan.Plan, renderer render.Renderer, target check.Ta
 		findings.Add(check.Charts(unrendered, target, searchValues))
 		releases = append(releases, unrendered...)
 	}
-	return withoutSecretValues(check.Waive(p, findings).Sorted(), releases)
+	return withoutSecretValues(check.Waive(p, findings).Sorted(), slices.Concat(releases, before.Releases))
 }
 
 // withoutSecretValues masks the releases' credentials, which a finding may quote from any field of an object.
@@ -104,45 +119,6 @@ func (c *Checked) sortReleases(p plan.Plan) {
 			c.Passed = append(c.Passed, r.Name)
 		}
 	}
-}
-
-// installer returns whose rules the bundle's install follows.
-func (b *Bundle) installer() check.Installer {
-	switch {
-	case b.deployer.AppliesInNoOrder():
-		return check.ByEngine
-	case b.deployer.Renders:
-		return check.BySync
-	}
-	return check.ByHelm
-}
-
-func (b *Bundle) checkTarget(options settings.CheckOptions, d *diag.List) check.Target {
-	p := b.plan
-	origins := options.Origins
-	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Origins: origins}
-	flags.Existing = readExisting(options.Existing, d)
-	target := check.Target{
-		Installer:   b.installer(),
-		Existing:    flags.Existing,
-		Cluster:     render.NewCluster(p, flags, d),
-		PodSecurity: cmp.Or(options.PodSecurity, check.DefaultPodSecurity(p)),
-		Helm:        options.Helm,
-
-		SecretsOnHub: b.deployer.ReadsSecretsOnHub,
-		SeesGate:     b.deployer.GatesOnOwnObject,
-	}
-	levels := []string{"privileged", "baseline", "restricted"}
-	if level := target.PodSecurity; !slices.Contains(levels, level) {
-		d.Errorf(origins.At("pod-security", level), "unknown level %q", level).WithChoices(level, levels)
-	}
-	if !slices.Contains([]int{0, 3, 4}, target.Helm) {
-		d.Errorf(origins.At("helm", ""), "Helm's major version is 3 or 4, not %d", target.Helm)
-	} else if target.Helm != 0 && target.Installer != check.ByHelm {
-		d.Warnf(origins.At("helm", ""), "this has no effect: Helm does not install a bundle for %s", b.deployer.Name).
-			WithHint("leave it out")
-	}
-	return target
 }
 
 // readExisting returns the objects of --existing.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/model/record"
@@ -19,7 +20,8 @@ import (
 func (b *Bundle) Fingerprint() string {
 	h := newHasher()
 	h.add([]byte(b.plan.KubeVersion() + " " + check.DefaultPodSecurity(b.plan)))
-	h.add([]byte{byte(b.installer())})
+	target := b.target(render.Cluster{})
+	h.add([]byte{byte(target.Installer)}, []byte(target.Suffix))
 	h.add([]byte(b.findings.String()))
 	for _, p := range []plan.Plan{b.plan, b.unrendered} {
 		h.add(yml.Marshal(record.FromPlan(p, "").Releases))
@@ -32,21 +34,18 @@ func (b *Bundle) Fingerprint() string {
 
 // findingsFile returns the cache file for a check, named after all that its findings depend on.
 func (b *Bundle) findingsFile(
-	p plan.Plan, charts plan.Charts, target check.Target, options settings.CheckOptions,
+	p plan.Plan, charts plan.Charts, from *installedBundle, target check.Target, options settings.CheckOptions,
 ) cache.Findings {
 	// A fresh plan's findings point into the catalog, whose lines the bundle's files do not pin.
-	if b.path == "" || options.CacheDir == "" {
+	if b.path == "" || from != nil && from.path == "" || options.CacheDir == "" {
 		return ""
 	}
 	h := newHasher()
-	h.add([]byte(b.path))
-	h.add(fmt.Appendf(nil, "%#v %q %d %t", target.Cluster, target.PodSecurity, target.Helm, options.SkipValues))
-	for _, name := range b.files.Paths() {
-		h.add([]byte(name), b.files[name].Data)
-	}
-	for _, r := range p.Releases {
-		chart, _ := r.Chart()
-		h.add([]byte(chart.Version), charts[r.Name].Archive)
+	h.add(fmt.Appendf(nil, "%#v %q %d", target.Cluster, target.PodSecurity, target.Helm))
+	h.add(fmt.Appendf(nil, "%t %t", options.SkipValues, target.HandsOver))
+	h.addStored(b, p, charts)
+	if from != nil {
+		h.addStored(from.Bundle, from.plan, from.fetched)
 	}
 	seen := map[string]bool{}
 	for _, o := range target.Existing {
@@ -67,6 +66,18 @@ func (h hasher) add(parts ...[]byte) {
 	for _, part := range parts {
 		_, _ = fmt.Fprintf(h, "%d:", len(part)) // a hash does not fail
 		_, _ = h.Write(part)
+	}
+}
+
+// addStored adds a bundle that was read, with the charts of its pinned plan.
+func (h hasher) addStored(b *Bundle, p plan.Plan, charts plan.Charts) {
+	h.add([]byte(b.path))
+	for _, name := range b.files.Paths() {
+		h.add([]byte(name), b.files[name].Data)
+	}
+	for _, r := range p.Releases {
+		chart, _ := r.Chart()
+		h.add([]byte(chart.Version), charts[r.Name].Archive)
 	}
 }
 

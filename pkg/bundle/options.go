@@ -57,4 +57,6 @@ type CheckOptions struct {
 	Existing []string
 	// SkipValues leaves out the search for values that have no effect.
 	SkipValues bool
+	// WithSync makes CheckUpgrade play a helm bundle as Sync would, and not as its deploy.sh.
+	WithSync bool
 }

@@ -20,6 +20,7 @@ type bundleCmd struct {
 	options      bundle.Options
 	output       settings.BundleOutput
 	checkFirst   bool
+	from         string
 	checkOptions bundle.CheckOptions
 }
 
@@ -49,6 +50,7 @@ func (a *app) bundleCommand() *cobra.Command {
 	addSettingFlags(cmd, &c.checkOptions)
 	cmd.Flags().BoolVar(&c.checkFirst, "check", false,
 		"check the install first, as aicr check does, and write nothing if it would fail")
+	addFromFlag(cmd, &c.from, "with --check: `bundle` that the cluster runs now; check the upgrade from it")
 	a.addConfigFlag(cmd, &c.options, &c.output)
 	return cmd
 }
@@ -61,6 +63,9 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 		if err := c.refuseCheckFlags(cmd); err != nil {
 			return err
 		}
+	}
+	if err := refuseUpgradeFlags(cmd); err != nil {
+		return err
 	}
 	r, err := c.input.recipe(c.app, cmd)
 	if err != nil {
@@ -90,6 +95,9 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 
 // refuseCheckFlags reports the flags that would have no effect without --check.
 func (c *bundleCmd) refuseCheckFlags(cmd *cobra.Command) error {
+	if c.from != "" {
+		return errors.New("--from needs --check")
+	}
 	for _, setting := range settings.Of(c.checkOptions) {
 		isForCharts := setting.Flag == "existing"
 		if setting.IsForCheck() && !isForCharts && cmd.Flags().Changed(setting.Flag) {
@@ -120,7 +128,7 @@ func (c *bundleCmd) checkInstall(ctx context.Context, b *bundle.Bundle) {
 	options.Sources = bundle.Sources{Access: c.options.Access, Origins: c.origins}
 	options.KubeVersion = c.options.KubeVersion
 	options.APIVersions = c.options.APIVersions
-	checked, d := b.Check(ctx, options)
+	checked, d := checkBundle(ctx, b, c.from, options)
 	c.diagnostics.Add(d)
 	if checked == nil {
 		return
@@ -133,5 +141,5 @@ func (c *bundleCmd) checkInstall(ctx context.Context, b *bundle.Bundle) {
 		})
 	})
 	findings, _ := c.reportCheck(checked, "text") // the caller's gate sees the same errors
-	c.verdict = describeCheck(checked, findings)
+	c.verdict = describeCheck(checked, c.from, findings)
 }

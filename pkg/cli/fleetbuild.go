@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -25,11 +26,17 @@ func (a *app) fleetBuildCommand() *cobra.Command {
 	}
 	c.flags.addTo(cmd)
 	cmd.Flags().BoolVar(&c.options.Check, "check", false, "check each distinct result first, as aicr check does")
+	addFromFlag(cmd, &c.options.From,
+		"with --check: `folder` of the bundles that the clusters run now; check the upgrades from them")
+	_ = cmd.MarkFlagDirname("from") // the flag exists
 	cmd.Flags().BoolVar(&c.options.Prune, "prune", false, "remove the bundles of clusters that have left the file")
 	return cmd
 }
 
 func (c *fleetBuildCmd) run(cmd *cobra.Command, args []string) error {
+	if c.options.From != "" && !c.options.Check {
+		return errors.New("--from needs --check")
+	}
 	opened, err := c.flags.open(c.app, args[0])
 	if err != nil {
 		return err

@@ -16,6 +16,9 @@ type BuildOptions struct {
 	Options
 	// Check writes only the bundles that would install. Equal ones are checked once.
 	Check bool
+	// From, with Check, is the folder of the bundles that the clusters run now, and may be the one that is written.
+	// A cluster that has a bundle there is checked as an upgrade from it.
+	From string
 	// Prune removes the bundles of clusters that have left the file.
 	Prune bool
 }
@@ -41,6 +44,7 @@ func (f *Fleet) Build(
 			"this would reach beyond --selector: a cluster that has left the file has no labels").
 			WithHint("prune without --selector")
 	}
+	f.checkFromFolder(options, &d)
 	if options.Strict {
 		d = d.Strict()
 	}
@@ -97,7 +101,7 @@ func (b *builder) writeBundle(ctx context.Context, c *cluster) (*bundle.Written,
 	dir := filepath.Join(b.dir, c.Name)
 	compiled, d := c.compile(ctx, b.catalog, b.options.Options, dir)
 	if compiled != nil && b.options.Check {
-		d.Add(b.checker.check(ctx, compiled, c.checkOptions(b.options.Sources)))
+		d.Add(b.check(ctx, c, compiled))
 	}
 	if !b.options.Check && !slices.Contains([]int{0, 3, 4}, c.Check.Helm) {
 		d.Warnf(c.Origins.At("helm", ""), "Helm's major version is 3 or 4, so a check will refuse %d", c.Check.Helm)
@@ -110,6 +114,37 @@ func (b *builder) writeBundle(ctx context.Context, c *cluster) (*bundle.Written,
 	}
 	written, more := compiled.WriteDir(dir)
 	return written, append(d, more...)
+}
+
+// check checks the upgrade from what the cluster runs, or the install if it runs nothing yet.
+func (b *builder) check(ctx context.Context, c *cluster, compiled *bundle.Bundle) diag.List {
+	options := c.checkOptions(b.options.Sources)
+	dir := filepath.Join(b.options.From, c.Name)
+	if b.options.From == "" || !bundledir.Exists(dir) {
+		return b.checker.check(ctx, compiled, nil, options)
+	}
+	installed, d := bundle.Open(ctx, dir, options.Access)
+	if installed == nil {
+		return d
+	}
+	return append(d, b.checker.check(ctx, compiled, installed, options)...)
+}
+
+// checkFromFolder refuses a From that is not this fleet's, since every cluster would pass for a new one.
+func (f *Fleet) checkFromFolder(options BuildOptions, d *diag.List) {
+	if options.From == "" {
+		return
+	}
+	if !options.Check {
+		d.Errorf(diag.At("--from"), "this has no effect without --check")
+		return
+	}
+	hasBundle := func(m member) bool { return bundledir.Exists(filepath.Join(options.From, m.name)) }
+	if !slices.ContainsFunc(f.members, hasBundle) {
+		d.Errorf(diag.At(options.From), "there is no bundle here of any cluster of the fleet").
+			WithHint("name the folder that `aicr fleet build` wrote, or leave --from out for the first build").
+			WithClass(diag.NotFound)
+	}
 }
 
 // updateRoot writes dir/_fleet unless there has been an error, and reports whether it is up to date.

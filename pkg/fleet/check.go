@@ -24,18 +24,19 @@ type checkResult struct {
 
 func newChecker() *checker { return &checker{results: map[string]*checkResult{}} }
 
-func (c *checker) check(ctx context.Context, b *bundle.Bundle, options bundle.CheckOptions) diag.List {
-	result := c.resultFor(checkKey(b, options))
+// check checks the upgrade from installed, or the first install if that is nil.
+func (c *checker) check(ctx context.Context, b, installed *bundle.Bundle, options bundle.CheckOptions) diag.List {
+	result := c.resultFor(checkKey(b, installed, options))
 	ranHere := false
 	result.once.Do(func() {
 		ranHere = true
-		result.diagnostics, result.started = runCheck(ctx, b, options)
+		result.diagnostics, result.started = runCheck(ctx, b, installed, options)
 	})
 	if result.started || ranHere {
 		return result.diagnostics
 	}
 	// A setting is wrong, and each cluster is to be told of its own line.
-	own, _ := runCheck(ctx, b, options)
+	own, _ := runCheck(ctx, b, installed, options)
 	return own
 }
 
@@ -49,17 +50,25 @@ func (c *checker) resultFor(key string) *checkResult {
 }
 
 // checkKey is equal for two checks that find the same.
-func checkKey(b *bundle.Bundle, options bundle.CheckOptions) string {
+func checkKey(b, installed *bundle.Bundle, options bundle.CheckOptions) string {
 	options.Sources = bundle.Sources{} // they differ only in the settings' places
 	key := fmt.Sprintf("%s %#v", b.Fingerprint(), options)
 	if len(options.Existing) > 0 { // those objects may be marked as one bundle's
 		key += b.Name()
 	}
+	if installed != nil {
+		key += " from " + installed.Fingerprint()
+	}
+	if installed != nil && installed.Name() != b.Name() { // a finding names both
+		key += installed.Name() + " " + b.Name()
+	}
 	return key
 }
 
-func runCheck(ctx context.Context, b *bundle.Bundle, options bundle.CheckOptions) (d diag.List, started bool) {
-	checked, d := b.Check(ctx, options)
+func runCheck(
+	ctx context.Context, b, installed *bundle.Bundle, options bundle.CheckOptions,
+) (d diag.List, started bool) {
+	checked, d := b.CheckUpgrade(ctx, installed, options)
 	if checked == nil {
 		return d, false
 	}

@@ -107,7 +107,7 @@ func (p preparer) compile(ctx context.Context, c *cluster) (*bundle.Bundle, diag
 	dir := filepath.Join(p.dir, c.Name)
 	compiled, d := c.compile(ctx, p.catalog, p.options.Options, dir)
 	if compiled != nil && p.options.Check {
-		d.Add(p.checker.check(ctx, compiled, c.checkOptions(p.options.Sources)))
+		d.Add(p.checker.check(ctx, compiled, nil, c.checkOptions(p.options.Sources)))
 	}
 	if p.options.Strict {
 		d = d.Strict()

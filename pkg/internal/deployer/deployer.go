@@ -36,10 +36,25 @@ const (
 	ServerSideApply Installer = "server-side-apply"
 )
 
+// Rules name a way to install and upgrade charts that check has a model of.
+type Rules int
+
+// The rules.
+const (
+	// HelmRules are those of Helm, run by the bundle's own scripts.
+	HelmRules Rules = iota
+	HelmfileRules
+	FluxRules
+	SveltosRules
+	ArgoCDRules
+)
+
 // Deployer is one output format. Name, Installer, Emit and Read are required.
 type Deployer struct {
 	Name      string
 	Installer Installer
+	// Rules are what check follows for a bundle that holds charts.
+	Rules Rules
 	// Renders is true if the bundle holds rendered objects in place of charts.
 	Renders bool
 	// Inlines is true if the releases that are marked for bootstrap go into a machine config.

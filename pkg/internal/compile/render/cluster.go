@@ -23,7 +23,9 @@ type Cluster struct {
 	// KubeVersion has three numbers and no v; Minor is the second.
 	KubeVersion string
 	Minor       int
-	APIs        []kube.API
+	// Suffix is what a managed service adds to its version, as in -eks-0. Version ranges take it for a pre-release.
+	Suffix string
+	APIs   []kube.API
 	// NamedAPIs are custom ones that are known by name alone, without a scope or a schema. Kind may be empty.
 	NamedAPIs []kube.API
 }
@@ -57,6 +59,18 @@ func NewCluster(p plan.Plan, flags ClusterFlags, d *diag.List) Cluster {
 	}
 	return c
 }
+
+// AsReportedBy returns the cluster with the version that Helm reads from a service's API server. A version that was
+// given with a suffix stays as it is.
+func (c Cluster) AsReportedBy(service string) Cluster {
+	if !strings.ContainsAny(c.KubeVersion, "-+") {
+		c.Suffix = map[string]string{"eks": "-eks-0", "gke": "-gke.0"}[service]
+	}
+	return c
+}
+
+// GitVersion returns the version as charts see it, without the v.
+func (c Cluster) GitVersion() string { return c.KubeVersion + c.Suffix }
 
 // addAPI adds an item of --api-versions, and reports whether that names an API.
 func (c *Cluster) addAPI(text string) bool {

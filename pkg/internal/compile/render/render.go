@@ -164,7 +164,7 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 		return chart.err
 	}
 	cluster := rr.Cluster
-	r.Request = helm.Request{Release: r.Name, Namespace: r.Namespace, KubeVersion: cluster.KubeVersion}
+	r.Request = helm.Request{Release: r.Name, Namespace: r.Namespace, KubeVersion: cluster.GitVersion()}
 	r.Request.Values, r.StandIns = r.valuesWithStandIns()
 	// Helm installs crds/ before it renders, so the templates see those APIs too.
 	crds := chart.crds(r.Request.Values)

@@ -48,6 +48,7 @@ func Chart() deployer.Deployer {
 	return deployer.Deployer{
 		Name:      chartDeployerName,
 		Installer: deployer.Engine,
+		Rules:     deployer.ArgoCDRules,
 		Reads:     flags(),
 		Emit:      emitChart,
 		Read:      readChart,

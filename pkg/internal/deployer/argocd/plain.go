@@ -15,6 +15,7 @@ func Plain() deployer.Deployer {
 	return deployer.Deployer{
 		Name:      "argocd",
 		Installer: deployer.Engine,
+		Rules:     deployer.ArgoCDRules,
 		Reads:     flags(),
 		Emit:      emitPlain,
 		Read:      layout.ReadFolder,

@@ -37,6 +37,7 @@ func Deployer() deployer.Deployer {
 	return deployer.Deployer{
 		Name:      "flux",
 		Installer: deployer.Engine,
+		Rules:     deployer.FluxRules,
 		Reads:     append(layout.GitFlags(), "flux-namespace", "flux-sops-secret"),
 		Arrange:   arrange,
 		Compare:   compare,

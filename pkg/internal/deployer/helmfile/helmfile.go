@@ -34,6 +34,7 @@ func Deployer() deployer.Deployer {
 	return deployer.Deployer{
 		Name:      "helmfile",
 		Installer: deployer.Helm,
+		Rules:     deployer.HelmfileRules,
 		Emit:      emit,
 		Read:      layout.ReadFolder,
 		NextStep:  func(path func(string) string) string { return "helmfile sync -f " + path(rootFile) },

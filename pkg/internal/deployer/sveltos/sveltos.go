@@ -31,6 +31,7 @@ func Deployer() deployer.Deployer {
 	return deployer.Deployer{
 		Name:      "sveltos",
 		Installer: deployer.Engine,
+		Rules:     deployer.SveltosRules,
 		Reads:     []string{"cluster-selector", "sveltos-namespace"},
 		Emit:      emit,
 		Read:      read,

@@ -65,6 +65,11 @@ func (c *cluster) checkKubeVersion(r *render.Release) {
 	if want := r.Loaded.RefusesKube(c.KubeVersion); want != "" {
 		c.releaseError(KubeVersion, r, r.At("version"), "the chart needs Kubernetes %s, not %s", want, c.KubeVersion).
 			WithHint("choose another chart version, or raise the recipe's K8s.server.version constraint")
+	} else if want := r.Loaded.RefusesKube(c.GitVersion()); want != "" {
+		const message = "the chart needs Kubernetes %s, which Helm finds unmet by a version with a suffix, such as %s"
+		c.releaseError(KubeVersion, r, r.At("version"), message, want, c.GitVersion()).
+			WithHint("end each version in the chart's kubeVersion with -0, " +
+				"or choose a deployer that renders the chart, such as manifests")
 	}
 }
 

@@ -142,6 +142,10 @@ type CheckOptions struct {
 	Existing []string `flag:"existing,file" fleet:"replace"`
 	// do not search for values that have no effect
 	SkipValues bool `flag:"skip-values" fleet:"replace"`
+	// with --from: aicr sync will upgrade the helm bundle, not deploy.sh
+	//
+	// In a fleet: As --with-sync.
+	WithSync bool `flag:"with-sync" fleet:"replace"`
 }
 
 // Layers say what makes up a catalog. The zero value is the built-in catalog alone.

@@ -1,0 +1,45 @@
+package bundle
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/compile/pin"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
+)
+
+// installedBundle is the bundle that an upgrade starts from, with its charts.
+type installedBundle struct {
+	*Bundle
+	fetched plan.Charts
+}
+
+// asInstalled fetches the bundle's charts, and returns nil for a nil bundle. The lock is not applied, since it pins
+// what comes next.
+func (b *Bundle) asInstalled(ctx context.Context, source *chartSource, d *diag.List) *installedBundle {
+	if b == nil {
+		return nil
+	}
+	p := pin.Charts(b.plan, nil, source.mirrors, d)
+	return &installedBundle{Bundle: b, fetched: source.fetch(ctx, p, b.charts, d)}
+}
+
+// render returns what the bundle has put into the renderer's cluster.
+func (b *installedBundle) render(renderer render.Renderer) check.Installed {
+	renderer.Charts = b.fetched
+	return b.installedAs(renderer.Plan(b.plan))
+}
+
+func (b *Bundle) installedAs(releases []*render.Release) check.Installed {
+	return check.Installed{Name: b.plan.Name, Installer: b.installer(), Releases: releases}
+}
+
+// upgradeFindings returns just those findings of an upgrade that a first install would not have.
+func (b *Bundle) upgradeFindings(from check.Installed, releases []*render.Release, target check.Target) diag.List {
+	findings := check.Waive(b.plan, check.Upgrade(b.plan.Name, from, releases, target))
+	findings = slices.DeleteFunc(findings, func(f *diag.Diagnostic) bool { return !check.IsUpgradeFinding(f) })
+	return withoutSecretValues(findings.Sorted(), slices.Concat(releases, from.Releases))
+}
