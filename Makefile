@@ -12,7 +12,7 @@ WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
 FUZZTIME ?= 2m
 
-.PHONY: build test race fuzz lint e2e e2e-long test-charts bench bench-sync dist tools
+.PHONY: build test race fuzz lint e2e e2e-long test-charts test-public-charts bench bench-sync dist tools
 
 # bin/aicr
 build:
@@ -52,6 +52,11 @@ e2e-long: tools
 test-charts: tools
 	@test -d '$(CHARTS)' || { echo 'make test-charts needs CHARTS=DIR, a folder of chart archives' >&2; exit 2; }
 	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS="$$(cd '$(CHARTS)' && pwd)" go test -count=1 -v -parallel 4 -timeout 60m -run '^TestRealCharts$$/$(RUN)' ./pkg/e2e
+
+# Holds check and check --from against any chart archives in CHARTS=DIR; RUN=regexp picks charts.
+test-public-charts: tools
+	@test -d '$(CHARTS)' || { echo 'make test-public-charts needs CHARTS=DIR, a folder of chart archives' >&2; exit 2; }
+	$(WITH_TOOLS) AICR_E2E=1 AICR_CHARTS="$$(cd '$(CHARTS)' && pwd)" go test -count=1 -v -timeout 60m -run '^TestPublicCharts$$//$(RUN)' ./pkg/e2e
 
 # CPU time and memory of aicr, beside those of helm version. CHARTS=DIR adds check and a rendered fleet.
 bench: build tools

@@ -3,9 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -45,6 +47,30 @@ func (b bench) reportCheck(dir string) error {
 		target: target{ratio: 2, mib: 500},
 		run:    func(empty string) (cost, error) { return b.check(bundle, empty) },
 	}}
+	if err := b.report(rows, b.checkRuns, wallTime); err != nil {
+		return err
+	}
+	return b.reportUpgrade(bundle, vendor)
+}
+
+// reportUpgrade times check --from beside check. In the old bundle every workload that can be placed is elsewhere.
+func (b bench) reportUpgrade(bundle string, vendor command) error {
+	old := bundle + "-old"
+	build := slices.Clone(vendor)
+	build[slices.Index(build, bundle)] = old
+	build = append(build, "--system-node-selector", "generation=old", "--accelerated-node-selector", "generation=old")
+	if _, err := costOf(build); err != nil {
+		return err
+	}
+	rows := []row{{
+		name: "aicr check, cold",
+		run:  func(empty string) (cost, error) { return b.check(bundle, empty) },
+	}, {
+		name:   "aicr check --from, cold",
+		target: target{ratio: 2.2, mib: math.Inf(1)},
+		run:    func(empty string) (cost, error) { return b.check(bundle, empty, "--from", old) },
+	}}
+	fmt.Println()
 	return b.report(rows, b.checkRuns, wallTime)
 }
 
