@@ -1,0 +1,81 @@
+package update
+
+import (
+	"cmp"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/inspect/admit"
+)
+
+const someVolume = "pvc-" + someUID
+
+func sizePath() yml.Path { return yml.Keys("spec", "resources", "requests", "storage") }
+
+// boundClaim gives a claim the default class, if that is known, and a volume of its size.
+func boundClaim(n *yml.Node, class kube.Object) *yml.Node {
+	_, hasClass := classOf(n)
+	if !hasClass && class.Annotation("storageclass.kubernetes.io/is-default-class") == "true" {
+		n = fill(n, class.Name(), "spec", "storageClassName")
+	}
+	n = fill(n, someVolume, "spec", "volumeName")
+	n = fill(n, corev1.ClaimBound, "status", "phase")
+	if attributes := n.Get("spec", "volumeAttributesClassName").Str(); attributes != "" {
+		n = fill(n, attributes, "status", "currentVolumeAttributesClassName")
+	}
+	return fill(n, n.Lookup(sizePath()).Str(), "status", "capacity", "storage")
+}
+
+// classOf tells the name "", which asks for no class, from no name, which asks for the default.
+func classOf(n *yml.Node) (name string, found bool) {
+	class := cmp.Or(
+		n.Get("metadata", "annotations", corev1.BetaStorageClassAnnotation),
+		n.Get("spec", "storageClassName"),
+	)
+	return class.Str(), class.Is(yml.String)
+}
+
+// judgeClaim returns what depends on a claim's class, for a change that validation takes.
+func (c Change) judgeClaim(stored, next kube.Object) (faults, caveats []admit.Fault) {
+	class, hasClass := classOf(stored.Node)
+	mayHaveDefault := !hasClass && c.Live.Node == nil
+	if name, found := classOf(next.Node); found && mayHaveDefault {
+		caveats = append(caveats, admit.Fault{
+			Code:    admit.ImmutableField,
+			Path:    yml.Keys("spec", "storageClassName"),
+			Message: fmt.Sprintf("cannot become %q if the claim was given another class by default", name),
+			Hint:    "see which it has: " + kubectl("get", next),
+		})
+	}
+	if !grows(stored, next) {
+		return nil, caveats
+	}
+	fault := admit.Fault{Code: admit.ImmutableField, Path: sizePath(), Hint: newClaimHint}
+	switch {
+	case class == "" && !mayHaveDefault:
+		fault.Message = "cannot grow, since the claim has no StorageClass"
+	case c.StorageClass.Node == nil || c.StorageClass.Name() != class:
+		fault.Message = "can grow only if the claim is bound, and its StorageClass has allowVolumeExpansion"
+		fault.Hint = "see whether it has: kubectl get storageclass"
+		return nil, append(caveats, fault)
+	case !c.StorageClass.Node.Get("allowVolumeExpansion").IsTrue():
+		fault.Message = fmt.Sprintf("cannot grow, since the StorageClass %q does not allow it", class)
+		fault.Hint = "set allowVolumeExpansion: true in that class, if its driver can expand volumes; or " + newClaimHint
+	default:
+		return nil, caveats
+	}
+	return []admit.Fault{fault}, caveats
+}
+
+func grows(stored, next kube.Object) bool {
+	before, err := resource.ParseQuantity(stored.Node.Lookup(sizePath()).Str())
+	if err != nil {
+		return false
+	}
+	after, err := resource.ParseQuantity(next.Node.Lookup(sizePath()).Str())
+	return err == nil && after.Cmp(before) > 0
+}
