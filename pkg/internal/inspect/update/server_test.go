@@ -72,10 +72,6 @@ func startServer(t *testing.T) server {
 		s.install(Change{Method: ServerApply, Old: parse(t, text)})
 	}
 	s.shell.AwaitCRDs("crd/widgets.example.com")
-	testcluster.Eventually(t, "the default account", func() bool {
-		_, found := cluster.Object(t, "/api/v1/namespaces/default/serviceaccounts/default")
-		return found
-	})
 	return s
 }
 
@@ -84,12 +80,12 @@ func (s server) resource(o kube.Object) dynamic.ResourceInterface {
 	return s.client.Resource(plural).Namespace(o.Namespace())
 }
 
-func (s server) send(o kube.Object, manager string, kind types.PatchType, body []byte, part ...string) (kube.Object, error) {
+func (s server) send(o kube.Object, manager string, kind types.PatchType, body []byte) (kube.Object, error) {
 	options := metav1.PatchOptions{FieldManager: manager}
 	if kind == types.ApplyPatchType {
 		options.Force = new(true)
 	}
-	u, err := s.resource(o).Patch(s.t.Context(), o.Name(), kind, body, options, part...)
+	u, err := s.resource(o).Patch(s.t.Context(), o.Name(), kind, body, options)
 	if err != nil {
 		return kube.Object{}, err
 	}
@@ -105,6 +101,9 @@ func (s server) apply(c Change, manifest kube.Object) (kube.Object, error) {
 }
 
 func (s server) install(c Change) {
+	if kindOf(c.Old) == claim {
+		s.reserveVolume(c.Old)
+	}
 	u, err := toUnstructured(c.Old.Node)
 	s.must(err)
 	if c.Method.isServerSide() {
@@ -113,27 +112,28 @@ func (s server) install(c Change) {
 		_, err = s.resource(c.Old).Create(s.t.Context(), u, metav1.CreateOptions{})
 	}
 	s.must(err)
-	if kindOf(c.Old) == claim {
-		s.bind(c.Old)
-	}
 }
 
-// bind does the part of the volume controller, which the test cluster lacks.
-func (s server) bind(o kube.Object) {
-	_, err := s.send(o, "binder", types.MergePatchType, []byte(`{"spec": {"volumeName": "a"}}`))
-	s.must(err)
-	const status = `{"status": {"phase": "Bound", "capacity": {"storage": "2Gi"}}}`
-	_, err = s.send(o, "binder", types.MergePatchType, []byte(status), "status")
-	s.must(err)
+// reserveVolume does the part of a provisioner.
+func (s server) reserveVolume(o kube.Object) {
+	const text = `{apiVersion: v1, kind: PersistentVolume, metadata: {name: %[1]s}, spec: {capacity: {storage: 2Gi},
+		accessModes: [ReadWriteOnce], csi: {driver: b.a.io, volumeHandle: %[1]s}, claimRef: {namespace: default, name: %[1]s}}}`
+	s.install(Change{Method: ServerApply, Old: parse(s.t, fmt.Sprintf(text, o.Name()))})
 }
 
-// settled returns the live object, once a Job that is to start has done so.
+// settled returns the live object, once a claim is bound or a Job has started.
 func (s server) settled(o kube.Object) (live kube.Object) {
-	testcluster.Eventually(s.t, "the start of "+o.Name(), func() bool {
+	testcluster.Eventually(s.t, o.Name()+" settles", func() bool {
 		u, err := s.resource(o).Get(s.t.Context(), o.Name(), metav1.GetOptions{})
 		s.must(err)
 		live = kube.Object{Node: yml.From(u.Object)}
-		return kindOf(o) != job || o.Node.Get("spec", "suspend").IsTrue() || live.Node.Get("status", "startTime") != nil
+		switch kindOf(o) {
+		case job:
+			return o.Node.Get("spec", "suspend").IsTrue() || live.Node.Get("status", "startTime") != nil
+		case claim:
+			return live.Node.Get("status", "phase").Str() == "Bound"
+		}
+		return true
 	})
 	return live
 }

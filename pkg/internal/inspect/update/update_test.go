@@ -22,6 +22,9 @@ func parse(t *testing.T, texts ...string) kube.Object {
 	t.Helper()
 	var n *yml.Node
 	for _, text := range texts {
+		if text == "" {
+			continue
+		}
 		var d diag.List
 		n = yml.Merge(n, yml.ParseOne(&diag.Source{Name: "test.yaml", Text: strings.ReplaceAll(text, "\t", " ")}, &d))
 		if d.HasErrors() {
