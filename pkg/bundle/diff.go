@@ -26,19 +26,24 @@ type DiffOptions struct {
 }
 
 // Changes are the differences between two bundles, with Secrets' values masked.
-type Changes struct{ result *diff.Result }
+type Changes diff.Sealed
+
+func (c *Changes) result() *diff.Result { return (*diff.Sealed)(c).Result() }
 
 // Empty reports whether the two install the same.
-func (c *Changes) Empty() bool { return c.result.Empty() }
+func (c *Changes) Empty() bool { return c.result().Empty() }
+
+// Dangerous reports whether the upgrade will fail, lose data or do other harm. It can even if Empty is true.
+func (c *Changes) Dangerous() bool { return len(c.result().DangerDetails) > 0 }
 
 // Text returns the changes for a terminal.
-func (c *Changes) Text() string { return c.result.Text() }
+func (c *Changes) Text() string { return c.result().Text() }
 
 // Markdown returns the changes as a pull-request comment.
-func (c *Changes) Markdown() string { return c.result.Markdown() }
+func (c *Changes) Markdown() string { return c.result().Markdown() }
 
 // JSON returns the changes for programs.
-func (c *Changes) JSON() []byte { return yml.MarshalJSON(c.result) }
+func (c *Changes) JSON() []byte { return yml.MarshalJSON(c.result()) }
 
 // Diff compares two bundles by release, so that renumbering is no change, and then what else their
 // files hold.
@@ -58,7 +63,7 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	for _, message := range engineDangers(before, after) {
 		result.AddDanger(diff.Danger{Effect: diff.Harms, Message: message})
 	}
-	return &Changes{result: result}, d
+	return (*Changes)(diff.Seal(result)), d
 }
 
 // engineDangers returns what the deployer says its engine would do badly on going from one bundle to the other.
@@ -94,6 +99,7 @@ func (b *Bundle) diffSide(ctx context.Context, cluster render.Cluster, options D
 		Deployer:    b.deployer.Name,
 		Owner:       b.deployer.Owner(),
 		KubeVersion: b.plan.KubeVersion(),
+		Minor:       cluster.Minor,
 		Releases:    newRenderer(ctx, cluster, charts).Plan(b.plan),
 		Files:       b.files,
 		Baseline:    b.baseline,

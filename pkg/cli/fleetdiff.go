@@ -28,7 +28,7 @@ func (a *app) fleetDiffCommand() *cobra.Command {
 	}
 	c.flags.addTo(cmd)
 	cmd.Flags().BoolVar(&c.exitCode, "exit-code", false, "exit 1 if any cluster would change")
-	formatFlag(cmd, &c.format, "text", "json")
+	formatFlag(cmd, &c.format, "text", "json", "markdown")
 	return cmd
 }
 
@@ -55,10 +55,14 @@ func (c *fleetDiffCmd) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *fleetDiffCmd) formatReach(reach *fleet.Reach) []byte {
-	if c.format == "json" {
+	switch c.format {
+	case "json":
 		return reachAsJSON(reach)
+	case "markdown":
+		return []byte(reach.Markdown())
+	default:
+		return []byte(reachAsText(reach))
 	}
-	return []byte(reachAsText(reach))
 }
 
 type reachResult struct {
@@ -98,7 +102,8 @@ func reachAsText(reach *fleet.Reach) string {
 		text.WriteString("== " + nameList(count(len(group.Clusters), "cluster"), group.Clusters))
 		if len(group.Files) > 0 {
 			text.WriteString(nameList("No release changes, but these files do", group.Files))
-		} else {
+		}
+		if len(group.Files) == 0 || group.Changes.Dangerous() {
 			text.WriteString(group.Changes.Text())
 		}
 		text.WriteString("\n")

@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -25,6 +24,26 @@ type Reach struct {
 	Added, Dropped, Unchanged, Failed []string
 	// Root lists the files of _fleet that change.
 	Root []RootChange
+
+	// changed are the clusters of all Groups, each with its own changes.
+	changed []diff.Cluster
+}
+
+// Markdown returns the changes as a pull-request comment. Clusters whose changes differ only by their own
+// names and labels are one group there.
+func (r *Reach) Markdown() string {
+	var root strings.Builder
+	for _, file := range r.Root {
+		root.WriteString(file.Diff)
+	}
+	return diff.Fleet{
+		Changed:   r.changed,
+		Added:     r.Added,
+		Dropped:   r.Dropped,
+		Unchanged: r.Unchanged,
+		Failed:    r.Failed,
+		Root:      root.String(),
+	}.Markdown()
 }
 
 // RootChange is a file of _fleet that changes.
@@ -50,6 +69,7 @@ type comparison struct {
 	unchanged bool
 	changes   *bundle.Changes
 	files     []string
+	labels    map[string]string
 }
 
 // Diff compares the bundles in dir with those that Build would write now. The result is nil only
@@ -70,6 +90,7 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 		after, found := c.compile(ctx, catalog, options, folder)
 		if after != nil {
 			comparisons[i] = c.compare(ctx, folder, after, withoutProgress(options.Sources.Access), &found)
+			comparisons[i].labels = c.Labels
 		}
 		return found
 	})
@@ -143,7 +164,10 @@ func groupByChange(members []member, comparisons []comparison) *Reach {
 		case c.unchanged:
 			reach.Unchanged = append(reach.Unchanged, name)
 		case c.changes != nil:
-			key := fmt.Sprintf("%s %q", c.changes.JSON(), c.files)
+			result := (*diff.Sealed)(c.changes).Result()
+			cluster := diff.Cluster{Name: name, Labels: c.labels, Result: result, Files: c.files}
+			reach.changed = append(reach.changed, cluster)
+			key := cluster.Key()
 			if _, known := groupIndex[key]; !known {
 				groupIndex[key] = len(reach.Groups)
 				reach.Groups = append(reach.Groups, Group{Changes: c.changes, Files: c.files})

@@ -56,3 +56,17 @@ func TestDiffShowsAChangeToTheEntryPointsAlone(t *testing.T) {
 	equal(t, reach.Root[1].Path, "_fleet/omni/sites/a/machineclasses.yaml")
 	contains(t, reach.Root[1].Diff, `"pool = a100, site = fra" -> "pool = h100, site = fra"`)
 }
+
+func TestMarkdownGroupsClustersThatDifferByTheirLabels(t *testing.T) {
+	s := newSite(t, `  defaults: {criteria: {service: lab}}
+  clusters: [{name: one, labels: {site: osl}}, {name: two, labels: {site: fra}}]`)
+	s.build("out", fleet.BuildOptions{})
+	s.edit("c/overlays/all.yaml", `labels.site}"`, `labels.site}.example"`)
+	s.edit("c/app/Chart.yaml", "1.0.0", "1.1.0")
+	reach := s.diff()
+	equal(t, len(reach.Groups), 2)
+	got := reach.Markdown()
+	contains(t, got, "2 clusters: <code>one</code>, <code>two</code>")
+	contains(t, got, `~ where: "<labels.site>" -> "<labels.site>.example"`)
+	contains(t, got, "| `app` | `app` | `1.0.0` | `1.1.0` | `one`, `two` |")
+}

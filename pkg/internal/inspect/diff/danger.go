@@ -117,9 +117,9 @@ func effectWords(effect string) string {
 	return ""
 }
 
-// write writes the danger after a mark, with its place and the way through below it.
-func (d Danger) write(b *strings.Builder, mark string) {
-	writeLine(b, "%s %s", mark, d.headline())
+// write writes the danger with its place and the way through below it.
+func (d Danger) write(b *strings.Builder) {
+	writeLine(b, "DANGER %s", d.headline())
 	if d.Place != "" {
 		writeLine(b, "    at %s", d.Place)
 	}

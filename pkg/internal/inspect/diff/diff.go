@@ -8,6 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
 
 // The ways in which a release or an object can differ.
@@ -24,8 +25,10 @@ type Side struct {
 	// Owner is equal for deployers that see what the other has installed as their own.
 	Owner       string
 	KubeVersion string
-	Releases    []*render.Release
-	Files       fileset.Set
+	// Minor is that of the Kubernetes version for which the Releases were rendered.
+	Minor    int
+	Releases []*render.Release
+	Files    fileset.Set
 	// Baseline returns the files that the deployer writes from the releases alone, with no setting given.
 	Baseline func() fileset.Set
 	// ScriptKeys are the keys in its files that only call its scripts, and are no more compared than those.
@@ -60,6 +63,9 @@ type Release struct {
 	Patches    []Change        `json:"patches,omitempty"`
 	Objects    []Object        `json:"objects,omitempty"`
 	Dangers    []string        `json:"dangers,omitempty"`
+	// Chart and Images sum up what Settings and Objects say of versions.
+	Chart  *Version  `json:"chart,omitempty"`
+	Images []Version `json:"images,omitempty"`
 	// NotCompared says why Objects are missing.
 	NotCompared string `json:"notCompared,omitempty"`
 }
@@ -108,10 +114,12 @@ type comparison struct {
 	// inNewBundle has the objects of the new bundle, whichever release holds them.
 	inNewBundle map[kube.ID]bool
 	scriptKeys  []string
+	server      admit.Server
 }
 
 func newComparison(before, after Side) comparison {
 	c := comparison{
+		server:      admit.Server{Minor: after.Minor},
 		scriptKeys:  after.ScriptKeys,
 		secrets:     secretsOf(slices.Concat(before.Releases, after.Releases)),
 		inNewBundle: map[kube.ID]bool{},

@@ -3,75 +3,62 @@ package diff
 import (
 	"fmt"
 	"html"
+	"math"
 	"strings"
+	"unicode/utf8"
 )
+
+// Users' text is only ever written as code, in which GitHub sees no markup, mention or issue number.
 
 const (
-	// maxMarkdown leaves room under GitHub's limit of 65,536 characters a comment.
-	maxMarkdown        = 60_000
-	maxMarkdownDangers = 100
-	// maxMarkdownFiles leaves most of the room to the releases.
-	maxMarkdownFiles = 15_000
-	// maxMarkdownRelease is where a release is cut, so that even the longest shows how it starts.
-	maxMarkdownRelease = 40_000
+	// unlimited is a number of names, bytes or dangers.
+	unlimited = math.MaxInt
+	// maxName is more than any name in Kubernetes needs to be recognised.
+	maxName = 200
 )
 
-// Markdown returns the differences as a pull-request comment. All that users wrote is in code blocks.
-func (r *Result) Markdown() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "### Bundle changes\n\n%s\n", r.summary())
-	b.WriteString(r.markdownDangers())
-	b.WriteString(r.markdownOutsideReleases())
-	for i, release := range r.Releases {
-		b.WriteString(release.markdown(maxMarkdown - b.Len()))
-		if b.Len() > maxMarkdown {
-			fmt.Fprintf(&b, "\nAnd %d more; `aicr diff` prints them all.\n", len(r.Releases)-i-1)
-			break
-		}
-	}
-	return b.String()
-}
-
-func (r *Result) markdownDangers() string {
-	dangers := r.DangerDetails
-	if len(dangers) == 0 {
+// code returns a text as inline code.
+func code(text string) string {
+	text = strings.TrimSpace(singleLine(text))
+	if text == "" {
 		return ""
 	}
-	var b strings.Builder
-	for _, danger := range dangers[:min(len(dangers), maxMarkdownDangers)] {
-		danger.write(&b, "!")
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
 	}
-	return fmt.Sprintf("\n**Dangerous: %d**\n\n%s", len(dangers), codeBlock(b.String()))
+	quotes := strings.Repeat("`", mostBackticks(text)+1)
+	return quotes + " " + text + " " + quotes
 }
 
-// markdownOutsideReleases returns the changes to the bundle's settings and other files.
-func (r *Result) markdownOutsideReleases() string {
-	if len(r.Settings)+len(r.Files) == 0 {
-		return ""
-	}
-	var b strings.Builder
-	writeChanges(&b, "", r.Settings)
-	for i, file := range r.Files {
-		text := FilesText([]File{file})
-		if b.Len()+len(text) > maxMarkdownFiles {
-			writeLine(&b, "%s file %s, too long to show here", sign(file.Change), file.Path)
-			writeLine(&b, "and %d more; aicr diff prints them all", len(r.Files)-i-1)
-			break
-		}
-		b.WriteString(text)
-	}
-	return "\n" + codeBlock(b.String())
+// cell returns a text as code in a table, where a pipe ends the cell even then.
+func cell(text string) string { return strings.ReplaceAll(code(clip(text, maxName)), "|", `\|`) }
+
+// htmlCode returns a text as code inside of HTML, where Markdown is not read.
+func htmlCode(text string) string { return "<code>" + escapeLine(text) + "</code>" }
+
+// escapeLine also removes line breaks, after which Markdown would go on inside the HTML.
+func escapeLine(text string) string { return html.EscapeString(singleLine(text)) }
+
+func singleLine(text string) string { return strings.Map(controlToSpace, text) }
+
+// codeBlock fences a text with more backticks than it has in a row itself.
+func codeBlock(text string) string {
+	const shortestFence = 3
+	fence := strings.Repeat("`", max(mostBackticks(text)+1, shortestFence))
+	return fence + "diff\n" + text + fence + "\n"
 }
 
-// markdown returns the release's folded section, or only its title if that needs more bytes than room.
-func (r *Release) markdown(room int) string {
-	title := fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(r.Name), r.Change)
-	body := codeBlock("namespace " + r.Namespace + "\n" + firstLines(r.details(""), maxMarkdownRelease))
-	section := fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n</details>\n", title, body)
-	if len(section) > room {
-		return "\n" + title + ", too long to show here\n"
+func mostBackticks(text string) int {
+	most := 0
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		most = max(most, len(run))
 	}
-	return section
+	return most
+}
+
+// folded returns a text in a code block that opens on a click. The heading is HTML.
+func folded(heading, text string) string {
+	return fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n</details>\n", heading, codeBlock(text))
 }
 
 // firstLines returns the lines of a text that fit into some bytes, and counts the rest.
@@ -83,11 +70,34 @@ func firstLines(text string, room int) string {
 	return fmt.Sprintf("%sand %d more lines, too long to show here\n", text[:end], strings.Count(text[end:], "\n"))
 }
 
-// codeBlock fences a text with more backticks than it has in a row itself.
-func codeBlock(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
+// clip returns the start of a text that is longer than some bytes.
+func clip(text string, width int) string {
+	if len(text) <= width {
+		return text
 	}
-	return fence + "diff\n" + text + fence + "\n"
+	for width > 0 && !utf8.RuneStart(text[width]) {
+		width--
+	}
+	return text[:width] + "…"
+}
+
+// firstNames returns the first few names, each made code by quote, and counts the rest.
+func firstNames(names []string, most int, quote func(string) string) string {
+	shown := make([]string, min(len(names), most))
+	for i := range shown {
+		shown[i] = quote(clip(names[i], maxName))
+	}
+	list := strings.Join(shown, ", ")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
+}
+
+// count returns a number with its noun, as in "2 clusters".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -38,17 +38,6 @@ func TestALongTextShowsWhatDiffers(t *testing.T) {
 	}
 }
 
-func TestMarkdownShowsTheStartOfALongRelease(t *testing.T) {
-	release := diff.Release{Name: "web", Change: diff.Changed}
-	for range 10_000 {
-		release.Values = append(release.Values, diff.Change{Path: "size", New: yml.From("big")})
-	}
-	got := (&diff.Result{Releases: []diff.Release{release}}).Markdown()
-	if !strings.Contains(got, `+ size: "big"`) || !strings.Contains(got, "more lines") || len(got) > 65_536 {
-		t.Errorf("got %d bytes, which start with:\n%.200s", len(got), got)
-	}
-}
-
 func TestDriftIsMasked(t *testing.T) {
 	pod := func(word string) *yml.Node {
 		variable := map[string]any{"name": "DB_PASS", "value": "zq" + word}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -54,9 +53,7 @@ type objectPair struct {
 func (o objectPair) inBoth() bool { return o.before.Node != nil && o.after.Node != nil }
 
 // differingObjects returns the objects whose differences count, sorted.
-func (p releasePair) differingObjects() []objectPair {
-	before := objectsOf(p.before)
-	after := objectsOf(p.after)
+func (p releasePair) differingObjects(before, after map[kube.ID]render.Object) []objectPair {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 
@@ -88,12 +85,14 @@ func (p releasePair) comparesChartObject(o objectPair) bool {
 }
 
 // compareObjects adds to out the objects that differ, and their dangers.
-func (c comparison) compareObjects(out *Release, p releasePair) {
-	// Finding these searches every object, and most releases have no field to mask.
-	releaseSecrets := sync.OnceValue(func() secrets { return c.secrets.withSecretValues(p.before, p.after) })
-	again := renderAgain(p.after)
-
-	for _, o := range p.differingObjects() {
+func (c comparison) compareObjects(out *Release, p releasePair, releaseSecrets func() secrets) {
+	before := renderingsOf(p.before)
+	after := renderingsOf(p.after)
+	if replacesAnObject(before, after) {
+		before = before.withStableNames(releaseSecrets())
+		after = after.withStableNames(releaseSecrets())
+	}
+	for _, o := range p.differingObjects(before.first, after.first) {
 		object := Object{Kind: o.id.Kind, Name: o.id.Name, Namespace: o.id.Namespace}
 		switch {
 		case o.before.Node == nil:
@@ -102,14 +101,18 @@ func (c comparison) compareObjects(out *Release, p releasePair) {
 			object.Change = Removed
 			out.Dangers = append(out.Dangers, c.removalDangers(o.id, o.before)...)
 		default:
-			fields := changes(nil, o.before.Node, o.after.Node)
-			again.markRandom(o.id, fields)
+			fields := c.withoutSpellings(o, changes(nil, o.before.Node, o.after.Node))
+			if len(fields) == 0 {
+				continue
+			}
+			after.markRandom(o.id, fields)
 			if out.Change != Moved {
 				out.Dangers = append(out.Dangers, immutableDangers(o.before, knownFields(fields))...)
 				out.Dangers = append(out.Dangers, storageDangers(o.before, o.after)...)
 			}
 			object.Change = Changed
 			object.Fields = releaseSecrets().maskFields(o.before.Object, o.after.Object, withoutStandIns(fields))
+			hideChance(o.id, object.Fields, before, after)
 		}
 		isUpgrade := p.before != nil
 		if o.after.FromCRDs && isUpgrade && !p.after.UpgradesCRDs() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/internal/base/sops"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -19,6 +20,11 @@ type releasePair struct {
 	sameInput bool
 }
 
+// sides returns the one or two that are there.
+func (p releasePair) sides() []*render.Release {
+	return slices.DeleteFunc([]*render.Release{p.before, p.after}, func(r *render.Release) bool { return r == nil })
+}
+
 // release returns how a release differs, or nil if it does not.
 func (c comparison) release(before, after *render.Release) *Release {
 	out := c.compareInputs(before, after)
@@ -26,10 +32,14 @@ func (c comparison) release(before, after *render.Release) *Release {
 	inputsEqual := out.Change == Changed && len(out.Settings)+len(out.Encrypted) == 0 && out.hasSameInput()
 	pair.sameInput = out.Change == Changed && out.hasSameInput() && pair.hasSameChart() && pair.hasSameStandIns()
 
-	c.compareObjects(out, pair)
-	if inputsEqual && len(out.Objects) == 0 {
+	// Finding these searches every object, and most releases have nothing to mask.
+	known := sync.OnceValue(func() secrets { return c.secrets.withSecretValues(pair.sides()...) })
+	c.compareObjects(out, pair, known)
+	out.Images = pair.imageChanges(known)
+	if inputsEqual && len(out.Objects)+len(out.Images) == 0 {
 		return nil
 	}
+	out.Chart = pair.chartChange()
 	if !pair.sameInput {
 		out.NotCompared = whyNotCompared(pair.renderError())
 	}

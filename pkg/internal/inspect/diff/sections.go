@@ -2,8 +2,16 @@ package diff
 
 import (
 	"fmt"
-	"html"
 	"strings"
+)
+
+const (
+	// maxReport leaves room under GitHub's limit of 65,536 characters a comment.
+	maxReport = 60_000
+	// maxReportTable leaves most of the room to the sections.
+	maxReportTable = 15_000
+	// maxReportSection is where a section is cut, so that even the longest shows how it starts.
+	maxReportSection = 40_000
 )
 
 // Section is a folded part of a Markdown report. All its fields are shown as text.
@@ -13,19 +21,14 @@ type Section struct{ Name, Summary, Body string }
 // a title, a summary, a table in a code block, and as many sections as fit.
 func MarkdownReport(title, summary, table string, sections []Section) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "### %s\n\n%s\n\n%s", title, summary, codeBlock(firstLines(table, maxMarkdownFiles)))
+	fmt.Fprintf(&b, "### %s\n\n%s\n\n%s", title, summary, codeBlock(firstLines(table, maxReportTable)))
 	for i, s := range sections {
-		heading := fmt.Sprintf("<code>%s</code>: %s", escapeLine(s.Name), escapeLine(s.Summary))
-		body := codeBlock(firstLines(s.Body, maxMarkdownRelease))
-		section := fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s\n</details>\n", heading, body)
-		if b.Len()+len(section) > maxMarkdown {
+		text := folded(htmlCode(s.Name)+": "+escapeLine(s.Summary), firstLines(s.Body, maxReportSection))
+		if b.Len()+len(text) > maxReport {
 			fmt.Fprintf(&b, "\nAnd %d more, too long to show here.\n", len(sections)-i)
 			break
 		}
-		b.WriteString(section)
+		b.WriteString(text)
 	}
 	return b.String()
 }
-
-// escapeLine also removes line breaks, after which Markdown would go on inside the HTML.
-func escapeLine(text string) string { return html.EscapeString(strings.Map(controlToSpace, text)) }

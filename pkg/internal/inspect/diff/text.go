@@ -13,16 +13,22 @@ const maxFields = 20
 // Text returns the differences for a terminal.
 func (r *Result) Text() string {
 	var b strings.Builder
+	b.WriteString(r.changesText())
+	for _, danger := range r.DangerDetails {
+		danger.write(&b)
+	}
+	return b.String() + r.summary() + "\n"
+}
+
+func (r *Result) changesText() string {
+	var b strings.Builder
 	writeChanges(&b, "", r.Settings)
 	for _, release := range r.Releases {
 		writeLine(&b, "%s %s (%s, namespace %s)", sign(release.Change), release.Name, release.Change, release.Namespace)
 		b.WriteString(release.details("    "))
 	}
 	b.WriteString(FilesText(r.Files))
-	for _, danger := range r.DangerDetails {
-		danger.write(&b, "DANGER")
-	}
-	return b.String() + r.summary() + "\n"
+	return b.String()
 }
 
 // FilesText returns each file with its changed fields.
@@ -67,6 +73,7 @@ func (r *Release) details(indent string) string {
 		writeSection(&b, indent, "encrypted values in "+file.Name, file.Keys)
 	}
 	writeSection(&b, indent, "patches", r.Patches)
+	writeImages(&b, indent, r.Images)
 	if len(r.Objects) > 0 {
 		writeLine(&b, "%sobjects:", indent)
 	}
@@ -114,6 +121,10 @@ func writeReplacement(b *strings.Builder, indent string, c Change) {
 	remark := ""
 	if c.Random {
 		remark = " (random at each render)"
+	}
+	if c.Random && yml.Equal(c.Old, c.New) {
+		writeLine(b, "%s~ %s: %s%s", indent, c.Path, c.New, remark)
+		return
 	}
 	lines := c.Lines
 	if c.hasLines() && (isLong(c.Old) || isLong(c.New)) {
