@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/aicr/aicr/pkg/internal/base/meter"
+	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
 // maxOutputSize bounds what all the templates of a chart print together.
@@ -35,6 +36,8 @@ type execution struct {
 	including map[string]int
 	// lookupAPIs and lookupKinds are what the function lookup was asked for.
 	lookupAPIs, lookupKinds []string
+	// cluster is the Lookup of the Request.
+	cluster func(apiVersion, kind, namespace, name string) *yml.Node
 	// ignoreFail and forMissing are those of the Request.
 	ignoreFail bool
 	forMissing string

@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/Masterminds/sprig/v3"
 	yamlv3 "go.yaml.in/yaml/v3"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr/aicr/pkg/internal/base/meter"
@@ -96,11 +97,19 @@ func (e *execution) tpl(set *template.Template, text string, dot any) (string, e
 	return withoutNoValue(out.String()), nil
 }
 
-// lookup finds nothing, and notes what it was asked.
-func (e *execution) lookup(apiVersion, kind, _, _ string) map[string]any {
+// lookup notes what it was asked. Without a cluster it finds nothing.
+func (e *execution) lookup(apiVersion, kind, namespace, name string) map[string]any {
 	e.lookupAPIs = append(e.lookupAPIs, apiVersion)
 	e.lookupKinds = append(e.lookupKinds, kind)
-	return map[string]any{}
+	found := map[string]any{}
+	if e.cluster == nil {
+		return found
+	}
+	if object := e.cluster(apiVersion, kind, namespace, name); object != nil {
+		// As in Helm, integers are int64. The text is JSON that was just written, so it cannot fail.
+		_ = kubejson.Unmarshal(object.AppendJSON(nil), &found)
+	}
+	return found
 }
 
 // mapDecoder returns a function that gives its failure under the key Error.

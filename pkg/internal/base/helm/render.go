@@ -14,7 +14,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
-// Request is one install of a chart.
+// Request is one install or upgrade of a chart.
 type Request struct {
 	Release, Namespace string
 	Values             *yml.Node
@@ -25,6 +25,11 @@ type Request struct {
 	// value. Both are for a rendering that lacks some of the real values.
 	IgnoreFail bool
 	ForMissing string
+	// IsUpgrade renders the release's second revision.
+	IsUpgrade bool
+	// Lookup, if set, is the cluster that the function lookup asks. It gives an object, a list if name is
+	// empty, or nil.
+	Lookup func(apiVersion, kind, namespace, name string) *yml.Node
 }
 
 // File is a rendered template, or a file of a crds/ folder.
@@ -38,13 +43,13 @@ type File struct {
 type Output struct {
 	// Files are sorted by name.
 	Files []File
-	// Lookups are the kinds that templates asked the cluster for. They found nothing.
+	// Lookups are the kinds that templates asked the cluster for.
 	Lookups []string
 	// LookupAPIs are the API versions that they asked in.
 	LookupAPIs []string
 }
 
-// Render runs the chart's templates as a first install would, without the network.
+// Render runs the chart's templates without the network.
 func (c *Chart) Render(r Request) (*Output, error) {
 	enabled, renderValues, err := c.prepare(r)
 	if err != nil {
@@ -53,9 +58,10 @@ func (c *Chart) Render(r Request) (*Output, error) {
 	templates := newExecution()
 	templates.ignoreFail = r.IgnoreFail
 	templates.forMissing = r.ForMissing
+	templates.cluster = r.Lookup
 	rendered, err := templates.run(enabled, renderValues)
 	lookups := sortedSet(templates.lookupKinds)
-	if err != nil && len(lookups) > 0 {
+	if err != nil && len(lookups) > 0 && r.Lookup == nil {
 		return nil, fmt.Errorf("%w (with no cluster, lookup found no %s)", err, strings.Join(lookups, " or "))
 	}
 	if err != nil {
@@ -105,6 +111,11 @@ func (c *Chart) prepare(r Request) (*chart.Chart, chartutil.Values, error) {
 		return nil, nil, err
 	}
 	options := chartutil.ReleaseOptions{Name: r.Release, Namespace: r.Namespace, Revision: 1, IsInstall: true}
+	if r.IsUpgrade {
+		options.Revision = 2
+		options.IsInstall = false
+		options.IsUpgrade = true
+	}
 	const skipSchema = true // Helm's own schema check would follow references onto the network
 	renderValues, err := chartutil.ToRenderValuesWithSchemaValidation(
 		enabled, values, options, capabilities, skipSchema)

@@ -97,7 +97,7 @@ type requestKey struct {
 	chart                                         chartID
 	release, namespace, values, kubeVersion, apis string
 	forMissing                                    string
-	ignoreFail, second                            bool
+	ignoreFail, isUpgrade, second                 bool
 }
 
 func (c loadedChart) key(request helm.Request) requestKey {
@@ -110,17 +110,26 @@ func (c loadedChart) key(request helm.Request) requestKey {
 		apis:        strings.Join(request.APIVersions, " "),
 		forMissing:  request.ForMissing,
 		ignoreFail:  request.IgnoreFail,
+		isUpgrade:   request.IsUpgrade,
 	}
 }
 
+// cacheFor returns none for a request that can see a cluster, of which its key says nothing.
+func (c loadedChart) cacheFor(request helm.Request) *memo.Cache {
+	if request.Lookup != nil {
+		return nil
+	}
+	return c.cache
+}
+
 func (c loadedChart) templates(request helm.Request) rendering {
-	return memo.Do(c.cache, c.key(request), func() (rendering, int) { return newRendering(c.Render(request)) })
+	return memo.Do(c.cacheFor(request), c.key(request), func() (rendering, int) { return newRendering(c.Render(request)) })
 }
 
 func (c loadedChart) templatesAgain(request helm.Request, first *helm.Output) rendering {
 	key := c.key(request)
 	key.second = true
-	return memo.Do(c.cache, key, func() (rendering, int) {
+	return memo.Do(c.cacheFor(request), key, func() (rendering, int) {
 		output, err := c.Render(request)
 		if err == nil && slices.Equal(output.Files, first.Files) {
 			return rendering{unchanged: true}, 0

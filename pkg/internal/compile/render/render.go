@@ -177,7 +177,38 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 		cluster = clusterAtItsTurn()
 	}
 	r.Request.APIVersions = cluster.With(crds.objects).discovery()
+	if err := r.renderRequest(crds); err != nil {
+		return err
+	}
+	if rr.Twice {
+		r.Again = r.ObjectsAgain()
+	}
+	return nil
+}
 
+// With returns the release as its chart, which must be Loaded, renders for another request.
+func (r *Release) With(request helm.Request) *Release {
+	other := &Release{
+		Release:     r.Release,
+		AsksForAPIs: r.AsksForAPIs,
+		StandIns:    r.StandIns,
+		Data:        r.Data,
+		Loaded:      r.Loaded,
+		Request:     request,
+		chart:       r.chart,
+		crds:        r.crds,
+	}
+	var crds rendering
+	if request.Values != r.Request.Values { // they choose the subcharts
+		crds = r.chart.crds(request.Values)
+		other.crds = crds.objects
+	}
+	other.Err = other.masked(other.renderRequest(crds))
+	return other
+}
+
+// renderRequest fills in what the chart gives for the release's Request.
+func (r *Release) renderRequest(crds rendering) error {
 	first := r.renderTemplates()
 	r.Output = first.output
 	if first.err != nil {
@@ -194,8 +225,5 @@ func (rr Renderer) renderChart(r *Release, clusterAtItsTurn func() Cluster) erro
 	r.Objects = r.patched.objects
 	r.Blanks = slices.Concat(crds.blanks, first.blanks)
 	r.Again = r.Objects
-	if rr.Twice {
-		r.Again = r.ObjectsAgain()
-	}
 	return nil
 }

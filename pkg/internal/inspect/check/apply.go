@@ -70,6 +70,8 @@ func (c *cluster) storeOne(r *render.Release, o render.Object) (isSent bool) {
 	id := c.idOf(r, o)
 	existing := c.objects[id]
 	switch {
+	case existing.isOld():
+		return c.reapply(r, o, existing)
 	case existing != nil && o.IsNamespace():
 		return c.shareNamespace(r, o, existing)
 	case existing != nil && existing.createdBy != nil:

@@ -74,14 +74,19 @@ func DefaultPodSecurity(p plan.Plan) string {
 
 // Install returns what would go wrong if the releases were installed in order.
 func Install(name string, releases []*render.Release, target Target) diag.List {
-	c := simulate(name, releases, target)
-	if target.Helm != 0 || !c.differsUnderHelm4 {
+	return underEachHelm(target, func(target Target) *cluster { return newCluster(name, releases, target).run() })
+}
+
+// underEachHelm returns the findings of a simulation, under each major of Helm that the target allows.
+func underEachHelm(target Target, simulate func(Target) *cluster) diag.List {
+	c := simulate(target)
+	if c.Helm != 0 || !c.differsUnderHelm4 {
 		return c.findings
 	}
 
 	// Where the two majors leave different clusters, the first run has followed Helm 3.
 	target.Helm = 4
-	for _, f := range simulate(name, releases, target).findings {
+	for _, f := range simulate(target).findings {
 		if f.Severity == diag.Error && !containsFinding(c.findings, f) {
 			c.findings = append(c.findings, c.onlyUnderHelm(4, f))
 		}

@@ -25,6 +25,9 @@ type cluster struct {
 	// sizes is set only where Helm installs.
 	sizes map[*render.Release]releaseSize
 
+	// past is what the cluster ran before an upgrade. For an install it is empty.
+	past past
+
 	// firstUnchecked is the first release that could not be rendered. It may create what seems to be missing.
 	firstUnchecked *render.Release
 	// differsUnderHelm4 is true once Helm 4 would have left another cluster than Helm 3, which the model followed.
@@ -49,6 +52,8 @@ type servedKind struct {
 	createdBy *render.Release
 	// alsoShippedBy names the later releases that would have brought the same CRD.
 	alsoShippedBy []string
+	// isRedefined is true once an upgrade has changed its CRD.
+	isRedefined bool
 }
 
 // storedObject is an object in the cluster.
@@ -60,7 +65,25 @@ type storedObject struct {
 	owner string
 	// fromCRDs marks an object of a crds/ folder.
 	fromCRDs bool
+
+	// installedBy is the old release that it is from, until the upgrade reaches it.
+	installedBy *oldRelease
+	// isLeft is true once that release has dropped it, and yet not deleted it.
+	isLeft bool
+	// replaces is the object of an old release that it is an update of.
+	replaces *storedObject
 }
+
+// put stores an object, in place of any that has its identity.
+func (c *cluster) put(id kube.ID, o *storedObject) {
+	if existing := c.objects[id]; existing.isOld() {
+		o.replaces = existing
+	}
+	c.objects[id] = o
+}
+
+// isOld reports whether there is an object, and it is still as an old release has made it.
+func (s *storedObject) isOld() bool { return s != nil && s.installedBy != nil }
 
 // merge applies the fields of o on top of the object's own.
 func (s *storedObject) merge(o kube.Object) {
@@ -74,7 +97,7 @@ func ownerName(r *render.Release) string { return r.Namespace + "/" + r.Name }
 
 // annotatedOwner returns the Helm release that an object's own metadata names, or "".
 func annotatedOwner(o kube.Object) string {
-	managedBy := o.Node.Get("metadata", "labels", "app.kubernetes.io/managed-by").Str()
+	managedBy := o.Node.Get("metadata", "labels", managedByLabel).Str()
 	name := o.Annotation(kube.ReleaseNameAnnotation)
 	if managedBy != "Helm" || name == "" {
 		return ""
@@ -92,6 +115,9 @@ func newCluster(bundle string, releases []*render.Release, target Target) *clust
 		objects:      map[kube.ID]*storedObject{},
 		nodePorts:    map[string]kube.ID{},
 		dependencies: map[string]map[string]bool{},
+	}
+	if target.Installer == ByArgoCD {
+		c.Helm = 4 // both apply server-side
 	}
 	for _, api := range target.APIs {
 		c.kinds[kindKeyOf(api)] = &servedKind{namespaced: api.Namespaced}
@@ -129,13 +155,16 @@ func (c *cluster) addExisting(o kube.Object) {
 
 // registerKinds starts to serve the kinds of a CustomResourceDefinition. It ignores any other object.
 func (c *cluster) registerKinds(o kube.Object, createdBy *render.Release) {
-	apis := o.Defines()
-	if apis == nil {
+	if !o.IsCRD() {
 		return
 	}
+	apis := o.Defines()
 	definition := admit.NewDefinition(o)
 	for _, api := range apis {
 		c.kinds[kindKeyOf(api)] = &servedKind{namespaced: api.Namespaced, definition: definition, createdBy: createdBy}
+	}
+	if stored := c.objects[o.ID()]; stored != nil && stored.replaces != nil {
+		c.redefineKinds(stored.replaces.Object, o)
 	}
 }
 

@@ -41,17 +41,44 @@ const (
 	DependsOnCluster = flatten.LookupCode
 )
 
+// The codes of what only an upgrade has, with admit.ImmutableField.
+const (
+	ChangedOwner = "changed-owner"
+	StaleCRD     = "stale-crd"
+	RemovedAPI   = "removed-api"
+	LeftoverHook = "leftover-hook"
+	// UpgradeFails is for any other error that a first install would not have.
+	UpgradeFails = "upgrade-fails"
+
+	DataLoss          = "data-loss"
+	DataLeftBehind    = "data-left-behind"
+	LostObject        = "lost-object"
+	LostReplicas      = "lost-replicas"
+	MovedRelease      = "moved-release"
+	RegeneratedSecret = "regenerated-secret"
+)
+
+// Kept is the code of the remark on what has left the bundle and stays in the cluster.
+const Kept = "kept"
+
+func upgradeCodes() []string {
+	return []string{
+		admit.ImmutableField, ChangedOwner, StaleCRD, RemovedAPI, LeftoverHook, UpgradeFails,
+		DataLoss, DataLeftBehind, LostObject, LostReplicas, MovedRelease, RegeneratedSecret,
+	}
+}
+
 // SecretValue is the code of the remark on what cannot be checked without the real values of valuesFrom.
 const SecretValue = "secret-value"
 
 // warningCodes returns the codes that a component can waive: all that can be warnings.
 func warningCodes() []string {
-	return []string{
+	return append(upgradeCodes(),
 		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, flatten.PlainSecretCode,
 		flatten.LaterCRDCode, render.MisprintCode, HookVolume,
 		MissingSecret,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
-		admit.PodSecurity,
-	}
+		admit.PodSecurity, Unchecked,
+	)
 }

@@ -65,20 +65,31 @@ func (c *cluster) objectError(
 			e.WithNote(o.PatchedAt, "the object is patched here")
 		}
 	}
-	if isHook(o) && !runsAtInstall(o) {
+	if isHook(o) && !c.runsNow(r, o) {
 		e.Severity = diag.Warning
-		e.Message += "; the install passes, but its " + o.Hooks()[0] + " hook will not"
+		e.Message += "; the " + c.actionOn(r) + " passes, but its " + o.Hooks()[0] + " hook will not"
 	}
 	return e
 }
 
 // onlyUnderHelm limits an error to one major of Helm. Under the other it is a warning.
 func (c *cluster) onlyUnderHelm(major int, e *diag.Diagnostic) *diag.Diagnostic {
+	if c.Installer == ByArgoCD {
+		if major != c.Helm {
+			c.withdraw(e)
+		}
+		return e
+	}
 	e.Message += fmt.Sprintf(" (fails under Helm %d only)", major)
 	if c.Helm != 0 && c.Helm != major {
 		e.Severity = diag.Warning
 	}
 	return e
+}
+
+// withdraw takes a finding back.
+func (c *cluster) withdraw(e *diag.Diagnostic) {
+	c.findings = slices.DeleteFunc(c.findings, func(f *diag.Diagnostic) bool { return f == e })
 }
 
 // allowForUnchecked makes an error about something missing a warning, if an unchecked release may create it.

@@ -7,17 +7,20 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
 
-// simulate installs the releases in order into a new model of the target.
-func simulate(bundle string, releases []*render.Release, target Target) *cluster {
-	c := newCluster(bundle, releases, target)
-	if !target.Installer.appliesRendered() {
-		c.sizes = measureReleases(releases)
-		for _, r := range releases {
-			c.install(r)
-		}
-	} else {
-		c.applyAll()
+// run installs or upgrades the releases in order.
+func (c *cluster) run() *cluster {
+	if c.Installer.RunsHelm() {
+		c.sizes = measureReleases(c.releases)
 	}
+	c.removeMovedReleases()
+	if c.Installer.appliesRendered() {
+		c.applyAll()
+	} else {
+		for i := range c.releases {
+			c.install(i)
+		}
+	}
+	c.finishUpgrade()
 	for _, check := range c.deferred {
 		check()
 	}
@@ -26,7 +29,8 @@ func simulate(bundle string, releases []*render.Release, target Target) *cluster
 }
 
 // install takes the steps of one release, in the order in which install.sh and Helm take them.
-func (c *cluster) install(r *render.Release) {
+func (c *cluster) install(index int) {
+	r := c.renderAtItsTurn(index)
 	c.recordDependencies(r)
 	for _, namespace := range r.Namespaces {
 		c.applyNamespace(r, namespace)
@@ -44,13 +48,16 @@ func (c *cluster) install(r *render.Release) {
 	c.checkLookupAPIs(r)
 
 	// Helm looks up every kind, and then every owner, before it creates anything.
+	c.checkOldManifest(r)
 	manifest := c.checkKinds(r, objects.manifest)
 	c.checkOwnership(r, manifest)
 
 	c.createReleaseNamespace(r)
-	c.runHooks(r, objects.hooks, preInstall)
+	pre, post := c.hookEvents(r)
+	c.runHooks(r, objects.hooks, pre)
 	c.createObjects(r, manifest)
-	c.runHooks(r, objects.hooks, postInstall)
+	c.dropObjects(r)
+	c.runHooks(r, objects.hooks, post)
 
 	c.checkLaterHooks(r, objects.hooks)
 	c.deferred = append(c.deferred, func() { c.checkOperatorPods(r) })

@@ -16,6 +16,8 @@ import (
 const (
 	preInstall  = "pre-install"
 	postInstall = "post-install"
+	preUpgrade  = "pre-upgrade"
+	postUpgrade = "post-upgrade"
 
 	beforeHookCreation = "before-hook-creation"
 	hookSucceeded      = "hook-succeeded"
@@ -23,9 +25,32 @@ const (
 
 func isHook(o render.Object) bool { return len(o.Hooks()) > 0 }
 
-func runsAt(o render.Object, event string) bool { return slices.Contains(o.Hooks(), event) }
+func runsAt(o render.Object, events ...string) bool {
+	return slices.ContainsFunc(o.Hooks(), func(event string) bool { return slices.Contains(events, event) })
+}
 
-func runsAtInstall(o render.Object) bool { return runsAt(o, preInstall) || runsAt(o, postInstall) }
+// hookEvents returns the events whose hooks run before and after a release's objects are sent.
+func (c *cluster) hookEvents(r *render.Release) (pre, post []string) {
+	old := c.past.of(r)
+	if old != nil && old.isSkipped {
+		return nil, nil
+	}
+	return hookEventsOf(c.Installer, old != nil)
+}
+
+func hookEventsOf(installer Installer, isUpgrade bool) (pre, post []string) {
+	switch {
+	case installer == ByArgoCD: // it knows only syncs
+		return []string{preInstall, preUpgrade}, []string{postInstall, postUpgrade}
+	case isUpgrade:
+		return []string{preUpgrade}, []string{postUpgrade}
+	}
+	return []string{preInstall}, []string{postInstall}
+}
+
+func (c *cluster) runsNow(r *render.Release, o render.Object) bool {
+	return runsAt(o, slices.Concat(c.hookEvents(r))...)
+}
 
 // isTestHook also counts Helm's older event, test-success.
 func isTestHook(o render.Object) bool {
@@ -61,17 +86,17 @@ func sortHooks(hooks []render.Object) {
 	})
 }
 
-// runHooks runs the hooks of one event, and then deletes those that ask for it.
-func (c *cluster) runHooks(r *render.Release, hooks []render.Object, event string) {
+// runHooks runs the hooks of some events, and then deletes those that ask for it.
+func (c *cluster) runHooks(r *render.Release, hooks []render.Object, events []string) {
 	var ran []render.Object
 	for _, o := range hooks {
-		if runsAt(o, event) && c.checkKind(r, o) {
+		if runsAt(o, events...) && c.checkKind(r, o) {
 			c.runHook(r, o)
 			ran = append(ran, o)
 		}
 	}
 	for _, o := range ran {
-		if hasDeletePolicy(o, hookSucceeded) {
+		if hasDeletePolicy(o, hookSucceeded) && !o.IsCRD() {
 			delete(c.objects, c.idOf(r, o))
 		}
 	}
@@ -80,9 +105,13 @@ func (c *cluster) runHooks(r *render.Release, hooks []render.Object, event strin
 func (c *cluster) runHook(r *render.Release, o render.Object) {
 	id := c.idOf(r, o)
 	existing := c.objects[id]
-	c.checkHookName(r, o, existing)
+	if existing.isOld() && !o.IsNamespace() {
+		c.meetOldObject(r, o, existing)
+	} else {
+		c.checkHookName(r, o, existing)
+	}
 	if existing == nil || !o.IsNamespace() {
-		c.objects[id] = &storedObject{Object: o.Object, createdBy: r}
+		c.put(id, &storedObject{Object: o.Object, createdBy: r})
 	}
 	c.registerKinds(o.Object, r)
 	c.checkAdmission(r, o)
@@ -138,7 +167,8 @@ func (c *cluster) reportUnnamedHook(r *render.Release, o render.Object) {
 func (c *cluster) checkLaterHooks(r *render.Release, hooks []render.Object) {
 	for _, o := range hooks {
 		c.checkHookVolume(r, o)
-		if isTestHook(o) || runsAtInstall(o) {
+		isPast := c.past.of(r) != nil && runsAt(o, preInstall, postInstall)
+		if isTestHook(o) || c.runsNow(r, o) || isPast {
 			continue
 		}
 		if c.checkKind(r, o) {
@@ -152,8 +182,8 @@ func (c *cluster) checkLaterHooks(r *render.Release, hooks []render.Object) {
 // succeeded is scratch space.
 func (c *cluster) checkHookVolume(r *render.Release, o render.Object) {
 	isVolume := o.Kind() == "PersistentVolumeClaim" || o.Kind() == "PersistentVolume"
-	runsAtUpgrade := runsAt(o, "pre-upgrade") || runsAt(o, "post-upgrade")
-	if !isVolume || !runsAtUpgrade || !hasDeletePolicy(o, beforeHookCreation) || hasDeletePolicy(o, hookSucceeded) {
+	runsAtUpgrade := runsAt(o, preUpgrade, postUpgrade)
+	if !isVolume || c.past.lost[c.idOf(r, o)] || !runsAtUpgrade || !hasDeletePolicy(o, beforeHookCreation) || hasDeletePolicy(o, hookSucceeded) {
 		return
 	}
 	e := c.objectError(HookVolume, r, o, namePath(), "it is a hook, so every upgrade deletes it with its data")

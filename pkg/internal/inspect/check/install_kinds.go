@@ -17,14 +17,25 @@ func (c *cluster) installCRD(r *render.Release, o render.Object) {
 	}
 	id := c.idOf(r, o)
 	existing := c.objects[id]
+	if c.skipsCRDs(r) {
+		c.skipCRD(r, o, existing)
+		return
+	}
 	if existing == nil {
 		c.objects[id] = &storedObject{Object: o.Object, createdBy: r, fromCRDs: true}
-	} else if c.Helm != 4 && !r.UpgradesCRDs() && existing.Node.Get("spec") != nil {
+	} else if existing.isOld() && (c.Helm == 4 || c.appliesCRDs(r)) {
+		c.put(id, &storedObject{Object: o.Object, createdBy: r, fromCRDs: true, owner: existing.owner})
+	} else if c.Helm != 4 && !c.appliesCRDs(r) && existing.Node.Get("spec") != nil {
 		c.skipExistingCRD(r, o, existing)
 		return
 	}
 	c.checkAdmission(r, o)
 	c.registerKinds(o.Object, r)
+}
+
+// appliesCRDs reports whether a release's crds/ replace those that are there.
+func (c *cluster) appliesCRDs(r *render.Release) bool {
+	return r.UpgradesCRDs() || c.Installer == ByFlux || c.Installer == ByArgoCD
 }
 
 // skipExistingCRD leaves a CRD as it is, as Helm 3 does.
@@ -48,6 +59,11 @@ func (c *cluster) noteAlsoShipped(r *render.Release, existing *storedObject) {
 func (c *cluster) checkKinds(r *render.Release, objects []render.Object) []render.Object {
 	var served []render.Object
 	for _, o := range objects {
+		if c.Installer == ByArgoCD { // it applies CRDs first, and waits for them
+			c.registerKinds(o.Object, r)
+		}
+	}
+	for _, o := range objects {
 		if c.checkKind(r, o) {
 			served = append(served, o)
 		}
@@ -63,7 +79,7 @@ func (c *cluster) checkKind(r *render.Release, o render.Object) bool {
 		c.registerKinds(o.Object, r) // so that one fault does not also fail every resource of this CRD
 		return false
 	}
-	if kind.createdBy == r && racesWithCRD(r, o) {
+	if kind.createdBy == r && c.racesWithCRD(r, o) {
 		c.objectError(MissingCRD, r, o, yml.Keys("kind"),
 			"the hook races with its CRD, which the same release has only just created").
 			WithHint("let the release wait, with `install: {wait: true}` in the registry")
@@ -77,8 +93,9 @@ func (c *cluster) checkKind(r *render.Release, o render.Object) bool {
 }
 
 // racesWithCRD reports whether o is a hook that runs right after a template has created its CRD.
-func racesWithCRD(r *render.Release, o render.Object) bool {
-	if r.Wait || !runsAt(o, postInstall) {
+func (c *cluster) racesWithCRD(r *render.Release, o render.Object) bool {
+	_, post := c.hookEvents(r)
+	if r.Wait || c.Installer == ByArgoCD || !runsAt(o, post...) {
 		return false
 	}
 	return slices.ContainsFunc(r.Objects, func(crd render.Object) bool { return !crd.FromCRDs && defines(crd, o) })
@@ -94,6 +111,10 @@ func isAPIOf(api kube.API, o render.Object) bool {
 
 // reportUnknownKind says why a kind is not served, as exactly as can be known.
 func (c *cluster) reportUnknownKind(r *render.Release, o render.Object) {
+	if skipped, found := c.skippedCRDOf(o); found {
+		c.reportUnservedByOldCRD(r, o, skipped)
+		return
+	}
 	if definer := c.releaseDefining(o); definer != nil {
 		c.reportLateCRD(r, o, definer)
 		return
@@ -166,7 +187,7 @@ func (c *cluster) reportLateCRD(r *render.Release, o render.Object, definer *ren
 
 // checkLookupAPIs reports each lookup in an API that is not served, which fails where any other finds nothing.
 func (c *cluster) checkLookupAPIs(r *render.Release) {
-	if r.Output == nil {
+	if r.Output == nil || !c.Installer.RunsHelm() {
 		return
 	}
 	for _, apiVersion := range r.Output.LookupAPIs {

@@ -20,6 +20,10 @@ func (c *cluster) applyNamespace(r *render.Release, namespace kube.Object) {
 		c.objects[kube.NamespaceID(o.Name())] = stored
 		return
 	}
+	if existing.isOld() {
+		c.relabelNamespace(r, namespace, existing)
+		return
+	}
 	fromEarlierInstall := existing.createdBy == nil && existing.Annotation("bundle.aicr/made-by") == c.bundle
 	if !fromEarlierInstall {
 		c.checkNamespaceConflicts(r, o, existing, "labels")

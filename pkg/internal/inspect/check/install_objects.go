@@ -30,12 +30,23 @@ func (c *cluster) checkOwnership(r *render.Release, manifest []render.Object) {
 			continue
 		}
 		existing := c.objects[id]
-		if existing == nil {
+		switch {
+		case c.past.of(r).holds(id): // Helm asks only about what is new to the release
+		case existing == nil:
 			c.checkImplicitObject(r, o, id)
-		} else if existing.owner != ownerName(r) {
+		case existing.owner == ownerName(r):
+		case existing.isOld():
+			c.checkHandOver(r, o, existing)
+		case !c.takesAsItIs(r, o, existing):
 			c.reportOtherOwner(r, o, existing)
 		}
 	}
+}
+
+// takesAsItIs reports whether the installer applies an object over one that is there, and nobody undoes that.
+func (c *cluster) takesAsItIs(r *render.Release, o render.Object, existing *storedObject) bool {
+	isContested := existing.createdBy != nil && existing.createdBy != r && !o.IsNamespace()
+	return c.Installer == ByArgoCD && !isContested
 }
 
 // checkImplicitObject reports an object that Helm or Kubernetes creates unasked, before the release can.
@@ -53,7 +64,7 @@ func (c *cluster) checkNamespaceDefaults(r *render.Release, o render.Object) {
 	id := c.idOf(r, o)
 	isDefaultAccount := id.Kind == "ServiceAccount" && id.Name == "default"
 	isRootCA := id.Kind == "ConfigMap" && id.Name == "kube-root-ca.crt"
-	if (isDefaultAccount || isRootCA) && c.namespace(id.Namespace) != nil {
+	if (isDefaultAccount || isRootCA) && c.namespace(id.Namespace) != nil && c.Installer != ByArgoCD {
 		c.objectError(DuplicateObject, r, o, namePath(), "Kubernetes makes this in every namespace").
 			WithHint("give it another name")
 	}
@@ -91,6 +102,10 @@ func (c *cluster) createObjects(r *render.Release, manifest []render.Object) {
 		c.registerKinds(o.Object, r)
 	}
 	for _, o := range manifest {
+		if c.kindOf(o) == nil { // the release has just changed its CRD
+			c.reportUnknownKind(r, o)
+			continue
+		}
 		c.checkAdmission(r, o)
 		c.allocateNodePorts(r, o)
 		helmWaits := r.Wait && o.Kind() != "Job" && o.Kind() != "CronJob"
@@ -108,14 +123,15 @@ func (c *cluster) store(r *render.Release, o render.Object) {
 	if existing != nil && o.IsNamespace() {
 		existing.merge(o.Object)
 		existing.owner = ownerName(r)
+		existing.installedBy = nil
 		return
 	}
-	if existing != nil && existing.createdBy == r && existing.isHook() {
+	if existing != nil && existing.createdBy == r && existing.isHook() && c.past.of(r) == nil {
 		e := c.objectError(DuplicateObject, r, o, namePath(), "a pre-install hook of the release has just made it")
 		e.WithNote(existing.Node.Pos, "the hook is here").WithHint("give the hook another name")
 		c.onlyUnderHelm(3, e)
 	}
-	c.objects[id] = &storedObject{Object: o.Object, createdBy: r, owner: ownerName(r)}
+	c.put(id, &storedObject{Object: o.Object, createdBy: r, owner: ownerName(r)})
 }
 
 // checkAdmission reports what the API server would say of one object, whose kind it serves.
@@ -128,20 +144,30 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	if !kind.namespaced { // Helm drops the namespace
 		o.Node = o.Node.Delete(yml.Keys("metadata", "namespace"))
 	}
-	validate := admit.Builtin
+	if old := c.updatedBy(r, o); old != nil && c.checkUpdate(r, o, old) {
+		return
+	}
+	validate := admit.Server{Minor: c.Minor}.Create
 	if kind.definition != nil {
 		validate = kind.definition.Validate
 	}
 	for _, f := range validate(o.Object) {
-		e := c.objectError(f.Code, r, o, f.Path, "%s", f.Message)
-		e.Hint = f.Hint
-		if f.OnlyHelm != 0 && !c.Installer.appliesRendered() {
-			c.onlyUnderHelm(f.OnlyHelm, e)
-		}
-		if f.Tolerated {
-			e.Severity = diag.Warning
-		}
+		c.reportFault(r, o, f)
 	}
+}
+
+// reportFault reports one refusal of the API server.
+func (c *cluster) reportFault(r *render.Release, o render.Object, f admit.Fault) *diag.Diagnostic {
+	e := c.objectError(f.Code, r, o, f.Path, "%s", f.Message)
+	e.Hint = f.Hint
+	if f.OnlyHelm != 0 && !c.Installer.appliesRendered() {
+		c.onlyUnderHelm(f.OnlyHelm, e)
+	}
+	if f.Tolerated {
+		e.Severity = diag.Warning
+	}
+	c.blameOldCRD(o, f, e)
+	return e
 }
 
 // allocateNodePorts gives a Service the node ports that it asks for, which the whole cluster shares.
@@ -150,9 +176,12 @@ func (c *cluster) allocateNodePorts(r *render.Release, o render.Object) {
 	for i, port := range nodePortsOf(o.Object) {
 		if holder, taken := c.nodePorts[port]; taken && holder != id {
 			path := append(yml.Keys("spec", "ports"), yml.Index(i), yml.Key("nodePort"))
-			c.objectError(admit.InvalidObject, r, o, path,
-				"node port %s is taken by Service %s/%s", port, holder.Namespace, holder.Name).
-				WithHint("choose another, or leave it out to get a free one")
+			e := c.objectError(admit.InvalidObject, r, o, path,
+				"node port %s is taken by Service %s/%s", port, holder.Namespace, holder.Name)
+			e.Hint = "choose another, or leave it out to get a free one"
+			if c.past.nodePorts[port] == holder {
+				e.Hint = "if that Service gives it up, it does so too late: free the port in an upgrade of its own first"
+			}
 			continue
 		}
 		if port != "" && port != "0" {

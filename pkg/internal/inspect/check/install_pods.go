@@ -68,7 +68,7 @@ func (c *cluster) checkPodReference(r *render.Release, o render.Object, ref podR
 		return
 	}
 	isDefaultAccount := id.Kind == "ServiceAccount" && id.Name == "default"
-	if isDefaultAccount || c.isCreatedByOperator(id) {
+	if isDefaultAccount || c.isCreatedByOperator(id) || c.past.relied[id] {
 		return
 	}
 	e := c.objectError(MissingReference, r, o, ref.path,
@@ -91,7 +91,7 @@ func (c *cluster) isCreatedBefore(r *render.Release, o render.Object, needed *st
 	if c.Installer.appliesRendered() {
 		inSameManifest = needed.createdBy == r && !steps.IsHook(needed.Object) && !c.keepsNoOrder(r)
 	}
-	return isBarePod && inSameManifest && needed.Kind() == "RuntimeClass"
+	return isBarePod && inSameManifest && needed.replaces == nil && needed.Kind() == "RuntimeClass"
 }
 
 // isCreatedByOperator reports whether the registry says that an operator, installed by now, creates the object.

@@ -20,11 +20,63 @@ type Installed struct {
 
 // Upgrade returns what would go wrong, or be lost, on going from what is installed to the releases. Those are
 // rendered as for Install: Upgrade renders a chart again where an upgrade would give other objects.
-func Upgrade(name string, _ Installed, releases []*render.Release, target Target) diag.List {
-	return Install(name, releases, target)
+func Upgrade(name string, from Installed, releases []*render.Release, target Target) diag.List {
+	findings := underEachHelm(target, func(target Target) *cluster {
+		c := newCluster(name, slices.Clone(releases), target)
+		c.restore(from)
+		return c.run()
+	})
+	if slices.ContainsFunc(findings, isInstallError) {
+		markUpgradeErrors(findings, Install(name, releases, target))
+	}
+	return findings
 }
 
 // IsUpgradeFinding reports whether a finding is one that only an upgrade has.
-func IsUpgradeFinding(f *diag.Diagnostic) bool {
-	return slices.Contains([]string{"immutable-field"}, f.Code)
+func IsUpgradeFinding(f *diag.Diagnostic) bool { return slices.Contains(upgradeCodes(), f.Code) }
+
+// isInstallError reports whether a finding is an error by one of the rules that an install has too.
+func isInstallError(f *diag.Diagnostic) bool {
+	return f.Severity == diag.Error && !IsUpgradeFinding(f) && f.Code != Unchecked
 }
+
+// markUpgradeErrors gives the code UpgradeFails to the errors that a first install does not have.
+func markUpgradeErrors(findings, ofInstall diag.List) {
+	for _, f := range findings {
+		isSame := func(other *diag.Diagnostic) bool {
+			return other.Severity == diag.Error &&
+				other.Code == f.Code && other.Release == f.Release && other.Subject == f.Subject
+		}
+		if isInstallError(f) && !slices.ContainsFunc(ofInstall, isSame) {
+			f.Code = UpgradeFails
+		}
+	}
+}
+
+// finishUpgrade takes the steps that follow the last release.
+func (c *cluster) finishUpgrade() {
+	for _, r := range c.releases {
+		if c.Installer.appliesRendered() {
+			c.dropObjects(r)
+		}
+	}
+	c.removeDroppedReleases()
+	c.checkLeftData()
+}
+
+// actionOn says what the installer does with a release.
+func (c *cluster) actionOn(r *render.Release) string {
+	if c.past.of(r) != nil {
+		return "upgrade"
+	}
+	return "install"
+}
+
+// appliesPlainObjects reports whether the installer applies a release's objects without making a Helm release.
+func (c *cluster) appliesPlainObjects(r *render.Release) bool {
+	_, hasChart := r.Chart()
+	return !c.Installer.RunsHelm() || c.Installer == BySveltos && !hasChart
+}
+
+// runsScripts reports whether Helm runs under the bundle's own scripts.
+func (i Installer) runsScripts() bool { return i == ByHelm || i == ByHelmfile }
