@@ -4,6 +4,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/flatten"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
+	"github.com/aicr/aicr/pkg/internal/inspect/update"
 )
 
 // Users' waivers and pipelines hold the codes of findings, so a released code never changes. Package admit has the
@@ -41,7 +42,7 @@ const (
 	DependsOnCluster = flatten.LookupCode
 )
 
-// The codes of what only an upgrade has, with admit.ImmutableField.
+// The codes of what only an upgrade has, with those of packages admit and update.
 const (
 	ChangedOwner = "changed-owner"
 	StaleCRD     = "stale-crd"
@@ -63,7 +64,7 @@ const Kept = "kept"
 
 func upgradeCodes() []string {
 	return []string{
-		admit.ImmutableField, ChangedOwner, StaleCRD, RemovedAPI, LeftoverHook, UpgradeFails,
+		admit.ImmutableField, update.MergeConflict, ChangedOwner, StaleCRD, RemovedAPI, LeftoverHook, UpgradeFails,
 		DataLoss, DataLeftBehind, LostObject, LostReplicas, MovedRelease, RegeneratedSecret,
 	}
 }

@@ -144,15 +144,17 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	if !kind.namespaced { // Helm drops the namespace
 		o.Node = o.Node.Delete(yml.Keys("metadata", "namespace"))
 	}
-	if old := c.updatedBy(r, o); old != nil && c.checkUpdate(r, o, old) {
-		return
-	}
 	validate := admit.Server{Minor: c.Minor}.Create
 	if kind.definition != nil {
 		validate = kind.definition.Validate
 	}
-	for _, f := range validate(o.Object) {
-		c.reportFault(r, o, f)
+	faults := validate(o.Object)
+	if old := c.updatedBy(r, o); old != nil {
+		faults = withoutRatcheted(faults, kind, old.Object, o.Object)
+		c.checkUpdate(r, o, old)
+	}
+	for _, f := range faults {
+		c.blameOldCRD(o, f, c.reportFault(r, o, f))
 	}
 }
 
@@ -166,7 +168,6 @@ func (c *cluster) reportFault(r *render.Release, o render.Object, f admit.Fault)
 	if f.Tolerated {
 		e.Severity = diag.Warning
 	}
-	c.blameOldCRD(o, f, e)
 	return e
 }
 

@@ -91,7 +91,7 @@ func (c *cluster) reportUnservedByOldCRD(r *render.Release, o render.Object, crd
 // blameOldCRD rewords the finding for a fault that a resource would not have under its new CRD.
 func (c *cluster) blameOldCRD(o render.Object, f admit.Fault, e *diag.Diagnostic) {
 	crd, isSkipped := c.skippedCRDOf(o)
-	if !isSkipped || e.Code == "" || f.Code == admit.ImmutableField {
+	if !isSkipped || e.Code == "" {
 		return
 	}
 	if !containsFault(admit.NewDefinition(crd.Object.Object).Validate(o.Object), f) {

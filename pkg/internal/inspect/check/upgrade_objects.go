@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,27 +26,24 @@ func (c *cluster) updatedBy(r *render.Release, o render.Object) *storedObject {
 	return stored.replaces
 }
 
-// checkUpdate reports what goes wrong when an old object is updated. It returns false if nothing changes, so that
-// the object is judged as it stands.
-func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObject) (isJudged bool) {
+// checkUpdate reports what goes wrong when an old object is updated, beyond the faults of its new manifest.
+func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObject) {
 	id := c.idOf(r, o)
-	kind := c.kindOf(o)
-	change := update.Change{
-		Server:     admit.Server{Minor: c.Minor},
-		Definition: kind.definition,
-		Old:        placed(old.Object, id),
-		New:        placed(o.Object, id),
-		Live:       c.past.live[id],
-	}
-	if yml.Equal(change.Old.Node, change.New.Node) && !kind.isRedefined {
-		return false
-	}
-	change.StorageClass = c.storageClassOf(o)
-	result := c.play(r, o, change)
+	result := c.play(r, o, update.Change{
+		Server:       admit.Server{Minor: c.Minor},
+		Definition:   c.kindOf(o).definition,
+		Old:          placed(old.Object, id),
+		New:          placed(o.Object, id),
+		Live:         c.past.live[id],
+		StorageClass: c.storageClassOf(o),
+	})
 	for _, f := range result.Faults {
 		if !render.HasStandIn(decoded(old.Object, f.Path)) {
-			c.reportRefusal(r, o, old, f)
+			c.reportRefusal(r, o, f)
 		}
+	}
+	for _, f := range result.Caveats {
+		c.upgradeError(f.Code, r, o, f.Path, "%s", f.Message).WithHint("%s", f.Hint).Severity = diag.Info
 	}
 	c.releaseNodePorts(id, o)
 	if !slices.ContainsFunc(result.Faults, func(f admit.Fault) bool { return f.Code == admit.ImmutableField }) {
@@ -53,35 +51,52 @@ func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObj
 		c.checkScaledClaims(r, o, result)
 		c.checkRegenerated(r, o, result)
 	}
-	return true
 }
 
+// withoutRatcheted leaves out the faults of a custom resource that a stricter CRD lets pass, as they were there before.
+func withoutRatcheted(faults []admit.Fault, kind *servedKind, old, next kube.Object) []admit.Fault {
+	if len(faults) == 0 || !kind.isRedefined {
+		return faults
+	}
+	remaining := kind.definition.Update(old, next)
+	return slices.DeleteFunc(faults, func(f admit.Fault) bool {
+		return f.Code != admit.UnknownField && !containsFault(remaining, f)
+	})
+}
+
+// storageClassOf returns the class that a claim names, or else the default class, if the cluster is known to have it.
 func (c *cluster) storageClassOf(claim render.Object) kube.Object {
-	name := claim.Node.Get("spec", "storageClassName").Str()
-	if class := c.objects[kube.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}]; class != nil {
-		return class.Object
+	if claim.Kind() != claimKind {
+		return kube.Object{}
+	}
+	name := claim.Node.Get("spec", "storageClassName")
+	for _, id := range slices.SortedFunc(maps.Keys(c.objects), kube.ID.Compare) {
+		class := c.objects[id]
+		isDefault := class.Annotation("storageclass.kubernetes.io/is-default-class") == "true"
+		if id.Kind == "StorageClass" && (id.Name == name.Str() || name == nil && isDefault) {
+			return class.Object
+		}
 	}
 	return kube.Object{}
 }
 
 // play sends a change as the installer does. If either major of Helm may send it, each fault says whose it is.
 func (c *cluster) play(r *render.Release, o render.Object, change update.Change) update.Result {
-	isKubectlsOrHook := o.FromCRDs && c.appliesCRDs(r) || isHook(o)
 	switch {
-	case c.Installer.appliesRendered():
+	case c.Installer == BySync:
 		change.Method = update.SyncApply
-	case c.Helm == 4, c.appliesPlainObjects(r), isKubectlsOrHook:
+	case c.appliesPlainObjects(r), o.FromCRDs:
+		change.Method = update.ServerApply
+	case c.Helm == 4, isHook(o): // Helm 3 updates no hook
 		change.Method = update.HelmApply
-	case c.Helm == 3, o.IsCRD(): // a CRD is costly to judge, and its lists are replaced either way
+	case c.Helm == 3, o.IsCRD(): // a CRD is costly to judge, and its versions are replaced either way
 		change.Method = update.HelmPatch
 	default:
 		return playUnderBoth(change)
 	}
 	result := update.Play(change)
 	for i := range result.Faults {
-		if change.Method != update.HelmPatch {
-			result.Faults[i].OnlyHelm = 0
-		}
+		result.Faults[i].OnlyHelm = 0 // they are this method's
 	}
 	return result
 }
@@ -105,8 +120,9 @@ func playUnderBoth(change update.Change) update.Result {
 func onlyIn(faults, others []admit.Fault, major int) []admit.Fault {
 	marked := slices.Clone(faults)
 	for i, f := range marked {
+		marked[i].OnlyHelm = 0
 		if !containsFault(others, f) {
-			marked[i].OnlyHelm = cmp.Or(f.OnlyHelm, major)
+			marked[i].OnlyHelm = major
 		}
 	}
 	return marked
@@ -118,7 +134,7 @@ func containsFault(faults []admit.Fault, f admit.Fault) bool {
 	})
 }
 
-func (c *cluster) reportRefusal(r *render.Release, o render.Object, old *storedObject, f admit.Fault) {
+func (c *cluster) reportRefusal(r *render.Release, o render.Object, f admit.Fault) {
 	e := c.reportFault(r, o, f)
 	if e.Code == "" { // it is about a stand-in
 		return
@@ -131,10 +147,6 @@ func (c *cluster) reportRefusal(r *render.Release, o render.Object, old *storedO
 		e.Hint = leftoverHookHint
 	} else if c.isByChance(r, o, f.Path) {
 		e.Hint = "the chart makes this value by chance on each upgrade; give it a fixed one, or an existing Secret"
-	}
-	if _, isLive := c.past.live[c.idOf(r, o)]; timeToLive(old.Object) != nil && !isLive {
-		e.Severity = diag.Warning
-		e.Message += ", unless ttlSecondsAfterFinished has removed the old Job by then"
 	}
 }
 

@@ -163,7 +163,7 @@ func (c *cluster) restoreRelease(old *oldRelease, by Installer) {
 			if c.objects[id].isOld() {
 				continue // Helm has left it to the release that came first
 			}
-		case isHook(o) && !outlivesInstall(o, by):
+		case isHook(o) && !outlivesInstall(o, by) && c.past.live[id].Node == nil:
 			continue
 		case !isHook(o):
 			stored.owner = ownerName(old.Release)
@@ -187,9 +187,6 @@ func (c *cluster) restoreNamespace(old *oldRelease, namespace kube.Object) {
 
 func (c *cluster) restoreObject(id kube.ID, stored *storedObject) {
 	live, isLive := c.past.live[id]
-	if !isLive && isSoonGone(stored.Object) {
-		return
-	}
 	if owner := annotatedOwner(live); owner != "" { // the user may have handed it over
 		stored.owner = owner
 	}
@@ -212,22 +209,14 @@ func (c *cluster) restoreObject(id kube.ID, stored *storedObject) {
 // outlivesInstall reports whether a hook is still there after a first install.
 func outlivesInstall(o render.Object, by Installer) bool {
 	hasRun := !o.IsSkipped() && runsAt(o, slices.Concat(hookEventsOf(by, false))...)
-	return hasRun && (o.IsCRD() || !hasDeletePolicy(o, hookSucceeded))
+	return hasRun && !isSoonGone(o) && (o.IsCRD() || !hasDeletePolicy(o, hookSucceeded))
 }
 
-// timeToLive returns how many seconds a Job stays once it has finished, or nil.
-func timeToLive(o kube.Object) *yml.Node {
-	if ttl := o.Node.Get("spec", "ttlSecondsAfterFinished"); o.Kind() == "Job" && ttl.Is(yml.Number) {
-		return ttl
-	}
-	return nil
-}
-
-// isSoonGone reports whether an object is a Job that deletes itself before anybody could upgrade it.
-func isSoonGone(o kube.Object) bool {
-	const minute = 60
-	ttl := timeToLive(o)
-	return ttl != nil && ttl.Float() <= minute
+// isSoonGone reports whether a hook is a Job that deletes itself before anybody would upgrade.
+func isSoonGone(hook render.Object) bool {
+	const tenMinutes = 600
+	ttl := hook.Node.Get("spec", "ttlSecondsAfterFinished")
+	return hook.Kind() == "Job" && ttl.Is(yml.Number) && ttl.Float() <= tenMinutes
 }
 
 // restoreNeeds adds what an old release cannot have been installed without: the kinds of its custom resources, and
