@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
@@ -20,10 +21,7 @@ func (v *validator) validateCRD(root *field) {
 		v.fail(preserve, "cannot be true").withHint("set x-kubernetes-preserve-unknown-fields in the schema")
 	}
 	v.validateAPIApproval(root)
-	if conversion := spec.child("conversion"); conversion.Get("strategy").Str() == "Webhook" {
-		v.require(conversion.child("webhook", "conversionReviewVersions"))
-		v.validateWebhookClient(conversion.child("webhook", "clientConfig"))
-	}
+	v.validateConversion(spec.child("conversion"))
 	v.validateCRDVersions(spec.child("versions"))
 }
 
@@ -36,15 +34,29 @@ func (v *validator) validateCRDNames(root *field) {
 	}
 	v.requireFormat(names.child("plural"), dns1035Label())
 	v.hasFormat(names.child("singular"), dns1035Label())
-	for _, shortName := range names.child("shortNames").children() {
-		v.hasFormat(shortName, dns1035Label())
+	for _, alias := range slices.Concat(names.child("shortNames").children(), names.child("categories").children()) {
+		v.requireFormat(alias, dns1035Label())
 	}
-	v.require(names.child("kind"))
+	v.validateCRDKinds(names.child("kind"), names.child("listKind"))
 	v.requireOneOf(root.child("spec", "scope"), "Namespaced", "Cluster")
 	name := root.child("metadata", "name")
 	want := names.Get("plural").Str() + "." + group.Str()
 	if name.Str() != want {
 		v.fail(name, "must be the plural and the group: %q", want)
+	}
+}
+
+func (v *validator) validateCRDKinds(kind, listKind *field) {
+	if !v.require(kind) {
+		return
+	}
+	for _, f := range []*field{kind, listKind} {
+		if !f.IsEmpty() && !dns1035Label().accepts(strings.ToLower(f.Str())) {
+			v.fail(f, "is %q, and must be, but for capitals, %s", f.Str(), dns1035Label().description)
+		}
+	}
+	if kind.Str() == listKind.Str() {
+		v.fail(listKind, "must differ from the kind")
 	}
 }
 
@@ -68,15 +80,16 @@ func (v *validator) validateCRDVersions(versions *field) {
 	for _, version := range versions.children() {
 		v.requireFormat(version.child("name"), dns1035Label())
 		for _, column := range version.child("additionalPrinterColumns").children() {
-			v.require(column.child("name"))
-			v.require(column.child("jsonPath"))
-			v.requireOneOf(column.child("type"), "string", "integer", "number", "boolean", "date")
+			v.validateColumn(column)
 		}
+		v.validateDeprecation(version)
+		v.validateScale(version.child("subresources", "scale"))
+		v.validateSelectableFields(version)
 		if version.Get("storage").IsTrue() {
 			storageVersions++
 		}
 		if schema := version.child("schema", "openAPIV3Schema"); v.require(schema) {
-			schemas.validateRoot(schema)
+			schemas.validateRoot(schema, version.child("subresources", "status").isSet())
 		}
 	}
 	if storageVersions != 1 {

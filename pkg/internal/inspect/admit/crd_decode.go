@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -20,6 +21,22 @@ func decodeSchema(schema *yml.Node) (*apiextensions.JSONSchemaProps, error) {
 	var props apiextensions.JSONSchemaProps
 	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&v1, &props, nil)
 	return &props, err
+}
+
+// decodeStructural returns nil twice for a schema that does not decode, or uses what a CRD cannot.
+func decodeStructural(schema *yml.Node) (*apiextensions.JSONSchemaProps, *structuralschema.Structural) {
+	if !schema.Is(yml.Map) {
+		return nil, nil
+	}
+	props, err := decodeSchema(schema)
+	if err != nil {
+		return nil, nil
+	}
+	structural, err := structuralschema.NewStructural(props)
+	if err != nil {
+		return nil, nil
+	}
+	return props, structural
 }
 
 // withoutDescriptions drops most of a schema's bytes.

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
@@ -103,8 +102,14 @@ func (s *schemaValidator) validateRule(entry *field, compiled compiledRule) {
 	if len(s.faults) == faultsBefore {
 		s.validateRuleOptions(entry, compiled)
 	}
-	s.oneOf(entry.child("reason"),
-		"FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate")
+	if reason := entry.child("reason"); reason.isSet() {
+		s.requireOneOf(reason, "FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate")
+	}
+	for _, text := range entry.setChildren("rule", "message", "messageExpression") {
+		if !text.IsEmpty() && strings.TrimSpace(text.Str()) == "" && len(s.faults) == faultsBefore {
+			s.fail(text, "cannot be blank")
+		}
+	}
 }
 
 func (s *schemaValidator) validateRuleExpressions(entry *field, compiled compiledRule) {
@@ -174,12 +179,8 @@ func (s *schemaValidator) compileRules(withRules *yml.Node, isRoot bool) []cel.C
 	if results, found := s.compiledRules[key]; found {
 		return results
 	}
-	props, err := decodeSchema(trimmed)
-	if err != nil {
-		return nil
-	}
-	structural, err := schema.NewStructural(props)
-	if err != nil {
+	_, structural := decodeStructural(trimmed)
+	if structural == nil {
 		return nil
 	}
 	env := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())

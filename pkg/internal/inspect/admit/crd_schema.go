@@ -1,13 +1,12 @@
 package admit
 
 import (
+	"reflect"
 	"regexp/syntax"
 	"slices"
-	"strings"
 
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
@@ -15,6 +14,8 @@ import (
 // Kubernetes' extensions of OpenAPI.
 const (
 	xIntOrString           = "x-kubernetes-int-or-string"
+	xEmbeddedResource      = "x-kubernetes-embedded-resource"
+	xMapType               = "x-kubernetes-map-type"
 	xListType              = "x-kubernetes-list-type"
 	xListMapKeys           = "x-kubernetes-list-map-keys"
 	xPreserveUnknownFields = "x-kubernetes-preserve-unknown-fields"
@@ -29,6 +30,10 @@ type schemaValidator struct {
 	compiledRules map[compilationKey][]cel.CompilationResult
 	// withRules are the schemas that have CEL rules, in the version at hand.
 	withRules []*field
+	// inMap is true below additionalProperties, where the API server does not validate defaults.
+	inMap bool
+	// ruledDefaults are the schemas that have both a sound default and rules.
+	ruledDefaults []*field
 }
 
 func newSchemaValidator(v *validator) *schemaValidator {
@@ -40,22 +45,95 @@ func newSchemaValidator(v *validator) *schemaValidator {
 }
 
 // validateRoot takes the openAPIV3Schema of one version.
-func (s *schemaValidator) validateRoot(root *field) {
+func (s *schemaValidator) validateRoot(root *field, hasStatusSubresource bool) {
 	if rootType := root.child("type"); !rootType.IsEmpty() && rootType.Str() != "object" {
 		s.fail(rootType, "must be object at the root")
 	}
-	for _, property := range root.child("properties", "metadata", "properties").children() {
+	s.validateRootKeywords(root, hasStatusSubresource)
+	s.validateRootMetadata(root)
+	s.withRules = nil
+	s.ruledDefaults = nil
+	s.validateSchema(root)
+
+	// CEL assumes a sound schema, and sound rules before it runs them.
+	if !s.isRefused() {
+		s.validateRules(root)
+	}
+	if !s.isRefused() {
+		s.validateDefaultsByRules(root)
+	}
+}
+
+func (s *schemaValidator) isRefused() bool {
+	return slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.OnlyHelm == 0 })
+}
+
+func (s *schemaValidator) validateRootKeywords(root *field, hasStatusSubresource bool) {
+	for _, keyword := range root.setChildren("nullable", "additionalProperties") {
+		if hasEffect(keyword) {
+			s.fail(keyword, "cannot be at the root")
+		}
+	}
+	if !hasStatusSubresource {
+		return
+	}
+	for _, keyword := range root.setChildren("allOf", "anyOf", "oneOf", "not", "default", "enum",
+		"minProperties", "maxProperties", xEmbeddedResource, xIntOrString, xMapType) {
+		if hasEffect(keyword) {
+			s.fail(keyword, "cannot be at the root of a version that has the status subresource")
+		}
+	}
+}
+
+// hasEffect reports whether a keyword differs from an absent one, once it is decoded.
+func hasEffect(keyword *field) bool {
+	switch keyword.key() {
+	case "default", "not", "items", "additionalProperties", "additionalItems", "dependencies", "$ref",
+		xListType, xMapType:
+		return keyword.isSet()
+	}
+	return !keyword.IsEmpty() && !keyword.IsFalse()
+}
+
+func (s *schemaValidator) validateRootMetadata(root *field) {
+	if !root.Get(xEmbeddedResource).IsTrue() {
+		s.validateObjectFields(root)
+	}
+	metadata := root.child("properties", "metadata")
+	for _, keyword := range metadata.children() {
+		isIgnored := slices.Contains([]string{"type", "properties", "default", "example", "externalDocs"}, keyword.key())
+		if !isIgnored && hasEffect(keyword) && isSchemaKeyword(keyword.key()) {
+			s.fail(keyword, "cannot be in the schema of metadata")
+		}
+	}
+	for _, property := range metadata.child("properties").children() {
 		if property.key() != "name" && property.key() != "generateName" {
 			s.fail(property, "cannot be in a schema: of metadata, only name and generateName can")
 		}
 	}
-	s.withRules = nil
-	s.validateSchema(root)
+	objectFields := root.child("properties").setChildren("apiVersion", "kind", "metadata")
+	for _, property := range slices.Concat(objectFields, metadata.child("properties").children()) {
+		if value := property.child("default"); value.isSet() {
+			s.fail(value, "cannot be set for an object's own apiVersion, kind or metadata")
+		}
+	}
+}
 
-	// CEL assumes a sound schema.
-	isRefused := slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.OnlyHelm == 0 })
-	if !isRefused {
-		s.validateRules(root)
+func isSchemaKeyword(key string) bool {
+	_, isKnown := jsonFields(reflect.TypeFor[apiextensionsv1.JSONSchemaProps]())[key]
+	return isKnown
+}
+
+// validateObjectFields takes the schema of a whole Kubernetes object.
+func (s *schemaValidator) validateObjectFields(schema *field) {
+	for _, property := range schema.child("properties").setChildren("apiVersion", "kind", "metadata") {
+		want := "string"
+		if property.key() == "metadata" {
+			want = "object"
+		}
+		if property.Get("type").Str() != want {
+			s.fail(property.child("type"), "must be %s", want)
+		}
 	}
 }
 
@@ -94,21 +172,21 @@ func (s *schemaValidator) validateKeyword(schema, keyword *field) {
 	case "items":
 		if keyword.Is(yml.Map) {
 			s.validateSchema(keyword)
+		} else if len(keyword.List()) > 0 && schema.Get("type").Str() != "array" {
+			s.fail(keyword, "must be one schema")
 		}
 	case "additionalProperties":
 		s.validateAdditionalProperties(schema, keyword)
 	case "allOf", "anyOf", "oneOf":
-		for _, branch := range keyword.children() {
-			s.validateBranch(branch, schema.Get(xIntOrString).IsTrue())
-		}
+		s.validateBranches(keyword, schema.Node, true)
 	case "not":
-		s.validateBranch(keyword, false)
+		s.validateBranch(keyword, schema.Node)
 	case "default":
 		s.validateDefault(schema)
 	case "pattern":
 		s.validatePattern(keyword)
-	case xListType:
-		s.validateListType(schema)
+	case xListType, xListMapKeys, xMapType, xEmbeddedResource, xIntOrString:
+		s.validateExtension(schema, keyword)
 	case xValidations:
 		if len(keyword.List()) > 0 {
 			s.withRules = append(s.withRules, schema)
@@ -122,7 +200,7 @@ func (s *schemaValidator) validateKeyword(schema, keyword *field) {
 func (s *schemaValidator) validateSupported(keyword *field) {
 	switch keyword.key() {
 	case "$ref", "$schema", "id", "definitions", "dependencies", "patternProperties", "additionalItems":
-		if !keyword.IsEmpty() {
+		if hasEffect(keyword) {
 			s.fail(keyword, "is not supported in a CustomResourceDefinition")
 		}
 	case "uniqueItems":
@@ -143,31 +221,10 @@ func (s *schemaValidator) validateAdditionalProperties(schema, additional *field
 		return
 	}
 	if additional.Is(yml.Map) {
+		wasInMap := s.inMap
+		s.inMap = true
 		s.validateSchema(additional)
-	}
-}
-
-// validateDefault validates a default against its own schema, CEL rules aside. If the schema itself
-// is at fault, other rules say so.
-func (s *schemaValidator) validateDefault(schema *field) {
-	props, err := decodeSchema(schema.Node)
-	if err != nil || props.Default == nil {
-		return
-	}
-	if _, err := structuralschema.NewStructural(props); err != nil { // the validator panics on a $ref
-		return
-	}
-	openAPI, _, err := validation.NewSchemaValidator(props)
-	if err != nil {
-		return
-	}
-	var reasons []string
-	for _, e := range openAPI.Validate(any(*props.Default)).Errors {
-		reasons = append(reasons, strings.TrimSpace(strings.Replace(e.Error(), " in body", "", 1)))
-	}
-	if len(reasons) > 0 {
-		slices.Sort(reasons)
-		s.fail(schema.child("default"), "does not fit its own schema: %s", strings.Join(reasons, "; "))
+		s.inMap = wasInMap
 	}
 }
 
@@ -182,59 +239,78 @@ func (s *schemaValidator) validatePattern(pattern *field) {
 	}
 }
 
-func (s *schemaValidator) validateListType(list *field) {
-	listType := list.child(xListType)
-	s.oneOf(listType, "atomic", "set", "map")
-	if listType.Str() != "map" {
-		return
-	}
-	keys := list.child(xListMapKeys)
-	s.require(keys)
-	for _, key := range keys.children() {
-		if !alwaysHasProperty(list.Get("items"), key.Str()) {
-			s.fail(key, "is %q, which must be a property of the items that is required or has a default", key.Str())
-		}
-	}
-}
-
-func alwaysHasProperty(schema *yml.Node, name string) bool {
-	property := schema.Get("properties", name)
-	if property == nil {
-		return false
-	}
-	return property.Get("default") != nil || isRequired(schema, name)
-}
-
 func isRequired(schema *yml.Node, name string) bool {
 	return slices.Contains(stringsOf(schema.Get("required")), name)
 }
 
-// validateBranch takes a schema below allOf, anyOf, oneOf or not, which may only validate. The one
-// exception is the types of an int-or-string.
-func (s *schemaValidator) validateBranch(branch *field, inIntOrString bool) {
+// validateBranches takes an allOf, anyOf or oneOf, of which schema declares the values.
+func (s *schemaValidator) validateBranches(branches *field, schema *yml.Node, allowIntOrString bool) {
+	if allowIntOrString && branches.key() == "anyOf" && isIntOrString(branches.Node) {
+		return
+	}
+	for i, branch := range branches.children() {
+		if allowIntOrString && branches.key() == "allOf" && i == 0 && isIntOrString(branch.Get("anyOf")) {
+			branch.Node = branch.Delete(yml.Keys("anyOf"))
+		}
+		s.validateBranch(branch, schema)
+	}
+}
+
+// isIntOrString reports whether the branches of an anyOf are the only ones that may have types.
+func isIntOrString(branches *yml.Node) bool {
+	isOnly := func(branch *yml.Node, typeName string) bool {
+		hasMore := func(keyword *field) bool {
+			return keyword.key() != "type" && hasEffect(keyword) && isSchemaKeyword(keyword.key())
+		}
+		return branch.Get("type").Str() == typeName &&
+			(len(branch.Fields) == 1 || !slices.ContainsFunc((&field{Node: branch}).children(), hasMore))
+	}
+	items := branches.List()
+	return len(items) == 2 && isOnly(items[0], "integer") && isOnly(items[1], "string")
+}
+
+// validateBranch takes a schema below allOf, anyOf, oneOf or not, which may only validate what schema declares.
+func (s *schemaValidator) validateBranch(branch *field, schema *yml.Node) {
 	for _, keyword := range branch.children() {
 		switch keyword.key() {
-		case "type", "description", "title", "default", "nullable":
-			if !isAllowedInBranch(keyword, inIntOrString) {
+		case "type", "description", "title", "default", "nullable", "additionalProperties", xPreserveUnknownFields,
+			xEmbeddedResource, xIntOrString, xListType, xListMapKeys, xMapType, xValidations:
+			if hasEffect(keyword) || keyword.key() == xPreserveUnknownFields && keyword.IsFalse() {
 				s.fail(keyword, "cannot be below allOf, anyOf, oneOf or not in a structural schema")
 			}
-		case "properties", "allOf", "anyOf", "oneOf":
-			for _, inner := range keyword.children() {
-				s.validateBranch(inner, inIntOrString)
+		case "allOf", "anyOf", "oneOf":
+			s.validateBranches(keyword, schema, false)
+		case "not":
+			s.validateBranch(keyword, schema)
+		case "items":
+			s.validateInnerBranch(keyword, schema.Get("items"), branch)
+		case "properties":
+			for _, property := range keyword.children() {
+				s.validateInnerBranch(property, schema.Get("properties", property.key()), branch)
 			}
-		case "items", "not":
-			s.validateBranch(keyword, false)
+		case "pattern":
+			s.validatePattern(keyword)
+		default:
+			s.validateSupported(keyword)
 		}
 	}
 }
 
-func isAllowedInBranch(keyword *field, inIntOrString bool) bool {
-	if keyword.IsEmpty() || keyword.IsFalse() {
-		return true
+// validateInnerBranch takes the items or a property of a branch, and their schema outside the branches.
+func (s *schemaValidator) validateInnerBranch(inner *field, schema *yml.Node, branch *field) {
+	switch {
+	case inner.key() == "metadata":
+		s.fail(inner, "cannot be below allOf, anyOf, oneOf or not in a structural schema")
+	case inner.isSet() && schema == nil && isAtRoot(branch):
+		s.fail(inner, "must also be declared outside of allOf, anyOf, oneOf and not")
+	default:
+		s.validateBranch(inner, schema)
 	}
-	if keyword.key() != "type" || keyword.Str() != "integer" && keyword.Str() != "string" {
-		return false
-	}
-	branches := keyword.parent.parent
-	return inIntOrString || branches.key() == "anyOf" && branches.String() == `[{"type":"integer"},{"type":"string"}]`
+}
+
+// isAtRoot reports whether a branch belongs to the root of a schema. The API server compares no others with it.
+func isAtRoot(branch *field) bool {
+	path := branch.path()
+	keyword := path[slices.Index(path, yml.Key("openAPIV3Schema"))+1].Key
+	return slices.Contains([]string{"allOf", "anyOf", "oneOf", "not"}, keyword)
 }
