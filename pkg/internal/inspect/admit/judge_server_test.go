@@ -87,6 +87,10 @@ func (s *testServer) send(method, path, body string) answer {
 		request.Header.Set("Content-Type", "application/apply-patch+yaml")
 	}
 	response, err := s.client.Do(request)
+	// The server resets the stream if a handler panics, as on selectableFields with a schema that is not structural.
+	if err != nil && strings.Contains(err.Error(), "INTERNAL_ERROR") {
+		return answer{code: http.StatusBadGateway}
+	}
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -128,7 +132,7 @@ func (a answer) beyondTheObject() string {
 	case a.code == http.StatusNotFound, a.code == http.StatusConflict, a.code == http.StatusMethodNotAllowed:
 		return "requests that met a missing, existing or changing object"
 	case a.code > http.StatusInternalServerError, a.code == http.StatusTooManyRequests, mentions("Timeout: request"):
-		return "requests that the server had no time for"
+		return "requests that the server gave no verdict on"
 	case mentions("already allocated", "not in the valid range", "failed to allocate", "not configured on this cluster",
 		"not configured for dual-stack"):
 		return "refusals for the cluster's ports and addresses"

@@ -53,6 +53,8 @@ const (
 	create = "create"
 	apply  = "apply"
 	update = "update"
+	// drop is a create that succeeds, judged by whether a field is lost.
+	drop = "drop"
 )
 
 func numberFromEnv(t *testing.T, name string, fallback int) int {
@@ -198,7 +200,46 @@ func (j *judge) try(s subject, verb, mutation string, stored, sent *yml.Node) bo
 	tried := trial{subject: s, verb: verb, mutation: mutation, stored: stored, sent: sent, byServer: answer.refusal()}
 	tried.byUs = j.ask(tried)
 	j.trials = append(j.trials, tried)
+	if verb == create && tried.byServer == "" && s.class() == "built-in" {
+		j.compareDropped(tried, answer.object())
+	}
 	return tried.byServer == ""
+}
+
+// compareDropped holds the warnings of admit against what the server kept of a new object.
+func (j *judge) compareDropped(tried trial, kept *yml.Node) {
+	tried.verb = drop
+	tried.byUs = ""
+	for _, f := range j.admit.Create(kube.Object{Node: tried.sent}) {
+		if f.Code == admit.NewerField || f.Code == admit.UnknownField {
+			if kept.Lookup(f.Path) == nil {
+				tried.byServer = f.Message
+			}
+			tried.byUs = f.Message
+		}
+	}
+	if lost := lostField(tried.sent.Get("spec"), kept.Get("spec")); lost != "" && tried.byUs == "" {
+		tried.byServer = "it drops spec" + lost
+	}
+	j.trials = append(j.trials, tried)
+}
+
+// lostField returns the path of a value in sent, other than a zero, that kept lacks.
+func lostField(sent, kept *yml.Node) string {
+	for i, item := range sent.List() {
+		if lost := lostField(item, kept.Lookup(yml.Path{yml.Index(i)})); lost != "" {
+			return "[]" + lost
+		}
+	}
+	for _, entry := range sent.Entries() {
+		if lost := lostField(entry.Value, kept.Get(entry.Key)); lost != "" {
+			return "." + entry.Key + lost
+		}
+	}
+	if kept == nil && sent != nil && sent.IsScalar() && !sent.IsEmpty() && !sent.IsFalse() && sent.Text != "0" {
+		return " = " + sent.String()
+	}
+	return ""
 }
 
 // ask returns the first fault that admit holds to fail the request.
@@ -277,7 +318,11 @@ func (j *judge) report(byKubeconform map[string]bool) {
 	ours := map[string]score{}
 	theirs := map[string]score{}
 	for number, tried := range j.trials {
-		for _, row := range []string{tried.verb + " " + tried.subject.class(), "total"} {
+		rows := []string{tried.verb + " " + tried.subject.class(), "whole run"}
+		if tried.verb == drop {
+			rows = []string{"dropped fields"}
+		}
+		for _, row := range rows {
 			addTo(ours, row, tried.byServer != "", tried.byUs != "")
 			addTo(theirs, row, tried.byServer != "", byKubeconform[trialFile(number, tried)])
 		}
@@ -302,9 +347,12 @@ func (j *judge) report(byKubeconform map[string]bool) {
 	}
 	j.t.Logf("against Kubernetes 1.%d:\n%s", j.admit.Minor, &out)
 
-	total := ours["total"]
+	total := ours["whole run"]
 	if total.refused == 0 || total.taken == 0 || total.falseAlarms > 0 || total.missed*50 > total.refused {
 		j.t.Errorf("%s; want at most 2%% missed, and no false alarm", total)
+	}
+	if dropped := ours["dropped fields"]; dropped.falseAlarms > 0 {
+		j.t.Errorf("%d warnings are of a field that the server keeps", dropped.falseAlarms)
 	}
 }
 

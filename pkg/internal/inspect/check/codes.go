@@ -80,6 +80,6 @@ func warningCodes() []string {
 		MissingSecret,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,
-		admit.PodSecurity, Unchecked,
+		admit.PodSecurity, admit.NewerField, Unchecked,
 	)
 }
