@@ -1,14 +1,21 @@
 // Package admit validates single objects as the API server would, with its libraries where it has them.
 //
-// [Builtin] takes an object of a kind that Kubernetes serves itself, [Definition] a custom resource, and [Policy] the
-// Pods of a workload. Rules read the YAML tree, not decoded structs, so that each [Fault] has the path to its line.
+// [Server] takes an object of a kind that Kubernetes serves itself, [Definition] a custom resource, and [Policy] the
+// Pods of a workload. Each [Fault] has the path to its line.
 //
-// # Adding a rule
+// A built-in object is first compared with its Go type (types.go), which finds every unknown field and wrong type.
+// It then takes the steps of a request (request.go) through Kubernetes' own defaults, conversions and validation, under
+// the feature gates of the server's version (gates.go). server_*.go turn the errors into faults. Only the rules for
+// CustomResourceDefinitions, webhooks and admission policies are our own, and read the YAML tree.
 //
-// Add it to the validate method of its kind or field, or give a new kind a case in validateKind (builtin.go).
-// validator.go has the common constraints, and formats.go the syntaxes of names. A fault gets its code from where it
-// is found: invalid-pod in a Pod's spec, invalid-crd in a CustomResourceDefinition, and otherwise invalid-object.
-// Add a row to the table in cases_test.go, which the end-to-end tests also send to a real API server.
+// # Moving to a newer Kubernetes
+//
+// Raise k8s.io/kubernetes and every module in staging.go together. Compare kinds_*.go with the strategies in
+// Kubernetes' pkg/registry, which they stand in for, and give a new kind a line there. A new rule without a feature
+// gate must be switched off for older servers, as in [Server.forVersion].
+//
+// A fault gets its code from where it is found: invalid-pod in a Pod's spec, invalid-crd in a
+// CustomResourceDefinition, and otherwise invalid-object. The table in cases_test.go is also sent to a real API server.
 package admit
 
 import (

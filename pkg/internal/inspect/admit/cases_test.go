@@ -262,7 +262,7 @@ func otherChanges() []change {
 		},
 		{configMap, "data.a", "true", "wrong-type $"},
 		{configMap, "data.a/b", "c", "invalid-object $"},
-		{configMap, "data.a", strings.Repeat("a", maxDataBytes+1), "invalid-object data"},
+		{configMap, "data.a", strings.Repeat("a", 1<<20+1), "invalid-object data"},
 		{secret, "data.a", "plain!", "wrong-type $"},
 		{namespace, "metadata.name", "a.b", "invalid-object $"},
 		{namespace, `metadata.labels.pod-security\.kubernetes\.io/enforce`, "priviliged", "invalid-object $"},

@@ -3,8 +3,6 @@ package admit
 import (
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
@@ -64,16 +62,6 @@ func (f *field) path() yml.Path {
 func (f *field) isSet() bool { return f.Node != nil && f.Kind != yml.Null }
 
 func (f *field) number() float64 { return numberOf(f.Node) }
-
-// quantity returns false for a field that is not set or does not parse.
-func (f *field) quantity() (resource.Quantity, bool) {
-	var q resource.Quantity
-	if !f.isSet() {
-		return q, false
-	}
-	err := q.UnmarshalJSON(f.AppendJSON(nil))
-	return q, err == nil
-}
 
 // numberOf returns 0 for anything but a number, as an absent field decodes to.
 func numberOf(n *yml.Node) float64 {

@@ -1,9 +1,8 @@
 package admit
 
 import (
+	"slices"
 	"strings"
-	"time"
-	_ "time/tzdata" // a CI image may have no zone files
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -49,78 +48,21 @@ func labelValue() format {
 	return libraryFormat(content.IsLabelValue, "up to 63 letters, digits and inner -_.")
 }
 
-func configMapKey() format {
-	return libraryFormat(validation.IsConfigMapKey, "up to 253 letters, digits and -_. and not start with two dots")
-}
-
-func envVarName() format {
-	return libraryFormat(validation.IsRelaxedEnvVarName, "printable ASCII without =")
-}
-
-func portName() format {
-	return libraryFormat(validation.IsValidPortName,
-		"a port name: up to 15 lower-case letters, digits and single inner dashes, with at least one letter")
-}
-
-func ipAddress() format {
-	accepts := func(s string) bool { return len(validation.IsValidIPForLegacyField(nil, s, false, nil)) == 0 }
-	return format{accepts: accepts, description: "an IP address"}
-}
-
-func clusterIP() format {
-	accepts := func(s string) bool { return s == "None" || ipAddress().accepts(s) }
-	return format{accepts: accepts, description: "None or " + ipAddress().description}
-}
-
-func cidr() format {
-	accepts := func(s string) bool { return len(validation.IsValidCIDRForLegacyField(nil, s, false, nil)) == 0 }
-	return format{accepts: accepts, description: "an address range such as 10.0.0.0/8"}
-}
-
-// sourceRange is a CIDR that may have white space around it.
-func sourceRange() format {
-	accepts := func(s string) bool { return cidr().accepts(strings.TrimSpace(s)) }
-	return format{accepts: accepts, description: cidr().description}
-}
-
-// externalName is a subdomain that may end in a dot.
-func externalName() format {
-	accepts := func(s string) bool { return dnsSubdomain().accepts(strings.TrimSuffix(s, ".")) }
-	return format{accepts: accepts, description: dnsSubdomain().description}
-}
-
-func ingressHost() format {
-	accepts := func(s string) bool { return dnsSubdomain().accepts(strings.TrimPrefix(s, "*.")) }
-	return format{
-		accepts:     accepts,
-		description: "a host name in lower case, without scheme or port, which may start with *.",
-	}
-}
-
 func webhookName() format {
 	accepts := func(s string) bool { return dnsSubdomain().accepts(s) && strings.Count(s, ".") >= 2 }
 	return format{accepts: accepts, description: "a domain of at least three parts"}
 }
 
-func domainPath() format {
-	accepts := func(s string) bool { return len(validation.IsDomainPrefixedPath(nil, s)) == 0 }
-	return format{accepts: accepts, description: "a domain and a path, such as example.com/ingress"}
-}
-
-func timeZone() format {
+func webhookPath() format {
+	isNoName := func(segment string) bool { return !dnsSubdomain().accepts(segment) }
 	accepts := func(s string) bool {
-		_, err := time.LoadLocation(s)
-		return err == nil && !strings.EqualFold(s, "Local")
+		rest, isAbsolute := strings.CutPrefix(s, "/")
+		segments := strings.Split(strings.TrimSuffix(rest, "/"), "/")
+		return s == "/" || isAbsolute && !slices.ContainsFunc(segments, isNoName)
 	}
-	return format{accepts: accepts, description: "a time zone, such as Europe/Berlin"}
+	return format{accepts: accepts, description: "a path that starts with /, of lower-case letters, digits, dashes and dots"}
 }
 
-func httpsURL() format {
-	accepts := func(s string) bool { return strings.HasPrefix(strings.ToLower(s), "https://") }
-	return format{accepts: accepts, description: "an https URL"}
-}
-
-func absolutePath() format {
-	accepts := func(s string) bool { return strings.HasPrefix(s, "/") }
-	return format{accepts: accepts, description: "a path that starts with /"}
+func celIdentifier() format {
+	return libraryFormat(content.IsCIdentifier, "letters, digits and _, and not start with a digit")
 }

@@ -6,40 +6,22 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
 
 const maxAnnotationBytes = apivalidation.TotalAnnotationSizeLimitB
 
-func nameFormatOf(o kube.Object) format {
-	switch groupOf(o) {
-	case rbacGroup, "certificates.k8s.io", "apiregistration.k8s.io", "policy":
-		return pathSegment()
-	}
-	switch groupKind(o) {
-	case "/Service":
-		return dns1035Label()
-	case "/Namespace", "apps/StatefulSet":
-		return dnsLabel()
-	case "/Event", "networking.k8s.io/IPAddress", "storage.k8s.io/CSIDriver", "coordination.k8s.io/LeaseCandidate":
-		return pathSegment()
-	}
-	return dnsSubdomain()
-}
-
 // validateMetadataOnly is for an object without a Go type, whose metadata has one all the same.
 func (v *validator) validateMetadataOnly(root *field, nameFormat format) {
-	metadata := root.child("metadata")
-	v.validateTypes(metadata, reflect.TypeFor[metav1.ObjectMeta](), nil)
-	v.validateMetadata(metadata, nameFormat)
+	v.validateMetadataTypes(root)
+	v.validateMetadata(root.child("metadata"), nameFormat)
+	v.validateNewMetadata(root.child("metadata"))
 }
 
-func (v *validator) validateMetadata(metadata *field, nameFormat format) {
-	v.hasFormat(metadata.child("name"), nameFormat)
-	v.hasFormat(metadata.child("namespace"), dnsLabel())
-	v.validateLabels(metadata.child("labels"))
-	v.validateAnnotations(metadata.child("annotations"))
+func (v *validator) validateMetadataTypes(root *field) {
+	v.validateTypes(root.child("metadata"), reflect.TypeFor[metav1.ObjectMeta](), nil)
+}
+
+func (v *validator) validateNewMetadata(metadata *field) {
 	for _, key := range []string{"uid", "managedFields"} {
 		if f := metadata.child(key); !f.IsEmpty() {
 			v.fail(f, "is for the API server to set").
@@ -47,6 +29,13 @@ func (v *validator) validateMetadata(metadata *field, nameFormat format) {
 				withHint("remove it: server-side apply refuses it in a new object")
 		}
 	}
+}
+
+func (v *validator) validateMetadata(metadata *field, nameFormat format) {
+	v.hasFormat(metadata.child("name"), nameFormat)
+	v.hasFormat(metadata.child("namespace"), dnsLabel())
+	v.validateLabels(metadata.child("labels"))
+	v.validateAnnotations(metadata.child("annotations"))
 	for _, finalizer := range metadata.child("finalizers").children() {
 		v.hasFormat(finalizer, labelKey())
 	}
@@ -58,16 +47,6 @@ func (v *validator) validateMetadata(metadata *field, nameFormat format) {
 		if uid := owner.child("uid"); uid.Node == nil {
 			v.require(uid)
 		}
-	}
-}
-
-// validateCoreFinalizer applies the core group's rule that only Kubernetes' own finalizers have no domain.
-func (v *validator) validateCoreFinalizer(finalizer *field) {
-	name := finalizer.Str()
-	isStandard := name == "kubernetes" || name == metav1.FinalizerOrphanDependents ||
-		name == metav1.FinalizerDeleteDependents
-	if labelKey().accepts(name) && !isStandard && !strings.Contains(name, "/") {
-		v.fail(finalizer, "is %q, and needs a domain, as in example.com/%s", name, name)
 	}
 }
 

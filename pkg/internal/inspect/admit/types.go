@@ -18,6 +18,8 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
+const quoteHint = "put it in quotes"
+
 // validateTypes compares a value with the Go type that the API server decodes it into. Unlike a
 // decoder, it goes on after the first fault. podSpec is the path to the Pod's spec, if there is one.
 func (v *validator) validateTypes(f *field, goType reflect.Type, podSpec yml.Path) {
@@ -42,7 +44,7 @@ func (w typeWalker) failType(n *yml.Node, path yml.Path, want string) {
 	}
 	fault := w.add(WrongType, slices.Clone(path), "must be "+want+", not "+found)
 	if want == yml.String.String() && n.IsScalar() {
-		fault.withHint("put it in quotes")
+		fault.withHint(quoteHint)
 	}
 }
 
@@ -224,3 +226,5 @@ func (w typeWalker) checkMergeKeys(list *yml.Node, mergeKey string, path yml.Pat
 		seen[id] = true
 	}
 }
+
+func protocolOf(port *yml.Node) string { return cmp.Or(port.Get("protocol").Str(), "TCP") }

@@ -71,6 +71,14 @@ func (v *validator) oneOf(f *field, choices ...string) {
 	}
 }
 
+// oneOfIfSet is for a field that takes its default only if it is absent.
+func (v *validator) oneOfIfSet(f *field, choices ...string) {
+	if f.Is(yml.String) && f.Text == "" {
+		v.fail(f, "is empty, and must be one of %s", strings.Join(choices, ", "))
+	}
+	v.oneOf(f, choices...)
+}
+
 func (v *validator) requireOneOf(f *field, choices ...string) {
 	if v.require(f) {
 		v.oneOf(f, choices...)
@@ -100,20 +108,6 @@ func (v *validator) between(f *field, low, high float64) {
 	}
 }
 
-func (v *validator) requireBetween(f *field, low, high float64) {
-	if v.require(f) {
-		v.between(f, low, high)
-	}
-}
-
-func (v *validator) notNegative(parent *field, keys ...string) {
-	for _, key := range keys {
-		if f := parent.child(key); f.number() < 0 {
-			v.fail(f, "is %s, and must not be negative", f.Text)
-		}
-	}
-}
-
 func (v *validator) requireExactlyOne(parent *field, keys ...string) {
 	if len(parent.setChildren(keys...)) != 1 {
 		v.fail(parent, "needs exactly one of %s", strings.Join(keys, ", "))
@@ -132,4 +126,15 @@ func (v *validator) unique(items []*field, key string) []string {
 		}
 	}
 	return seen
+}
+
+// uniqueItems reports the items of a list of text that repeat an earlier one.
+func (v *validator) uniqueItems(list *field) {
+	seen := map[string]bool{}
+	for _, item := range list.children() {
+		if seen[item.Str()] {
+			v.fail(item, "repeats %q", item.Str())
+		}
+		seen[item.Str()] = true
+	}
 }
