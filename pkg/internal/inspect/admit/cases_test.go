@@ -100,8 +100,8 @@ spec: {group: a.io, version: v1, groupPriorityMinimum: 1, versionPriority: 1}`
 		{endpoints, "subsets", "[{addresses: [{ip: db.example.com}]}]", "invalid-object $[0].addresses[0].ip"},
 		{slice, "endpoints", "[{addresses: [db.example.com]}]", "invalid-object $[0].addresses[0]"},
 		{slice, "endpoints", "[{addresses: [10.0.0.1]}]", ""},
-		{secret, "type", "kubernetes.io/basic-auth", "invalid-object data.password"},
-		{claim, "spec.accessModes", "[ReadWriteOnce, ReadWriteOncePod]", "invalid-object $[1]"},
+		{secret, "type", "kubernetes.io/basic-auth", "invalid-object data.password; invalid-object data.username"},
+		{claim, "spec.accessModes", "[ReadWriteOnce, ReadWriteOncePod]", "invalid-object $"},
 		{indexedJob, "spec.parallelism", "2", "invalid-object spec.completions"},
 		{policyBinding, "spec.validationActions", "null", "invalid-object $"},
 	}
@@ -125,7 +125,7 @@ func podChanges() []change {
 		{pod, container + ".ports", "[{containerPort: 53}, {containerPort: 53, protocol: TCP}]", "invalid-pod/4 $[1]"},
 		{
 			pod, container + ".ports", "[{name: far-too-long-a-name, containerPort: 70000}]",
-			"invalid-pod $[0].name; invalid-pod $[0].containerPort",
+			"invalid-pod $[0].containerPort; invalid-pod $[0].name",
 		},
 		{pod, container + ".ports[0].containerPort", `"80"`, "wrong-type $"},
 		{
@@ -141,6 +141,7 @@ func podChanges() []change {
 			pod, container + ".securityContext", "{privileged: true, allowPrivilegeEscalation: false}",
 			"invalid-pod $.allowPrivilegeEscalation",
 		},
+		{pod, container + ".resources", "{requests: {cpu: 0.0009}, limits: {cpu: 0.0001}}", ""},
 		{pod, "spec.containers", "[]", "invalid-pod $"},
 		{pod, "spec.containers", "{name: c}", "wrong-type $"},
 		{pod, "spec.initContainers", "[{name: c, image: i}]", "invalid-pod $[0].name"},
@@ -158,7 +159,7 @@ func podChanges() []change {
 		{pod, container + ".resources", "{requests: {cpu: 1}, limits: {cpu: null}}", "invalid-pod $.requests.cpu"},
 		{
 			pod, container + ".resources", "{limits: {a.example/gpu: 0.5}, claims: [{name: gpu}]}",
-			`invalid-pod $.limits.a\.example/gpu; invalid-pod $.claims[0].name`,
+			`invalid-pod $.claims[0].name; invalid-pod $.limits.a\.example/gpu`,
 		},
 		{
 			pod, container + ".lifecycle", "{postStart: {exec: {}}, preStop: {sleep: {seconds: 1}}}",
@@ -171,11 +172,11 @@ func podChanges() []change {
 		{
 			pod, "spec.volumes[0].secret",
 			"{secretName: a, defaultMode: 0644, items: [{key: a, path: /a, mode: 644}]}",
-			"invalid-pod $.items[0].path; invalid-pod $.items[0].mode",
+			"invalid-pod $.items[0].mode; invalid-pod $.items[0].path",
 		},
 		{
 			pod, "spec.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0]", "{weight: 200}",
-			"invalid-pod $.weight; invalid-pod $.podAffinityTerm.topologyKey",
+			"invalid-pod $.podAffinityTerm.topologyKey; invalid-pod $.weight",
 		},
 		{
 			pod, "spec.topologySpreadConstraints[0]", "{maxSkew: 1, topologyKey: zone}",
@@ -193,12 +194,12 @@ func workloadChanges() []change {
 		},
 		{deployment, "spec.revisionHistoryLimit", "-1", "invalid-object $"},
 		{strings.Replace(deployment, "Deployment", "StatefulSet", 1), "spec.revisionHistoryLimit", "-1", ""},
-		{deployment, "spec.template.spec.activeDeadlineSeconds", "5", "invalid-object $"},
+		{deployment, "spec.template.spec.activeDeadlineSeconds", "5", "invalid-pod $"},
 		{cronJob, "spec.jobTemplate.spec.selector", "{matchLabels: {app: a}}", "invalid-object $"},
 		{scaler, "spec.minReplicas", "3", "invalid-object spec.maxReplicas"},
 		{
 			scaler, "spec.metrics[0].resource.target.averageUtilization", "null",
-			"invalid-object spec.metrics[0].resource.target",
+			"invalid-object $",
 		},
 		{budget, "spec.minAvailable", `"1"`, "invalid-object $"},
 		{deployment, "spec.replicas", "-1", "invalid-object $"},
@@ -207,7 +208,7 @@ func workloadChanges() []change {
 		{deployment, "spec.selector.matchLabels.app", "b", "invalid-object $"},
 		{
 			deployment, "spec.selector.matchExpressions[0]", "{key: app, operator: NotIn, values: [a]}",
-			"invalid-object $",
+			"invalid-object spec.selector",
 		},
 		{deployment, "spec.template.spec.restartPolicy", "Never", "invalid-pod $"},
 		{cronJob, "spec.schedule", `"@every 1h"`, ""},
@@ -232,7 +233,7 @@ func networkChanges() []change {
 		},
 		{ingress, "spec.rules[0].host", "a.example:80", "invalid-object $"},
 		{ingress, route + ".pathType", "null", "invalid-object $"},
-		{ingress, route + ".backend.service.port.name", "http", "invalid-object " + route + ".backend.service.port"},
+		{ingress, route + ".backend.service.port.name", "http", "invalid-object " + route + ".backend"},
 		{netPolicy, "spec.egress[0].to[0]", "{podSelector: null}", "invalid-object $"},
 		{
 			netPolicy, "spec.egress[0].to[1].ipBlock", "{cidr: 10.0.0.0/8, except: [10.1.0.0/16, 11.0.0.0/16]}",
@@ -240,14 +241,14 @@ func networkChanges() []change {
 		},
 		{service, "metadata.name", "1a", "invalid-object $"},
 		{service, "spec", "{clusterIP: None}", ""},
-		{service, "spec.ports[1]", "{port: 80}", "invalid-object $.name; invalid-object $"},
+		{service, "spec.ports[1]", "{port: 80}", "invalid-object $; invalid-object $.name"},
 		{service, "spec.ports[0].targetPort", `"80"`, "invalid-object $"},
 	}
 }
 
 func otherChanges() []change {
 	return []change{
-		{volume, "spec.nodeAffinity", "null", "invalid-object $.required.nodeSelectorTerms"},
+		{volume, "spec.nodeAffinity", "null", "invalid-object $"},
 		{storageClass, "reclaimPolicy", "retain", "invalid-object $"},
 		{priority, "value", "2000000000", "invalid-object $"},
 		{webhook, "webhooks[0].timeoutSeconds", "60", "invalid-object $"},

@@ -47,12 +47,26 @@ func (v *validator) addServerErrors(o kube.Object, errs errorList) {
 		addHint(fault, o, err)
 		faults = append(faults, fault)
 	}
+	faults = withoutDefaulted(o.Node, faults)
 	slices.SortStableFunc(faults, func(a, b *Fault) int { return cmp.Compare(a.Path.String(), b.Path.String()) })
 	isRepeat := func(a, b *Fault) bool {
 		isAboutParts := !o.Node.Lookup(a.Path).IsEmpty() && !o.Node.Lookup(a.Path).IsScalar()
 		return slices.Equal(a.Path, b.Path) && (a.Message == b.Message || !isAboutParts)
 	}
 	v.faults = append(v.faults, slices.CompactFunc(faults, isRepeat)...)
+}
+
+// withoutDefaulted drops the faults of an entry that the server copied from one at fault, as a request from its limit.
+func withoutDefaulted(root *yml.Node, faults []*Fault) []*Fault {
+	return slices.DeleteFunc(slices.Clone(faults), func(copied *Fault) bool {
+		depth := len(copied.Path) - 2
+		isOriginal := func(f *Fault) bool {
+			return len(f.Path) == len(copied.Path) && f.Path.HasPrefix(copied.Path[:depth]) &&
+				lastKey(f.Path) == lastKey(copied.Path) && root.Lookup(f.Path) != nil
+		}
+		isInMap := depth >= 0 && copied.Path[depth].Key != ""
+		return isInMap && root.Lookup(copied.Path) == nil && slices.ContainsFunc(faults, isOriginal)
+	})
 }
 
 // isExplained reports whether an error only follows from a fault that was found in the tree.
@@ -130,6 +144,9 @@ func describe(root *yml.Node, path yml.Path, err *k8sfield.Error) string {
 		return withDetail(fmt.Sprintf("%s is %q, which is not defined", subject, value), detail)
 	case k8sfield.ErrorTypeNotSupported:
 		detail = "must be one of " + strings.Join(choicesOf(err), ", ")
+		if len(choicesOf(err)) == 1 {
+			detail = "must be " + choicesOf(err)[0]
+		}
 	case k8sfield.ErrorTypeInternal:
 		return "the API server cannot read the object: " + detail
 	}
@@ -182,7 +199,7 @@ func plainDetail(detail string) string {
 		{"a valid percent string must", "must be a number, or a percentage such as 25%"},
 		{"invalid character ", "must hold JSON"},
 		{"unexpected end of JSON", "must hold JSON"},
-		{"`selector` does not match template", "does not match the labels of the Pod template"},
+		{selectorMismatch, "does not match the labels of the Pod template"},
 	} {
 		if strings.HasPrefix(detail, rewrite.phrase) {
 			return rewrite.plain

@@ -33,6 +33,8 @@ func addHint(fault *Fault, o kube.Object, err *k8sfield.Error) {
 	switch {
 	case err.Type == k8sfield.ErrorTypeNotSupported && value.Str() != "":
 		fault.suggest(value.Str(), choicesOf(err))
+	case err.Type == k8sfield.ErrorTypeRequired && o.Kind() == "Secret" && o.Node.Get("type") != nil:
+		fault.Message += " in a Secret of type " + o.Node.Get("type").Str()
 	case err.Type == k8sfield.ErrorTypeNotFound && strings.Contains(err.Field, ".volume"):
 		fault.Hint = "add a volume of that name to the Pod"
 		fault.suggest(value.Str(), volumeNames(o))

@@ -13,16 +13,16 @@ import (
 // the internal type, leaves out an index, or stops at a map. The value that the error quotes leads the rest of the way.
 func locate(root *yml.Node, err *k8sfield.Error) yml.Path {
 	path := parseServerPath(root, err.Field)
+	if named := namedInDetail(root, path, err); root.Lookup(named) != nil && len(named) > 0 {
+		return named
+	}
 	if root.Lookup(path).IsScalar() {
 		return path
 	}
-	if err.Type == k8sfield.ErrorTypeRequired {
-		return path
-	}
-	if part := namedPart(root.Lookup(path), err); part != nil {
-		return slices.Concat(path, part)
-	}
 	existing := existingPart(root, path)
+	if err.Type == k8sfield.ErrorTypeRequired {
+		return withIndexOfLack(root, existing, path[len(existing):])
+	}
 	if found := findValue(root.Lookup(existing), textOf(err.BadValue), lastKey(path)); found != nil {
 		return slices.Concat(existing, found)
 	}
@@ -56,14 +56,49 @@ func existingPart(root *yml.Node, path yml.Path) yml.Path {
 	return path
 }
 
-// namedPart returns the way from n to the entry that only an error's detail names, or nil.
-func namedPart(n *yml.Node, err *k8sfield.Error) yml.Path {
-	for _, resource := range n.Keys() {
+// withIndexOfLack joins two parts of a path. If they lack an index between them, it adds that of the first item
+// without the field.
+func withIndexOfLack(root *yml.Node, existing, rest yml.Path) yml.Path {
+	if len(rest) > 0 && rest[0].Key != "" {
+		for i, item := range root.Lookup(existing).List() {
+			if item.Lookup(rest).IsEmpty() {
+				return slices.Concat(existing, yml.Path{yml.Index(i)}, rest)
+			}
+		}
+	}
+	return slices.Concat(existing, rest)
+}
+
+// namedInDetail returns the path to a field that only an error's detail names, or nil.
+func namedInDetail(root *yml.Node, path yml.Path, err *k8sfield.Error) yml.Path {
+	switch {
+	case strings.HasPrefix(err.Detail, selectorMismatch):
+		return unmatchedTerm(root, path)
+	case strings.HasPrefix(err.Detail, "cannot set `allowPrivilegeEscalation`"):
+		return slices.Concat(path, yml.Keys("allowPrivilegeEscalation"))
+	case strings.HasPrefix(err.Detail, "value must be empty") && len(path) > 0:
+		return slices.Concat(path[:len(path)-1], yml.Keys("value"))
+	case err.Type == k8sfield.ErrorTypeTooLong && lastKey(path) == "":
+		return yml.Keys("data") // of a ConfigMap
+	}
+	for _, resource := range root.Lookup(path).Keys() {
 		if strings.Contains(err.Detail, " to "+resource+" limit") {
-			return yml.Keys(resource)
+			return slices.Concat(path, yml.Keys(resource))
 		}
 	}
 	return nil
+}
+
+const selectorMismatch = "`selector` does not match template"
+
+// unmatchedTerm returns the path to the part of a workload's selector that its Pods' labels do not satisfy.
+func unmatchedTerm(root *yml.Node, labels yml.Path) yml.Path {
+	for _, want := range root.Get("spec", "selector", "matchLabels").Entries() {
+		if label := root.Lookup(labels).Get(want.Key); label == nil || label.Str() != want.Value.Str() {
+			return yml.Keys("spec", "selector", "matchLabels", want.Key)
+		}
+	}
+	return yml.Keys("spec", "selector")
 }
 
 // findValue returns the way from n to a value or a key with the given text, or nil. It prefers a value under key.
