@@ -14,10 +14,12 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
 
-// decodable returns an object without the values that have the wrong type, so that the rest can be judged.
+// decodable returns an object without the values that have the wrong type, so that the rest can be judged, and
+// without the newer fields that the server drops.
 func (v *validator) decodable(n *yml.Node) *yml.Node {
 	for _, fault := range v.faults {
-		if fault.Code != WrongType || len(fault.Path) == 0 {
+		isDropped := fault.Code == NewerField && (fault.Tolerated || fault.OnlyHelm != 0)
+		if fault.Code != WrongType && !isDropped || len(fault.Path) == 0 {
 			continue
 		}
 		if fault.Hint == quoteHint {
