@@ -39,8 +39,29 @@ func classOf(n *yml.Node) (name string, found bool) {
 	return class.Str(), class.Is(yml.String)
 }
 
-// judgeClaim returns what depends on a claim's class, for a change that validation takes.
-func (c Change) judgeClaim(stored, next kube.Object) (faults, caveats []admit.Fault) {
+// judgeClaim adds to validation's verdict what depends on the claim's volume and class.
+func (c Change) judgeClaim(r Result) Result {
+	if len(r.Faults) == 0 {
+		r.Faults, r.Caveats = c.judgeClass(r.Before, r.After)
+		return r
+	}
+	path := yml.Keys("spec", "volumeName")
+	name := r.After.Node.Lookup(path).Str()
+	if name == "" || name == someVolume || r.Before.Node.Lookup(path).Str() != someVolume {
+		return r
+	}
+	// The manifest may name the very volume that the claim is bound to.
+	r = c.playOn(kube.Object{Node: r.Before.Node.Put(path, yml.From(name))})
+	r.Caveats = append(r.Caveats, admit.Fault{
+		Code:    admit.ImmutableField,
+		Path:    path,
+		Message: fmt.Sprintf("cannot become %q if the claim is bound to another volume", name),
+		Hint:    "see which it has: " + kubectl("get", r.After),
+	})
+	return r
+}
+
+func (c Change) judgeClass(stored, next kube.Object) (faults, caveats []admit.Fault) {
 	class, hasClass := classOf(stored.Node)
 	mayHaveDefault := !hasClass && c.Live.Node == nil
 	if name, found := classOf(next.Node); found && mayHaveDefault {

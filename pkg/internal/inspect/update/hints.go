@@ -98,6 +98,6 @@ func replaceCommand(o kube.Object, path yml.Path, value *yml.Node) string {
 		}
 		pointer.WriteString("/" + token)
 	}
-	patch := fmt.Sprintf(`[{"op":"add","path":%s,"value":%s}]`, yml.From(pointer.String()).SentJSON(), value.SentJSON())
+	patch := fmt.Sprintf(`[{"op":"replace","path":%s,"value":%s}]`, yml.From(pointer.String()).SentJSON(), value.SentJSON())
 	return kubectl("patch", o, "--type=json", "-p", patch)
 }

@@ -103,8 +103,8 @@ func (c Change) playOn(stored kube.Object) Result {
 		return r
 	}
 	r.Faults = c.withoutInstallFaults(c.judge(stored, next))
-	if kindOf(next) == claim && len(r.Faults) == 0 {
-		r.Faults, r.Caveats = c.judgeClaim(stored, next)
+	if kindOf(next) == claim {
+		return c.judgeClaim(r)
 	}
 	return r
 }
