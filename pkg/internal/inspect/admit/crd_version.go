@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -93,51 +92,5 @@ func (v *validator) validateConversion(conversion *field) {
 		return
 	}
 	v.validateReviewVersions(versions)
-	v.requireExactlyOne(client, "service", "url")
-	if address := client.child("url"); address.isSet() && !isWebhookURL(address.Str()) {
-		v.fail(address, "must be an https URL without a user, a query or a fragment")
-	}
-	if service := client.child("service"); service.isSet() {
-		v.require(service.child("name"))
-		v.require(service.child("namespace"))
-		v.between(service.child("port"), 1, 65535)
-		if path := service.child("path"); !isWebhookPath(path.Str()) {
-			v.fail(path, "is %q, and must start with a slash and have DNS names as its parts", path.Str())
-		}
-	}
-}
-
-func (v *validator) validateReviewVersions(versions *field) {
-	names := stringsOf(versions.Node)
-	if v.require(versions) && !slices.Contains(names, "v1") && !slices.Contains(names, "v1beta1") {
-		v.fail(versions, "must include v1 or v1beta1")
-	}
-	for _, version := range versions.children() {
-		v.requireFormat(version, dns1035Label())
-	}
-	v.uniqueItems(versions)
-}
-
-// uniqueItems takes a list of strings.
-func (v *validator) uniqueItems(list *field) {
-	names := stringsOf(list.Node)
-	for i, name := range names {
-		if slices.Contains(names[:i], name) {
-			v.fail(list.children()[i], "repeats %q", name)
-		}
-	}
-}
-
-func isWebhookURL(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && u.Scheme == "https" && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
-}
-
-func isWebhookPath(path string) bool {
-	if path == "" || path == "/" {
-		return true
-	}
-	rest, isAbsolute := strings.CutPrefix(path, "/")
-	isInvalid := func(part string) bool { return !dnsSubdomain().accepts(part) }
-	return isAbsolute && !slices.ContainsFunc(strings.Split(strings.TrimSuffix(rest, "/"), "/"), isInvalid)
+	v.validateWebhookClient(client)
 }
