@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/helm"
@@ -19,22 +21,42 @@ func checkStability(r *render.Release, base baseline, d *diag.List) {
 			WithHint("this check and Argo CD render it as if nothing were found; " +
 				"if the chart has a value that replaces the lookup, set it")
 	}
+	kept := sync.OnceValue(func() []render.Object { return objectsOverItself(r) })
 	for _, first := range base.first {
 		i := slices.IndexFunc(base.second, func(f helm.File) bool { return f.Name == first.Name })
 		if i >= 0 && base.second[i] != first {
-			reportUnstableFile(r, first, base.second[i], d)
+			reportUnstableFile(r, first, base.second[i], kept(), d)
 		}
 	}
 }
 
-func reportUnstableFile(r *render.Release, first, second helm.File, d *diag.List) {
+// objectsOverItself returns the objects of a chart whose lookup finds those of its first rendering, or nil.
+func objectsOverItself(r *render.Release) []render.Object {
+	if len(r.Output.Lookups) == 0 {
+		return nil
+	}
+	request := r.Request
+	request.Lookup = func(_, kind, namespace, name string) *yml.Node {
+		for _, o := range r.Objects {
+			if o.Kind() == kind && o.Name() == name && cmp.Or(o.Namespace(), r.Namespace) == namespace {
+				return withFoldedData(o.Object).Node
+			}
+		}
+		return nil
+	}
+	return r.With(request).Objects
+}
+
+// reportUnstableFile passes over the objects that are among kept: the chart keeps what it has once generated.
+func reportUnstableFile(r *render.Release, first, second helm.File, kept []render.Object, d *diag.List) {
 	// Text that does not parse has no objects to name.
 	before, _ := render.Parse([]helm.File{first})
 	after, _ := render.Parse([]helm.File{second})
 	before = r.Patched(before)
 	after = r.Patched(after)
 	for i, o := range before {
-		if runsAt(o, "test") {
+		isKept := slices.ContainsFunc(kept, func(again render.Object) bool { return yml.Equal(o.Node, again.Node) })
+		if runsAt(o, "test") || isKept {
 			continue
 		}
 		subject := subjectOf(o)

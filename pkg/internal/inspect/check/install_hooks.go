@@ -105,12 +105,13 @@ func (c *cluster) runHooks(r *render.Release, hooks []render.Object, events []st
 func (c *cluster) runHook(r *render.Release, o render.Object) {
 	id := c.idOf(r, o)
 	existing := c.objects[id]
-	if existing.isOld() && !o.IsNamespace() {
+	isHome := func(other *render.Release) bool { return o.IsNamespace() && other.Namespace == o.Name() }
+	if existing.isOld() && !slices.ContainsFunc(c.releases, isHome) {
 		c.meetOldObject(r, o, existing)
 	} else {
 		c.checkHookName(r, o, existing)
 	}
-	if existing == nil || !o.IsNamespace() {
+	if c.objects[id] == nil || !o.IsNamespace() {
 		c.put(id, &storedObject{Object: o.Object, createdBy: r})
 	}
 	c.registerKinds(o.Object, r)

@@ -150,8 +150,8 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	}
 	faults := validate(o.Object)
 	if old := c.updatedBy(r, o); old != nil {
-		faults = withoutRatcheted(faults, kind, old.Object, o.Object)
-		c.checkUpdate(r, o, old)
+		result := c.checkUpdate(r, o, old)
+		faults = c.excuseFaults(r, o, faults, result)
 	}
 	for _, f := range faults {
 		c.blameOldCRD(o, f, c.reportFault(r, o, f))

@@ -27,7 +27,7 @@ func (c *cluster) updatedBy(r *render.Release, o render.Object) *storedObject {
 }
 
 // checkUpdate reports what goes wrong when an old object is updated, beyond the faults of its new manifest.
-func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObject) {
+func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObject) update.Result {
 	id := c.idOf(r, o)
 	result := c.play(r, o, update.Change{
 		Server:       admit.Server{Minor: c.Minor},
@@ -51,17 +51,39 @@ func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObj
 		c.checkScaledClaims(r, o, result)
 		c.checkRegenerated(r, o, result)
 	}
+	return result
 }
 
-// withoutRatcheted leaves out the faults of a custom resource that a stricter CRD lets pass, as they were there before.
-func withoutRatcheted(faults []admit.Fault, kind *servedKind, old, next kube.Object) []admit.Fault {
-	if len(faults) == 0 || !kind.isRedefined {
+// excuseFaults returns the faults of a manifest that also stop an update. The server lets some pass there: a value
+// that a stricter CRD finds unchanged, or a field that a Service loses with its type. Those become remarks.
+func (c *cluster) excuseFaults(
+	r *render.Release, o render.Object, faults []admit.Fault, result update.Result,
+) []admit.Fault {
+	kind := c.kindOf(o)
+	if len(faults) == 0 || yml.Equal(result.Before.Node, result.After.Node) && !kind.isRedefined {
 		return faults
 	}
-	remaining := kind.definition.Update(old, next)
-	return slices.DeleteFunc(faults, func(f admit.Fault) bool {
-		return f.Code != admit.UnknownField && !containsFault(remaining, f)
-	})
+	judge := admit.Server{Minor: c.Minor}.Update
+	if kind.definition != nil {
+		judge = kind.definition.Update
+	}
+	isAboutValue := func(f admit.Fault) bool {
+		return f.OnlyHelm == 0 && (f.Code == admit.InvalidObject || f.Code == admit.InvalidCustom)
+	}
+	if slices.ContainsFunc(judge(result.Before, result.After), isAboutValue) {
+		return faults
+	}
+	var remaining []admit.Fault
+	for _, f := range faults {
+		if !isAboutValue(f) || f.Tolerated {
+			remaining = append(remaining, f)
+			continue
+		}
+		e := c.reportFault(r, o, f)
+		e.Severity = diag.Info
+		e.Message += "; the upgrade passes, but a first install would not"
+	}
+	return remaining
 }
 
 // storageClassOf returns the class that a claim names, or else the default class, if the cluster is known to have it.

@@ -55,8 +55,6 @@ func (c *cluster) checkHandOver(r *render.Release, o render.Object, existing *st
 	holder := existing.installedBy
 	switch {
 	case !holder.holds(c.idOf(r, o)) || existing.isLeft:
-	case holder.hasMoved() && c.Installer == ByHelm:
-		e.Hint = "upgrade with --prune, which removes the old release first"
 	case c.Installer == ByHelm && !c.HandsOver:
 		e.Hint = "upgrade with `aicr sync`, which hands it over; or in two steps, and first take it out of " + holder.Name
 	default:
@@ -114,7 +112,11 @@ func (c *cluster) meetOldObject(r *render.Release, o render.Object, existing *st
 		c.onlyUnderHelm(3, e)
 	}
 	goesAfterwards := hasDeletePolicy(o, hookSucceeded) && !o.IsCRD() && c.Helm != 3
-	if loss := lossOf(existing.Object); loss != "" && (isDeleted || goesAfterwards) {
+	loss := lossOf(existing.Object)
+	if kube.IsCustomGroup(id.Group) {
+		loss = "with it whatever its operator keeps for it"
+	}
+	if loss != "" && (isDeleted || goesAfterwards) {
 		c.past.lost[id] = true
 		c.upgradeWarning(DataLoss, r, o, nil, "it is a hook, so the upgrade deletes the old one, and %s", loss).
 			WithHint("remove its %s annotation; a resource policy does not protect a hook", kube.HookAnnotation)

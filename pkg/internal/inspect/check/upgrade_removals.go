@@ -47,9 +47,19 @@ func (c *cluster) removeMovedReleases() {
 
 func (c *cluster) reportMove(old *oldRelease) {
 	r := old.successor
+	i := slices.IndexFunc(old.manifest, func(o oldObject) bool { return o.id.Namespace == "" })
+	if i >= 0 && c.Installer == ByHelm && !c.HandsOver {
+		c.releaseError(MovedRelease, r, r.At("namespace"),
+			"it moves from namespace %s to %s, which deploy.sh refuses, since the old release holds %s",
+			old.Namespace, r.Namespace, old.manifest[i].id).
+			WithHint("remove the old one first: with deploy.sh --prune, or undeploy.sh --release %s", ownerName(old.Release))
+		return
+	}
 	outcome := "so it is removed and installed anew"
 	if !c.Prunes {
 		outcome = "so it is installed anew, and the old one keeps running"
+	} else if c.Installer == ByHelm {
+		outcome = "so it is installed anew, and the old one runs until --prune removes it"
 	}
 	e := c.releaseError(MovedRelease, r, r.At("namespace"),
 		"it moves from namespace %s to %s, %s", old.Namespace, r.Namespace, outcome)
@@ -194,7 +204,7 @@ func (c *cluster) checkStillWanted(r *render.Release, o oldObject) {
 		return
 	}
 	holder, isWanted := c.holderOf(o.id)
-	if successor := o.release.successor; !isWanted && successor != nil {
+	if successor := o.release.successor; !isWanted && successor != nil && !c.hasNewNamesake(r, o) {
 		holder.Object, isWanted = c.find(successor, o.id)
 	}
 	if !isWanted || isHook(holder.Object) && !outlivesInstall(holder.Object, c.Installer) {
@@ -202,6 +212,14 @@ func (c *cluster) checkStillWanted(r *render.Release, o oldObject) {
 	}
 	e := c.upgradeWarning(LostObject, r, o.Object, nil, "the upgrade deletes it, %s", whyLost(o, holder))
 	e.Hint = c.keepHint(r, o)
+}
+
+// hasNewNamesake reports whether the template of an old object now gives one of another name, as one does that puts
+// the revision into the name.
+func (c *cluster) hasNewNamesake(r *render.Release, o oldObject) bool {
+	return slices.ContainsFunc(r.Objects, func(next render.Object) bool {
+		return next.File == o.File && next.Kind() == o.Kind() && !isHook(next) && !o.release.holds(c.idOf(r, next))
+	})
 }
 
 func whyLost(o oldObject, holder appliedObject) string {

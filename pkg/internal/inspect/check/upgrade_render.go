@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
@@ -156,7 +157,7 @@ func (c *cluster) asServed(id kube.ID) *yml.Node {
 	if live, isLive := c.past.live[id]; isLive && stored.createdBy == nil {
 		return live.Node
 	}
-	o := admit.Server{Minor: c.Minor}.Default(placed(stored.Object, id))
+	o := admit.Server{Minor: c.Minor}.Default(withFoldedData(placed(stored.Object, id)))
 	if stored.owner != "" {
 		namespace, name := splitOwner(stored.owner)
 		o = o.WithLabel(managedByLabel, "Helm").
@@ -164,6 +165,19 @@ func (c *cluster) asServed(id kube.ID) *yml.Node {
 			WithAnnotation(kube.ReleaseNamespaceAnnotation, namespace)
 	}
 	return o.Node
+}
+
+// withFoldedData returns a Secret with its stringData among its data, and any other object as it is.
+func withFoldedData(o kube.Object) kube.Object {
+	if !isSecret(o) {
+		return o
+	}
+	n := o.Node
+	for _, entry := range n.Get("stringData").Entries() {
+		encoded := base64.StdEncoding.EncodeToString([]byte(entry.Value.Str()))
+		n = n.Set(yml.Keys("data", entry.Key), yml.Text(encoded, entry.Pos))
+	}
+	return kube.Object{Node: n.With("stringData", nil)}
 }
 
 // placed returns an object in the namespace of its identity.
