@@ -51,10 +51,13 @@ func (c *cluster) checkHandOver(r *render.Release, o render.Object, existing *st
 		return
 	}
 	e := c.upgradeError(ChangedOwner, r, o, nil, "%s, and Helm will not take it over", whyHeld(existing))
-	e.Hint = "hand it over first: " + handOverCommand(r, c.idOf(r, o))
+	id := c.idOf(r, o)
+	c.past.lost[id] = true // one finding is enough
+	e.Hint = "hand it over first: " + handOverCommand(r, id)
 	holder := existing.installedBy
 	switch {
-	case !holder.holds(c.idOf(r, o)) || existing.isLeft:
+	case !holder.holds(id) || existing.isLeft || holdsData(o.Object) && c.Installer.runsScripts():
+		// Nothing deletes it afterwards, so the command is safe.
 	case c.Installer == ByHelm && !c.HandsOver:
 		e.Hint = "upgrade with `aicr sync`, which hands it over; or in two steps, and first take it out of " + holder.Name
 	default:

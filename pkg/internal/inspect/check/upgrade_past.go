@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ type past struct {
 
 	// skippedCRDs are those of crds/ folders that the upgrade has passed over.
 	skippedCRDs []appliedObject
-	// lost holds the objects whose loss has been reported.
+	// lost holds the objects whose loss needs no further finding.
 	lost map[kube.ID]bool
 	// left are the claims and StatefulSets that have left their release, and whose data stays.
 	left []oldObject
@@ -115,7 +116,13 @@ func (c *cluster) newOldRelease(r *render.Release) *oldRelease {
 
 // isUnchanged reports whether two releases are known to have the same chart and input.
 func isUnchanged(old, next *render.Release) bool {
-	return hasSameChart(old, next) && !old.Data.IsEmpty() && old.Namespace == next.Namespace &&
+	if old.Namespace != next.Namespace {
+		return false
+	}
+	if _, hasChart := next.Chart(); !hasChart {
+		return slices.EqualFunc(old.Objects, next.Objects, func(a, b render.Object) bool { return yml.Equal(a.Node, b.Node) })
+	}
+	return !old.Data.IsEmpty() && hasSameChart(old, next) &&
 		old.OwnsCRDs == next.OwnsCRDs && yml.Equal(old.Request.Values, next.Request.Values) &&
 		yml.Equal(yml.From(old.Patches()), yml.From(next.Patches()))
 }
@@ -181,7 +188,7 @@ func (c *cluster) restoreNamespace(old *oldRelease, namespace kube.Object) {
 		c.objects[namespace.ID()] = stored
 	}
 	stored.merge(namespace)
-	stored.owner = annotatedOwner(stored.Object)
+	stored.owner = cmp.Or(annotatedOwner(stored.Object), stored.owner)
 	stored.installedBy = old
 }
 
@@ -189,6 +196,9 @@ func (c *cluster) restoreObject(id kube.ID, stored *storedObject) {
 	live, isLive := c.past.live[id]
 	if owner := annotatedOwner(live); owner != "" { // the user may have handed it over
 		stored.owner = owner
+	}
+	if declared := c.objects[id]; declared != nil && stored.IsNamespace() {
+		stored.Node = yml.Merge(declared.Node, stored.Node)
 	}
 	c.objects[id] = stored
 	if id.Namespace != "" && c.namespace(id.Namespace) == nil {

@@ -21,6 +21,9 @@ func (c *cluster) dropObjects(r *render.Release) {
 		return
 	}
 	wanted := map[kube.ID]bool{}
+	for _, namespace := range r.Namespaces {
+		wanted[namespace.ID()] = true // it is marked to be kept
+	}
 	for _, o := range r.Objects {
 		isInManifest := !isHook(o) && !o.FromCRDs
 		wanted[c.idOf(r, o)] = wanted[c.idOf(r, o)] || isInManifest || !c.Installer.RunsHelm()
@@ -76,13 +79,21 @@ func (c *cluster) removeDroppedReleases() {
 		case old.hasMoved() && c.Installer.appliesRendered():
 			c.removeRelease(old, old.successor)
 		case old.successor != nil:
-		case c.Prunes:
-			c.removeRelease(old, old.Release)
 		default:
 			c.removeRelease(old, old.Release)
-			c.releaseError(Kept, old.Release, old.At(), "it has left the bundle, and stays installed").Severity = diag.Info
+			c.remarkDropped(old)
 		}
 	}
+}
+
+func (c *cluster) remarkDropped(old *oldRelease) {
+	text := "it has left the bundle, and stays installed"
+	if c.Prunes && (c.Installer == ByHelm || c.Installer == BySync) {
+		text += " until --prune removes it"
+	} else if c.Prunes {
+		return
+	}
+	c.releaseError(Kept, old.Release, old.At(), "%s", text).Severity = diag.Info
 }
 
 // removeRelease uninstalls an old release if the installer prunes. Findings are about the release r.
@@ -203,6 +214,12 @@ func (c *cluster) checkStillWanted(r *render.Release, o oldObject) {
 	if c.objects[o.id] != nil || o.Kind() == "Job" || o.Kind() == "Pod" {
 		return
 	}
+	if user, isNeeded := c.podsNeeding(o.id); isNeeded {
+		c.upgradeWarning(LostObject, r, o.Object, nil,
+			"the upgrade deletes it, and %s then gets no new Pods", subjectOf(user)).
+			WithHint("keep it in the bundle, or let the Pods use another")
+		return
+	}
 	holder, isWanted := c.holderOf(o.id)
 	if successor := o.release.successor; !isWanted && successor != nil && !c.hasNewNamesake(r, o) {
 		holder.Object, isWanted = c.find(successor, o.id)
@@ -212,6 +229,19 @@ func (c *cluster) checkStillWanted(r *render.Release, o oldObject) {
 	}
 	e := c.upgradeWarning(LostObject, r, o.Object, nil, "the upgrade deletes it, %s", whyLost(o, holder))
 	e.Hint = c.keepHint(r, o)
+}
+
+// podsNeeding returns a workload whose Pods need an object, and were judged while it was still there.
+func (c *cluster) podsNeeding(id kube.ID) (workload render.Object, found bool) {
+	isIt := func(ref podReference) bool { return ref.target == id }
+	for _, r := range c.releases {
+		for _, o := range r.Objects {
+			if r.Wait && runsPods(o) && !isHook(o) && slices.ContainsFunc(podReferences(o, c.idOf(r, o).Namespace), isIt) {
+				return o, true
+			}
+		}
+	}
+	return render.Object{}, false
 }
 
 // hasNewNamesake reports whether the template of an old object now gives one of another name, as one does that puts

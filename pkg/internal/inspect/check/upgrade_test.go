@@ -105,6 +105,8 @@ func TestUpgradeBetweenObjects(t *testing.T) {
 	helm := func(want string) map[string]string { return map[string]string{"helm": want} }
 	const keptPassword = `dig "data" "pass" "" (lookup "v1" "Secret" .Release.Namespace "s") | b64dec |
   default (randAlpha 12)`
+	const usesAccount = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {selector: {matchLabels: {a: b}},
+  template: {metadata: {labels: {a: b}}, spec: {serviceAccountName: s, containers: [{name: c, image: i}]}}}}`
 	asHook := strings.Replace(shared, "shared", "shared, annotations: {helm.sh/hook: %s}", 1)
 	runUpgradeCases(t, map[string]upgradeCase{
 		"only a description changes in crds": {
@@ -138,6 +140,11 @@ func TestUpgradeBetweenObjects(t *testing.T) {
 		"password kept by lookup":            {inA(password, keptPassword), inA(password, keptPassword), helm("warning lookup")},
 		"object becomes a hook of installs":  {inA(shared), inA(asHook, "pre-install"), helm("warning lost-object")},
 		"object becomes a hook that follows": {inA(shared), inA(asHook, "post-upgrade"), helm("")},
+		"account leaves its Pods": {
+			inA(usesAccount + "\n---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: s}}"), inA(usesAccount),
+			helm("warning lost-object"),
+		},
+		"what the old Pods needed is there": {inA(usesAccount), inA(usesAccount), helm("")},
 		"release with data moves": {
 			inA(database, "db", "Retain"), inA(database, "db", "Retain").and("a.ref", "namespace: other"),
 			helm("warning data-left-behind, warning moved-release"),
@@ -235,7 +242,7 @@ func (s site) bundle(t *testing.T, deployer, name string) string {
 	needs := map[string]string{
 		"argocd":  "--repo https://git.example.com/site",
 		"flux":    "--repo https://git.example.com/site",
-		"sveltos": "--repo https://git.example.com/site --cluster-selector a=b",
+		"sveltos": "--cluster-selector a=b",
 	}
 	if status, output := aicr(t, slices.Concat(args, []string{"-d", deployer}, strings.Fields(needs[deployer]))...); status != 0 {
 		t.Fatalf("bundle exited %d:\n%s", status, output)
