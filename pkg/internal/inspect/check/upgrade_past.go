@@ -74,6 +74,11 @@ func (p *past) named(name string) *oldRelease {
 // holds reports whether there is a release, and an object is in its manifest.
 func (old *oldRelease) holds(id kube.ID) bool { return old != nil && old.ids[id] }
 
+func (old *oldRelease) add(o render.Object, id kube.ID) {
+	old.manifest = append(old.manifest, oldObject{Object: o, id: id, release: old})
+	old.ids[id] = true
+}
+
 func (old *oldRelease) hasMoved() bool {
 	return old.successor != nil && old.successor.Namespace != old.Namespace
 }
@@ -157,6 +162,9 @@ func (c *cluster) reportUnknownPast(old *oldRelease) {
 func (c *cluster) restoreRelease(old *oldRelease, by Installer) {
 	for _, namespace := range old.Namespaces {
 		c.restoreNamespace(old, namespace)
+		if by == ByEngine && !old.holds(namespace.ID()) { // it alone prunes these too
+			old.add(render.Object{Object: namespace}, namespace.ID())
+		}
 	}
 	if c.namespace(old.Namespace) == nil {
 		c.restoreNamespace(old, kube.New("v1", "Namespace", old.Namespace, old.At("namespace")))
@@ -174,8 +182,7 @@ func (c *cluster) restoreRelease(old *oldRelease, by Installer) {
 			continue
 		case !isHook(o):
 			stored.owner = ownerName(old.Release)
-			old.manifest = append(old.manifest, oldObject{Object: o, id: id, release: old})
-			old.ids[id] = true
+			old.add(o, id)
 		}
 		c.restoreObject(id, stored)
 	}

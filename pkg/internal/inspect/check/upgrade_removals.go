@@ -21,9 +21,6 @@ func (c *cluster) dropObjects(r *render.Release) {
 		return
 	}
 	wanted := map[kube.ID]bool{}
-	for _, namespace := range r.Namespaces {
-		wanted[namespace.ID()] = true // it is marked to be kept
-	}
 	for _, o := range r.Objects {
 		isInManifest := !isHook(o) && !o.FromCRDs
 		wanted[c.idOf(r, o)] = wanted[c.idOf(r, o)] || isInManifest || !c.Installer.RunsHelm()
@@ -145,6 +142,9 @@ func whyDropped(o oldObject) string {
 // isHandedOver reports whether the installer knows that another release has an object now. Helm does not: it deletes
 // whatever has left a release's manifest.
 func (c *cluster) isHandedOver(r *render.Release, o oldObject, stored *storedObject) bool {
+	if c.isDeclared(o.id) { // which marks it to be kept
+		return true
+	}
 	if c.Installer.appliesRendered() {
 		_, isWanted := c.holderOf(o.id)
 		return isWanted
@@ -154,6 +154,12 @@ func (c *cluster) isHandedOver(r *render.Release, o oldObject, stored *storedObj
 		return isWanted && !isHook(holder.Object) && !holder.FromCRDs
 	}
 	return c.appliesPlainObjects(r) && !stored.isOld()
+}
+
+// isDeclared reports whether an object is one of the Namespaces that the new bundle applies apart from its releases.
+func (c *cluster) isDeclared(id kube.ID) bool {
+	isIt := func(namespace kube.Object) bool { return namespace.ID() == id }
+	return slices.ContainsFunc(c.releases, func(r *render.Release) bool { return slices.ContainsFunc(r.Namespaces, isIt) })
 }
 
 // holderOf returns an object as the new bundle has it.

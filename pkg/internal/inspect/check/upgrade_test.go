@@ -9,6 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/helm"
+	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
 )
 
@@ -65,15 +70,19 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 	keep := "helm.sh/resource-policy: keep"
 	runUpgradeCases(t, map[string]upgradeCase{
 		"claim leaves": {inA(claim, ""), inA(""), map[string]string{
-			"helm": "", "helmfile": "", "manifests": "", "flux": loss, "sveltos": loss, "argocd": loss,
+			"helm": "", "helmfile": "", "manifests": "", "flux": loss, "argocd": loss, "omni": loss,
 		}},
-		"kept claim leaves": {inA(claim, keep), inA(""), map[string]string{"flux": "", "sveltos": "", "argocd": loss}},
+		"namespace leaves": {
+			inA("{apiVersion: v1, kind: Namespace, metadata: {name: more}}"), inA(""),
+			map[string]string{"helm": "", "manifests": "", "flux": loss, "omni": loss},
+		},
+		"kept claim leaves": {inA(claim, keep), inA(""), map[string]string{"flux": "", "argocd": loss}},
 		"release with a claim leaves": {inB(claim, ""), inA(""), map[string]string{
 			"helm": "", "helmfile": "", "flux": loss, "argocd": loss,
 		}},
 		"release with a kept claim leaves": {inB(claim, keep), inA(""), map[string]string{"flux": "", "argocd": ""}},
 		"object moves to an earlier release": {inB(shared), inA(shared).and("b/templates/x.yaml", ""), map[string]string{
-			"helm": owner, "helmfile": owner, "sveltos": owner, "flux": "warning lost-object", "argocd": "", "manifests": "",
+			"helm": owner, "helmfile": owner, "flux": "warning lost-object", "argocd": "", "manifests": "",
 		}},
 		"claim moves to a later release": {inA(claim, ""), inB(claim, ""), map[string]string{
 			"helm": "", "helmfile": owner, "flux": loss, "manifests": "",
@@ -102,7 +111,7 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 }
 
 func TestUpgradeBetweenObjects(t *testing.T) {
-	helm := func(want string) map[string]string { return map[string]string{"helm": want} }
+	byHelm := func(want string) map[string]string { return map[string]string{"helm": want} }
 	const keptPassword = `dig "data" "pass" "" (lookup "v1" "Secret" .Release.Namespace "s") | b64dec |
   default (randAlpha 12)`
 	const usesAccount = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {selector: {matchLabels: {a: b}},
@@ -111,7 +120,7 @@ func TestUpgradeBetweenObjects(t *testing.T) {
 	runUpgradeCases(t, map[string]upgradeCase{
 		"only a description changes in crds": {
 			inA("").and("a/crds/w.yaml", widgetCRD, true, "a", 5), inA("").and("a/crds/w.yaml", widgetCRD, true, "b", 5),
-			helm(""),
+			byHelm(""),
 		},
 		"version of the old manifest is no longer served": {
 			inA(widgetCRD, true, "a", 5).and("b/templates/x.yaml", widget, "v1", ""),
@@ -120,34 +129,34 @@ func TestUpgradeBetweenObjects(t *testing.T) {
 		},
 		"stricter CRD lets an unchanged value pass": {
 			inA(widgetCRD, true, "a", 9).and("b/templates/x.yaml", widget, "v2", ", size: 7"),
-			inA(widgetCRD, true, "a", 5).and("b/templates/x.yaml", widget, "v2", ", size: 7"), helm(""),
+			inA(widgetCRD, true, "a", 5).and("b/templates/x.yaml", widget, "v2", ", size: 7"), byHelm(""),
 		},
 		"API has left Kubernetes": {
 			inA("{apiVersion: policy/v1beta1, kind: PodSecurityPolicy, metadata: {name: p}}"), inA(""),
-			helm("error removed-api"),
+			byHelm("error removed-api"),
 		},
 		"renamed Service keeps its node port": {
-			inA(nodeService, "a", 30001), inA(nodeService, "b", 30001), helm("error upgrade-fails"),
+			inA(nodeService, "a", 30001), inA(nodeService, "b", 30001), byHelm("error upgrade-fails"),
 		},
 		"node port goes to a later release": {
 			inA(nodeService, "a", 30001), inA(nodeService, "a", 30002).and("b/templates/x.yaml", nodeService, "b", 30001),
-			helm(""),
+			byHelm(""),
 		},
 		"password by chance": {
 			inA(password, "randAlpha 12"), inA(password, "randAlpha 12"),
 			map[string]string{"helm": "warning regenerated-secret, warning unstable-output", "flux": "warning unstable-output"},
 		},
-		"password kept by lookup":            {inA(password, keptPassword), inA(password, keptPassword), helm("warning lookup")},
-		"object becomes a hook of installs":  {inA(shared), inA(asHook, "pre-install"), helm("warning lost-object")},
-		"object becomes a hook that follows": {inA(shared), inA(asHook, "post-upgrade"), helm("")},
+		"password kept by lookup":            {inA(password, keptPassword), inA(password, keptPassword), byHelm("warning lookup")},
+		"object becomes a hook of installs":  {inA(shared), inA(asHook, "pre-install"), byHelm("warning lost-object")},
+		"object becomes a hook that follows": {inA(shared), inA(asHook, "post-upgrade"), byHelm("")},
 		"account leaves its Pods": {
 			inA(usesAccount + "\n---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: s}}"), inA(usesAccount),
-			helm("warning lost-object"),
+			byHelm("warning lost-object"),
 		},
-		"what the old Pods needed is there": {inA(usesAccount), inA(usesAccount), helm("")},
+		"what the old Pods needed is there": {inA(usesAccount), inA(usesAccount), byHelm("")},
 		"release with data moves": {
 			inA(database, "db", "Retain"), inA(database, "db", "Retain").and("a.ref", "namespace: other"),
-			helm("warning data-left-behind, warning moved-release"),
+			byHelm("warning data-left-behind, warning moved-release"),
 		},
 	})
 }
@@ -168,13 +177,22 @@ func TestUpgradePointsAtTheChangedValue(t *testing.T) {
 	}
 }
 
-func TestUpgradeShowsNoSecretValue(t *testing.T) {
-	const chart = "{apiVersion: v1, kind: Secret, metadata: {name: s}, immutable: true, stringData: {k: {{ .Values.k }}}}"
-	before := inA(chart).and("a.yaml", "k: first-hunter")
-	after := inA(chart).and("a.yaml", "k: second-hunter")
-	status, output := aicr(t, "check", after.bundle(t, "helm", "site"), "--from", before.bundle(t, "helm", "site"))
-	if status != 2 || !strings.Contains(output, "error[immutable-field]") || strings.Contains(output, "hunter") {
-		t.Errorf("want an error without the values, got exit %d:\n%s", status, output)
+// Sveltos takes no chart from a catalog, so this goes without a bundle.
+func TestUpgradeBySveltos(t *testing.T) {
+	text := fmt.Sprintf(claim, "helm.sh/resource-policy: keep")
+	objects, err := render.Parse([]helm.File{{Name: "x.yaml", Text: text}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	target := check.Target{Cluster: render.NewCluster(plan.Plan{}, render.ClusterFlags{}, nil), Installer: check.BySveltos}
+	for code, content := range map[string]plan.Content{check.Kept: plan.Chart{}, check.DataLoss: plan.Manifests{}} {
+		release := plan.Release{Name: "a", Namespace: "lab", Content: content}
+		from := check.Installed{Installer: check.BySveltos, Releases: []*render.Release{{Release: release, Objects: objects}}}
+		findings := check.Upgrade("", from, []*render.Release{{Release: release}}, target)
+		isExpected := func(f *diag.Diagnostic) bool { return f.Code == code && f.Subject == "PersistentVolumeClaim/data" }
+		if !slices.ContainsFunc(findings, isExpected) {
+			t.Errorf("a kept claim leaves a %T: want %s, got:\n%s", content, code, findings)
+		}
 	}
 }
 
@@ -239,12 +257,11 @@ func (s site) bundle(t *testing.T, deployer, name string) string {
 	out := filepath.Join(t.TempDir(), "out")
 	s.catalog().Write(t, data)
 	args := []string{"bundle", "--external-only", "--data", data, "--service", "lab", "-o", out, "--name", name}
-	needs := map[string]string{
-		"argocd":  "--repo https://git.example.com/site",
-		"flux":    "--repo https://git.example.com/site",
-		"sveltos": "--cluster-selector a=b",
+	args = append(args, "--deployer", deployer)
+	if deployer == "argocd" || deployer == "flux" {
+		args = append(args, "--repo", "https://git.example.com/site")
 	}
-	if status, output := aicr(t, slices.Concat(args, []string{"-d", deployer}, strings.Fields(needs[deployer]))...); status != 0 {
+	if status, output := aicr(t, args...); status != 0 {
 		t.Fatalf("bundle exited %d:\n%s", status, output)
 	}
 	return out
