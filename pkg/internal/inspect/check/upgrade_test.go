@@ -196,6 +196,16 @@ func TestUpgradeBySveltos(t *testing.T) {
 	}
 }
 
+func TestUpgradeShowsNoSecretValue(t *testing.T) {
+	const chart = "{apiVersion: v1, kind: Secret, metadata: {name: s}, immutable: true, stringData: {k: {{ .Values.k }}}}"
+	before := inA(chart).and("a.yaml", "k: first-hunter")
+	after := inA(chart).and("a.yaml", "k: second-hunter")
+	status, output := aicr(t, "check", after.bundle(t, "helm", "site"), "--from", before.bundle(t, "helm", "site"))
+	if status != 2 || !strings.Contains(output, "error[immutable-field]") || strings.Contains(output, "hunter") {
+		t.Errorf("want an error without the values, got exit %d:\n%s", status, output)
+	}
+}
+
 func TestUpgradeToAnotherOwner(t *testing.T) {
 	old := inA(shared).bundle(t, "helm", "site")
 	for _, c := range []struct{ deployer, name, want string }{
