@@ -268,8 +268,11 @@ func (s site) bundle(t *testing.T, deployer, name string) string {
 	s.catalog().Write(t, data)
 	args := []string{"bundle", "--external-only", "--data", data, "--service", "lab", "-o", out, "--name", name}
 	args = append(args, "--deployer", deployer)
-	if deployer == "argocd" || deployer == "flux" {
+	switch deployer {
+	case "argocd", "flux":
 		args = append(args, "--repo", "https://git.example.com/site")
+	case "omni":
+		args = append(args, "--kube-version", "v1.34.0", "--talos-version", "v1.13.0")
 	}
 	if status, output := aicr(t, args...); status != 0 {
 		t.Fatalf("bundle exited %d:\n%s", status, output)
