@@ -12,7 +12,7 @@ WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
 FUZZTIME ?= 2m
 
-.PHONY: build test race fuzz lint e2e e2e-long test-charts test-public-charts bench bench-sync dist tools
+.PHONY: build test race fuzz lint e2e e2e-long test-upgrades test-charts test-public-charts bench bench-sync dist tools
 
 # bin/aicr
 build:
@@ -47,6 +47,10 @@ e2e: tools
 # The install tests at full size, with 30 releases and a kill at every step; RUN=regexp picks some.
 e2e-long: tools
 	$(WITH_TOOLS) AICR_E2E=1 AICR_E2E_LONG=1 AICR_CHARTS= go test -count=1 -parallel 4 -timeout 120m -run '$(RUN)' ./pkg/e2e
+
+# Compares check --from with real upgrades; RUN=regexp picks some by INSTALLER/NAME/SIDE.
+test-upgrades: tools
+	$(WITH_TOOLS) AICR_E2E=1 AICR_E2E_LONG=1 AICR_UPGRADES='$(RUN)' go test -count=1 -parallel 4 -timeout 60m -run '^TestPredictionAgrees' ./pkg/e2e
 
 # Checks and installs the built-in catalog with the real chart archives in CHARTS=DIR; RUN=regexp picks subtests.
 test-charts: tools

@@ -14,25 +14,26 @@ import (
 // Catalog returns the files of a catalog for the service "lab". Every cluster-wide name in it
 // holds the namespace.
 func (p Pair) Catalog(faulty bool, namespace string) map[string]string {
-	c := catalog{files: map[string]string{}, components: map[string]*component{}}
-	text := "\n-- a --\n" + p.expand(faulty, namespace)
-	for _, section := range strings.Split(text, "\n-- ")[1:] {
-		name, body, _ := strings.Cut(section, " --")
-		c.add(name, strings.TrimSpace(body))
-	}
-	c.addDefinitions(namespace)
+	c := newCatalog()
+	c.addAll("", namespace, file("a")+expand(p.Text, faulty, namespace))
+	c.addDefinitions()
 	return c.files
 }
 
-// expand replaces the placeholders of Text.
-func (p Pair) expand(faulty bool, namespace string) string {
-	side := "${2}"
-	if faulty {
-		side = "${1}"
-	}
-	text := regexp.MustCompile(`«([^¦]*)¦([^»]*)»`).ReplaceAllString(p.Text, side)
+// expand replaces the placeholders of Pair.Text.
+func expand(text string, faulty bool, namespace string) string {
+	text = choose(text, `«([^¦]*)¦([^»]*)»`, faulty)
 	text = strings.ReplaceAll(text, "NS", namespace)
 	return regexp.MustCompile(`NOISE\(\d+\)`).ReplaceAllStringFunc(text, noise)
+}
+
+// choose replaces each match of a pattern by its first group or by its second.
+func choose(text, pattern string, first bool) string {
+	group := "${2}"
+	if first {
+		group = "${1}"
+	}
+	return regexp.MustCompile(pattern).ReplaceAllString(text, group)
 }
 
 func noise(placeholder string) string {
@@ -49,19 +50,33 @@ type catalog struct {
 
 // component holds more fields for a component's two flow-style maps, each field after a comma.
 type component struct {
+	namespace      string
 	recipeFields   string
 	registryFields string
 }
 
+func newCatalog() catalog {
+	return catalog{files: map[string]string{}, components: map[string]*component{}}
+}
+
+// addAll takes the files of a text. Its components are named with a prefix before their letter.
+func (c catalog) addAll(prefix, namespace, text string) {
+	for _, section := range strings.Split(text, "\n-- ")[1:] {
+		name, body, _ := strings.Cut(section, " --")
+		c.add(prefix, namespace, name, strings.TrimSpace(body))
+	}
+}
+
 // add takes one of the files of Pair.Text.
-func (c catalog) add(name, body string) {
+func (c catalog) add(prefix, namespace, name, body string) {
 	if name == "existing" {
 		c.files[Existing] = body + "\n"
 		return
 	}
-	componentName := name[:1]
+	componentName := prefix + name[:1]
+	name = prefix + name
 	if c.components[componentName] == nil {
-		c.components[componentName] = &component{}
+		c.components[componentName] = &component{namespace: namespace}
 	}
 	owner := c.components[componentName]
 	manifest := "manifests/" + name + ".yaml"
@@ -84,7 +99,7 @@ func (c catalog) add(name, body string) {
 }
 
 // addDefinitions adds the registry, the overlays and each chart's Chart.yaml.
-func (c catalog) addDefinitions(namespace string) {
+func (c catalog) addDefinitions() {
 	const header = "apiVersion: aicr.run/v1alpha2\n"
 	registry := header + "kind: ComponentRegistry\ncomponents:\n"
 	recipe := header + "kind: RecipeMetadata\nmetadata: {name: lab}\n" +
@@ -94,7 +109,7 @@ func (c catalog) addDefinitions(namespace string) {
 		chartFile := "charts/" + name + "/Chart.yaml"
 		c.files[chartFile] = "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n" + c.files[chartFile]
 		registry += fmt.Sprintf("  - {name: %s, helm: {defaultNamespace: %s}%s}\n",
-			name, namespace, more.registryFields)
+			name, more.namespace, more.registryFields)
 		recipe += fmt.Sprintf("    - {name: %s, source: %q%s}\n", name, "file://charts/"+name, more.recipeFields)
 	}
 	c.files["registry.yaml"] = registry

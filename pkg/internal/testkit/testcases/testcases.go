@@ -1,5 +1,5 @@
-// Package testcases holds small bundles that fail to install, each with a sound twin. One test shows
-// them to the check, and another to a real API server.
+// Package testcases holds small bundles that fail to install, and upgrades that fail or lose data, each
+// with a sound twin. One test shows them to the check, and another to a real API server.
 package testcases
 
 import "slices"
