@@ -115,6 +115,23 @@ func workloadUpgrades() []upgrade {
 			new:  container(`env: [{name: B}, {name: A, value: b}]`),
 			want: "lost " + first + ".env[1]", serverSide: notInstalled,
 		},
+		{
+			name: "the last value of a repeated variable", base: aDeployment,
+			old:  container(`env: [{name: A, value: a}, {name: A, value: b}]`),
+			new:  container(`env: [{name: A, value: a}, {name: A, value: c}]`),
+			want: "lost " + first + ".env[1]", serverSide: notInstalled,
+		},
+		{
+			name: "both values of a repeated variable", base: aDeployment,
+			old:  container(`env: [{name: A, value: a}, {name: B, value: a}, {name: A, value: b}]`),
+			new:  container(`env: [{name: A, value: c}, {name: B, value: c}, {name: A, value: d}]`),
+			want: "conflict " + first + ".env", serverSide: notInstalled,
+		},
+		{
+			name: "beside a repeated variable", base: aDeployment, want: ok, serverSide: notInstalled,
+			old: container(`env: [{name: A, value: a}, {name: A, value: b}]`),
+			new: container(`env: [{name: A, value: a}, {name: A, value: b}], args: [a]`),
+		},
 		{name: "service of a set", base: aSet, new: `{spec: {serviceName: b}}`, want: "immutable spec.serviceName"},
 		{name: "a default written out", base: aSet, new: `{spec: {podManagementPolicy: OrderedReady}}`, want: ok},
 		{name: "a default left out", base: aSet, old: `{spec: {podManagementPolicy: OrderedReady}}`, want: ok},
@@ -190,6 +207,15 @@ func serviceUpgrades() []upgrade {
 		},
 		{name: "number of a port", base: aService, new: `{spec: {ports: [{name: web, port: 81}]}}`, want: ok},
 		{
+			name: "a port for UDP no more", base: aService, want: ok,
+			old: `{spec: {ports: [{name: web, port: 80}, {name: quic, port: 80, protocol: UDP}]}}`,
+		},
+		{
+			name: "a port for TCP no more", base: aService, want: "conflict spec.ports", serverSide: ok,
+			old: `{spec: {ports: [{name: quic, port: 80, protocol: UDP}, {name: web, port: 80}]}}`,
+			new: `{spec: {ports: [{name: quic, port: 80, protocol: UDP}]}}`,
+		},
+		{
 			name: "a port for UDP too", base: aService, want: "lost spec.ports", serverSide: ok,
 			new: `{spec: {ports: [{name: web, port: 80}, {name: quic, port: 80, protocol: UDP}]}}`,
 		},
@@ -200,12 +226,13 @@ func claimUpgrades() []upgrade {
 	const (
 		size    = "immutable spec.resources.requests.storage"
 		noClass = `{spec: {storageClassName: null}}`
+		larger  = `{spec: {resources: {requests: {storage: 3Gi}}}}`
 		blank   = `{spec: {volumeName: ""}}`
 	)
 	return []upgrade{
 		{name: "spelling of a size", base: aClaim, new: `{spec: {resources: {requests: {storage: 2048Mi}}}}`, want: ok},
 		{name: "shrinks", base: aClaim, new: `{spec: {resources: {requests: {storage: 1Gi}}}}`, want: size},
-		{name: "cannot grow", base: aClaim, class: fixedClass, new: `{spec: {resources: {requests: {storage: 3Gi}}}}`, want: size},
+		{name: "cannot grow", base: aClaim, class: fixedClass, new: larger, want: size},
 		{
 			name: "grows", base: aClaim, class: growingClass, want: ok, old: `{spec: {storageClassName: growing}}`,
 			new: `{spec: {storageClassName: growing, resources: {requests: {storage: 3Gi}}}}`,
@@ -232,11 +259,17 @@ func otherUpgrades() []upgrade {
 	const frozen = `{immutable: true, stringData: {a: a, b: b}}`
 	return []upgrade{
 		{name: "type of a Secret", base: aSecret, new: `{type: a.io/b}`, want: "immutable type"},
-		{name: "stringData to data", base: aSecret, old: frozen, new: `{immutable: true, data: {a: YQ==, b: Yg==}}`, want: ok},
-		{name: "frozen value", base: aSecret, old: frozen, new: `{immutable: true, stringData: {a: a, b: c}}`, want: "immutable "},
+		{
+			name: "stringData to data", base: aSecret, want: ok,
+			old: frozen, new: `{immutable: true, data: {a: YQ==, b: Yg==}}`,
+		},
+		{
+			name: "frozen value", base: aSecret, old: frozen, new: `{immutable: true, stringData: {a: a, b: c}}`,
+			want: "immutable stringData.b",
+		},
 		{
 			name: "frozen key left out", base: aSecret, old: frozen, new: `{immutable: true, stringData: {a: a}}`,
-			want: ok, sync: "immutable ",
+			want: ok, sync: "immutable data",
 		},
 		{name: "role", base: aBinding, new: `{roleRef: {name: b}}`, want: "immutable roleRef"},
 		{name: "group of a role", base: aBinding, new: `{roleRef: {apiGroup: rbac.authorization.k8s.io}}`, want: ok},

@@ -22,6 +22,7 @@ func boundClaim(n *yml.Node, class kube.Object) *yml.Node {
 	if !hasClass && class.Annotation("storageclass.kubernetes.io/is-default-class") == "true" {
 		n = fill(n, class.Name(), "spec", "storageClassName")
 	}
+	n = fill(n, someUID, "metadata", "uid") // without which the status would be dropped
 	n = fill(n, someVolume, "spec", "volumeName")
 	n = fill(n, corev1.ClaimBound, "status", "phase")
 	if attributes := n.Get("spec", "volumeAttributesClassName").Str(); attributes != "" {
@@ -52,12 +53,8 @@ func (c Change) judgeClaim(r Result) Result {
 	}
 	// The manifest may name the very volume that the claim is bound to.
 	r = c.playOn(kube.Object{Node: r.Before.Node.Put(path, yml.From(name))})
-	r.Caveats = append(r.Caveats, admit.Fault{
-		Code:    admit.ImmutableField,
-		Path:    path,
-		Message: fmt.Sprintf("cannot become %q if the claim is bound to another volume", name),
-		Hint:    "see which it has: " + kubectl("get", r.After),
-	})
+	message := fmt.Sprintf("cannot become %q if the claim is bound to another volume", name)
+	r.Caveats = append(r.Caveats, newFault(admit.ImmutableField, path, message, "see: "+kubectl("get", r.After)))
 	return r
 }
 
@@ -65,31 +62,27 @@ func (c Change) judgeClass(stored, next kube.Object) (faults, caveats []admit.Fa
 	class, hasClass := classOf(stored.Node)
 	mayHaveDefault := !hasClass && c.Live.Node == nil
 	if name, found := classOf(next.Node); found && mayHaveDefault {
-		caveats = append(caveats, admit.Fault{
-			Code:    admit.ImmutableField,
-			Path:    yml.Keys("spec", "storageClassName"),
-			Message: fmt.Sprintf("cannot become %q if the claim was given another class by default", name),
-			Hint:    "see which it has: " + kubectl("get", next),
-		})
+		path := yml.Keys("spec", "storageClassName")
+		message := fmt.Sprintf("cannot become %q if the claim was given another class by default", name)
+		caveats = append(caveats, newFault(admit.ImmutableField, path, message, "see: "+kubectl("get", next)))
 	}
 	if !grows(stored, next) {
 		return nil, caveats
 	}
-	fault := admit.Fault{Code: admit.ImmutableField, Path: sizePath(), Hint: newClaimHint}
+	ofSize := func(message, hint string) admit.Fault {
+		return newFault(admit.ImmutableField, sizePath(), message, hint)
+	}
 	switch {
 	case class == "" && !mayHaveDefault:
-		fault.Message = "cannot grow, since the claim has no StorageClass"
+		faults = append(faults, ofSize("cannot grow, since the claim has no StorageClass", newClaimHint))
 	case c.StorageClass.Node == nil || c.StorageClass.Name() != class:
-		fault.Message = "can grow only if the claim is bound, and its StorageClass has allowVolumeExpansion"
-		fault.Hint = "see whether it has: kubectl get storageclass"
-		return nil, append(caveats, fault)
+		const message = "can grow only if the claim is bound, and its StorageClass has allowVolumeExpansion"
+		caveats = append(caveats, ofSize(message, "see: kubectl get storageclass"))
 	case !c.StorageClass.Node.Get("allowVolumeExpansion").IsTrue():
-		fault.Message = fmt.Sprintf("cannot grow, since the StorageClass %q does not allow it", class)
-		fault.Hint = "set allowVolumeExpansion: true in that class, if its driver can expand volumes; or " + newClaimHint
-	default:
-		return nil, caveats
+		const hint = "set allowVolumeExpansion: true in that class, if its driver can expand volumes; or " + newClaimHint
+		faults = append(faults, ofSize(fmt.Sprintf("cannot grow, since the StorageClass %q does not allow it", class), hint))
 	}
-	return []admit.Fault{fault}, caveats
+	return faults, caveats
 }
 
 func grows(stored, next kube.Object) bool {

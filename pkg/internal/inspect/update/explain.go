@@ -15,26 +15,65 @@ import (
 func (c Change) explain(r Result) []admit.Fault {
 	// Each search for a repair plays the change again.
 	const maxSearches = 5
-	faults := slices.Clone(r.Faults)
-	for i := range faults {
-		f := &faults[i]
-		switch f.Code {
-		case MergeConflict:
-		case admit.ImmutableField:
-			f.Message = withoutStandIns(f.Message)
-			f.Hint = c.immutableHint(*f)
-		default:
-			f.Code = MergeConflict
-			f.Message = withoutStandIns(f.Message) + c.Method.whyInvalid()
-			f.Hint = c.wayThrough(f.Path)
-			if i < maxSearches {
-				f.Hint = cmp.Or(c.repairHint(r, f.Path), f.Hint)
-			}
+	var faults []admit.Fault
+	for i, f := range r.Faults {
+		if f.Code == MergeConflict {
+			faults = append(faults, f)
+			continue
 		}
-		f.Path = follow(f.Path, r.After.Node, c.New.Node)
-		f.OnlyHelm = 0
+		path := c.asWritten(follow(f.Path, r.After.Node, c.New.Node))
+		list, isAmbiguous := c.ambiguousListAt(path)
+		switch {
+		case isImmutable(f):
+			f.Hint = c.immutableHint(f)
+		case isAmbiguous:
+			f.Code = MergeConflict
+			f.Message += " (after the upgrade, since " + list.why() + ")"
+			f.Hint = list.hint()
+		default:
+			repair := ""
+			if i < maxSearches {
+				repair = c.repairHint(r, f.Path)
+			}
+			if repair == "" && slices.ContainsFunc(r.Faults, isImmutable) {
+				continue // it would have the same way through
+			}
+			f.Code = MergeConflict
+			f.Message += c.Method.whyInvalid()
+			f.Hint = cmp.Or(repair, c.wayThrough(f.Path))
+		}
+		faults = append(faults, movedTo(path, f))
 	}
 	return faults
+}
+
+// movedTo returns a fault at another path, as a user is to read it.
+func movedTo(path yml.Path, f admit.Fault) admit.Fault {
+	message := withoutStandIns(f.Message)
+	isSameField := len(path) >= len(f.Path) || path.String() == "spec.clusterIP"
+	if rest, found := strings.CutPrefix(message, f.Path.String()+" "); found && isSameField {
+		return newFault(f.Code, path, rest, f.Hint)
+	}
+	return admit.Fault{Code: f.Code, Path: path, Message: message, Hint: f.Hint}
+}
+
+// asWritten returns the path to the field of the new manifest that the server derives another from.
+func (c Change) asWritten(path yml.Path) yml.Path {
+	addresses := yml.Keys("spec", "clusterIPs")
+	if kindOf(c.New) == service && path.HasPrefix(addresses) && c.New.Node.Lookup(addresses) == nil {
+		return yml.Keys("spec", "clusterIP")
+	}
+	if kindOf(c.New) == secret && len(path) == 2 && path[0].Key == "data" {
+		if plain := yml.Keys("stringData", path[1].Key); c.New.Node.Lookup(plain) != nil {
+			return plain
+		}
+	}
+	return path
+}
+
+// newFault words a fault as package admit does, with its path first.
+func newFault(code string, path yml.Path, message, hint string) admit.Fault {
+	return admit.Fault{Code: code, Path: path, Message: path.String() + " " + message, Hint: hint}
 }
 
 func (m Method) whyInvalid() string {
@@ -60,26 +99,31 @@ func (c Change) mergeFaults(err error) []admit.Fault {
 	if c.Method.isServerSide() || len(c.installFaults()) > 0 {
 		return nil
 	}
-	// The library's own words list the items, with their values.
-	fault := admit.Fault{Code: MergeConflict, Message: "cannot be patched", Hint: c.wayThrough(nil)}
+	// The library's own words would list the items, with their values.
 	if lists := c.ambiguousLists(); len(lists) > 0 {
-		fault.Path = lists[0].path
-		fault.Message += ", since " + lists[0].why()
-		fault.Hint = c.listHint(lists[0])
-	} else if strings.Contains(err.Error(), "merge key") {
-		fault.Message += ", since an item of a list lacks the field that identifies it"
+		list := lists[0]
+		return []admit.Fault{newFault(MergeConflict, list.path, "cannot be patched, since "+list.why(), list.hint())}
 	}
-	return []admit.Fault{fault}
+	message := "Helm 3 and kubectl cannot make a patch of this change"
+	if strings.Contains(err.Error(), "merge key") {
+		message += ", since an item of a list lacks the field that identifies it"
+	}
+	return []admit.Fault{{Code: MergeConflict, Message: message, Hint: c.wayThrough(nil)}}
 }
 
 // repairHint looks for the smallest part of the stored object around a fault which, once it is as in the new
 // manifest, lets the change through.
 func (c Change) repairHint(r Result, at yml.Path) string {
+	const maxBytes = 600 // of a value that is fit to print
 	for ; len(at) > 1; at = at[:len(at)-1] {
 		path := follow(at, r.After.Node, r.Before.Node)
-		value := c.New.Node.Lookup(follow(at, r.After.Node, c.New.Node))
-		if value == nil || r.Before.Node.Lookup(path) == nil {
+		inNew := follow(at, r.After.Node, c.New.Node)
+		value := c.New.Node.Lookup(inNew)
+		if value == nil || len(inNew) < len(at) || len(path) < len(at) || r.Before.Node.Lookup(path) == nil {
 			continue
+		}
+		if len(value.SentJSON()) > maxBytes || len(value.Secrets(c.New.Node.PlaceOf(inNew))) > 0 {
+			return ""
 		}
 		repaired := c.withDefaults(kube.Object{Node: r.Before.Node.Put(path, value)})
 		if len(c.judge(r.Before, repaired)) == 0 && len(c.playOn(repaired).Faults) < len(r.Faults) {

@@ -17,8 +17,9 @@ func (c Change) immutableHint(f admit.Fault) string {
 	if c.New.IsCRD() || strings.HasSuffix(f.Hint, newClaimHint) {
 		return f.Hint
 	}
-	if blank := c.New.Node.Lookup(f.Path); blank != nil && blank.IsEmpty() && yml.Equal(blank, c.Old.Node.Lookup(f.Path)) {
-		return "it is blank in the manifest, which wipes what the cluster has filled in; " +
+	old, next := c.Old.Node.Lookup(f.Path), c.New.Node.Lookup(f.Path)
+	if old != nil && old.IsEmpty() && next.IsEmpty() && mayWipeAllocation(c.Old) {
+		return "the old manifest has it blank, so the upgrade wipes what the cluster has filled in; " +
 			"set it to the value in: " + kubectl("get", c.New, "-o", "yaml")
 	}
 	return c.wayThrough(f.Path)
@@ -98,6 +99,7 @@ func replaceCommand(o kube.Object, path yml.Path, value *yml.Node) string {
 		}
 		pointer.WriteString("/" + token)
 	}
-	patch := fmt.Sprintf(`[{"op":"replace","path":%s,"value":%s}]`, yml.From(pointer.String()).SentJSON(), value.SentJSON())
+	const format = `[{"op":"replace","path":%s,"value":%s}]`
+	patch := fmt.Sprintf(format, yml.From(pointer.String()).SentJSON(), value.SentJSON())
 	return kubectl("patch", o, "--type=json", "-p", patch)
 }

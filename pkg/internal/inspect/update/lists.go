@@ -68,31 +68,59 @@ func (c Change) lostItems(after kube.Object) []admit.Fault {
 	}
 	var faults []admit.Fault
 	for _, list := range c.ambiguousLists() {
-		kept := after.Node.Lookup(follow(list.path, c.New.Node, after.Node)).List()
+		kept := list.effective(after.Node.Lookup(follow(list.path, c.New.Node, after.Node)))
+		wanted := list.effective(c.New.Node.Lookup(list.path))
 		for i, item := range c.New.Node.Lookup(list.path).List() {
-			isSame := func(other *yml.Node) bool { return list.identify(other) == list.identify(item) }
-			if !slices.ContainsFunc(kept, isSame) {
-				faults = append(faults, admit.Fault{
-					Code:      MergeConflict,
-					Path:      slices.Concat(list.path, yml.Path{yml.Index(i)}),
-					Message:   "will be missing after the upgrade, since " + list.why(),
-					Hint:      c.listHint(list),
-					Tolerated: true,
-				})
+			id := list.identify(item)
+			if wanted[id] != item || (kept[id] != nil && kept[id].Get("value").Str() == item.Get("value").Str()) {
+				continue
 			}
+			path := slices.Concat(list.path, yml.Path{yml.Index(i)})
+			fault := newFault(MergeConflict, path, "is lost in the upgrade, since "+list.why(), c.lostHint(list))
+			fault.Tolerated = true
+			faults = append(faults, fault)
 		}
 	}
 	return faults
+}
+
+// effective returns the items that count: of two variables with one name, the last.
+func (l ambiguousList) effective(list *yml.Node) map[string]*yml.Node {
+	items := map[string]*yml.Node{}
+	for _, item := range list.List() {
+		items[l.identify(item)] = item
+	}
+	return items
 }
 
 func (l ambiguousList) identify(item *yml.Node) string {
 	return item.Get(l.key).Str() + "/" + cmp.Or(item.Get("protocol").Str(), "TCP")
 }
 
-func (c Change) listHint(list ambiguousList) string {
-	if list.key == "name" {
-		return fmt.Sprintf("upgrade in two steps: first without any variable %s, then with one", list.value)
+// hint gives the way round a patch that cannot be made to work.
+func (l ambiguousList) hint() string {
+	if l.key == "name" {
+		return fmt.Sprintf("upgrade in two steps: first without any variable %s, then with one", l.value)
 	}
-	command := replaceCommand(c.New, follow(list.path, c.New.Node, c.Old.Node), c.New.Node.Lookup(list.path))
-	return "use server-side apply, as Helm 4 does; or run, before the upgrade and again after it: " + command
+	return fmt.Sprintf("upgrade by server-side apply, as Helm 4 does; "+
+		"or in two steps: first with other numbers in place of %s, then with that", l.value)
+}
+
+// lostHint has no command for variables, whose values may be secret.
+func (c Change) lostHint(list ambiguousList) string {
+	if list.key == "name" {
+		return list.hint()
+	}
+	return "upgrade by server-side apply, as Helm 4 does; or after the upgrade run: " +
+		replaceCommand(c.New, list.path, c.New.Node.Lookup(list.path))
+}
+
+// ambiguousListAt returns the list that a patch has got wrong, if a path of the new manifest leads into one.
+func (c Change) ambiguousListAt(path yml.Path) (list ambiguousList, found bool) {
+	for _, list := range c.ambiguousLists() {
+		if !c.Method.isServerSide() && path.HasPrefix(list.path) {
+			return list, true
+		}
+	}
+	return ambiguousList{}, false
 }

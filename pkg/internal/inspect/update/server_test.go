@@ -29,27 +29,37 @@ func TestServerAgrees(t *testing.T) {
 				continue
 			}
 			c := u.change(t, method, fmt.Sprintf("%s-%d", name, i))
-			s.install(c)
+			if kindOf(c.Old) == claim {
+				s.reserveVolume(c.Old)
+			}
 			changes = append(changes, c)
 			rows = append(rows, u)
 		}
 	}
+	for _, c := range changes {
+		s.install(c)
+	}
 	for i, c := range changes {
-		name := rows[i].name + ", " + c.New.Name()
-		want := rows[i].wantUnder(c.Method)
-		c.Live = s.settled(c.Old)
-		if got := Play(c); !strings.HasPrefix(outcome(got), want) {
-			t.Errorf("%s: on the live object, got %s, want %s\n%v", name, outcome(got), want, got.Faults)
-		}
-		after, err := s.upgrade(c)
-		if isTaken := want == ok || strings.HasPrefix(want, "lost"); isTaken != (err == nil) {
-			t.Errorf("%s: want %s, but the server says %.400v", name, want, err)
-		} else if isTaken && (len(c.lostItems(after)) == 0) != (want == ok) {
-			t.Errorf("%s: want %s, but the server has %s", name, want, after.Node.Get("spec"))
-		}
-		if c.Method != SyncApply && c.Method != KubectlApply {
-			s.followPatchHint(name, c)
-		}
+		s.compare(rows[i], c)
+	}
+}
+
+func (s server) compare(u upgrade, c Change) {
+	name := u.name + ", " + c.New.Name()
+	want := u.wantUnder(c.Method)
+	c.Live = s.settled(c.Old)
+	if got := Play(c); !strings.HasPrefix(outcome(got), want) {
+		s.t.Errorf("%s: on the live object, got %s, want %s\n%v", name, outcome(got), want, got.Faults)
+	}
+	after, err := s.upgrade(c)
+	isTaken := want == ok || strings.HasPrefix(want, "lost")
+	if isTaken != (err == nil) {
+		s.t.Errorf("%s: want %s, but the server says %.400v", name, want, err)
+	} else if isTaken && (len(c.lostItems(after)) == 0) != (want == ok) {
+		s.t.Errorf("%s: want %s, but the server has %s", name, want, after.Node.Get("spec"))
+	}
+	if c.Method == HelmPatch || c.Method == HelmApply {
+		s.followPatchHint(name, c)
 	}
 }
 
@@ -101,9 +111,6 @@ func (s server) apply(c Change, manifest kube.Object) (kube.Object, error) {
 }
 
 func (s server) install(c Change) {
-	if kindOf(c.Old) == claim {
-		s.reserveVolume(c.Old)
-	}
 	u, err := toUnstructured(c.Old.Node)
 	s.must(err)
 	if c.Method.isServerSide() {
@@ -117,7 +124,8 @@ func (s server) install(c Change) {
 // reserveVolume does the part of a provisioner.
 func (s server) reserveVolume(o kube.Object) {
 	const text = `{apiVersion: v1, kind: PersistentVolume, metadata: {name: %[1]s}, spec: {capacity: {storage: 2Gi},
-		accessModes: [ReadWriteOnce], csi: {driver: b.a.io, volumeHandle: %[1]s}, claimRef: {namespace: default, name: %[1]s}}}`
+		accessModes: [ReadWriteOnce], csi: {driver: b.a.io, volumeHandle: %[1]s},
+		claimRef: {namespace: default, name: %[1]s}}}`
 	s.install(Change{Method: ServerApply, Old: parse(s.t, fmt.Sprintf(text, o.Name()))})
 }
 
@@ -157,13 +165,18 @@ func (s server) upgrade(c Change) (kube.Object, error) {
 func (s server) followPatchHint(name string, c Change) {
 	c.Live = kube.Object{}
 	for _, f := range Play(c).Faults {
-		command, found := strings.CutPrefix(f.Hint, "first run: ")
+		_, arguments, found := strings.Cut(f.Hint, "run: kubectl patch ")
 		if !found {
 			continue
 		}
-		s.shell.Run("bash", "-c", command)
-		if _, err := s.upgrade(c); err != nil {
-			s.t.Errorf("%s: after %s, the server says %v", name, command, err)
+		s.shell.Run("bash", "-c", "kubectl patch "+arguments)
+		after := s.settled(c.New)
+		var err error
+		if !f.Tolerated {
+			after, err = s.upgrade(c)
+		}
+		if err != nil || len(c.lostItems(after)) > 0 {
+			s.t.Errorf("%s: after %s, the server has %s and says %v", name, f.Hint, after.Node.Get("spec"), err)
 		}
 	}
 }

@@ -26,8 +26,8 @@ const (
 	someIPv6       = "2001:db8::1"
 	someNode       = "some-node"
 	someTime       = "2000-01-01T00:00:00Z"
-	someNodePort   = 32700 // and downwards
-	someHealthPort = 32701
+	someNodePort   = 65534 // and downwards, outside any range that a manifest picks from
+	someHealthPort = 65535
 )
 
 func kindOf(o kube.Object) string { return o.ID().Group + "/" + o.Kind() }

@@ -154,7 +154,13 @@ func (c Change) judge(stored, next kube.Object) []admit.Fault {
 	} else if isBuiltin(next) {
 		faults = c.Server.Update(stored, next)
 	}
-	return slices.DeleteFunc(faults, c.Method.tolerates)
+	return slices.DeleteFunc(faults, func(f admit.Fault) bool { return c.Method.tolerates(f) || isInServersMetadata(f) })
+}
+
+// isInServersMetadata is true of a field that a stored object has, and a manifest must not.
+func isInServersMetadata(f admit.Fault) bool {
+	keys := []string{"uid", "resourceVersion", "generation", "creationTimestamp"}
+	return slices.ContainsFunc(keys, func(key string) bool { return f.Path.HasPrefix(yml.Keys("metadata", key)) })
 }
 
 // tolerates reports whether a method gets past a fault.
@@ -169,9 +175,11 @@ func (c Change) installFaults() []admit.Fault {
 	return slices.DeleteFunc(c.Server.Create(c.New), c.Method.tolerates)
 }
 
+func isImmutable(f admit.Fault) bool { return f.Code == admit.ImmutableField }
+
 // withoutInstallFaults keeps only the immutable fields of a manifest that is invalid by itself.
 func (c Change) withoutInstallFaults(faults []admit.Fault) []admit.Fault {
-	isOther := func(f admit.Fault) bool { return f.Code != admit.ImmutableField }
+	isOther := func(f admit.Fault) bool { return !isImmutable(f) }
 	if slices.ContainsFunc(faults, isOther) && len(c.installFaults()) > 0 {
 		return slices.DeleteFunc(faults, isOther)
 	}

@@ -88,9 +88,6 @@ func TestUpgrades(t *testing.T) {
 				t.Errorf("%s, %s: got %s, want %s\n%v", u.name, name, outcome(r), want, r.Faults)
 			}
 			for _, f := range r.Faults {
-				if method == HelmPatch || method == HelmApply && u.serverSide != "" {
-					t.Logf("SHOW %s %s: %v", u.name, name, f)
-				}
 				if f.Hint == "" {
 					t.Errorf("%s, %s: no way through for %v", u.name, name, f)
 				}
