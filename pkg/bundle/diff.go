@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"context"
-	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
@@ -55,30 +54,27 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 		return nil, d
 	}
 	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions}
-	cluster := render.NewCluster(after.plan, flags, &d)
-	result := diff.Compare(before.diffSide(ctx, cluster, options, &d), after.diffSide(ctx, cluster, options, &d))
+	target := after.target(render.NewCluster(after.plan, flags, &d))
+	old := before.diffSide(ctx, target.Cluster, options, &d)
+	current := after.diffSide(ctx, target.Cluster, options, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	for _, message := range engineDangers(before, after) {
-		result.AddDanger(diff.Danger{Effect: diff.Harms, Message: message})
-	}
+	result := diff.Compare(old, current)
+	result.AddDangers(after.upgradeFindings(before.installedAs(old.Releases), current.Releases, target))
+	result.AddDangers(engineWarnings(before, after))
 	return (*Changes)(diff.Seal(result)), d
 }
 
-// engineDangers returns what the deployer says its engine would do badly on going from one bundle to the other.
-func engineDangers(before, after *Bundle) []string {
+// engineWarnings returns what the deployer says its engine would do badly on going from one bundle to the other.
+func engineWarnings(before, after *Bundle) diag.List {
 	if after.deployer.Compare == nil || before.deployer.Name != after.deployer.Name {
 		return nil
 	}
 	var warnings diag.List
 	stored := layout.Stored{Name: before.path, Files: before.files}
 	after.deployer.Compare(after.plan, deployer.Previous{Plan: before.plan, Files: stored}, &warnings)
-	var dangers []string
-	for _, warning := range warnings {
-		dangers = append(dangers, strings.TrimSuffix(warning.Message+"; "+warning.Hint, "; "))
-	}
-	return dangers
+	return warnings
 }
 
 // diffSide renders the bundle as far as its charts can be had.

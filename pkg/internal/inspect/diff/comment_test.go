@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 )
 
@@ -36,7 +37,7 @@ func siteCluster(name, site, size string) diff.Cluster {
 	f.Release = "db"
 	f.Subject = "Job/" + name
 	if size == "small" {
-		findings.Warnf(diag.Pos{}, "the claim goes")
+		findings.Warnf(diag.Pos{}, "the claim goes").Code = check.DataLoss
 	}
 	findings.Infof(diag.Pos{}, "waived")
 	result.AddDangers(findings)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/secret"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
 )
 
 // The effects of a danger.
@@ -32,8 +33,7 @@ type Danger struct {
 	Hint  string `json:"hint,omitempty"`
 }
 
-// AddDangers adds the findings of an upgrade's check: an error as a failure, a warning as a loss.
-// A remark, such as a waived warning, is no danger.
+// AddDangers adds the findings of an upgrade's check. A remark, such as a waived warning, is no danger.
 func (r *Result) AddDangers(findings diag.List) {
 	for _, f := range findings.Masked() {
 		if f.Severity == diag.Info {
@@ -56,7 +56,11 @@ func effectOf(f *diag.Diagnostic) string {
 	if f.Severity == diag.Error {
 		return Fails
 	}
-	return LosesData
+	switch f.Code {
+	case check.DataLoss, check.DataLeftBehind, check.LostObject, check.RegeneratedSecret:
+		return LosesData
+	}
+	return Harms
 }
 
 // AddDanger adds one danger, whose texts hold no secret.

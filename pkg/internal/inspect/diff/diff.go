@@ -1,4 +1,4 @@
-// Package diff compares two bundles release by release and file by file, and flags the changes that can do harm.
+// Package diff compares two bundles release by release and file by file, and reports that with its dangers.
 package diff
 
 import (
@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
@@ -96,12 +95,6 @@ func Compare(before, after Side) *Result {
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
 		result.Releases = append(result.Releases, *c.release(unmatched[name], nil))
 	}
-	for _, release := range result.Releases {
-		for _, message := range release.Dangers {
-			danger := Danger{Effect: Harms, Release: release.Name, Message: message}
-			result.DangerDetails = append(result.DangerDetails, danger)
-		}
-	}
 	if before.Deployer == after.Deployer { // otherwise every file differs
 		result.Files = c.files(before, after)
 	}
@@ -110,24 +103,15 @@ func Compare(before, after Side) *Result {
 
 // comparison is what the comparison of one release must know of all the others.
 type comparison struct {
-	secrets secrets
-	// inNewBundle has the objects of the new bundle, whichever release holds them.
-	inNewBundle map[kube.ID]bool
-	scriptKeys  []string
-	server      admit.Server
+	secrets    secrets
+	scriptKeys []string
+	server     admit.Server
 }
 
 func newComparison(before, after Side) comparison {
-	c := comparison{
-		server:      admit.Server{Minor: after.Minor},
-		scriptKeys:  after.ScriptKeys,
-		secrets:     secretsOf(slices.Concat(before.Releases, after.Releases)),
-		inNewBundle: map[kube.ID]bool{},
+	return comparison{
+		secrets:    secretsOf(slices.Concat(before.Releases, after.Releases)),
+		scriptKeys: after.ScriptKeys,
+		server:     admit.Server{Minor: after.Minor},
 	}
-	for _, r := range after.Releases {
-		for id := range objectsOf(r) {
-			c.inNewBundle[id] = true
-		}
-	}
-	return c
 }

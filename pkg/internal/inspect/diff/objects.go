@@ -84,7 +84,7 @@ func (p releasePair) comparesChartObject(o objectPair) bool {
 	return !sameAPIs && !o.inBoth()
 }
 
-// compareObjects adds to out the objects that differ, and their dangers.
+// compareObjects adds to out the objects that differ.
 func (c comparison) compareObjects(out *Release, p releasePair, releaseSecrets func() secrets) {
 	before := renderingsOf(p.before)
 	after := renderingsOf(p.after)
@@ -99,24 +99,15 @@ func (c comparison) compareObjects(out *Release, p releasePair, releaseSecrets f
 			object.Change = Added
 		case o.after.Node == nil:
 			object.Change = Removed
-			out.Dangers = append(out.Dangers, c.removalDangers(o.id, o.before)...)
 		default:
 			fields := c.withoutSpellings(o, changes(nil, o.before.Node, o.after.Node))
 			if len(fields) == 0 {
 				continue
 			}
 			after.markRandom(o.id, fields)
-			if out.Change != Moved {
-				out.Dangers = append(out.Dangers, immutableDangers(o.before, knownFields(fields))...)
-				out.Dangers = append(out.Dangers, storageDangers(o.before, o.after)...)
-			}
 			object.Change = Changed
 			object.Fields = releaseSecrets().maskFields(o.before.Object, o.after.Object, withoutStandIns(fields))
 			hideChance(o.id, object.Fields, before, after)
-		}
-		isUpgrade := p.before != nil
-		if o.after.FromCRDs && isUpgrade && !p.after.UpgradesCRDs() {
-			out.Dangers = append(out.Dangers, skippedCRDDanger(object))
 		}
 		out.Objects = append(out.Objects, object)
 	}

@@ -134,10 +134,3 @@ func withoutStandIns(fields []Change) []Change {
 	}
 	return fields
 }
-
-// knownFields leaves out the changes to or from a stand-in, whose real value may be the same.
-func knownFields(fields []Change) []Change {
-	return slices.DeleteFunc(slices.Clone(fields), func(c Change) bool {
-		return c.Old != nil && c.New != nil && (render.HasStandIn(c.Old.Str()) || render.HasStandIn(c.New.Str()))
-	})
-}

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -68,10 +67,7 @@ func (c comparison) compareInputs(before, after *render.Release) *Release {
 	out.ValuesFrom = changes(nil, referencesOf(before), referencesOf(after))
 	out.Encrypted = c.secrets.encryptedChanges(before, after)
 	if before.Namespace != after.Namespace {
-		const danger = "it moves from namespace %s to %s, " +
-			"so it is removed and installed anew, and its volumes stay behind"
 		out.Change = Moved
-		out.Dangers = []string{fmt.Sprintf(danger, before.Namespace, after.Namespace)}
 	}
 	return out
 }
