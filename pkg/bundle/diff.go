@@ -63,6 +63,11 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	result := diff.Compare(old, current)
 	result.AddDangers(after.upgradeFindings(before.installedAs(old.Releases), current.Releases, target))
 	result.AddDangers(engineWarnings(before, after))
+	// The check sees another installer, but not another deployer for the same one.
+	if before.installer() == after.installer() && before.deployer.Owner() != after.deployer.Owner() {
+		const disowned = "the new bundle will not see the installed releases as its own"
+		result.AddDanger(diff.Danger{Effect: diff.Harms, Message: disowned})
+	}
 	return (*Changes)(diff.Seal(result)), d
 }
 
@@ -93,7 +98,6 @@ func (b *Bundle) diffSide(ctx context.Context, cluster render.Cluster, options D
 	return diff.Side{
 		Name:        b.plan.Name,
 		Deployer:    b.deployer.Name,
-		Owner:       b.deployer.Owner(),
 		KubeVersion: b.plan.KubeVersion(),
 		Minor:       cluster.Minor,
 		Releases:    newRenderer(ctx, cluster, charts).Plan(b.plan),

@@ -21,9 +21,7 @@ const (
 // Side is one bundle, rendered as far as its charts are at hand.
 type Side struct {
 	Name, Deployer string
-	// Owner is equal for deployers that see what the other has installed as their own.
-	Owner       string
-	KubeVersion string
+	KubeVersion    string
 	// Minor is that of the Kubernetes version for which the Releases were rendered.
 	Minor    int
 	Releases []*render.Release
@@ -75,11 +73,6 @@ func (r *Result) Empty() bool { return len(r.Settings)+len(r.Releases)+len(r.Fil
 // Compare returns how after differs from before. A release's number is no part of it.
 func Compare(before, after Side) *Result {
 	result := &Result{Settings: changes(nil, before.settings(), after.settings())}
-	if before.Name != after.Name || before.Owner != after.Owner {
-		const disowned = "the new bundle will not see the installed releases as its own"
-		result.AddDanger(Danger{Effect: Harms, Message: disowned})
-	}
-
 	c := newComparison(before, after)
 	result.releaseSecrets = c.secrets.byRelease(slices.Concat(before.Releases, after.Releases))
 	unmatched := map[string]*render.Release{}
