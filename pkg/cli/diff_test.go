@@ -40,24 +40,25 @@ Releases: 0 added, 1 removed, 0 moved, 0 changed.`
 func TestDiffFlagsDangers(t *testing.T) {
 	diffCatalog := readFile(t, "testdata/catalogs/diff.txtar")
 	edited := func(old, with string) string { return strings.Replace(diffCatalog, old, with, 1) }
-	changedCRD := edited("as.example.com}", "as.example.com, labels: {a: b}}")
-	for _, c := range []struct{ catalog, flags, want string }{
-		{edited("namespace: web", "namespace: www"), "", "web: it moves from namespace web to www"},
-		{diffCatalog, "--set web:app=www", "web: spec.selector of Deployment web is immutable"},
-		{diffCatalog, "--set web:keep=false", "web: PersistentVolumeClaim data is removed"},
-		{diffCatalog, "--set web:enabled=false", "web: CustomResourceDefinition bs.example.com is removed"},
-		{changedCRD, "", "as.example.com is changed in the chart's crds/"},
-		{diffCatalog, "--name other", "will not see the installed releases"},
+	changedCRD := edited("as.example.com}", "as.example.com}, spec: {scope: Cluster}")
+	const flux = "-d flux --repo https://git.example.com/a.git "
+	for _, c := range []struct{ catalog, deployer, flags, want, effect string }{
+		{edited("namespace: web", "namespace: www"), "", "", "it moves from namespace web to www", "harms"},
+		{diffCatalog, "", "--set web:app=www", "Deployment/web: spec.selector.matchLabels.app cannot change", "fails"},
+		{diffCatalog, flux, "--set web:keep=false", "PersistentVolumeClaim/data: it has left the release", "loses-data"},
+		{diffCatalog, flux, "--set web:enabled=false", "bs.example.com: its release has left the bundle", "loses-data"},
+		{changedCRD, "", "", "as.example.com: it has changed in the chart's crds/", "harms"},
+		{diffCatalog, "", "--name other", "will not see the installed releases", "fails"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			testcatalog.Write(t, diffCatalog)
 			old := t.TempDir() + "/old.tar.gz"
-			says(t, bundleLab+"-o "+old, "exit 0")
+			says(t, bundleLab+c.deployer+"-o "+old, "exit 0")
 			testcatalog.Write(t, c.catalog)
-			says(t, bundleLab+c.flags, "exit 0")
-			says(t, "diff "+old+" bundle", "DANGER", c.want)
-			says(t, "diff "+old+" bundle -t markdown", "**Dangerous: ", c.want)
-			says(t, "diff "+old+" bundle -t json", `"dangers"`, strings.TrimPrefix(c.want, "web: "))
+			says(t, bundleLab+c.deployer+c.flags, "exit 0")
+			says(t, "diff "+old+" bundle", "DANGER", c.want, "\n    at ", "\n    hint: ")
+			says(t, "diff "+old+" bundle -t markdown", "**Dangerous: ", c.want, "  - At ", "  - Way through: ")
+			says(t, "diff "+old+" bundle -t json", `"dangers"`, c.want, `"effect": "`+c.effect)
 		})
 	}
 }
@@ -120,7 +121,7 @@ func TestDiffFetchesCharts(t *testing.T) {
 	expectParts(t, diff, "exit 0", `chart.version: "2.0.0" -> "1.0.0"`, "objects not compared")
 	expectParts(t, diff+" --fetch --offline", "exit 6", "web 1.0.0", "web 2.0.0")
 	for _, flag := range []string{" --fetch", " --offline"} {
-		expectParts(t, diff+flag, "exit 0", "DANGER web: PersistentVolumeClaim data is removed")
+		expectParts(t, diff+flag, "exit 0", "- PersistentVolumeClaim data")
 	}
 
 	l.emptyCache()

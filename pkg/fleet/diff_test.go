@@ -70,3 +70,16 @@ func TestMarkdownGroupsClustersThatDifferByTheirLabels(t *testing.T) {
 	contains(t, got, `~ where: "<labels.site>" -> "<labels.site>.example"`)
 	contains(t, got, "| `app` | `app` | `1.0.0` | `1.1.0` | `one`, `two` |")
 }
+
+func TestADangerOfManyClustersIsSaidOnce(t *testing.T) {
+	s := newSite(t, threeSites)
+	const class = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: gpu}, value: 1}"
+	s.write("c/app/templates/class.yaml", class)
+	s.build("out", fleet.BuildOptions{})
+	s.edit("c/app/templates/class.yaml", "value: 1", "value: 2")
+	reach := s.diff()
+	equal(t, len(reach.Groups), 1)
+	got := reach.Markdown()
+	contains(t, got, "**the upgrade will fail**, in 3 clusters (`a`, `b`, `c`):\n\n- `app, PriorityClass/gpu: ")
+	contains(t, got, "  - At `<cluster>/")
+}
