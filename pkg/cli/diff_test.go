@@ -40,10 +40,10 @@ Releases: 0 added, 1 removed, 0 moved, 0 changed.`
 func TestDiffFlagsDangers(t *testing.T) {
 	diffCatalog := readFile(t, "testdata/catalogs/diff.txtar")
 	edited := func(old, with string) string { return strings.Replace(diffCatalog, old, with, 1) }
-	changedCRD := edited("as.example.com}", "as.example.com}, spec: {scope: Cluster}")
+	changedCRD := edited("scope: Namespaced", "scope: Cluster")
 	const flux = "-d flux --repo https://git.example.com/a.git "
 	for _, c := range []struct{ catalog, deployer, flags, want, effect string }{
-		{edited("namespace: web", "namespace: www"), "", "", "it moves from namespace web to www", "harms"},
+		{edited("namespace: web", "namespace: www"), "", "", "it moves from namespace web to www", "fails"},
 		{diffCatalog, "", "--set web:app=www", "Deployment/web: spec.selector.matchLabels.app cannot change", "fails"},
 		{diffCatalog, flux, "--set web:keep=false", "PersistentVolumeClaim/data: it has left the release", "loses-data"},
 		{diffCatalog, flux, "--set web:enabled=false", "bs.example.com: its release has left the bundle", "loses-data"},
