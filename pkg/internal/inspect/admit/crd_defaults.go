@@ -55,16 +55,19 @@ func (s *schemaValidator) validateDefault(schema *field) {
 
 // validateDefaultsByRules runs the rules that stand beside a default, as on a new value and on an unchanged one.
 func (s *schemaValidator) validateDefaultsByRules(root *field) {
+	const budget = celconfig.RuntimeCELCostBudget
 	for _, schema := range s.ruledDefaults {
 		rules := schema.Get(xValidations)
-		_, structural := decodeStructural(trimForRules(schema.Node, string(rules.AppendJSON(nil))).With(xValidations, rules))
+		trimmed := trimForRules(schema.Node, string(rules.AppendJSON(nil))).With(xValidations, rules)
+		_, structural := decodeStructural(trimmed)
 		if structural == nil {
 			continue
 		}
-		validator := cel.NewValidator(structural, schema == root || structural.XEmbeddedResource, celconfig.PerCallLimit)
+		isResource := schema == root || structural.XEmbeddedResource
+		validator := cel.NewValidator(structural, isResource, celconfig.PerCallLimit)
 		value := structural.Default.Object
 		for _, old := range []any{value, nil} {
-			errs, _ := validator.Validate(context.Background(), nil, structural, value, old, celconfig.RuntimeCELCostBudget)
+			errs, _ := validator.Validate(context.Background(), nil, structural, value, old, budget)
 			if len(errs) > 0 {
 				s.fail(schema.child("default"), "does not fit its own schema: %s", errs[0].Detail)
 				break

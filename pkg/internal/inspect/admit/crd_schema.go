@@ -100,9 +100,9 @@ func (s *schemaValidator) validateRootMetadata(root *field) {
 		s.validateObjectFields(root)
 	}
 	metadata := root.child("properties", "metadata")
+	allowed := []string{"type", "properties", "default", "example", "externalDocs"}
 	for _, keyword := range metadata.children() {
-		isIgnored := slices.Contains([]string{"type", "properties", "default", "example", "externalDocs"}, keyword.key())
-		if !isIgnored && hasEffect(keyword) && isSchemaKeyword(keyword.key()) {
+		if !slices.Contains(allowed, keyword.key()) && hasEffect(keyword) && isSchemaKeyword(keyword.key()) {
 			s.fail(keyword, "cannot be in the schema of metadata")
 		}
 	}

@@ -221,7 +221,8 @@ func (c *compiledSchema) validateRules(object, old map[string]any) (broken, tran
 	if old == nil {
 		return asNew, nil
 	}
-	errs, _ := c.rules.Validate(ctx, nil, c.structural, object, old, budget, cel.WithRatcheting(c.correlate(object, old)))
+	ratcheting := cel.WithRatcheting(c.correlate(object, old))
+	errs, _ := c.rules.Validate(ctx, nil, c.structural, object, old, budget, ratcheting)
 	for _, err := range errs {
 		if slices.ContainsFunc(asNew, func(other *k8sfield.Error) bool { return other.Error() == err.Error() }) {
 			broken = append(broken, err)

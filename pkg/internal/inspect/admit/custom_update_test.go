@@ -40,7 +40,8 @@ func TestUpdateCustomResource(t *testing.T) {
 		size: {type: integer, maximum: 5},
 		zone: {type: string, default: a, x-kubernetes-validations: [{rule: self == oldSelf, message: is fixed}]},
 		name: {type: string, x-kubernetes-validations: [{rule: self != 'old'}]},
-		mode: {type: string, x-kubernetes-validations: [{rule: "self != 'old' || oldSelf.hasValue()", optionalOldSelf: true}]}
+		mode: {type: string,
+			x-kubernetes-validations: [{rule: "self != 'old' || oldSelf.hasValue()", optionalOldSelf: true}]}
 	}}`, ""}.object(t))
 	withSpec := func(spec string) kube.Object { return change{widget, "spec", spec, ""}.object(t) }
 	for _, c := range []struct{ stored, next, want string }{

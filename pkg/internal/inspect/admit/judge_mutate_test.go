@@ -62,7 +62,8 @@ func (s site) sites(isNew bool) []site {
 	for _, entry := range s.value.Entries() {
 		isIdentity := len(s.path) == 0 && slices.Contains([]string{"apiVersion", "kind", "status"}, entry.Key)
 		inMetadata := len(s.path) == 1 && s.key == "metadata"
-		if isIdentity || inMetadata && (!slices.Contains(writtenMetadata(), entry.Key) || entry.Key == "name" && !isNew) {
+		canChange := slices.Contains(writtenMetadata(), entry.Key) && (entry.Key != "name" || isNew)
+		if isIdentity || inMetadata && !canChange {
 			continue
 		}
 		weight := s.weight
@@ -295,7 +296,8 @@ func (m *mutator) generateStruct(s *shape, depth int) *yml.Node {
 func (m *mutator) mapKey(parent string) string {
 	resourceLists := []string{"limits", "requests", "hard", "capacity", "overhead", "podFixed", "max", "min", "default"}
 	if slices.Contains(resourceLists, parent) {
-		return m.oneOf(`"cpu", "memory", "storage", "ephemeral-storage", "example.com/gpu", "hugepages-2Mi", "gpu"`).Str()
+		return m.oneOf(`"cpu", "memory", "storage", "ephemeral-storage", "example.com/gpu", "hugepages-2Mi", "gpu"`).
+			Str()
 	}
 	return m.oneOf(`"tier", "app", "example.com/role", "metadata"`).Str()
 }

@@ -123,10 +123,16 @@ func (r *typeReader) addFields(s *shape, t reflect.Type, published *yml.Node) {
 		case name == "" && f.Anonymous:
 			r.addFields(s, f.Type, published)
 		case name == "" || name == "-" || name == "status":
+		case t.Name() == "JSONSchemaProps" && slices.Contains(unsupportedKeywords(), name):
 		case t.Name() != "ObjectMeta" || slices.Contains(writtenMetadata(), name):
 			s.fields[name] = r.shape(f.Type, published.Get("properties", name))
 		}
 	}
+}
+
+// unsupportedKeywords returns those that no CRD can have, but for $ref. They would be most of the refusals, and easy.
+func unsupportedKeywords() []string {
+	return []string{"id", "$schema", "definitions", "dependencies", "patternProperties", "additionalItems"}
 }
 
 // writtenMetadata returns the fields of metadata that people write, but for the namespace.

@@ -49,7 +49,8 @@ func TestNewerFieldMessages(t *testing.T) {
 	o := change{service, "spec.trafficDistribution", "PreferClose", ""}.object(t)
 	for minor, want := range map[int]string{
 		29: "spec.trafficDistribution came with Kubernetes 1.30, and the cluster has 1.29",
-		30: "spec.trafficDistribution is dropped by Kubernetes 1.30 unless the feature gate ServiceTrafficDistribution is on",
+		30: "spec.trafficDistribution is dropped by Kubernetes 1.30 " +
+			"unless the feature gate ServiceTrafficDistribution is on",
 	} {
 		if faults := NewerFields(o, minor); len(faults) != 1 || faults[0].Message != want {
 			t.Errorf("1.%d: got %v, want %s", minor, faults, want)
