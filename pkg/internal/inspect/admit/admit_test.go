@@ -90,7 +90,9 @@ func TestMisshapenObjects(t *testing.T) {
 	shapes := parse(t, "v: [null, 1, a, [null], [[1]], {a: null}]").Node.Get("v").List()
 	policy := Policy{Level: Restricted, Version: "latest", Minor: 34}
 	resource := parse(t, widget)
-	isBlank := func(f Fault) bool { return f.Code == "" || f.Message == "" }
+	isBlank := func(f Fault) bool {
+		return f.Code == "" || f.Message == "" || strings.Contains(f.Message, "cannot read the object")
+	}
 	for _, base := range []string{
 		pod, deployment, cronJob, service, secret, claim, role, binding,
 		crd, widget, ingress, netPolicy, scaler, volume, webhook, pullSecret,
@@ -100,6 +102,7 @@ func TestMisshapenObjects(t *testing.T) {
 			for _, shape := range shapes {
 				o := kube.Object{Node: root.Put(path, shape)}
 				faults := slices.Concat(validate(t, o), policy.Validate(o), NewDefinition(o).Validate(resource))
+				faults = append(faults, Server{Minor: 34}.Update(kube.Object{Node: root}, o)...)
 				if slices.ContainsFunc(faults, isBlank) {
 					t.Errorf("%s: %s gives %v", path, shape, faults)
 				}

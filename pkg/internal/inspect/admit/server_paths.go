@@ -38,7 +38,7 @@ func parseServerPath(root *yml.Node, text string) yml.Path {
 	).Replace(text)
 	path := parseFieldPath(root, text)
 	switch {
-	case text == "spec.clusterIPs[0]" && root.Get("spec", "clusterIPs") == nil:
+	case text == "spec.clusterIPs[0]" && root.Get("spec", "clusterIP") != nil:
 		return yml.Keys("spec", "clusterIP")
 	case strings.HasPrefix(text, "data") && root.Lookup(path) == nil:
 		plain := slices.Concat(yml.Keys("stringData"), path[1:])
