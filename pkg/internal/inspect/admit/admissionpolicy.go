@@ -55,11 +55,12 @@ func (v *validator) validateValidation(validation *field, scope celScope) {
 	v.requireExpression(validation.child("expression"), scope, cel.BoolType)
 	v.oneOfIfSet(validation.child("reason"), "Forbidden", "Invalid", "RequestEntityTooLarge")
 	message := validation.child("message")
-	if line := strings.TrimSpace(message.Str()); message.Str() != "" && (line == "" || strings.ContainsAny(line, "\r\n")) {
+	line := strings.TrimSpace(message.Str())
+	if message.Str() != "" && (line == "" || strings.ContainsAny(line, "\r\n")) {
 		v.fail(message, "must be one line of text")
 	}
 	if messageExpression := validation.child("messageExpression"); messageExpression.Str() != "" {
-		scope.HasAuthorizer = false
+		scope.declared.HasAuthorizer = false
 		v.requireExpression(messageExpression, scope, cel.StringType)
 	}
 }
@@ -129,9 +130,12 @@ func (v *validator) validateActions(actions *field) {
 	}
 }
 
+// allFunctions allows every function of CEL that Kubernetes has, also those that the cluster's version lacks.
+const allFunctions = environment.StoredExpressions
+
 // celScope is what the expressions of a webhook or a policy can read.
 type celScope struct {
-	admissioncel.OptionalVariableDeclarations
+	declared admissioncel.OptionalVariableDeclarations
 	compiler admissioncel.Compiler
 }
 
@@ -143,7 +147,7 @@ var plainCompiler = sync.OnceValue(func() admissioncel.Compiler { return admissi
 
 func newCELScope(hasParams bool) celScope {
 	declarations := admissioncel.OptionalVariableDeclarations{HasParams: hasParams, HasAuthorizer: true}
-	return celScope{OptionalVariableDeclarations: declarations, compiler: plainCompiler()}
+	return celScope{declared: declarations, compiler: plainCompiler()}
 }
 
 // declareVariables compiles a policy's variables, and returns a scope that has them.
@@ -156,26 +160,24 @@ func (v *validator) declareVariables(variables []*field, hasParams bool) celScop
 	if err != nil {
 		return scope
 	}
+	anyType := []*cel.Type{cel.AnyType, cel.DynType}
 	v.unique(variables, "name")
 	for _, variable := range variables {
 		v.requireFormat(variable.child("name"), celIdentifier())
 		source := variable.child("expression")
-		named := celExpression{name: variable.Get("name").Str(), text: source.Str(), types: []*cel.Type{cel.AnyType, cel.DynType}}
+		named := celExpression{name: variable.Get("name").Str(), text: source.Str(), types: anyType}
 		if v.require(source) {
-			v.addCompileError(source,
-				compiler.CompileAndStoreVariable(named, scope.OptionalVariableDeclarations, environment.StoredExpressions))
+			v.addCompileError(source, compiler.CompileAndStoreVariable(named, scope.declared, allFunctions))
 		}
 	}
 	scope.compiler = compiler
 	return scope
 }
 
-// requireExpression allows every function of CEL that Kubernetes has, also those that the cluster's version lacks.
 func (v *validator) requireExpression(f *field, scope celScope, types ...*cel.Type) {
 	if v.require(f) {
 		expression := celExpression{text: f.Str(), types: types}
-		v.addCompileError(f,
-			scope.compiler.CompileCELExpression(expression, scope.OptionalVariableDeclarations, environment.StoredExpressions))
+		v.addCompileError(f, scope.compiler.CompileCELExpression(expression, scope.declared, allFunctions))
 	}
 }
 

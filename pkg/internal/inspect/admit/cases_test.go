@@ -100,6 +100,7 @@ spec: {group: a.io, version: v1, groupPriorityMinimum: 1, versionPriority: 1}`
 		{endpoints, "subsets", "[{addresses: [{ip: db.example.com}]}]", "invalid-object $[0].addresses[0].ip"},
 		{slice, "endpoints", "[{addresses: [db.example.com]}]", "invalid-object $[0].addresses[0]"},
 		{slice, "endpoints", "[{addresses: [10.0.0.1]}]", ""},
+		{slice, "endpoints", "[{addresses: [10.0.0.1, 10.0.0.1]}]", "invalid-object/4 $[0].addresses[1]"},
 		{secret, "type", "kubernetes.io/basic-auth", "invalid-object data.password; invalid-object data.username"},
 		{claim, "spec.accessModes", "[ReadWriteOnce, ReadWriteOncePod]", "invalid-object $"},
 		{indexedJob, "spec.parallelism", "2", "invalid-object spec.completions"},

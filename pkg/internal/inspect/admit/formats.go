@@ -60,7 +60,7 @@ func webhookPath() format {
 		segments := strings.Split(strings.TrimSuffix(rest, "/"), "/")
 		return s == "/" || isAbsolute && !slices.ContainsFunc(segments, isNoName)
 	}
-	return format{accepts: accepts, description: "a path that starts with /, of lower-case letters, digits, dashes and dots"}
+	return format{accepts: accepts, description: "a path that starts with /, with DNS names as its parts"}
 }
 
 func celIdentifier() format {

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
 	aggregationvalidation "k8s.io/kube-aggregator/pkg/apis/apiregistration/validation"
-	"k8s.io/kubernetes/pkg/apis/admissionregistration"
 	"k8s.io/kubernetes/pkg/apis/autoscaling"
 	autoscalingvalidation "k8s.io/kubernetes/pkg/apis/autoscaling/validation"
 	"k8s.io/kubernetes/pkg/apis/certificates"
@@ -35,15 +35,12 @@ import (
 // admissionKinds only get their defaults here. Their rules are in webhook.go and admissionpolicy.go.
 func admissionKinds(Server) kinds {
 	return kinds{
-		"MutatingWebhookConfiguration":   clusterScoped[*admissionregistration.MutatingWebhookConfiguration](nil, nil),
-		"ValidatingWebhookConfiguration": clusterScoped[*admissionregistration.ValidatingWebhookConfiguration](nil, nil),
-		"MutatingAdmissionPolicy":        clusterScoped[*admissionregistration.MutatingAdmissionPolicy](nil, nil),
-		"MutatingAdmissionPolicyBinding": clusterScoped[*admissionregistration.MutatingAdmissionPolicyBinding](nil, nil),
-		"ValidatingAdmissionPolicy":      clusterScoped[*admissionregistration.ValidatingAdmissionPolicy](nil, nil),
-
-		"ValidatingAdmissionPolicyBinding": rules[*admissionregistration.ValidatingAdmissionPolicyBinding]{
-			clusterScoped: true,
-		},
+		"MutatingAdmissionPolicy":          rules[runtime.Object]{clusterScoped: true},
+		"MutatingAdmissionPolicyBinding":   rules[runtime.Object]{clusterScoped: true},
+		"MutatingWebhookConfiguration":     rules[runtime.Object]{clusterScoped: true},
+		"ValidatingAdmissionPolicy":        rules[runtime.Object]{clusterScoped: true},
+		"ValidatingAdmissionPolicyBinding": rules[runtime.Object]{clusterScoped: true},
+		"ValidatingWebhookConfiguration":   rules[runtime.Object]{clusterScoped: true},
 	}
 }
 
@@ -102,7 +99,8 @@ func certificateKinds(Server) kinds {
 	return kinds{
 		// The server ignores a change to a request's spec.
 		"CertificateSigningRequest": clusterScoped(certificatesvalidation.ValidateCertificateSigningRequestCreate, nil),
-		"ClusterTrustBundle":        clusterScoped(validateBundle, certificatesvalidation.ValidateClusterTrustBundleUpdate),
+		"ClusterTrustBundle": clusterScoped(
+			validateBundle, certificatesvalidation.ValidateClusterTrustBundleUpdate),
 	}
 }
 
@@ -165,7 +163,8 @@ func nodeKinds(Server) kinds {
 
 func policyKinds(Server) kinds {
 	validate := func(next *policy.PodDisruptionBudget) errorList {
-		return policyvalidation.ValidatePodDisruptionBudget(next, policyvalidation.PodDisruptionBudgetValidationOptions{})
+		var strict policyvalidation.PodDisruptionBudgetValidationOptions
+		return policyvalidation.ValidatePodDisruptionBudget(next, strict)
 	}
 	return kinds{"PodDisruptionBudget": namespaced(validate, always(validate))}
 }

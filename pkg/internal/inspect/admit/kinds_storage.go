@@ -12,8 +12,9 @@ func storageKinds(Server) kinds {
 		return validation.ValidateCSIStorageCapacity(next, validation.CSIStorageCapacityValidateOptions{})
 	}
 	return kinds{
-		"CSINode":          clusterScoped(validation.ValidateCSINode, validation.ValidateCSINodeUpdate),
-		"VolumeAttachment": clusterScoped(validation.ValidateVolumeAttachment, validation.ValidateVolumeAttachmentUpdate),
+		"CSINode": clusterScoped(validation.ValidateCSINode, validation.ValidateCSINodeUpdate),
+		"VolumeAttachment": clusterScoped(
+			validation.ValidateVolumeAttachment, validation.ValidateVolumeAttachmentUpdate),
 		"VolumeAttributesClass": clusterScoped(
 			validation.ValidateVolumeAttributesClass, validation.ValidateVolumeAttributesClassUpdate),
 		"CSIDriver": rules[*storage.CSIDriver]{

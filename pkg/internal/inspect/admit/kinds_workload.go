@@ -1,6 +1,9 @@
 package admit
 
 import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	podutil "k8s.io/kubernetes/pkg/api/pod"
@@ -32,6 +35,7 @@ func (s Server) forVersion(options podOptions) podOptions {
 
 func (s Server) podRules() rules[*core.Pod] {
 	return rules[*core.Pod]{
+		allocate: keepDefaultTolerations,
 		prepare: func(next, stored *core.Pod) {
 			podutil.DropDisabledPodFields(next, stored)
 			if stored == nil {
@@ -49,6 +53,22 @@ func (s Server) podRules() rules[*core.Pod] {
 			options.ResourceIsPod = true
 			return validation.ValidatePodUpdate(next, stored, s.forVersion(options))
 		},
+	}
+}
+
+// keepDefaultTolerations does as the admission plugin that puts these two back into every update.
+func keepDefaultTolerations(next, stored *core.Pod) {
+	if stored == nil {
+		return
+	}
+	for _, old := range stored.Spec.Tolerations {
+		isDefault := old.Key == corev1.TaintNodeNotReady || old.Key == corev1.TaintNodeUnreachable
+		covers := func(t core.Toleration) bool {
+			return (t.Key == old.Key || t.Key == "") && (t.Effect == core.TaintEffectNoExecute || t.Effect == "")
+		}
+		if isDefault && old.Effect == core.TaintEffectNoExecute && !slices.ContainsFunc(next.Spec.Tolerations, covers) {
+			next.Spec.Tolerations = append(next.Spec.Tolerations, old)
+		}
 	}
 }
 

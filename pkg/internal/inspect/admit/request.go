@@ -175,7 +175,8 @@ func (k *servedKind) validateDeclaratively(object, stored runtime.Object) errorL
 	if err != nil {
 		return errorList{k8sfield.InternalError(nil, err)}
 	}
-	return declarative.FilterEnforcedDeclarativeErrors(ctx, k.scheme.ValidateUpdate(ctx, options, versioned, old), false)
+	errs := k.scheme.ValidateUpdate(ctx, options, versioned, old)
+	return declarative.FilterEnforcedDeclarativeErrors(ctx, errs, false)
 }
 
 // refuseOnPanic does as the server, which answers a request that crashes its validation with an error.

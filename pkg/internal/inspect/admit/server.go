@@ -13,7 +13,8 @@ import (
 // ImmutableField is the code of a change that the API server refuses, to an object that it would take as a new one.
 const ImmutableField = "immutable-field"
 
-// Server is the API server of Kubernetes 1.Minor, with that version's default feature gates and no admission plugins.
+// Server is the API server of Kubernetes 1.Minor, with that version's default feature gates.
+// It leaves out the admission plugins that read other objects.
 type Server struct{ Minor int }
 
 // builtinMinor is the version that is assumed where none is given.

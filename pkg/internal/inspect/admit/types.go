@@ -165,7 +165,7 @@ func (w typeWalker) checkFields(n *yml.Node, t reflect.Type, path yml.Path) {
 		entryPath := append(path, yml.Key(entry.Key)) //nolint:gocritic // the walk shares one array
 		structField, isKnown := known[entry.Key]
 		if !isKnown {
-			if !w.allowUnknown {
+			if !w.allowUnknown && len(known) > 0 { // to server-side apply, an empty struct takes any key
 				w.addUnknownField(slices.Clone(entryPath), slices.Sorted(maps.Keys(known)))
 			}
 			continue
@@ -194,6 +194,9 @@ func jsonFields(t reflect.Type) map[string]reflect.StructField {
 // onlyApplyRefusesRepeats reports whether a list is one in which server-side apply refuses items with
 // the same key, although validation takes them. Other rules have those that validation refuses too.
 func onlyApplyRefusesRepeats(list reflect.StructField, path yml.Path) bool {
+	if isSet(list, path) {
+		return true
+	}
 	names := []string{"env", "ports", "imagePullSecrets", "hostAliases", "secrets", "finalizers", "ownerReferences"}
 	if !slices.Contains(names, path[len(path)-1].Key) {
 		return false
@@ -202,6 +205,20 @@ func onlyApplyRefusesRepeats(list reflect.StructField, path yml.Path) bool {
 	isServicePorts := list.Tag.Get("patchMergeKey") == "port"
 	isInAtomicList := slices.Contains(path, yml.Key("volumeClaimTemplates"))
 	return isMerged && !isServicePorts && !isInAtomicList
+}
+
+// isSet knows the lists of scalars that are sets, which only a comment in their Go type says.
+func isSet(list reflect.StructField, path yml.Path) bool {
+	switch list.Name {
+	case "Addresses":
+		return path[0].Key == "endpoints"
+	case "Verbs", "APIGroups", "Resources", "Namespaces", "NonResourceURLs":
+		return path.HasPrefix(yml.Keys("spec", "rules")) // of a FlowSchema
+	case "Values":
+		return list.Type.Elem().Kind() == reflect.Int32 // exit codes
+	default:
+		return list.Name == "VolumeLifecycleModes"
+	}
 }
 
 func (w typeWalker) checkMergeKeys(list *yml.Node, mergeKey string, path yml.Path) {
