@@ -28,15 +28,16 @@ import (
 
 // Build compiles a recipe. The same input gives the same bytes.
 func Build(ctx context.Context, r *recipe.Recipe, given Options) (*Bundle, diag.List) {
-	b, d := build(ctx, r, settings.Convert[settings.Options](given))
+	b, d := build(ctx, r, settings.Convert[settings.Options](given), nil)
 	return b, resolved(r).MaskVars(d)
 }
 
-func build(ctx context.Context, r *recipe.Recipe, options settings.Options) (*Bundle, diag.List) {
+// build takes its charts from source or, if that is nil, from the options' Sources.
+func build(ctx context.Context, r *recipe.Recipe, options settings.Options, source *chartSource) (*Bundle, diag.List) {
 	var d diag.List
 	chosen := chooseDeployer(options, &d)
 	needsCharts := chosen.Renders || chosen.RendersPatched && hasPatchedChart(resolved(r))
-	p, renderer := compile(ctx, r, options, needsCharts, &d)
+	p, renderer := compile(ctx, r, options, source, needsCharts, &d)
 	refuseUnreadSecrets(p, chosen, &d)
 	if d.HasErrors() {
 		return nil, d
@@ -117,11 +118,13 @@ func originOfFile(name string, p plan.Plan) diag.Pos {
 }
 
 // compile runs the passes that all deployers share: plan, pin and transform. The renderer has every
-// chart if needsCharts or a transform asks for that.
+// chart if needsCharts or a transform asks for that. source is as for build.
 func compile(
-	ctx context.Context, r *recipe.Recipe, options settings.Options, needsCharts bool, d *diag.List,
+	ctx context.Context, r *recipe.Recipe, options settings.Options, source *chartSource, needsCharts bool, d *diag.List,
 ) (plan.Plan, render.Renderer) {
-	source := openSources(options.Sources, d)
+	if source == nil {
+		source = openSources(options.Sources, d)
+	}
 	p, charts := makePlan(ctx, r, options, source, d)
 	if d.HasErrors() {
 		return p, render.Renderer{}

@@ -58,7 +58,7 @@ func (e explainer) overlays(ctx context.Context) explained {
 	// The overlays are worth explaining also when they give no plan, so one is made only to check flags.
 	e.options.Nodes = 0
 	if !reflect.ValueOf(e.options.Settings).IsZero() {
-		compile(ctx, e.recipe, e.options, false, e.d)
+		compile(ctx, e.recipe, e.options, nil, false, e.d)
 	}
 	return explain.OfRecipe(resolved(e.recipe))
 }
@@ -72,7 +72,7 @@ func (e explainer) subject(ctx context.Context, subject string) explained {
 	if pathText != "" {
 		path, _ = planner.ParsePath(pathText, pos, e.d)
 	}
-	p, renderer := compile(ctx, e.recipe, e.options, false, e.d)
+	p, renderer := compile(ctx, e.recipe, e.options, nil, false, e.d)
 	if e.d.HasErrors() {
 		return nil
 	}

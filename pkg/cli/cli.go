@@ -154,6 +154,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.initCommand(),
 		a.lockCommand(),
 		a.mirrorCommand(),
+		a.outdatedCommand(),
 		a.queryCommand(),
 		a.recipeCommand(),
 		a.rollbackCommand(),

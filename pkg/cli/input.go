@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/aicr/aicr/pkg/bundle"
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/fleet"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/recipe"
 )
@@ -89,6 +92,29 @@ func (in *input) recipe(a *app, cmd *cobra.Command) (*recipe.Recipe, error) {
 	in.variables.Sections = in.configuredVars(a.config, cmd)
 	r, d = r.WithVariables(in.variables)
 	return r, a.check(d)
+}
+
+// openFleet loads the catalog, and the fleet that stands in place of a recipe. It gives sources the fleet's
+// mirrors, unless the flags name some.
+func (in *input) openFleet(
+	a *app, cmd *cobra.Command, path string, sources *bundle.Sources,
+) (*fleet.Fleet, *recipe.Catalog, error) {
+	if firstGiven(cmd, append(queryFlagNames(cmd), "recipe")) != "" {
+		return nil, nil, errors.New("--fleet excludes criteria and --recipe")
+	}
+	if flag := firstGiven(cmd, []string{"var", "var-file"}); flag != "" {
+		return nil, nil, fmt.Errorf("--fleet excludes --%s; a fleet's variables are in its file", flag)
+	}
+	clusters, d := fleet.Read(path)
+	in.layers.Origins = a.origins
+	catalog, more := recipe.Load(in.layers)
+	if err := a.check(append(d, more...)); err != nil {
+		return nil, nil, err
+	}
+	if len(sources.ChartMirrors) == 0 {
+		sources.ChartMirrors = clusters.ChartMirrors()
+	}
+	return clusters, catalog, nil
 }
 
 // configuredVars returns the variables of a config, which may be nil. A recipe file has those of the

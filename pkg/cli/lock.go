@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -93,22 +92,10 @@ func (c *lockCmd) recipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
 	return []*recipe.Recipe{r}, err
 }
 
-// fleetRecipes also takes the fleet's mirrors, unless the flags name some.
 func (c *lockCmd) fleetRecipes(cmd *cobra.Command) ([]*recipe.Recipe, error) {
-	if firstGiven(cmd, append(queryFlagNames(cmd), "recipe")) != "" {
-		return nil, errors.New("--fleet excludes criteria and --recipe")
-	}
-	if flag := firstGiven(cmd, []string{"var", "var-file"}); flag != "" {
-		return nil, fmt.Errorf("--fleet excludes --%s; a fleet's variables are in its file", flag)
-	}
-	clusters, d := fleet.Read(c.fleetFile)
-	c.input.layers.Origins = c.origins
-	catalog, more := recipe.Load(c.input.layers)
-	if err := c.check(append(d, more...)); err != nil {
+	clusters, catalog, err := c.input.openFleet(c.app, cmd, c.fleetFile, &c.options.Sources)
+	if err != nil {
 		return nil, err
-	}
-	if len(c.options.ChartMirrors) == 0 {
-		c.options.ChartMirrors = clusters.ChartMirrors()
 	}
 	recipes, d := clusters.Recipes(cmd.Context(), catalog, fleet.Options{})
 	return recipes, c.check(d)

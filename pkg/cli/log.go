@@ -12,39 +12,9 @@ import (
 )
 
 // jsonDiagnostic is a diagnostic, or one of its notes, for programs.
-type jsonDiagnostic struct {
-	Level   string           `json:"level,omitempty"`
-	Code    string           `json:"code,omitempty"`
-	Release string           `json:"release,omitempty"`
-	Subject string           `json:"subject,omitempty"`
-	Message string           `json:"msg"`
-	File    string           `json:"file,omitempty"`
-	Line    int32            `json:"line,omitempty"`
-	Column  int32            `json:"column,omitempty"`
-	Hint    string           `json:"hint,omitempty"`
-	Notes   []jsonDiagnostic `json:"notes,omitempty"`
-}
+type jsonDiagnostic = diag.Entry
 
-func jsonDiagnostics(list diag.List) []jsonDiagnostic {
-	out := []jsonDiagnostic{}
-	for _, d := range list.Sorted().Masked() {
-		entry := jsonMessageAt(d.Pos, d.Message)
-		entry.Level = d.Severity.String()
-		entry.Code = d.Code
-		entry.Release = d.Release
-		entry.Subject = d.Subject
-		entry.Hint = d.Hint
-		for _, note := range d.Notes {
-			entry.Notes = append(entry.Notes, jsonMessageAt(note.Pos, note.Message))
-		}
-		out = append(out, entry)
-	}
-	return out
-}
-
-func jsonMessageAt(pos diag.Pos, message string) jsonDiagnostic {
-	return jsonDiagnostic{Message: message, File: pos.File(), Line: pos.Line, Column: pos.Col}
-}
+func jsonDiagnostics(list diag.List) []jsonDiagnostic { return list.Entries() }
 
 func (a *app) printDiagnostics() {
 	if !a.logJSON {

@@ -25,6 +25,7 @@ type Files map[string][]byte
 // Metadata is what Chart.yaml says of a chart.
 type Metadata struct {
 	Name, Version string
+	Deprecated    bool
 }
 
 // Chart is a loaded chart. It is safe for concurrent use.
@@ -68,7 +69,8 @@ func Inspect(files Files) (Metadata, error) {
 				"its dependency %s is not in its charts/ folder; run `helm dependency build`", dependency.Name)
 		}
 	}
-	return Metadata{Name: c.loaded.Name(), Version: c.loaded.Metadata.Version}, nil
+	declared := c.loaded.Metadata
+	return Metadata{Name: declared.Name, Version: declared.Version, Deprecated: declared.Deprecated}, nil
 }
 
 func isLibrary(c *chart.Chart) bool { return c.Metadata.Type == "library" }

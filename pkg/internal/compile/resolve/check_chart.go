@@ -44,7 +44,7 @@ func checkChartVersion(ref *spec.Ref, d *diag.List) {
 			WithHint("add `version`, the chart's exact version")
 		return
 	}
-	if isExactVersion(ref.Version) {
+	if IsExactVersion(ref.Version) {
 		return
 	}
 	if _, err := semver.NewConstraint(ref.Version); err != nil {
@@ -60,8 +60,8 @@ func checkChartVersion(ref *spec.Ref, d *diag.List) {
 	warning.Subject = key.String()
 }
 
-// isExactVersion demands all three numbers, since to Helm 1.2 is the newest 1.2.x.
-func isExactVersion(version string) bool {
+// IsExactVersion demands all three numbers, since to Helm 1.2 is the newest 1.2.x.
+func IsExactVersion(version string) bool {
 	if _, err := semver.NewVersion(version); err != nil {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
+	"github.com/aicr/aicr/pkg/internal/base/markdown"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -124,16 +125,6 @@ func describeManifests(r plan.Release) string {
 }
 
 // Code returns text as a Markdown code span, whatever it holds.
-func Code(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
+func Code(text string) string { return markdown.Code(text) }
 
-func cell(text string) string { return strings.ReplaceAll(Code(text), "|", `\|`) }
+func cell(text string) string { return markdown.Cell(text) }

@@ -71,11 +71,17 @@ func (j *job) report(r Request, d *diag.List) {
 		}
 		return
 	}
-	message := fmt.Sprintf("cannot get chart %s from %s: %v", q, q.source, j.err)
+	reportFailure(r, "get chart "+q.String(), j.err, d)
+}
+
+// reportFailure says that something cannot be done with a request's repository.
+func reportFailure(r Request, action string, err error, d *diag.List) {
+	q := newQuery(r)
+	message := fmt.Sprintf("cannot %s from %s: %v", action, q.source, err)
 	failed := d.Errorf(r.Pos, "%s", transport.Redact(message))
-	failed.Hint = transport.HintFor(j.err, q.inRegistry())
-	failed.Class = transport.ClassOf(j.err)
-	if known, ok := errors.AsType[*transport.Error](j.err); ok {
+	failed.Hint = transport.HintFor(err, q.inRegistry())
+	failed.Class = transport.ClassOf(err)
+	if known, ok := errors.AsType[*transport.Error](err); ok {
 		failed.Class = known.Class
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/memo"
 	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 	"github.com/aicr/aicr/pkg/internal/store/cache"
@@ -32,6 +33,7 @@ type Request struct {
 type Chart struct {
 	Version, Digest string
 	Archive         []byte
+	Deprecated      bool
 }
 
 // Client is safe for concurrent use.
@@ -46,6 +48,8 @@ type Client struct {
 	progress sync.Mutex
 	// parsing lets only one index at a time take its memory.
 	parsing sync.Mutex
+	// memory is nil unless the client is to ask for each thing once.
+	memory *memo.Cache
 }
 
 // New returns a Client. It reads nothing until it is asked for something.
@@ -89,10 +93,9 @@ func (c *Client) findLocally(requests []Request, offline bool) *batch {
 	}
 	parallel.Each(len(b.jobs), maxParallel, func(i int) {
 		j := b.jobs[i]
-		j.chart, j.err = fromFolders(local, j.query)
-		if j.isMissing() {
-			j.chart, j.err = c.fromCache(j.query, offline)
-		}
+		j.chart, j.err = remember(c, localKey{query: j.query, offline: offline}, chartSize, func() (*Chart, error) {
+			return c.fromDisk(local, j.query, offline)
+		})
 	})
 	for _, j := range b.jobs {
 		if j.isMissing() {
@@ -100,6 +103,15 @@ func (c *Client) findLocally(requests []Request, offline bool) *batch {
 		}
 	}
 	return b
+}
+
+// fromDisk returns nil and no error if neither a folder nor the cache has the chart.
+func (c *Client) fromDisk(local []localChart, q query, offline bool) (*Chart, error) {
+	chart, err := fromFolders(local, q)
+	if chart != nil || err != nil {
+		return chart, err
+	}
+	return c.fromCache(q, offline)
 }
 
 // fromCache returns nil and no error if the cache does not have the chart.

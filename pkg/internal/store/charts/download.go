@@ -24,10 +24,13 @@ func (c *Client) downloadAll(ctx context.Context, jobs []*job) {
 	done := 0
 	parallel.Each(len(jobs), maxParallel, func(i int) {
 		j := jobs[i]
-		j.chart, j.err = c.download(ctx, j.query, repositories[j.query.source])
-		if j.err == nil {
-			j.cacheErr = c.toCache(j.query, j.chart)
-		}
+		j.chart, j.err = remember(c, j.query, chartSize, func() (*Chart, error) {
+			chart, err := c.download(ctx, j.query, repositories[j.query.source])
+			if err == nil {
+				j.cacheErr = c.toCache(j.query, chart)
+			}
+			return chart, err
+		})
 		c.progress.Lock()
 		defer c.progress.Unlock()
 		done++
@@ -103,7 +106,7 @@ func (c *Client) followToRegistry(ctx context.Context, address *url.URL, version
 }
 
 func (c *Client) fromRegistry(ctx context.Context, q query) (*Chart, error) {
-	repo, err := c.registries.Repository(strings.TrimPrefix(q.source, oci.Scheme) + "/" + q.name)
+	repo, err := c.registryOf(q)
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +129,10 @@ func (c *Client) fromRegistry(ctx context.Context, q query) (*Chart, error) {
 		return nil, noSuchVersion(versions)
 	}
 	return pull(ctx, repo, oci.ChartTag(version), version, q)
+}
+
+func (c *Client) registryOf(q query) (*remote.Repository, error) {
+	return c.registries.Repository(strings.TrimPrefix(q.source, oci.Scheme) + "/" + q.name)
 }
 
 // pull gets the chart at a tag or a digest, which should hold version.

@@ -91,12 +91,17 @@ func decodeNamed[Raw any](all map[string]Raw, names []string, decode func(Raw, a
 	return found, nil
 }
 
-// find returns the entry that fits a version or a range.
-func (x index) find(name, wanted string) (indexEntry, error) {
+func (x index) versions(name string) []string {
 	var versions []string
 	for _, entry := range x[name] {
 		versions = append(versions, entry.Version)
 	}
+	return versions
+}
+
+// find returns the entry that fits a version or a range.
+func (x index) find(name, wanted string) (indexEntry, error) {
+	versions := x.versions(name)
 	version, ok := pickVersion(wanted, versions)
 	if !ok {
 		return indexEntry{}, noSuchVersion(versions)

@@ -67,7 +67,7 @@ func (q query) accept(archive []byte, version, place string) (*Chart, error) {
 	if !isExact(version) {
 		version = metadata.Version
 	}
-	return &Chart{Version: version, Digest: sum, Archive: archive}, nil
+	return &Chart{Version: version, Digest: sum, Archive: archive, Deprecated: metadata.Deprecated}, nil
 }
 
 func inspect(archive []byte) (helm.Metadata, error) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/store/transport"
@@ -35,13 +36,16 @@ func (c *Client) openRepository(ctx context.Context, source string, names []stri
 		return nil, err
 	}
 	address := repo.base.JoinPath("index.yaml")
-	text, err := transport.RetryIfCutShort(func() ([]byte, error) { return repo.downloadIndex(ctx, address) })
+	text, err := remember(c, indexKey{source: source}, textSize, func() ([]byte, error) {
+		return transport.RetryIfCutShort(func() ([]byte, error) { return repo.downloadIndex(ctx, address) })
+	})
 	if err != nil {
 		return nil, err
 	}
 	c.parsing.Lock()
 	defer c.parsing.Unlock()
-	repo.index, err = parseIndex(text, names)
+	key := entriesKey{source: source, names: strings.Join(names, " ")}
+	repo.index, err = remember(c, key, indexSize, func() (index, error) { return parseIndex(text, names) })
 	if err != nil {
 		return nil, notAnIndex(address, err)
 	}
