@@ -159,8 +159,11 @@ func (v *validator) prune(root *yml.Node, object map[string]any, structural *sch
 	for _, pruned := range pruning.PruneWithOptions(object, structural, true, options) {
 		v.addPrunedField(parseFieldPath(root, pruned), structural)
 	}
-	if err := objectmeta.Coerce(nil, object, structural, false, false); err != nil {
-		v.addLibraryError(root, err)
+	// Validation reports the same errors.
+	_, unknown := objectmeta.CoerceWithOptions(nil, object, structural, false,
+		objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	for _, path := range slices.Sorted(slices.Values(unknown)) {
+		v.addUnknownField(parseFieldPath(root, path), nil)
 	}
 }
 

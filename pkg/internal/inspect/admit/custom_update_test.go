@@ -71,3 +71,18 @@ func TestDefaultCustomResource(t *testing.T) {
 		t.Error("a value lost its position")
 	}
 }
+
+func TestEmbeddedObjectsMetadata(t *testing.T) {
+	const embedded = "{type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}"
+	definition := NewDefinition(change{crd, schemaRoot + ".properties.spec", embedded, ""}.object(t))
+	for metadata, want := range map[string]string{
+		"{labels: {a: b}}": "",
+		"{lables: {a: b}}": "unknown-field/4 spec.metadata.lables",
+		"{labels: [a]}":    "invalid-resource spec.metadata",
+	} {
+		o := change{widget, "spec", "{apiVersion: v1, kind: Pod, metadata: " + metadata + "}", ""}.object(t)
+		if got := summarize(definition.Validate(o)); got != want {
+			t.Errorf("%s: got %s, want %s", metadata, got, want)
+		}
+	}
+}

@@ -32,6 +32,7 @@ func NewerFields(o kube.Object, minor int) []Fault {
 		return nil
 	}
 	w := additionWalker{validator: &validator{code: NewerField}, minor: minor}
+	w.inClaimTemplate = o.Kind() == "ResourceClaimTemplate"
 	w.walk(&field{Node: o.Node}, o.APIVersion()+"."+o.Kind())
 	return w.result()
 }
@@ -39,6 +40,8 @@ func NewerFields(o kube.Object, minor int) []Fault {
 type additionWalker struct {
 	*validator
 	minor int
+	// inClaimTemplate is true where the server stores a field whatever its gate says.
+	inClaimTemplate bool
 }
 
 func (w additionWalker) walk(f *field, typeName string) {
@@ -75,13 +78,16 @@ func (w additionWalker) checkField(f *field, a addition) {
 	switch {
 	case w.minor < a.since:
 		w.addUnknown(f, a)
-	case w.minor < a.on:
+	case w.minor < a.on && !w.inClaimTemplate:
 		if !isAsWithoutFeature(f) {
 			w.fail(f, "is dropped by Kubernetes 1.%d unless the feature gate %s is on", w.minor, a.gate).
 				withHint("remove it, or waive " + NewerField + " if the cluster has the gate on").
 				Tolerated = true
 		}
 	default:
+		if strings.HasPrefix(a.key, "volumeClaimTemplate") {
+			w.inClaimTemplate = true
+		}
 		w.walk(f, a.child)
 	}
 }

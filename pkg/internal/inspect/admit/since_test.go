@@ -10,6 +10,7 @@ func TestNewerFields(t *testing.T) {
 	hostUsers := change{cronJob, "spec.jobTemplate." + inTemplate + "hostUsers", "false", ""}
 	operator := change{pod, "spec.tolerations", "[{key: a, operator: Gt, value: '1'}]", ""}
 	const rules = "{type: string, x-kubernetes-validations: [{rule: 'true', reason: FieldValueInvalid}]}"
+	const class = "{volumeAttributesClassName: a}"
 	const inSchema = schemaRoot + ".properties.a"
 	for _, c := range []struct {
 		change
@@ -30,6 +31,8 @@ func TestNewerFields(t *testing.T) {
 		{change{pod, "spec.volumes[0].image", "{reference: a}", ""}, 30, "newer-field/4 spec.volumes[0].image"},
 		{change{pod, "spec.readinessGates", "[{conditionType: PodResizePending}]", ""}, 30, ""},
 		{change{pod, "spec.containers", "3", ""}, 25, ""},
+		{change{claim, "spec", class, ""}, 33, "newer-field? spec.volumeAttributesClassName"},
+		{change{pod, "spec.volumes[0].ephemeral.volumeClaimTemplate.spec", class, ""}, 33, ""},
 		{change{scaler, "spec.minReplicas", "1", ""}, 30, ""},
 		{change{widget, "spec.hostUsers", "false", ""}, 24, ""},
 		{change{crd, inSchema, rules, ""}, 27, "newer-field/4 " + inSchema + ".x-kubernetes-validations[0].reason"},
