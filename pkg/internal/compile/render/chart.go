@@ -123,7 +123,9 @@ func (c loadedChart) cacheFor(request helm.Request) *memo.Cache {
 }
 
 func (c loadedChart) templates(request helm.Request) rendering {
-	return memo.Do(c.cacheFor(request), c.key(request), func() (rendering, int) { return newRendering(c.Render(request)) })
+	return memo.Do(c.cacheFor(request), c.key(request), func() (rendering, int) {
+		return newRendering(c.Render(request))
+	})
 }
 
 func (c loadedChart) templatesAgain(request helm.Request, first *helm.Output) rendering {

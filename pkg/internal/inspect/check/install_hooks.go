@@ -184,7 +184,8 @@ func (c *cluster) checkLaterHooks(r *render.Release, hooks []render.Object) {
 func (c *cluster) checkHookVolume(r *render.Release, o render.Object) {
 	isVolume := o.Kind() == "PersistentVolumeClaim" || o.Kind() == "PersistentVolume"
 	runsAtUpgrade := runsAt(o, preUpgrade, postUpgrade)
-	if !isVolume || c.past.lost[c.idOf(r, o)] || !runsAtUpgrade || !hasDeletePolicy(o, beforeHookCreation) || hasDeletePolicy(o, hookSucceeded) {
+	isReplaced := hasDeletePolicy(o, beforeHookCreation) && !hasDeletePolicy(o, hookSucceeded)
+	if !isVolume || !runsAtUpgrade || !isReplaced || c.past.lost[c.idOf(r, o)] {
 		return
 	}
 	e := c.objectError(HookVolume, r, o, namePath(), "it is a hook, so every upgrade deletes it with its data")

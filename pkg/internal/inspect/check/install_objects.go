@@ -181,7 +181,7 @@ func (c *cluster) allocateNodePorts(r *render.Release, o render.Object) {
 				"node port %s is taken by Service %s/%s", port, holder.Namespace, holder.Name)
 			e.Hint = "choose another, or leave it out to get a free one"
 			if c.past.nodePorts[port] == holder {
-				e.Hint = "if that Service gives it up, it does so too late: free the port in an upgrade of its own first"
+				e.Hint = "that Service still has it by then; free the port first, in an upgrade of its own"
 			}
 			continue
 		}

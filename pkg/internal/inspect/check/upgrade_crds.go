@@ -128,14 +128,13 @@ func (c *cluster) checkOldManifest(r *render.Release) {
 		if c.kindOf(o.Object) != nil {
 			continue
 		}
-		const text = "Helm cannot read the old release, which has it as %s: %s"
+		reason := "its CRD no longer serves that by then"
+		hint := "upgrade in two steps: first move or remove the resource while its version is still served"
 		if kube.IsBuiltinGroup(o.id.Group) {
-			c.upgradeError(RemovedAPI, r, o.Object, yml.Keys("apiVersion"), text, o.APIVersion(), c.whyUnserved(o.Object)).
-				WithHint("upgrade the release before the cluster, or rewrite Helm's record with `helm mapkubeapis`")
-			continue
+			reason = c.whyUnserved(o.Object)
+			hint = "upgrade the release before the cluster, or rewrite Helm's record with `helm mapkubeapis`"
 		}
-		c.upgradeError(RemovedAPI, r, o.Object, yml.Keys("apiVersion"), text, o.APIVersion(),
-			"its CRD no longer serves that by then").
-			WithHint("upgrade in two steps: first move or remove the resource while its version is still served")
+		c.upgradeError(RemovedAPI, r, o.Object, yml.Keys("apiVersion"),
+			"Helm cannot read the old release, which has it as %s: %s", o.APIVersion(), reason).WithHint("%s", hint)
 	}
 }

@@ -99,7 +99,8 @@ func (c *cluster) checkLeftData() {
 		}
 		if c.Prunes || o.release.successor != nil {
 			text := fmt.Sprintf("%s; %s in the cluster, and deleting is left to you", whyDropped(o), what)
-			newError(&c.findings, Kept, o.release.Release, subjectOf(o.Object), o.release.At(), text).Severity = diag.Info
+			e := newError(&c.findings, Kept, o.release.Release, subjectOf(o.Object), o.release.At(), text)
+			e.Severity = diag.Info
 		}
 	}
 }

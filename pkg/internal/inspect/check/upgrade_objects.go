@@ -217,8 +217,8 @@ func (c *cluster) checkRegenerated(r *render.Release, o render.Object, result up
 		}
 	}
 	if len(keys) > 0 {
-		c.upgradeWarning(RegeneratedSecret, r, o, yml.Keys("data"),
-			"the upgrade replaces %s by chance, and what holds the old value no longer matches", strings.Join(keys, ", ")).
+		const text = "the upgrade replaces %s by chance, and what holds the old value no longer matches"
+		c.upgradeWarning(RegeneratedSecret, r, o, yml.Keys("data"), text, strings.Join(keys, ", ")).
 			WithHint("give the chart the current value through valuesFrom, or name an existing Secret")
 	}
 }
@@ -247,13 +247,16 @@ func replicasOf(o kube.Object) int {
 	return 1
 }
 
-// hasAutoscaler reports whether the new bundle has an object that scales a workload, as those of Kubernetes and KEDA do.
+// hasAutoscaler reports whether the new bundle has an autoscaler for a workload: Kubernetes' own, or KEDA's.
 func (c *cluster) hasAutoscaler(workload render.Object) bool {
 	scales := func(o render.Object) bool {
 		target := o.Node.Get("spec", "scaleTargetRef")
-		return target.Get("name").Str() == workload.Name() && cmp.Or(target.Get("kind").Str(), "Deployment") == workload.Kind()
+		kind := cmp.Or(target.Get("kind").Str(), "Deployment")
+		return kind == workload.Kind() && target.Get("name").Str() == workload.Name()
 	}
-	return slices.ContainsFunc(c.releases, func(r *render.Release) bool { return slices.ContainsFunc(r.Objects, scales) })
+	return slices.ContainsFunc(c.releases, func(r *render.Release) bool {
+		return slices.ContainsFunc(r.Objects, scales)
+	})
 }
 
 // releaseNodePorts frees the node ports of a Service that is updated. One that it no longer names stays its own,

@@ -12,7 +12,7 @@ import (
 
 const (
 	managedByLabel   = "app.kubernetes.io/managed-by"
-	leftoverHookHint = "add " + beforeHookCreation + " to its " + kube.HookDeleteAnnotation + ", or delete the old one first"
+	leftoverHookHint = "add " + beforeHookCreation + " to its deletion policy, or delete the old one first"
 )
 
 func splitOwner(owner string) (namespace, name string) {
@@ -59,7 +59,7 @@ func (c *cluster) checkHandOver(r *render.Release, o render.Object, existing *st
 	case !holder.holds(id) || existing.isLeft || holdsData(o.Object) && c.Installer.runsScripts():
 		// Nothing deletes it afterwards, so the command is safe.
 	case c.Installer == ByHelm && !c.HandsOver:
-		e.Hint = "upgrade with `aicr sync`, which hands it over; or in two steps, and first take it out of " + holder.Name
+		e.Hint = "upgrade with `aicr sync`, which hands it over; or first take it out of " + holder.Name
 	default:
 		e.Hint = "upgrade in two steps, and first take it out of " + holder.Name
 	}
@@ -107,7 +107,7 @@ func (c *cluster) meetOldObject(r *render.Release, o render.Object, existing *st
 	id := c.idOf(r, o)
 	isDeleted := hasDeletePolicy(o, beforeHookCreation) && !o.IsCRD()
 	if !isDeleted && c.Helm != 4 {
-		e := c.upgradeError(LeftoverHook, r, o, nil, "the hook cannot be created, because the old bundle's is still there")
+		e := c.upgradeError(LeftoverHook, r, o, nil, "the hook cannot be created: the old one is still there")
 		e.Hint = leftoverHookHint
 		if o.IsCRD() {
 			e.Hint = "Helm never deletes a CRD that is a hook; let it run at pre-install only, or move it to crds/"

@@ -125,7 +125,9 @@ func isUnchanged(old, next *render.Release) bool {
 		return false
 	}
 	if _, hasChart := next.Chart(); !hasChart {
-		return slices.EqualFunc(old.Objects, next.Objects, func(a, b render.Object) bool { return yml.Equal(a.Node, b.Node) })
+		return slices.EqualFunc(old.Objects, next.Objects, func(a, b render.Object) bool {
+			return yml.Equal(a.Node, b.Node)
+		})
 	}
 	return !old.Data.IsEmpty() && hasSameChart(old, next) &&
 		old.OwnsCRDs == next.OwnsCRDs && yml.Equal(old.Request.Values, next.Request.Values) &&

@@ -52,7 +52,8 @@ func (c *cluster) reportMove(old *oldRelease) {
 		c.releaseError(MovedRelease, r, r.At("namespace"),
 			"it moves from namespace %s to %s, which deploy.sh refuses, since the old release holds %s",
 			old.Namespace, r.Namespace, old.manifest[i].id).
-			WithHint("remove the old one first: with deploy.sh --prune, or undeploy.sh --release %s", ownerName(old.Release))
+			WithHint("remove the old one first: with deploy.sh --prune, or undeploy.sh --release %s",
+				ownerName(old.Release))
 		return
 	}
 	outcome := "so it is removed and installed anew"
@@ -159,7 +160,9 @@ func (c *cluster) isHandedOver(r *render.Release, o oldObject, stored *storedObj
 // isDeclared reports whether an object is one of the Namespaces that the new bundle applies apart from its releases.
 func (c *cluster) isDeclared(id kube.ID) bool {
 	isIt := func(namespace kube.Object) bool { return namespace.ID() == id }
-	return slices.ContainsFunc(c.releases, func(r *render.Release) bool { return slices.ContainsFunc(r.Namespaces, isIt) })
+	return slices.ContainsFunc(c.releases, func(r *render.Release) bool {
+		return slices.ContainsFunc(r.Namespaces, isIt)
+	})
 }
 
 // holderOf returns an object as the new bundle has it.
@@ -242,7 +245,8 @@ func (c *cluster) podsNeeding(id kube.ID) (workload render.Object, found bool) {
 	isIt := func(ref podReference) bool { return ref.target == id }
 	for _, r := range c.releases {
 		for _, o := range r.Objects {
-			if r.Wait && runsPods(o) && !isHook(o) && slices.ContainsFunc(podReferences(o, c.idOf(r, o).Namespace), isIt) {
+			isAwaited := r.Wait && runsPods(o) && !isHook(o)
+			if isAwaited && slices.ContainsFunc(podReferences(o, c.idOf(r, o).Namespace), isIt) {
 				return o, true
 			}
 		}
