@@ -25,6 +25,15 @@ const (
 
 // apply is server-side apply. A field goes only if the client set it and nobody else did, so a default stays.
 func (c Change) apply(t trio) (*yml.Node, error) {
+	merged, err := c.applyBySchema(t)
+	if err != nil {
+		// A manifest breaks the schema, which is a fault of its own. A patch still finds the immutable fields.
+		return c.patch(t)
+	}
+	return merged, nil
+}
+
+func (c Change) applyBySchema(t trio) (*yml.Node, error) {
 	converter := converterFor(c.New)
 	stored, err := toTyped(converter, t.stored, typed.AllowDuplicates)
 	if err != nil {
@@ -49,7 +58,8 @@ func (c Change) apply(t trio) (*yml.Node, error) {
 // converterFor parses the built-in schemas on first use. A custom resource does without its schema, in which all
 // lists are replaced whole: with one manager, and defaults filled in again, that comes to the same.
 func converterFor(o kube.Object) managedfields.TypeConverter {
-	if scheme.Scheme.Recognizes(gvkOf(o)) {
+	// Helm adds CRDs to this scheme, but the converter has no schema for them.
+	if scheme.Scheme.Recognizes(gvkOf(o)) && !o.IsCRD() {
 		return applyconfigurations.NewTypeConverter(scheme.Scheme)
 	}
 	return managedfields.NewDeducedTypeConverter()

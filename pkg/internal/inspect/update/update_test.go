@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -180,7 +183,20 @@ func TestFaultsOfTheManifestItselfAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestAnUnknownFieldHidesNoImmutableOne(t *testing.T) {
+	u := upgrade{base: aSet, old: `{spec: {colour: red}}`, new: `{spec: {serviceName: b}}`}
+	for name, method := range methods() {
+		if got, want := outcome(Play(u.change(t, method, "app"))), "immutable spec.serviceName"; got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
 func TestTheVersionsOfACRDAreReplaced(t *testing.T) {
+	// In the program, Helm has done this.
+	if err := apiextensionsv1.AddToScheme(scheme.Scheme); err != nil {
+		t.Fatal(err)
+	}
 	for name, method := range methods() {
 		c := Change{
 			Method: method,
