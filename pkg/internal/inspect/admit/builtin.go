@@ -2,6 +2,7 @@ package admit
 
 import (
 	"reflect"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -26,6 +27,9 @@ func (s Server) validateTree(o kube.Object) *validator {
 		v.validateMetadataTypes(root)
 	}
 	for _, fault := range NewerFields(o, s.Minor) {
+		if fault.OnlyHelm != 0 { // the server has no such field, and so no type for it
+			v.faults = slices.DeleteFunc(v.faults, func(f *Fault) bool { return f.Path.HasPrefix(fault.Path) })
+		}
 		v.faults = append(v.faults, &fault)
 	}
 	switch {

@@ -81,7 +81,8 @@ func (v *validator) addRefusedChange(next kube.Object, d difference, err *k8sfie
 		}
 	}
 	isKnown := func(f *Fault) bool {
-		return f.Code == ImmutableField && slices.Equal(f.Path, path) || f.Code == WrongType && f.Path.HasPrefix(path)
+		isLeftOut := f.Code == WrongType && f.OnlyHelm == 0 && f.Path.HasPrefix(path)
+		return f.Code == ImmutableField && slices.Equal(f.Path, path) || isLeftOut
 	}
 	if !slices.ContainsFunc(v.faults, isKnown) {
 		v.add(ImmutableField, path, withDetail(d.describe(), reasonOf(err))).

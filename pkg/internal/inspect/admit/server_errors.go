@@ -24,6 +24,8 @@ func (v *validator) decodable(n *yml.Node) *yml.Node {
 		}
 		if fault.Hint == quoteHint {
 			n = n.Put(fault.Path, yml.Text(n.Lookup(fault.Path).Text, n.Pos))
+		} else if fault.Code == WrongType && fault.OnlyHelm == 3 {
+			n = n.Put(fault.Path, yml.Int(wrapped(n.Lookup(fault.Path)), n.Pos))
 		} else if last := fault.Path[len(fault.Path)-1]; last == yml.Key(last.Key) {
 			n = n.Delete(fault.Path)
 		} else {
@@ -75,10 +77,10 @@ func withoutDefaulted(root *yml.Node, faults []*Fault) []*Fault {
 func (v *validator) isExplained(path yml.Path, err *k8sfield.Error) bool {
 	return slices.ContainsFunc(v.faults, func(f *Fault) bool {
 		switch {
-		case f.Code == WrongType: // the value was left out
-			return f.Path.HasPrefix(path) || err.Type == k8sfield.ErrorTypeNotFound && f.Hint != quoteHint
 		case f.OnlyHelm != 0 || f.Tolerated:
 			return false
+		case f.Code == WrongType: // the value was left out
+			return f.Path.HasPrefix(path) || err.Type == k8sfield.ErrorTypeNotFound && f.Hint != quoteHint
 		default:
 			return path.HasPrefix(f.Path)
 		}

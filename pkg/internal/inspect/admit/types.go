@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"reflect"
@@ -37,7 +38,7 @@ type typeWalker struct {
 	allowUnknown bool
 }
 
-func (w typeWalker) failType(n *yml.Node, path yml.Path, want string) {
+func (w typeWalker) failType(n *yml.Node, path yml.Path, want string) *Fault {
 	found := n.Kind.String()
 	if n.IsScalar() {
 		found = n.String()
@@ -46,6 +47,7 @@ func (w typeWalker) failType(n *yml.Node, path yml.Path, want string) {
 	if want == yml.String.String() && n.IsScalar() {
 		fault.withHint(quoteHint)
 	}
+	return fault
 }
 
 // requireKind returns whether the node is of the kind.
@@ -87,14 +89,17 @@ func (w typeWalker) checkInteger(n *yml.Node, t reflect.Type, path yml.Path) {
 		w.failType(n, path, "a whole number")
 		return
 	}
-	fits := math.Abs(number) <= math.MaxInt64
-	if t.Kind() == reflect.Int32 {
-		fits = math.MinInt32 <= number && number <= math.MaxInt32
-	}
-	if !fits {
+	if math.Abs(number) > math.MaxInt64 {
 		w.failType(n, path, "a number that fits in "+t.Kind().String())
+	} else if t.Kind() == reflect.Int32 && float64(wrapped(n)) != number {
+		fault := w.failType(n, path, "a number that fits in int32").
+			withHint(fmt.Sprintf("server-side apply turns it into %d", wrapped(n)))
+		fault.OnlyHelm = 3
 	}
 }
+
+// wrapped returns what server-side apply makes of a whole number in a field of 32 bits.
+func wrapped(n *yml.Node) int { return int(int32(int64(numberOf(n)))) }
 
 func (w typeWalker) checkMap(n *yml.Node, t reflect.Type, path yml.Path) {
 	if !w.requireKind(n, yml.Map, path) {
@@ -171,7 +176,7 @@ func (w typeWalker) checkFields(n *yml.Node, t reflect.Type, path yml.Path) {
 			continue
 		}
 		w.checkValue(entry.Value, structField.Type, entryPath)
-		if len(entry.Value.List()) > 1 && onlyApplyRefusesRepeats(structField, entryPath) {
+		if len(entry.Value.List()) > 0 && onlyApplyRefusesRepeats(structField, entryPath) {
 			w.checkMergeKeys(entry.Value, structField.Tag.Get("patchMergeKey"), entryPath)
 		}
 	}
@@ -230,6 +235,13 @@ func (w typeWalker) checkMergeKeys(list *yml.Node, mergeKey string, path yml.Pat
 	for i, item := range list.Items {
 		id := cmp.Or(item.Str(), item.Get(mergeKey).Str())
 		if id == "" {
+			// Of these lists, only a ServiceAccount's secrets have a key that is neither required nor defaulted.
+			lacksKey := item.Is(yml.Map) && item.Get(mergeKey) == nil && lastKey(path) == "secrets"
+			if lacksKey || mergeKey != "" && item.Is(yml.Null) {
+				w.add(code, append(slices.Clone(path), yml.Index(i)), "needs its "+mergeKey).
+					onlyServerSide().
+					withHint("remove it: server-side apply refuses an entry without its key")
+			}
 			continue
 		}
 		if path[len(path)-1].Key == "ports" {

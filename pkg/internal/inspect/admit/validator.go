@@ -43,7 +43,7 @@ func (v *validator) addUnknownField(path yml.Path, known []string) {
 func (v *validator) result() []Fault {
 	var mistyped []yml.Path
 	for _, fault := range v.faults {
-		if fault.Code == WrongType {
+		if fault.Code == WrongType && fault.OnlyHelm == 0 {
 			mistyped = append(mistyped, fault.Path)
 		}
 	}
