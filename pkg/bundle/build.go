@@ -120,7 +120,8 @@ func originOfFile(name string, p plan.Plan) diag.Pos {
 // compile runs the passes that all deployers share: plan, pin and transform. The renderer has every
 // chart if needsCharts or a transform asks for that. source is as for build.
 func compile(
-	ctx context.Context, r *recipe.Recipe, options settings.Options, source *chartSource, needsCharts bool, d *diag.List,
+	ctx context.Context, r *recipe.Recipe, options settings.Options,
+	source *chartSource, needsCharts bool, d *diag.List,
 ) (plan.Plan, render.Renderer) {
 	if source == nil {
 		source = openSources(options.Sources, d)

@@ -142,7 +142,8 @@ func TestOutdatedRefusesWhatCannotBeInstalled(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := l.refs("{name: web, source: 'REPO', version: 1.0.0, overrides: {size: big}}")
-	const want = "web 1.0.0..5.0.0 blocked; 5.0.0 deprecated-chart@; 4.0.0 @; 3.0.0 template@web; 2.0.0 values-schema@web"
+	const want = "web 1.0.0..5.0.0 blocked; 5.0.0 deprecated-chart@; 4.0.0 @; " +
+		"3.0.0 template@web; 2.0.0 values-schema@web"
 	l.outdated(onLab+"--write", 0, want)
 	l.wantFile(labOverlay, before)
 	l.wantAbsent("aicr.lock")
@@ -396,7 +397,8 @@ func TestOutdatedWritesNothingIfOneFileCannotBeChanged(t *testing.T) {
 	l := newLab(t)
 	l.publish(chart("web", "1.0.0"), chart("web", "1.1.0"), chart("db", "1.0.0"), chart("db", "1.1.0"))
 	before := l.refs("{name: web, source: 'REPO', version: 1.0.0}", "name: db")
-	l.write("c/registry.yaml", `components: [{name: db, helm: {defaultRepository: 'REPO', defaultVersion: "1\x2e0.0"}}]`)
+	l.write("c/registry.yaml",
+		`components: [{name: db, helm: {defaultRepository: 'REPO', defaultVersion: "1\x2e0.0"}}]`)
 	l.run("lock", 0)
 	lock := l.read("aicr.lock")
 	l.run("outdated --write", 2, "c/registry.yaml:1:", "cannot change 1.0.0 to 1.1.0", "has moved no version")

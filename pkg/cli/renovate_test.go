@@ -56,8 +56,9 @@ func TestRenovateRuleFindsTheCharts(t *testing.T) {
 	for _, lineEnd := range []string{"\n", "\r\n"} {
 		var found []string
 		for _, file := range samples.Files {
+			text := strings.ReplaceAll(string(file.Data), "\n", lineEnd)
 			for _, manager := range config.CustomManagers {
-				found = append(found, manager.extract(file.Name, strings.ReplaceAll(string(file.Data), "\n", lineEnd))...)
+				found = append(found, manager.extract(file.Name, text)...)
 			}
 		}
 		testcatalog.Equal(t, strings.Join(found, "\n"), string(samples.Comment))

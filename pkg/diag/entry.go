@@ -2,15 +2,15 @@ package diag
 
 // Entry is a diagnostic, or one of its notes, for programs.
 type Entry struct {
-	Level   string           `json:"level,omitempty"`
-	Code    string           `json:"code,omitempty"`
-	Release string           `json:"release,omitempty"`
-	Subject string           `json:"subject,omitempty"`
-	Message string           `json:"msg"`
-	File    string           `json:"file,omitempty"`
-	Line    int32            `json:"line,omitempty"`
-	Column  int32            `json:"column,omitempty"`
-	Hint    string           `json:"hint,omitempty"`
+	Level   string  `json:"level,omitempty"`
+	Code    string  `json:"code,omitempty"`
+	Release string  `json:"release,omitempty"`
+	Subject string  `json:"subject,omitempty"`
+	Message string  `json:"msg"`
+	File    string  `json:"file,omitempty"`
+	Line    int32   `json:"line,omitempty"`
+	Column  int32   `json:"column,omitempty"`
+	Hint    string  `json:"hint,omitempty"`
 	Notes   []Entry `json:"notes,omitempty"`
 }
 

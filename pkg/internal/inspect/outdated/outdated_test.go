@@ -88,7 +88,8 @@ func TestMarkdownKeepsTextAsTextAndFitsAComment(t *testing.T) {
 		Notes:      []string{"```\n@all" + strings.Repeat("x", 1000)},
 	}
 	got := outdated.Report{Charts: slices.Repeat([]outdated.Chart{chart}, 2000)}.Markdown()
-	for _, want := range []string{"| `` a\\|`b`.yaml:0 `` |", "<code>&lt;b&gt;</code>", "````text\n```\n@all", "too long"} {
+	wanted := []string{"| `` a\\|`b`.yaml:0 `` |", "<code>&lt;b&gt;</code>", "````text\n```\n@all", "too long"}
+	for _, want := range wanted {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is missing", want)
 		}

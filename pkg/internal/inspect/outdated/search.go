@@ -14,7 +14,7 @@ const triedInOrder = 2
 func Search(count, maxTries int, isSafe func(index int) bool) (best int) {
 	best = count
 	var refused []int
-	for tries := 0; tries < maxTries; tries++ {
+	for tries := range maxTries {
 		var untried []int
 		for i := range best {
 			if !slices.Contains(refused, i) {

@@ -19,7 +19,8 @@ func TestSwapAllWritesAllOrNone(t *testing.T) {
 		"unwritable": {Name: "a/b", Data: []byte("new")},
 	} {
 		d := textfile.SwapAll([]textfile.Change{first, second})
-		if !strings.Contains(d.String(), second.Name+": error: cannot write") || string(textfile.Content("a")) != "old" {
+		isReported := strings.Contains(d.String(), second.Name+": error: cannot write")
+		if !isReported || string(textfile.Content("a")) != "old" {
 			t.Errorf("%s: a holds %q after:\n%s", name, textfile.Content("a"), d)
 		}
 	}
