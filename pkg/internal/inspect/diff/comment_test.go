@@ -21,10 +21,11 @@ import (
 func withTicks(text string) string { return strings.ReplaceAll(text, "´", "`") }
 
 func siteCluster(name, site, size string) diff.Cluster {
+	image := site + ".example/pg"
 	result := &diff.Result{Releases: []diff.Release{{
 		Name: "db", Namespace: "db", Change: diff.Changed,
 		Chart:  &diff.Version{Name: "pg", Old: "1.0.0", New: "2.0.0"},
-		Images: []diff.Version{{Name: site + ".example/pg", Old: site + ".example/pg:15", New: site + ".example/pg:16"}},
+		Images: []diff.Version{{Name: image, Old: image + ":15", New: image + ":16"}},
 		Values: []diff.Change{
 			{Path: "host", New: yml.From(name + ".example")},
 			{Path: "peer", New: yml.From("ams")},
