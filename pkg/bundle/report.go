@@ -35,7 +35,7 @@ type ReleaseStatus struct {
 	Phase  string `json:"phase,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	// Action is what a run did to a Helm release, or a dry run would do: unchanged, installed, upgraded,
-	// repaired, pruned, failed, skipped, rolled-back or removed.
+	// handed-over, repaired, pruned, failed, skipped, rolled-back or removed.
 	Action string `json:"action,omitempty"`
 	// Revision is Helm's.
 	Revision int    `json:"revision,omitempty"`

@@ -40,7 +40,7 @@ func (c *comparison) run(ctx context.Context, latest int) error {
 	case Stale:
 		c.secrets.addOldValues(c.record.Config, c.values)
 		if c.options.Diff {
-			c.found, err = c.previewRemoval(ctx, c.installed)
+			err = c.previewPruning(ctx)
 		}
 	default:
 		err = c.compare(ctx)
@@ -120,6 +120,9 @@ func (c *comparison) compare(ctx context.Context) error {
 // compareRecord adds a reason for each difference between the bundle and what Helm has stored.
 func (c *comparison) compareRecord() error {
 	c.addReason(statusChange(c.Stored))
+	if c.record.Chart.Metadata.Annotations[HandedOverAnnotation] != "" {
+		c.addReason("it has handed objects over to another release")
+	}
 	change, err := c.chartChange()
 	c.addReason(change)
 	if len(c.Unread) == 0 {
@@ -189,7 +192,7 @@ func (c *comparison) result() State {
 	state := c.State
 	f := c.secrets.finder()
 	for _, d := range c.found {
-		o := Object{ID: d.id, Action: d.action, Reason: d.reason, lacks: d.lacks}
+		o := Object{ID: d.id, Action: d.action, Reason: d.reason, lacks: d.lacks, heldBy: d.heldBy}
 		o.Name = f.maskName(o.Name)
 		if d.quotesServer {
 			o.Reason = c.Mask(d.reason)

@@ -105,6 +105,8 @@ type difference struct {
 	// restoring is what puts a drifted object back.
 	restoring *unstructured.Unstructured
 	lacks     need
+	// heldBy is another of the bundle's releases, which holds the object now.
+	heldBy ID
 	// wanted is the object in the manifest.
 	wanted kube.Object
 }
@@ -152,7 +154,7 @@ func (s server) drift(ctx context.Context, o kube.Object, release ID) (differenc
 	if live == nil {
 		return difference{action: Created, reason: "it is gone", restoring: restoring}, nil
 	}
-	if holder := holderOf(live); release != (ID{}) && holder.Name != "" && holder != release {
+	if holder := HolderOf(live); release != (ID{}) && holder.Name != "" && holder != release {
 		return difference{action: Refused, reason: "release " + holder.String() + " has taken it over"}, nil
 	}
 	after, refusal := s.restore(ctx, restoring, true)

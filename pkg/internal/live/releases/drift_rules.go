@@ -84,12 +84,6 @@ func withHelmMarks(u *unstructured.Unstructured, release ID) *unstructured.Unstr
 	return marked
 }
 
-// holderOf returns the release that Helm's annotations give a live object to.
-func holderOf(live *unstructured.Unstructured) ID {
-	annotations := live.GetAnnotations()
-	return ID{Namespace: annotations[kube.ReleaseNamespaceAnnotation], Name: annotations[kube.ReleaseNameAnnotation]}
-}
-
 // mayBeGone reports whether the cluster itself removes an object.
 func mayBeGone(o kube.Object) bool {
 	return o.ID().Group == "batch" && o.Kind() == "Job" && o.Node.Get("spec", "ttlSecondsAfterFinished").IsScalar()

@@ -25,6 +25,7 @@ type observer struct {
 	conn    *conn.Conn
 	server  server
 	store   *Store
+	holders *Holders
 	checker *health.Checker
 	bundle  Bundle
 	options Options
@@ -38,6 +39,7 @@ func newObserver(c *conn.Conn, b Bundle, options Options) *observer {
 		conn: c, server: server{c.Client}, store: NewStore(c, b.Env), checker: health.New(c),
 		bundle: b, options: options,
 	}
+	o.holders = &Holders{Store: o.store}
 	_, err := os.Stat(filepath.Join(b.Dir, "lib", "folder.sh"))
 	o.hasLibrary = err == nil
 	o.capabilities = sync.OnceValues(o.readCapabilities)
@@ -69,6 +71,7 @@ func Observe(ctx context.Context, c *conn.Conn, b Bundle, options Options) ([]St
 		return nil, d
 	}
 	excuse(states)
+	previewMoves(b.Plan, states)
 	for i, state := range states {
 		report(state, errs[i], &d)
 	}
@@ -84,9 +87,9 @@ func absentAmong(states []State, latest map[ID]entry) (absent []ID) {
 	return absent
 }
 
-// ObserveOne returns the state of one release. One without a label is Foreign and Unlabelled.
-func ObserveOne(ctx context.Context, c *conn.Conn, b Bundle, r plan.Release) (State, error) {
-	o := newObserver(c, b, Options{})
+// ObserveOne returns the state of one release.
+func ObserveOne(ctx context.Context, c *conn.Conn, b Bundle, r plan.Release, options Options) (State, error) {
+	o := newObserver(c, b, options)
 	state := State{ID: IDOf(r), Release: r, Phase: Changed}
 	latest, err := o.store.listLatest(ctx, r.Namespace, client.MatchingLabels{"name": r.Name})
 	if err != nil {

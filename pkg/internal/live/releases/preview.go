@@ -45,12 +45,9 @@ func (c *comparison) preview(ctx context.Context) ([]difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range rendered.objects {
-		delete(held, o.ID())
-	}
-	dropped, err := c.previewRemoval(ctx, slices.DeleteFunc(before, func(o kube.Object) bool {
-		return held[o.ID()].Node == nil
-	}))
+	c.Contents = &Contents{Held: before, Wanted: rendered.objects, Hooks: rendered.hooks, CRDs: rendered.crds}
+	c.Contents.Accepted = acceptedAmong(rendered.objects, sent)
+	dropped, err := c.previewRemoval(ctx, without(before, rendered.objects))
 	return slices.Concat(namespaces, crds, sent, dropped, hooksThatRun(rendered.hooks, c.Phase == Missing)), err
 }
 
@@ -74,7 +71,7 @@ func (c *comparison) heldObjects(ctx context.Context) ([]kube.Object, error) {
 		c.secrets.addOldValues(stored.Config, c.values)
 		c.secrets.addSecrets(objects)
 		if revision.Status == StatusDeployed {
-			return append(held, objects...), nil
+			return append(without(held, objects), objects...), nil
 		}
 	}
 	return held, err
@@ -107,8 +104,8 @@ func (c *comparison) previewObject(ctx context.Context, o, old kube.Object) (dif
 	if live == nil {
 		return c.server.tryCreate(ctx, wanted), ctx.Err()
 	}
-	if old.Node == nil && holderOf(live) != c.ID {
-		return takeover(c.bundle.Plan, c.ID, live), nil
+	if old.Node == nil && HolderOf(live) != c.ID {
+		return c.previewTakeover(ctx, o.ID(), live, wanted)
 	}
 	send := c.server.apply(ctx, wanted, helmManager, true)
 	if old.Node != nil && c.record.ApplyMethod != "ssa" {
@@ -163,6 +160,17 @@ func tryUpdate(live, wanted *unstructured.Unstructured, send write) difference {
 		return difference{}
 	}
 	return found
+}
+
+// previewPruning is preview for a stale release.
+func (c *comparison) previewPruning(ctx context.Context) error {
+	held, err := c.heldObjects(ctx)
+	if err != nil {
+		return err
+	}
+	c.Contents = &Contents{Held: held}
+	c.found, err = c.previewRemoval(ctx, held)
+	return err
 }
 
 // previewRemoval says what becomes of objects that leave a release.

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
-	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // need is what the server lacked to take an object. At most one of namespace and kind is set.
@@ -49,6 +48,15 @@ func judged(expected difference, wanted *unstructured.Unstructured, err error) d
 	expected.reason = err.Error()
 	expected.lacks = lacks
 	return expected
+}
+
+// acceptedAmong returns the objects whose dry run has passed.
+func acceptedAmong(objects []kube.Object, tried []difference) []kube.ID {
+	return slices.DeleteFunc(idsOf(objects), func(id kube.ID) bool {
+		return slices.ContainsFunc(tried, func(d difference) bool {
+			return d.id == id && (d.action == Refused || d.quotesServer)
+		})
+	})
 }
 
 func isMissingNamespace(err error) bool {
@@ -119,22 +127,6 @@ func removal(id kube.ID, live *unstructured.Unstructured) difference {
 		return difference{action: Kept, reason: "it holds data"}
 	}
 	return difference{action: Deleted}
-}
-
-// takeover says what becomes of a live object that is new to a release, and not marked as its own.
-func takeover(p plan.Plan, release ID, live *unstructured.Unstructured) difference {
-	holder := holderOf(live)
-	annotations := live.GetAnnotations()
-	_, holderIsOurs := p.Release(holder.Name)
-	switch {
-	case annotations["bundle.aicr/made-by"] == p.Name || annotations["bundle.aicr/left-by"] == p.Name:
-		return difference{action: Updated, reason: "it was kept from release " + holder.String()}
-	case holderIsOurs:
-		return difference{action: Created, reason: "release " + holder.String() + " must first let go of it"}
-	case holder.Name != "":
-		return difference{action: Refused, reason: "it belongs to release " + holder.String()}
-	}
-	return difference{action: Refused, reason: "it exists, and Helm has not marked it as of release " + release.Name}
 }
 
 // hooksThatRun returns the hooks of an install or of an upgrade, in their order.

@@ -1,5 +1,5 @@
 // Package releases reads what Helm has stored in a cluster, and says how each release of a bundle
-// compares with it. Only Repair changes anything.
+// compares with it. Only Repair and the steps of a hand-over change anything.
 //
 // What counts as a difference is decided by plain functions in the files named *_rules.go, which need
 // no cluster.
@@ -53,7 +53,7 @@ const (
 )
 
 // State is how one release compares with the bundle. Nothing in it holds a secret, but for the
-// objects of Stored.
+// objects of Stored and Contents.
 type State struct {
 	ID
 	// Release is empty for a stale one.
@@ -71,6 +71,8 @@ type State struct {
 	Unread []Unread
 	// Objects are those that have drifted, or with Options.Diff all that a sync would touch.
 	Objects []Object
+	// Contents is set with Options.Diff for a release that is stale, or has been rendered.
+	Contents *Contents
 	// Unrepairable tells of the objects that differ and that no sync can put back. They are no drift.
 	Unrepairable []string
 	// Error says why the release could not be compared or rendered.
@@ -79,6 +81,16 @@ type State struct {
 	Health []health.Report
 
 	secrets secrets
+}
+
+// Contents are a release's objects on both sides of a sync.
+type Contents struct {
+	// Held are those that Helm takes for the release's now.
+	Held []kube.Object
+	// Wanted, Hooks and CRDs, those of crds/, are as the user's Helm renders them.
+	Wanted, Hooks, CRDs []kube.Object
+	// Accepted are those of Wanted that the server has taken in a dry run.
+	Accepted []kube.ID
 }
 
 // Mask returns a message about the release without its secret values, whole or in part.
@@ -120,6 +132,8 @@ type Object struct {
 
 	// lacks is what a refused object would need, and an earlier step may bring.
 	lacks need
+	// heldBy is another of the bundle's releases, which must give the object up.
+	heldBy ID
 	// defines is the kind of a CRD.
 	defines schema.GroupKind
 }
@@ -133,4 +147,6 @@ type Options struct {
 	Health bool
 	// Adopt takes a release without a label for changed, and not for foreign.
 	Adopt bool
+	// HandedOver is as in Owner.
+	HandedOver []string
 }

@@ -100,7 +100,12 @@ func (c *comparison) renderChart(ctx context.Context) ([]kube.Object, error) {
 		presence = "AICR_SYNC=present"
 	}
 	script := filepath.Join(c.Release.Folder, "install.sh")
-	return c.output(c.bundle.Command(ctx, c.conn, script, "AICR_RENDER=1", presence, "AICR_SECRET_WAIT=0"))
+	objects, err := c.output(c.bundle.Command(ctx, c.conn, script, "AICR_RENDER=1", presence, "AICR_SECRET_WAIT=0"))
+	// Helm tries no release that is yet to be given an object. Only the script can apply patches.
+	if IsOwnershipError(err) && len(c.Release.Patches()) == 0 {
+		return c.template(ctx)
+	}
+	return objects, err
 }
 
 // template runs the user's Helm on the release's chart. The values go through a pipe.

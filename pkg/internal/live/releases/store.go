@@ -189,21 +189,34 @@ func (s *Store) fetch(ctx context.Context, id ID, number int) (*Revision, *recor
 	if err != nil {
 		return nil, nil, err
 	}
-	const broken = "revision %d of release %s cannot be read: %w"
+	revision, stored, err := s.decode(id, holder.Labels, encoded)
+	if err != nil {
+		return nil, nil, fmt.Errorf("revision %d of release %s cannot be read: %w", number, id, err)
+	}
+	revision.Number = number
+	revision.UID = string(holder.UID)
+	return revision, stored, nil
+}
+
+// Decode returns the revision in a copy of one of Helm's records. It has no number.
+func (s *Store) Decode(id ID, labels map[string]string, encoded []byte) (*Revision, error) {
+	revision, _, err := s.decode(id, labels, encoded)
+	return revision, err
+}
+
+func (s *Store) decode(id ID, labels map[string]string, encoded []byte) (*Revision, *record, error) {
 	packed, err := base64.StdEncoding.AppendDecode(nil, encoded)
 	if err != nil {
-		return nil, nil, fmt.Errorf(broken, number, id, err)
+		return nil, nil, err
 	}
 	stored, err := unpack(packed)
 	if err != nil {
-		return nil, nil, fmt.Errorf(broken, number, id, err)
+		return nil, nil, err
 	}
 	return &Revision{
 		ID:           id,
-		Number:       number,
-		Status:       holder.Labels["status"],
-		Labels:       holder.Labels,
-		UID:          string(holder.UID),
+		Status:       labels["status"],
+		Labels:       labels,
 		Chart:        stored.Chart.Metadata.Name,
 		ChartVersion: stored.Chart.Metadata.Version,
 		Description:  stored.Info.Description,

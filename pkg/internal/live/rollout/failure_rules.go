@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/aicr/aicr/pkg/internal/base/kube"
 )
 
 // permanentErrors are those that another attempt cannot cure, as in lib/steps.sh.
@@ -56,23 +54,6 @@ func mayNeedEarlierStep(err error) bool {
 	failure, isScript := errors.AsType[*scriptError](err)
 	const tooEarly = `invalid ownership metadata|namespaces ".*" not found|no matches for kind`
 	return isScript && matches(tooEarly, failure.Error())
-}
-
-// objectInTheWay returns the namespace, CRD or volume that Helm has refused to take from another release.
-func objectInTheWay(err error) (kube.ID, bool) {
-	const kinds = `(CustomResourceDefinition|Namespace|PersistentVolume|PersistentVolumeClaim)`
-	found := regexp.MustCompile(kinds + ` "([^"]+)" in namespace "([^"]*)" exists`).FindStringSubmatch(err.Error())
-	if found == nil {
-		return kube.ID{}, false
-	}
-	id := kube.ID{Kind: found[1], Name: found[2]}
-	switch id.Kind {
-	case crdKind:
-		id.Group = crdGroup
-	case "PersistentVolumeClaim":
-		id.Namespace = found[3]
-	}
-	return id, true
 }
 
 // isChatter reports whether a line of a script is of no use as progress.

@@ -25,6 +25,7 @@ const (
 	recovering  = "recover"
 	rollingBack = "rollback"
 	removing    = "remove"
+	handingOver = "hand-over"
 )
 
 // revisionsMadeBy returns how many revisions an operation can add.
@@ -98,7 +99,7 @@ func isMadeBy(c *record.RunChange, run int, r *releases.Revision) bool {
 	if r.Number > c.Limit || r.Number <= numberOf(c.After) {
 		return false
 	}
-	if c.Doing == installing {
+	if c.Doing == installing || c.Doing == handingOver {
 		return r.Labels[runLabel] == strconv.Itoa(run)
 	}
 	return isStandIn(r) || strings.HasPrefix(r.Description, "Rollback")
@@ -140,6 +141,15 @@ func changesOf(runs []*record.Run, id releases.ID) []*record.RunChange {
 	return changes
 }
 
+// handedOverIn returns the UIDs of the objects that runs have given to another release.
+func handedOverIn(runs []*record.Run) []string {
+	var uids []string
+	for _, run := range runs {
+		uids = append(uids, run.HandedOver...)
+	}
+	return uids
+}
+
 // isLeftOver reports whether a revision is unfinished because one of runs, all of which have ended, left it so.
 func isLeftOver(runs []*record.Run, r *releases.Revision) bool {
 	changes := changesOf(runs, r.ID)
@@ -155,16 +165,6 @@ func wasKilled(runs []*record.Run, r *releases.Revision) bool {
 		}
 	}
 	return false
-}
-
-// sinceDeployed returns the revisions from the last deployed one on, any of whose objects may be live.
-func sinceDeployed(history []*releases.Revision) []*releases.Revision {
-	for i, r := range slices.Backward(history) {
-		if r.Status == releases.StatusDeployed {
-			return history[i:]
-		}
-	}
-	return history
 }
 
 // objectsBeyond returns the objects of others that a revision lacks, each as the last of them has it.

@@ -75,7 +75,7 @@ func (s *syncer) runStep(ctx context.Context, outcome *Outcome, isEarly bool) ve
 func (t *step) apply(ctx context.Context) error {
 	// An earlier step may have changed the Secret that the release reads.
 	if t.outcome.Phase == releases.InSync && readsSecret(t.release) && t.journal.hasBegun() {
-		state, err := releases.ObserveOne(ctx, t.conn, t.bundle, t.release)
+		state, err := releases.ObserveOne(ctx, t.conn, t.bundle, t.release, releases.Options{})
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (t *step) change(ctx context.Context) error {
 	if t.latest == nil || t.latest.Status != releases.StatusDeployed {
 		return errors.New("install.sh has succeeded, but Helm has no deployed revision of it")
 	}
-	if before == nil {
+	if before == nil && len(t.receivedBy(t.id)) == 0 {
 		return nil
 	}
 	if err := t.deleteLeftovers(ctx, unfinished); err != nil {
@@ -163,7 +163,7 @@ func (t *step) installWithRetries(ctx context.Context) error {
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		if t.handOver(ctx, t.id, err) {
+		if t.takeWhatIsInTheWay(ctx, err) {
 			continue
 		}
 		if attempt > t.release.Retries || !isWorthRetrying(err) || t.isEarly && mayNeedEarlierStep(err) {
@@ -205,7 +205,9 @@ func (t *step) install(ctx context.Context) error {
 		if t.outcome.Phase == releases.Drifted && before != nil {
 			_ = releases.Repair(ctx, t.conn, before) // it is tried again after the upgrade, and reported then
 		}
-		return t.runWatched(ctx, t.id, numberOf(refer(before)), t.installCall(ctx, missing))
+		return t.withOldFieldsDropped(ctx, t.id, func() error {
+			return t.runWatched(ctx, t.id, numberOf(refer(before)), t.installCall(ctx, missing))
+		})
 	})
 	t.maskerOf(t.id).Learn(t.latest)
 	t.noteEffects(before, missing)
@@ -251,7 +253,7 @@ func (t *step) installCall(ctx context.Context, missingNamespaces []string) call
 // mayRelabel reports whether a namespace of the release has its labels from one that this run adopts.
 func (t *step) mayRelabel() bool {
 	return slices.ContainsFunc(t.states, func(state releases.State) bool {
-		holds := func(name string) bool { return holderOfObject(t.namespaces[name]) == state.ID }
+		holds := func(name string) bool { return releases.HolderOf(new(t.namespaces[name])) == state.ID }
 		return state.Unlabelled && (state.ID == t.id || slices.ContainsFunc(namespacesOf(t.release), holds))
 	})
 }

@@ -125,6 +125,13 @@ func (j *journal) add(change *record.RunChange) {
 	}
 }
 
+// noteHandedOver adds an object's UID to the current run.
+func (j *journal) noteHandedOver(uid string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.current.HandedOver = append(j.current.HandedOver, uid)
+}
+
 // save stores the current run. The first time, it also stores what became of the one before.
 func (j *journal) save(ctx context.Context) error {
 	if conn.IsLeaseLost(ctx) {

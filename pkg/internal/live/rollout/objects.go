@@ -18,13 +18,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
-// The marks by which undeploy.sh knows what the bundle has made or left.
-const (
-	madeByAnnotation  = "bundle.aicr/made-by"
-	leftByAnnotation  = "bundle.aicr/left-by"
-	releaseAnnotation = "bundle.aicr/release"
-)
-
 const (
 	crdGroup = "apiextensions.k8s.io"
 	crdKind  = "CustomResourceDefinition"
@@ -66,20 +59,12 @@ func (s *session) listAll(ctx context.Context, group, kind string) (map[string]m
 	return byName, err
 }
 
-// annotate adds annotations and labels to an object.
-func (s *session) annotate(ctx context.Context, id kube.ID, annotations, labels map[string]string) error {
+// annotate adds annotations to an object.
+func (s *session) annotate(ctx context.Context, id kube.ID, annotations map[string]string) error {
 	patch := struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
-	}{metav1.ObjectMeta{Annotations: annotations, Labels: labels}}
+	}{metav1.ObjectMeta{Annotations: annotations}}
 	return s.conn.Client.Patch(ctx, reference(id), client.RawPatch(types.MergePatchType, toJSON(patch)))
-}
-
-// holderOfObject returns the release that an object's annotations name.
-func holderOfObject(meta metav1.ObjectMeta) releases.ID {
-	return releases.ID{
-		Namespace: meta.Annotations[kube.ReleaseNamespaceAnnotation],
-		Name:      meta.Annotations[kube.ReleaseNameAnnotation],
-	}
 }
 
 // claimNamespaces returns those of a release's namespaces that it is to create. While another release
@@ -131,9 +116,9 @@ func (s *syncer) markNew(
 	ctx context.Context, r plan.Release, namespaces []string, crdsBefore map[string]metav1.ObjectMeta,
 ) error {
 	ctx = context.WithoutCancel(ctx)
-	mark := map[string]string{madeByAnnotation: s.name}
+	mark := map[string]string{releases.MadeByAnnotation: s.name}
 	for _, name := range namespaces {
-		err := s.annotate(ctx, kube.NamespaceID(name), mark, nil)
+		err := s.annotate(ctx, kube.NamespaceID(name), mark)
 		if client.IgnoreNotFound(err) != nil {
 			return err
 		}
@@ -146,7 +131,7 @@ func (s *syncer) markNew(
 		s.noteLasting(releases.IDOf(r), "the new CRDs stay: %s", abridge(crds))
 	}
 	for _, name := range crds {
-		if err := s.annotate(ctx, kube.ID{Group: crdGroup, Kind: crdKind, Name: name}, mark, nil); err != nil {
+		if err := s.annotate(ctx, kube.ID{Group: crdGroup, Kind: crdKind, Name: name}, mark); err != nil {
 			return err
 		}
 	}
@@ -176,29 +161,4 @@ func (s *syncer) newCRDs(ctx context.Context, r plan.Release, before map[string]
 		_, isNew := appeared[name]
 		return !isNew
 	}), nil
-}
-
-// handOver gives a release the bundle's namespace, CRD or volume that has stopped its install, unless
-// another release still holds that. It reports whether it did.
-func (s *syncer) handOver(ctx context.Context, to releases.ID, failure error) bool {
-	id, isInTheWay := objectInTheWay(failure)
-	if !isInTheWay {
-		return false
-	}
-	object, err := s.metadata(ctx, id)
-	from := holderOfObject(object.ObjectMeta)
-	if err != nil || from.Name == "" || from == to {
-		return false
-	}
-	holder, err := s.store.Latest(ctx, from)
-	if err != nil || slices.Contains(idsOf(holder), id) {
-		return false
-	}
-	isMarked := object.Annotations[madeByAnnotation] == s.name || object.Annotations[leftByAnnotation] == s.name
-	if !isMarked && (holder == nil || holder.Bundle() != s.name) {
-		return false
-	}
-	s.say(to.Name, "taking over "+id.String()+" from release "+from.String())
-	annotations := map[string]string{kube.ReleaseNamespaceAnnotation: to.Namespace, kube.ReleaseNameAnnotation: to.Name}
-	return s.annotate(ctx, id, annotations, map[string]string{"app.kubernetes.io/managed-by": "Helm"}) == nil
 }

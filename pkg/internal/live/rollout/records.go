@@ -26,12 +26,15 @@ import (
 const (
 	// savedPrefix starts a label for each revision whose content a Secret in the inventory namespace has saved.
 	savedPrefix = "saved.bundle.aicr/"
-	releaseKey  = "release"
-	labelsKey   = "labels.json"
+	// releaseAnnotation names the release of such a Secret.
+	releaseAnnotation = "bundle.aicr/release"
+	releaseKey        = "release"
+	labelsKey         = "labels.json"
 )
 
 // helmRecord is one revision as Helm stores it. Helm has no command that closes a pending revision,
-// brings back a removed one or tells it what a failed one has left, so for those the record is written.
+// brings back a removed one, tells it what a failed one has left or takes an object out of a release, so for
+// those the record is written.
 type helmRecord struct {
 	Labels map[string]string
 	// Encoded is the release in JSON, compressed, in base64. It may hold secrets.
@@ -58,8 +61,8 @@ func (s *session) storesConfigMaps() bool {
 	return kind == "ConfigMap"
 }
 
-// holderOf returns the object in which Helm would store a record.
-func (s *session) holderOf(id releases.ID, number int, r helmRecord) client.Object {
+// objectOf returns the object in which Helm would store a record.
+func (s *session) objectOf(id releases.ID, number int, r helmRecord) client.Object {
 	key := recordKey(id, number)
 	meta := metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: r.Labels}
 	if s.storesConfigMaps() {
@@ -82,7 +85,7 @@ func (s *session) setStatus(ctx context.Context, r *releases.Revision, status st
 	if err != nil {
 		return err
 	}
-	return s.conn.Client.Update(ctx, s.holderOf(r.ID, r.Number, stored))
+	return s.conn.Client.Update(ctx, s.objectOf(r.ID, r.Number, stored))
 }
 
 // insertRecord adds a revision for a rollback to go to or from. It is not in force, so it is a failed one.
@@ -93,29 +96,60 @@ func (s *session) insertRecord(
 	if err != nil {
 		return err
 	}
-	return s.conn.Client.Create(ctx, s.holderOf(id, number, r))
+	return s.conn.Client.Create(ctx, s.objectOf(id, number, r))
 }
 
-// amended returns the record as another revision, with more objects. All else stays as Helm wrote it.
+// jsonObject is a part of a record, whose other fields stay as Helm wrote them.
+type jsonObject map[string]json.RawMessage
+
+// set replaces a value below an object.
+func (o jsonObject) set(value any, path ...string) {
+	if len(path) == 1 {
+		o[path[0]] = toJSON(value)
+		return
+	}
+	var inner jsonObject
+	if json.Unmarshal(o[path[0]], &inner) != nil || inner == nil {
+		inner = jsonObject{}
+	}
+	inner.set(value, path[1:]...)
+	o[path[0]] = toJSON(inner)
+}
+
+// amended returns the record as another revision, with more objects.
 func (r helmRecord) amended(number int, status, description string, more []kube.Object) (helmRecord, error) {
+	return r.edited(number, status, description, func(release jsonObject) {
+		if len(more) > 0 {
+			var manifest string
+			_ = json.Unmarshal(release["manifest"], &manifest) // a release without objects has none
+			release.set(manifest+"\n---\n"+string(kube.Encode(more)), "manifest")
+		}
+	})
+}
+
+// reducedTo returns the record as a revision of this moment, with just those objects.
+func (r helmRecord) reducedTo(objects []kube.Object, number int, status string) (helmRecord, error) {
+	return r.edited(number, status, "Objects handed over to another release", func(release jsonObject) {
+		release.set(string(kube.Encode(objects)), "manifest")
+		release.set(time.Now(), "info", "last_deployed")
+		release.set("true", "chart", "metadata", "annotations", releases.HandedOverAnnotation)
+	})
+}
+
+func (r helmRecord) edited(number int, status, description string, edit func(jsonObject)) (helmRecord, error) {
 	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(r.Encoded)))
 	if err != nil {
 		return r, fmt.Errorf("its record cannot be read: %w", err)
 	}
-	var release, info map[string]json.RawMessage
+	var release jsonObject
 	err = json.NewDecoder(io.LimitReader(unzipped, helm.MaxUnpackedSize)).Decode(&release)
-	if err != nil || json.Unmarshal(release["info"], &info) != nil || info == nil {
+	if err != nil || release["info"] == nil {
 		return r, errors.New("its record is not a Helm release")
 	}
-	if len(more) > 0 {
-		var manifest string
-		_ = json.Unmarshal(release["manifest"], &manifest) // a release without objects has none
-		release["manifest"] = toJSON(manifest + "\n---\n" + string(kube.Encode(more)))
-	}
-	info["status"] = toJSON(status)
-	info["description"] = toJSON(description)
-	release["info"] = toJSON(info)
-	release["version"] = toJSON(number)
+	edit(release)
+	release.set(status, "info", "status")
+	release.set(description, "info", "description")
+	release.set(number, "version")
 
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
@@ -129,7 +163,7 @@ func (r helmRecord) amended(number int, status, description string, more []kube.
 }
 
 func toJSON(value any) json.RawMessage {
-	text, _ := json.Marshal(value) // it is given only text, numbers and JSON
+	text, _ := json.Marshal(value) // it is given only text, numbers, times and JSON
 	return text
 }
 

@@ -64,7 +64,7 @@ func (t *step) unfinishedRevisions(ctx context.Context) ([]*releases.Revision, e
 	}
 	history, err := t.store.History(ctx, t.id)
 	hasNotFailed := func(r *releases.Revision) bool { return r.Status != releases.StatusFailed }
-	return slices.DeleteFunc(sinceDeployed(history), hasNotFailed), err
+	return slices.DeleteFunc(releases.SinceDeployed(history), hasNotFailed), err
 }
 
 // deleteLeftovers deletes what only failed revisions have made, which an upgrade overlooks. Data stays.

@@ -40,6 +40,8 @@ const (
 	Skipped    = "skipped"
 	RolledBack = "rolled-back"
 	Removed    = "removed"
+	// HandedOver has given objects to another release, and is otherwise as it was.
+	HandedOver = "handed-over"
 )
 
 // Outcome is what a run did to one release.

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/aicr/aicr/pkg/diag"
+	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/live/health"
 	"github.com/aicr/aicr/pkg/internal/live/releases"
@@ -35,6 +36,9 @@ type session struct {
 	tools releases.Bundle
 	// helmMajor is known once the programs have been checked.
 	helmMajor string
+	// owner tells the bundle's objects, and receivers has the release that each is meant for, if that is known.
+	owner     releases.Owner
+	receivers map[kube.ID]releases.ID
 
 	// mu guards what releases that run side by side report.
 	mu     sync.Mutex
@@ -42,6 +46,8 @@ type session struct {
 	d      diag.List
 	// maskers are each used by one release's work alone.
 	maskers map[releases.ID]*releases.Masker
+	// received are the objects that each release has got from another, as it wants them.
+	received map[releases.ID][]kube.Object
 }
 
 func newSession(c *conn.Conn, tools releases.Bundle, o Options) *session {
@@ -53,14 +59,16 @@ func newSession(c *conn.Conn, tools releases.Bundle, o Options) *session {
 		o.Progress = func(string, string) {}
 	}
 	return &session{
-		Options: o,
-		name:    tools.Plan.Name,
-		conn:    c,
-		store:   releases.NewStore(c, tools.Env),
-		checker: health.New(c),
-		journal: &journal{client: c.Client, namespace: o.InventoryNamespace, bundle: tools.Plan.Name},
-		tools:   tools,
-		maskers: map[releases.ID]*releases.Masker{},
+		Options:  o,
+		name:     tools.Plan.Name,
+		conn:     c,
+		store:    releases.NewStore(c, tools.Env),
+		checker:  health.New(c),
+		journal:  &journal{client: c.Client, namespace: o.InventoryNamespace, bundle: tools.Plan.Name},
+		tools:    tools,
+		maskers:  map[releases.ID]*releases.Masker{},
+		owner:    releases.Owner{Plan: tools.Plan},
+		received: map[releases.ID][]kube.Object{},
 	}
 }
 
@@ -94,6 +102,7 @@ func (s *session) readHistory(ctx context.Context) error {
 	if err := s.journal.load(ctx); err != nil {
 		return err
 	}
+	s.owner.HandedOver = handedOverIn(s.journal.past)
 	return s.journal.settleLast(ctx, s.store)
 }
 

@@ -37,6 +37,7 @@ func Sync(ctx context.Context, c *conn.Conn, b releases.Bundle, o Options) (Resu
 	env := slices.Concat([]string{"AICR_SECRET_WAIT=120"}, b.Env)
 	tools := releases.Bundle{Plan: plan.Plan{Name: b.Plan.Name}, Dir: o.Tools, Env: env}
 	s := &syncer{session: newSession(c, tools, o), bundle: b, creating: map[string]bool{}}
+	s.owner = releases.Owner{Plan: b.Plan, Adopt: o.Adopt}
 	s.chosen = chooseSteps(b.Plan, o.Only, o.Skip, &s.d)
 	if o.Prune && !b.Plan.Named {
 		s.d.Errorf(diag.At("--prune"), "two unnamed bundles cannot be told apart, so nothing can be pruned").
@@ -62,6 +63,7 @@ func (s *syncer) sync(ctx, held context.Context) {
 	if s.d.HasErrors() || s.hasWork() && !s.checkPrograms(ctx) {
 		return
 	}
+	s.render(ctx)
 	s.journal.prepare(KindSync, 0)
 	s.apply(ctx)
 	isUndoing := s.Atomic && s.journal.hasBegun() && !conn.IsLeaseLost(held)
@@ -84,7 +86,7 @@ func (s *syncer) observe(ctx context.Context) bool {
 		isChosen[s.bundle.Plan.Releases[i].Name] = true
 	}
 	only := func(r plan.Release) bool { return isChosen[r.Name] }
-	states, d := releases.Observe(ctx, s.conn, s.bundle, releases.Options{Only: only, Diff: s.DryRun, Adopt: s.Adopt})
+	states, d := s.compare(ctx, only, s.DryRun)
 	s.d.Add(d)
 	if states == nil {
 		return false
@@ -105,6 +107,35 @@ func (s *syncer) observe(ctx context.Context) bool {
 	return true
 }
 
+func (s *syncer) compare(ctx context.Context, only func(plan.Release) bool, diff bool) ([]releases.State, diag.List) {
+	options := releases.Options{Only: only, Diff: diff, Adopt: s.Adopt, HandedOver: s.owner.HandedOver}
+	return releases.Observe(ctx, s.conn, s.bundle, options)
+}
+
+// render fills in the Contents of the releases that change, as a dry run has them. A first install and a
+// repair need none. What goes wrong here, the release's own step finds and reports.
+func (s *syncer) render(ctx context.Context) {
+	changes := map[string]bool{}
+	isUpgrade := slices.ContainsFunc(s.stale, s.isToPrune)
+	for _, state := range s.states {
+		changes[state.Name] = state.Phase == releases.Changed || state.Phase == releases.Missing
+		mayReceive := state.Phase == releases.Missing && len(s.stale)+len(s.owner.HandedOver) > 0
+		isUpgrade = isUpgrade || state.Phase == releases.Changed || mayReceive
+	}
+	if !isUpgrade {
+		return
+	}
+	rendered, _ := s.compare(ctx, func(r plan.Release) bool { return changes[r.Name] }, true)
+	for _, states := range [][]releases.State{s.states, s.stale} {
+		for i, state := range states {
+			at := slices.IndexFunc(rendered, func(r releases.State) bool { return r.ID == state.ID })
+			if at >= 0 && rendered[at].Phase == state.Phase {
+				states[i] = rendered[at]
+			}
+		}
+	}
+}
+
 func (s *syncer) hasWork() bool {
 	differs := func(state releases.State) bool { return state.Phase != releases.InSync }
 	return slices.ContainsFunc(s.states, differs) || slices.ContainsFunc(s.stale, s.isToPrune)
@@ -123,8 +154,23 @@ func (s *syncer) preview() {
 	}
 }
 
-// apply runs the steps, between the pruning of moved releases and that of the others.
+// apply hands objects over, and runs the steps between the pruning of moved releases and that of the others.
 func (s *syncer) apply(ctx context.Context) {
+	for _, state := range s.states {
+		s.setMasker(state.ID, state.Masker())
+	}
+	made, err := s.handOver(ctx, releases.Parties(s.bundle.Plan, slices.Concat(s.states, s.stale)))
+	for id, latest := range made {
+		outcome := s.outcomeOf(id)
+		outcome.Action = HandedOver
+		outcome.Revision = numberOf(refer(latest))
+	}
+	if err != nil {
+		if !conn.IsStopped(ctx) {
+			s.failRelease(diag.Pos{}, "cannot hand objects over", err)
+		}
+		return
+	}
 	// An old release and its moved successor would both claim the cluster-scoped objects.
 	hasMoved := func(stale releases.State) bool { return s.successorOf(stale) >= 0 }
 	s.prune(ctx, hasMoved)

@@ -101,6 +101,10 @@ func (s *session) undoAll(ctx context.Context, undos []*undo) []Outcome {
 		outcomes[i] = u.outcome()
 		outcomes[i].Action = Skipped
 	}
+	if err := s.handBack(ctx, undos); err != nil {
+		s.fail(ctx, "cannot hand objects back", err)
+		return outcomes
+	}
 	order := undoOrder(undos)
 	schedule(order, s.Parallel, func(i int, _ bool) verdict {
 		if ctx.Err() != nil {
@@ -141,9 +145,6 @@ func (s *session) undoOne(ctx context.Context, u *undo) (int, error) {
 	if !isSame(refer(latest), refer(u.latest)) {
 		return numberOf(refer(latest)), errors.New("something else has changed it during this run")
 	}
-	if err := s.cancelHooks(ctx, latest); err != nil {
-		s.say(u.Name, "a hook Job may still start: "+err.Error())
-	}
 	if latest != nil && (u.target() == nil || isBeingRemoved(latest.Status)) {
 		if _, err := s.remove(ctx, s.tools, Removed, u.ID); err != nil {
 			return latest.Number, err
@@ -179,7 +180,7 @@ func (s *session) rollBack(ctx context.Context, u *undo, latest *releases.Revisi
 		if waits && len(hooksOf(source, "post-rollback")) > 0 {
 			flags = "--wait"
 		}
-		return s.runRollback(ctx, source, timeout, flags)
+		return s.withOldFieldsDropped(ctx, u.ID, func() error { return s.runRollback(ctx, source, timeout, flags) })
 	})
 	if err != nil || !waits || latest == nil {
 		return latest, err
@@ -197,7 +198,7 @@ func (s *session) runRollback(ctx context.Context, to *releases.Revision, timeou
 		return errors.New("something else has uninstalled it during this run")
 	}
 	latest := history[len(history)-1]
-	if err := s.coverLeftovers(ctx, latest, to, sinceDeployed(history)); err != nil {
+	if err := s.coverLeftovers(ctx, latest, to, releases.SinceDeployed(history)); err != nil {
 		return err
 	}
 	rollback := script(s.tools, "rollback.sh", to.String(), strconv.Itoa(to.Number))
@@ -212,10 +213,10 @@ func (s *session) runRollback(ctx context.Context, to *releases.Revision, timeou
 	return s.maskScriptError(to.ID, s.runWatched(ctx, to.ID, latest.Number, rollback))
 }
 
-// coverLeftovers adds a revision that names all that an unfinished one may have left in the cluster. A
-// rollback goes by the latest manifest alone: it overlooks what that lacks, or else stops at it.
+// coverLeftovers adds a revision that names all that an unfinished one may have left in the cluster, and
+// what was handed back. A rollback goes by the latest manifest alone: it overlooks what that lacks, or stops at it.
 func (s *session) coverLeftovers(ctx context.Context, latest, to *releases.Revision, live []*releases.Revision) error {
-	if latest.Status == releases.StatusDeployed {
+	if latest.Status == releases.StatusDeployed && len(s.receivedBy(to.ID)) == 0 {
 		return nil
 	}
 	leftovers := objectsBeyond(latest, slices.Concat([]*releases.Revision{to}, live))
@@ -268,7 +269,7 @@ func (s *session) makeRoom(ctx context.Context, id releases.ID, latest *releases
 	if exists || err != nil {
 		return err
 	}
-	meta := metav1.ObjectMeta{Name: id.Namespace, Annotations: map[string]string{madeByAnnotation: s.name}}
+	meta := metav1.ObjectMeta{Name: id.Namespace, Annotations: map[string]string{releases.MadeByAnnotation: s.name}}
 	return client.IgnoreAlreadyExists(s.conn.Client.Create(ctx, &corev1.Namespace{ObjectMeta: meta}))
 }
 

@@ -22,6 +22,9 @@ type Run struct {
 	Ended   time.Time `json:"ended,omitzero"`
 	// LeftOut names the releases that a rollback was told not to undo.
 	LeftOut []string `json:"leftOut,omitempty"`
+	// HandedOver are the UIDs of the objects that it has given to another release. That proves them to be
+	// the bundle's while that release is not installed.
+	HandedOver []string `json:"handedOver,omitempty"`
 	// Changes has one entry a release, in the order in which they were begun.
 	Changes []*RunChange `json:"changes"`
 }
