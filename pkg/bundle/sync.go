@@ -27,6 +27,12 @@ type SyncOptions struct {
 	// NoWait waits only for Namespaces, CRDs and hooks. Timeout replaces the releases' own, for each step.
 	NoWait  bool
 	Timeout time.Duration
+	// Strict refuses an upgrade that is predicted to lose something, as one that is predicted to fail always is.
+	// IgnoreDangers only warns of both.
+	Strict        bool
+	IgnoreDangers bool
+	// Access finds a chart, which is needed only to trace a danger to the value that has caused it.
+	Access Access
 	// Progress is told of each step, one call at a time. A line about a Helm release starts with its name.
 	Progress func(message string)
 

@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 	"github.com/aicr/aicr/pkg/internal/live/cluster"
+	"github.com/aicr/aicr/pkg/internal/live/forecast"
 )
 
 // syncObjects syncs a bundle of rendered manifests, or under DryRun compares it.
@@ -17,7 +18,12 @@ func (b *Bundle) syncObjects(ctx context.Context, options SyncOptions, withHealt
 	if options.DryRun {
 		run = cluster.Status
 	}
+	var predict forecast.Predictor
+	if !withHealth { // which only a status asks for
+		predict = b.predictor(options)
+	}
 	objects, d := run(ctx, b.plan, cluster.Options{
+		Predict:            predict,
 		Kubeconfig:         options.Kubeconfig,
 		Context:            options.Context,
 		InventoryNamespace: options.InventoryNamespace,
@@ -109,7 +115,10 @@ func phaseOf(objects []ObjectStatus, isInBundle bool) string {
 // reportRefusals makes a dry run fail where it has seen that the sync would.
 func reportRefusals(objects []ObjectStatus, d *diag.List) {
 	for _, o := range objects {
-		if o.Phase == cluster.Failed || o.Phase == cluster.Foreign {
+		isPredicted := slices.ContainsFunc(*d, func(f *diag.Diagnostic) bool {
+			return forecast.Concerns(f, o.id()) && f.Release == o.Release && forecast.IsFailure(f)
+		})
+		if !isPredicted && (o.Phase == cluster.Failed || o.Phase == cluster.Foreign) {
 			d.Errorf(diag.Pos{}, "the sync would fail at %s: %s", o.id(), cmp.Or(o.Reason, o.LastError))
 		}
 	}

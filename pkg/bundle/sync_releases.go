@@ -22,7 +22,8 @@ type helmRun struct {
 	conn *conn.Conn
 	// bundle lies in a temporary copy, so that nothing can change between its verification and its run.
 	bundle releases.Bundle
-	// path is what the user calls that folder.
+	// stored is the same bundle in memory, and path is what the user calls that folder.
+	stored *Bundle
 	path   string
 	remove func()
 }
@@ -42,7 +43,7 @@ func (b *Bundle) startHelmRun(options SyncOptions, d *diag.List) *helmRun {
 		return nil
 	}
 	onDisk := releases.Bundle{Plan: stored.plan, Charts: stored.charts, Dir: dir, Env: options.Env}
-	return &helmRun{conn: c, bundle: onDisk, path: stored.path, remove: remove}
+	return &helmRun{conn: c, bundle: onDisk, stored: stored, path: stored.path, remove: remove}
 }
 
 // writeTemp returns "" after an error.
@@ -102,6 +103,7 @@ func (b *Bundle) syncReleases(ctx context.Context, options SyncOptions) (*Report
 	defer removeTools()
 	o := run.rolloutOptions(options)
 	o.Tools = tools
+	o.Predict = run.stored.predictor(options)
 	result, found := rollout.Sync(ctx, run.conn, run.bundle, o)
 	d.Add(run.cleanAll(found))
 	return run.report(result, options.DryRun, d), d

@@ -62,6 +62,8 @@ func (f *clusterFlags) addSyncTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.options.Prune, "prune", false, "delete this bundle's releases or objects that it no longer holds")
 	flags.BoolVar(&f.options.Adopt, "adopt", false, "take over releases or objects that have no bundle label")
 	flags.BoolVar(&f.options.Atomic, "atomic", false, "on a failure or an interrupt, undo what this run has changed")
+	flags.BoolVar(&f.options.IgnoreDangers, "ignore-dangers", false,
+		"go ahead with an upgrade that is predicted to fail, or under --strict to lose something")
 	flags.DurationVar(&f.interval, "watch", 0, "read the input and sync again after each `interval`, until interrupted")
 }
 
@@ -81,6 +83,8 @@ func (f *clusterFlags) complete(a *app, cmd *cobra.Command) error {
 		f.options.Kubeconfig = a.defaultKubeconfig()
 	}
 	f.options.Env = a.Environ()
+	f.options.Strict = a.strict
+	f.options.Access = a.completeAccess(f.access)
 	f.options.Progress = a.logStep
 	return nil
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	gocmp "cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -23,6 +24,8 @@ func atFullSize() bool { return os.Getenv("AICR_E2E_LONG") == "1" }
 type stack struct {
 	site
 	source string
+	// deployer is the default one if empty.
+	deployer string
 }
 
 // member is one release of a stack.
@@ -62,7 +65,7 @@ func (s stack) build(out string, members ...member) {
 	}
 	files := catalog(s.source, s.namespace, refs)
 	files["registry.yaml"] = registry
-	s.bundle(out, files, "--name", s.namespace)
+	s.bundle(out, files, "--name", s.namespace, "--deployer", gocmp.Or(s.deployer, "helm"))
 }
 
 // tryRollback runs aicr rollback in an empty folder.

@@ -70,8 +70,8 @@ func TestSyncDryRunShowsWhatIsRemovedReplacedOrRefused(t *testing.T) {
 	smaller := strings.Replace(database, "replicas: 2", "replicas: 1", 1)
 	s.syncBundle("out", s.namespace, appPart(smaller+syncJob("work", "a:2", "", "")+syncJob("new", "", "", "")))
 	result := s.Try(binary, "sync", "out", "--dry-run")
-	wantFailure(t, result, "would fail at Job/"+s.namespace+"/new", "Required value")
-	s.syncPrints(result, "deletes the volume claims of 1", "revisionHistoryLimit", "3", "10", "HOTFIX")
+	wantFailure(t, result, "would fail at Job/"+s.namespace+"/new", "Required value", "the volume claims of 1")
+	s.syncPrints(result, "revisionHistoryLimit", "3", "10", "HOTFIX")
 	s.syncPrints(result, "Job/NS/work: it is deleted and created again")
 }
 

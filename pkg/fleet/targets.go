@@ -82,6 +82,8 @@ func (p preparer) prepare(ctx context.Context, c *cluster, t *target) diag.List 
 		return d
 	}
 	t.options.Context = c.Context
+	t.options.Strict = t.options.Strict || p.options.Strict
+	t.options.Access = p.options.Sources.Access
 	if !compiled.IsRendered() {
 		t.options.Only = stepsOf(compiled, p.options.Each.Only)
 		t.options.Skip = stepsOf(compiled, p.options.Each.Skip)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/live/forecast"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	NoWait             bool
 	Timeout            time.Duration
 	Progress           func(message string)
+	// Predict, if set, is asked before a sync or its dry run, if that would change an applied object.
+	Predict forecast.Predictor
 }
 
 // The phases in which a run finds an object.
@@ -66,7 +69,7 @@ type Object struct {
 func Status(ctx context.Context, p plan.Plan, options Options) ([]Object, diag.List) {
 	var d diag.List
 	options.DryRun = true
-	s := newSession(ctx, bundleOf(p), options, &d)
+	s := newSession(ctx, p, options, &d)
 	if s == nil {
 		return nil, d
 	}
@@ -77,7 +80,7 @@ func Status(ctx context.Context, p plan.Plan, options Options) ([]Object, diag.L
 // Sync applies the plan step by step. It returns what it did, also when it then failed.
 func Sync(ctx context.Context, p plan.Plan, options Options) ([]Object, diag.List) {
 	var d diag.List
-	s := newSession(ctx, bundleOf(p), options, &d)
+	s := newSession(ctx, p, options, &d)
 	if s == nil {
 		return nil, d
 	}

@@ -26,6 +26,54 @@ func withoutManualFields(applied *unstructured.Unstructured) (*unstructured.Unst
 	return reduced, nil
 }
 
+// appliedBy returns an object with just the fields that a manager has applied, and so what it last sent.
+func appliedBy(manager string, live *unstructured.Unstructured) *unstructured.Unstructured {
+	applied := &unstructured.Unstructured{}
+	for _, entry := range live.GetManagedFields() {
+		if entry.Manager != manager || entry.FieldsV1 == nil {
+			continue
+		}
+		if fields, err := ssa.FieldsToSet(*entry.FieldsV1); err == nil && !fields.Empty() {
+			applied.Object, _ = onlyFields(live.DeepCopy().Object, &fields).(map[string]any)
+		}
+	}
+	applied.SetGroupVersionKind(live.GroupVersionKind())
+	applied.SetNamespace(live.GetNamespace())
+	applied.SetName(live.GetName())
+	return applied
+}
+
+// onlyFields returns the part of a value that is in a set. An empty set stands for a whole value.
+func onlyFields(from any, fields *fieldpath.Set) any {
+	if fields.Empty() {
+		return from
+	}
+	var elements []fieldpath.PathElement
+	collect := func(element fieldpath.PathElement) { elements = append(elements, element) }
+	fields.Members.Iterate(collect)
+	fields.Children.Iterate(collect)
+	switch parent := from.(type) {
+	case map[string]any:
+		kept := map[string]any{}
+		for _, element := range elements {
+			if name := element.FieldName; name != nil && parent[*name] != nil {
+				kept[*name] = onlyFields(parent[*name], fields.WithPrefix(element))
+			}
+		}
+		return kept
+	case []any:
+		kept := []any{}
+		for _, item := range parent {
+			at := slices.IndexFunc(elements, func(element fieldpath.PathElement) bool { return isItem(element, item) })
+			if at >= 0 {
+				kept = append(kept, onlyFields(item, fields.WithPrefix(elements[at])))
+			}
+		}
+		return kept
+	}
+	return from
+}
+
 func splitManagedFields(entries []metav1.ManagedFieldsEntry) (manual, others *fieldpath.Set, err error) {
 	manual = fieldpath.NewSet()
 	others = fieldpath.NewSet()

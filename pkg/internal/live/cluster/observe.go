@@ -75,7 +75,9 @@ func (s *session) diff(ctx context.Context, o desired, seen *observation) error 
 	if before != nil && after != nil {
 		seen.Live = forDisplay(before)
 		seen.Wanted = forDisplay(after)
-		seen.addReason(lossByUpdate(before, after))
+		if !s.isPredicted(o.id) { // it may be the repair of drift
+			seen.addReason(lossByUpdate(before, after))
+		}
 	}
 	if s.us.shares(o, seen.live) {
 		return s.applyShared(ctx, manifest, client.DryRunAll)

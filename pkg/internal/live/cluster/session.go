@@ -12,11 +12,13 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/live/health"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // session is one run against one cluster.
 type session struct {
 	Options
+	plan   plan.Plan
 	bundle bundle
 	steps  []step
 	us     owner
@@ -27,18 +29,22 @@ type session struct {
 	manager   *ssa.ResourceManager
 	inventory *inventory
 
+	// dangers are those that were predicted.
+	dangers diag.List
 	results []Object
 	d       *diag.List
 }
 
 // newSession connects and reads the inventory, or reports an error and returns nil. A bundle that
 // cannot be applied reaches no cluster.
-func newSession(ctx context.Context, b bundle, options Options, d *diag.List) *session {
+func newSession(ctx context.Context, p plan.Plan, options Options, d *diag.List) *session {
 	options.InventoryNamespace = cmp.Or(options.InventoryNamespace, metav1.NamespaceSystem)
 	if options.Progress == nil {
 		options.Progress = func(string) {}
 	}
+	b := bundleOf(p)
 	s := &session{
+		plan:    p,
 		Options: options,
 		bundle:  b,
 		steps:   stepsOf(b, d),

@@ -11,6 +11,7 @@ import (
 
 // status observes every object of the bundle, and what has left it.
 func (s *session) status(ctx context.Context) {
+	s.predict(ctx)
 	s.inventory.trackAll(s.steps)
 	var crdsToApply []desired
 	for _, o := range objectsOf(s.steps) {
@@ -42,6 +43,10 @@ func (s *session) applyAndPrune(ctx context.Context) error {
 	// The sync that had the Lease before may have changed it.
 	if err := s.loadInventory(ctx); err != nil {
 		return err
+	}
+	s.predict(ctx)
+	if s.mustEnd(ctx) {
+		return nil
 	}
 	// The record comes first, so that a run which is killed leaves nothing unaccounted for.
 	s.inventory.trackAll(s.steps)

@@ -2,6 +2,7 @@ package conn
 
 import (
 	"context"
+	"path"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +27,45 @@ func (c *Conn) Get(ctx context.Context, id kube.ID) (*unstructured.Unstructured,
 	}
 	live, err = c.GetVersion(ctx, id, version)
 	return live, client.IgnoreNotFound(err)
+}
+
+// Read returns the live object for a manifest, or nil if it or its kind is absent, or its API is down.
+func (c *Conn) Read(ctx context.Context, manifest kube.Object) (*unstructured.Unstructured, error) {
+	live, err := c.GetVersion(ctx, manifest.ID(), path.Base(manifest.APIVersion()))
+	if IsUnknownAPI(err) { // a run may be about to bring that version
+		live, err = c.GetVersion(ctx, manifest.ID())
+	}
+	if IsUnknownAPI(err) {
+		return nil, nil
+	}
+	return live, client.IgnoreNotFound(err)
+}
+
+// Capabilities are what a server is and serves.
+type Capabilities struct {
+	// Version is as in v1.34.3-eks-0.
+	Version string
+	APIs    []kube.API
+}
+
+// Capabilities asks the server for its own.
+func (c *Conn) Capabilities() (Capabilities, error) {
+	version, err := c.discovery.ServerVersion()
+	if err != nil {
+		return Capabilities{}, err
+	}
+	_, lists, err := c.discovery.ServerGroupsAndResources()
+	if len(lists) == 0 { // one API that is down must not hide the others
+		return Capabilities{}, err
+	}
+	found := Capabilities{Version: version.GitVersion}
+	for _, list := range lists {
+		for _, served := range list.APIResources {
+			api := kube.API{APIVersion: list.GroupVersion, Kind: served.Kind, Namespaced: served.Namespaced}
+			found.APIs = append(found.APIs, api)
+		}
+	}
+	return found, nil
 }
 
 // GetVersion reads an object in the given version, or else in the one that the client prefers.

@@ -123,7 +123,7 @@ func (c *comparison) subchartChange() (string, error) {
 	const change = "its subcharts render other objects than are installed"
 	output, err := loaded.Render(helm.Request{
 		Release: c.Name, Namespace: c.Namespace, Values: c.values.all,
-		KubeVersion: served.version, APIVersions: served.apis,
+		KubeVersion: served.Version, APIVersions: kube.Discovery(served.APIs),
 	})
 	if err != nil {
 		return change, nil //nolint:nilerr // the install has the last word

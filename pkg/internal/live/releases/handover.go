@@ -2,7 +2,6 @@ package releases
 
 import (
 	"context"
-	"path"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -79,18 +78,6 @@ func (h *Holders) Of(ctx context.Context, live *unstructured.Unstructured) (Hold
 	return held, nil
 }
 
-// Read returns the live object, or nil if it or its kind is absent.
-func Read(ctx context.Context, c *conn.Conn, o kube.Object) (*unstructured.Unstructured, error) {
-	live, err := c.GetVersion(ctx, o.ID(), path.Base(o.APIVersion()))
-	if conn.IsUnknownAPI(err) { // the run may be about to bring that version
-		live, err = c.GetVersion(ctx, o.ID())
-	}
-	if conn.IsUnknownAPI(err) {
-		return nil, nil
-	}
-	return live, client.IgnoreNotFound(err)
-}
-
 // Assign makes the very object that was read a release's, in Helm's eyes.
 func Assign(ctx context.Context, c *conn.Conn, live *unstructured.Unstructured, to ID) error {
 	unidentified := live.DeepCopy()
@@ -102,7 +89,7 @@ func Assign(ctx context.Context, c *conn.Conn, live *unstructured.Unstructured, 
 // the next one removes those that it lacks.
 func InheritFields(ctx context.Context, c *conn.Conn, o kube.Object) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		live, err := Read(ctx, c, o)
+		live, err := c.Read(ctx, o)
 		if live == nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/parallel"
 	"github.com/aicr/aicr/pkg/internal/live/conn"
+	"github.com/aicr/aicr/pkg/internal/live/forecast"
 	"github.com/aicr/aicr/pkg/internal/live/health"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
@@ -31,7 +32,7 @@ type observer struct {
 	options Options
 	// hasLibrary is false for a bundle from before lib/, whose scripts neither label content nor render.
 	hasLibrary   bool
-	capabilities func() (capabilities, error)
+	capabilities func() (conn.Capabilities, error)
 }
 
 func newObserver(c *conn.Conn, b Bundle, options Options) *observer {
@@ -42,7 +43,7 @@ func newObserver(c *conn.Conn, b Bundle, options Options) *observer {
 	o.holders = &Holders{Store: o.store}
 	_, err := os.Stat(filepath.Join(b.Dir, "lib", "folder.sh"))
 	o.hasLibrary = err == nil
-	o.capabilities = sync.OnceValues(o.readCapabilities)
+	o.capabilities = sync.OnceValues(c.Capabilities)
 	return o
 }
 
@@ -172,11 +173,14 @@ func staleReason(p plan.Plan, name string) string {
 func report(state State, err error, d *diag.List) {
 	at := state.Release.At()
 	if err != nil {
-		conn.Fail(d, at, "release "+state.Name+" cannot be compared", err)
+		conn.Fail(d, at, "release "+state.Name+" cannot be compared", err).Release = state.Name
 	}
 	for _, o := range state.Objects {
 		if o.Action == Refused {
-			conn.Fail(d, at, fmt.Sprintf("release %s: %s would be refused", state.Name, o.ID), errors.New(o.Reason))
+			what := fmt.Sprintf("release %s: %s would be refused", state.Name, o.ID)
+			e := conn.Fail(d, at, what, errors.New(o.Reason))
+			e.Release = state.Name
+			e.Subject = forecast.Subject(o.ID)
 		}
 	}
 	for _, message := range state.Unrepairable {

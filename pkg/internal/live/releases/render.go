@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/client-go/discovery"
-
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 )
@@ -20,34 +18,6 @@ type rendering struct {
 	objects, hooks []kube.Object
 	// crds are those of crds/ folders, which are not part of the release.
 	crds []kube.Object
-}
-
-// capabilities are what charts are told of the cluster.
-type capabilities struct {
-	version string
-	apis    []string
-}
-
-func (o *observer) readCapabilities() (capabilities, error) {
-	client, err := discovery.NewDiscoveryClientForConfig(o.conn.Config)
-	if err != nil {
-		return capabilities{}, err
-	}
-	version, err := client.ServerVersion()
-	if err != nil {
-		return capabilities{}, err
-	}
-	_, lists, err := client.ServerGroupsAndResources()
-	if len(lists) == 0 { // one API that is down must not hide the others
-		return capabilities{}, err
-	}
-	var apis []kube.API
-	for _, list := range lists {
-		for _, served := range list.APIResources {
-			apis = append(apis, kube.API{APIVersion: list.GroupVersion, Kind: served.Kind})
-		}
-	}
-	return capabilities{version: version.GitVersion, apis: kube.Discovery(apis)}, nil
 }
 
 func isHook(o kube.Object) bool { return len(o.Hooks()) > 0 }
@@ -115,8 +85,8 @@ func (c *comparison) template(ctx context.Context, flags ...string) ([]kube.Obje
 		return nil, err
 	}
 	args := slices.Concat([]string{"template", c.Name}, c.chartArguments(), flags)
-	args = append(args, "--namespace", c.Namespace, "--values", "-", "--kube-version", served.version)
-	for apis := range slices.Chunk(served.apis, 500) { // one argument has a limit
+	args = append(args, "--namespace", c.Namespace, "--values", "-", "--kube-version", served.Version)
+	for apis := range slices.Chunk(kube.Discovery(served.APIs), 500) { // one argument has a limit
 		args = append(args, "--api-versions", strings.Join(apis, ","))
 	}
 	if c.Phase != Missing {

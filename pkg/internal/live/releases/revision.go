@@ -85,6 +85,15 @@ func (r *Revision) Hooks() []kube.Object {
 	return hooks
 }
 
+// Values returns what Helm was given. They may hold secrets.
+func (r *Revision) Values() *yml.Node {
+	stored, err := unpack(r.packed)
+	if err != nil {
+		return nil
+	}
+	return yml.From(stored.Config)
+}
+
 // IDs returns the IDs of Objects.
 func (r *Revision) IDs() []kube.ID { return idsOf(r.Objects()) }
 
@@ -104,10 +113,16 @@ func idsOf(objects []kube.Object) []kube.ID {
 // errUnparsed gives no detail, since that would quote the manifest.
 var errUnparsed = errors.New("not all of its objects can be read")
 
+// outputRole is that of the sources in which Helm's objects lie.
+const outputRole = "Helm's output"
+
+// IsInOutput reports whether a position lies in what Helm has stored or rendered, whose lines may hold secrets.
+func IsInOutput(pos diag.Pos) bool { return pos.Source != nil && pos.Source.Role == outputRole }
+
 // parseObjects returns the objects in Helm's output, each in the namespace that Helm sends it to.
 func parseObjects(text, namespace string, mapper meta.RESTMapper) ([]kube.Object, error) {
 	var d diag.List
-	src := &diag.Source{Name: "manifest", Text: text}
+	src := &diag.Source{Name: "manifest", Role: outputRole, Text: text}
 	objects := place(kube.ChartObjects(yml.ParseHelmOutput(src, &d), &d), namespace, mapper)
 	if d.HasErrors() {
 		return objects, errUnparsed

@@ -146,7 +146,7 @@ func (s *session) take(ctx context.Context, p releases.Party) (hasTaken bool, er
 func (s *session) readFree(
 	ctx context.Context, o kube.Object, holders *releases.Holders,
 ) (*unstructured.Unstructured, error) {
-	live, err := releases.Read(ctx, s.conn, o)
+	live, err := s.conn.Read(ctx, o)
 	if err != nil || live == nil {
 		return nil, ctx.Err() // Helm reads it too, and says what is wrong
 	}

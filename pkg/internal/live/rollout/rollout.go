@@ -8,6 +8,7 @@ package rollout
 import (
 	"time"
 
+	"github.com/aicr/aicr/pkg/internal/live/forecast"
 	"github.com/aicr/aicr/pkg/internal/live/releases"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	Prune, Adopt, Recover, Atomic, NoWait, DryRun bool
 	// Timeout replaces each release's own.
 	Timeout time.Duration
+	// Predict, if set, is asked before a sync changes an installed release.
+	Predict forecast.Predictor
 	// Progress gets one call at a time. The release is empty for a message about the whole run.
 	Progress func(release, message string)
 }

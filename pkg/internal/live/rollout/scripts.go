@@ -164,16 +164,25 @@ func (s *session) checkPrograms(ctx context.Context) bool {
 			return false
 		}
 	}
+	err := s.readHelmVersion(ctx)
+	if tooOld, isTooOld := errors.AsType[refusal](err); isTooOld {
+		s.d.Errorf(diag.Pos{}, "%v", tooOld)
+	} else if err != nil {
+		s.fail(ctx, "cannot run helm version", err)
+	}
+	return err == nil
+}
+
+// readHelmVersion sets helmMajor. Its error is a refusal if Helm is too old.
+func (s *session) readHelmVersion(ctx context.Context) error {
 	output, err := s.tools.Program(ctx, s.conn, "helm", "version", "--short").Output()
 	if err != nil {
-		s.fail(ctx, "cannot run helm version", err)
-		return false
+		return err
 	}
 	version, isVersion := spec.ParseVersion(string(output))
 	if !isVersion || slices.Compare(version, []int{3, 13, 2}) < 0 {
-		s.d.Errorf(diag.Pos{}, "Helm 3.13.2 or later is needed, and helm is %s", bytes.TrimSpace(output))
-		return false
+		return refusal(fmt.Sprintf("Helm 3.13.2 or later is needed, and helm is %s", bytes.TrimSpace(output)))
 	}
 	s.helmMajor = fmt.Sprint(version[0])
-	return true
+	return nil
 }

@@ -57,6 +57,7 @@ func (s *syncer) sync(ctx, held context.Context) {
 		s.fail(ctx, "cannot check the cluster", err)
 	}
 	if s.DryRun {
+		s.predict(ctx)
 		s.preview()
 		return
 	}
@@ -64,6 +65,10 @@ func (s *syncer) sync(ctx, held context.Context) {
 		return
 	}
 	s.render(ctx)
+	s.predict(ctx)
+	if s.d.HasErrors() {
+		return
+	}
 	s.journal.prepare(KindSync, 0)
 	s.apply(ctx)
 	isUndoing := s.Atomic && s.journal.hasBegun() && !conn.IsLeaseLost(held)

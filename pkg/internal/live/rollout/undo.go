@@ -22,7 +22,7 @@ import (
 
 var errNeeded = errors.New("a release that had to be undone first could not be")
 
-// refusal is a reason not to undo a release.
+// refusal is a reason not to go on, such as not to undo a release.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
