@@ -55,9 +55,12 @@ with_options() {
     $DRY_RUN_FLAG ${HELM_DEBUG_FLAG:-} $(force_conflicts)
 }
 
-print_objects() { # helm upgrade...: Helm tries none whose kind is yet to come, or that is pending.
+# print_objects helm upgrade...: Helm tries no release that is pending, that has a kind which is yet
+# to come, or that is yet to be given an object.
+print_objects() {
   "$@" --dry-run=server 2>"$work/log" | sed '1,/^MANIFEST:$/d; /^NOTES:$/,$d' && return
-  grep -Eq 'no matches for kind|is in progress' "$work/log" || reject "$(<"$work/log")"
+  grep -Eq 'no matches for kind|is in progress|invalid ownership' "$work/log" ||
+    reject "$(<"$work/log")"
   read_capabilities
   template_for "$@" --no-hooks "${capabilities[@]}"
 }

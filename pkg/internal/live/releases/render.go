@@ -71,7 +71,7 @@ func (c *comparison) renderChart(ctx context.Context) ([]kube.Object, error) {
 	}
 	script := filepath.Join(c.Release.Folder, "install.sh")
 	objects, err := c.output(c.bundle.Command(ctx, c.conn, script, "AICR_RENDER=1", presence, "AICR_SECRET_WAIT=0"))
-	// Helm tries no release that is yet to be given an object. Only the script can apply patches.
+	// An older bundle's script renders no release that is yet to be given an object. Only it can apply patches.
 	if IsOwnershipError(err) && len(c.Release.Patches()) == 0 {
 		return c.template(ctx)
 	}
