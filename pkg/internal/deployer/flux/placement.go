@@ -28,14 +28,9 @@ const suspendedComment = `# Flux uninstalls a release when it prunes its HelmRel
 # survives the move.
 `
 
-func readsSecret(r plan.Release) bool {
-	isSecret := func(source plan.ValueSource) bool { return source.Kind == plan.FromSecret }
-	return slices.ContainsFunc(r.ValuesFrom(), isSecret)
-}
-
 // namespaceOf returns the namespace of a release's HelmRelease, and of the values that this refers to.
 func (w *writer) namespaceOf(r plan.Release) string {
-	if readsSecret(r) {
+	if r.ReadsSecret() {
 		return r.Namespace
 	}
 	return w.namespace
@@ -113,7 +108,7 @@ func compare(p plan.Plan, previous deployer.Previous, d *diag.List) {
 	for _, r := range p.Releases {
 		old, known := previous.Plan.Release(r.Name)
 		_, wasMoved := previous.Files.Files[old.Folder+"/"+suspendedFile]
-		if !known || !wasMoved || readsSecret(r) || old.Namespace != r.Namespace {
+		if !known || !wasMoved || r.ReadsSecret() || old.Namespace != r.Namespace {
 			continue
 		}
 		warning := d.Warnf(r.At(), message, r.Name, r.Namespace).

@@ -74,7 +74,7 @@ func (s *syncer) runStep(ctx context.Context, outcome *Outcome, isEarly bool) ve
 
 func (t *step) apply(ctx context.Context) error {
 	// An earlier step may have changed the Secret that the release reads.
-	if t.outcome.Phase == releases.InSync && readsSecret(t.release) && t.journal.hasBegun() {
+	if t.outcome.Phase == releases.InSync && t.release.ReadsSecret() && t.journal.hasBegun() {
 		state, err := releases.ObserveOne(ctx, t.conn, t.bundle, t.release, releases.Options{})
 		if err != nil {
 			return err

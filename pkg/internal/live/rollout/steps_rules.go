@@ -109,11 +109,6 @@ func lacksSecret(state releases.State) bool {
 	return slices.ContainsFunc(state.Unread, func(u releases.Unread) bool { return u.NotYet })
 }
 
-func readsSecret(r plan.Release) bool {
-	isSecret := func(source plan.ValueSource) bool { return source.Kind == plan.FromSecret }
-	return slices.ContainsFunc(r.ValuesFrom(), isSecret)
-}
-
 // actionFor returns what a sync does to a release that it may touch.
 func actionFor(state releases.State) string {
 	switch state.Phase {

@@ -72,6 +72,11 @@ func (r Release) ValuesFrom() []ValueSource {
 	return chart.ValuesFrom
 }
 
+// ReadsSecret reports whether one of the release's values comes from a Secret in the cluster.
+func (r Release) ReadsSecret() bool {
+	return slices.ContainsFunc(r.ValuesFrom(), func(source ValueSource) bool { return source.Kind == FromSecret })
+}
+
 // HasCiphertext reports whether the installer must decrypt anything.
 func (p Plan) HasCiphertext() bool {
 	isSOPS := func(source ValueSource) bool { return source.Kind == FromSOPS }
