@@ -188,7 +188,7 @@ func (t *step) install(ctx context.Context) error {
 		return err
 	}
 	defer t.unclaim(missing)
-	crds, err := t.listAll(ctx, crdGroup, crdKind)
+	crds, err := t.crdsBefore(ctx)
 	if err != nil {
 		return err
 	}

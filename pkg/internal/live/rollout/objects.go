@@ -138,12 +138,22 @@ func (s *syncer) markNew(
 	return err
 }
 
-// newCRDs returns the CRDs in the crds/ of a release's chart that were not there before.
-func (s *syncer) newCRDs(ctx context.Context, r plan.Release, before map[string]metav1.ObjectMeta) ([]string, error) {
-	chart, isChart := r.Chart()
-	if !isChart {
+// crdsBefore returns the cluster's CRDs, or nil if the step cannot add one from a chart's crds/.
+func (t *step) crdsBefore(ctx context.Context) (map[string]metav1.ObjectMeta, error) {
+	_, isChart := t.release.Chart()
+	isUpgrade := t.latest != nil && t.latest.Status == releases.StatusDeployed
+	if !isChart || isUpgrade && !t.release.OwnsCRDs {
 		return nil, nil
 	}
+	return t.listAll(ctx, crdGroup, crdKind)
+}
+
+// newCRDs returns the CRDs in the crds/ of a release's chart that were not there before.
+func (s *syncer) newCRDs(ctx context.Context, r plan.Release, before map[string]metav1.ObjectMeta) ([]string, error) {
+	if before == nil {
+		return nil, nil
+	}
+	chart, _ := r.Chart()
 	appeared, err := s.listAll(ctx, crdGroup, crdKind)
 	for name := range before {
 		delete(appeared, name)
