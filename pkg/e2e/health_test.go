@@ -186,7 +186,7 @@ func TestHealthFailsAtOnceOnAnInvalidImageOfTheCurrentRevision(t *testing.T) {
 func TestHealthWatchBlamesOnlyWhatThisRunBrings(t *testing.T) {
 	s := newHealthSite(t)
 	broken := healthWorkload{kind: "Deployment", image: "A:1", annotations: syncHeld}
-	id := s.apply(broken.String())
+	s.apply(broken.String())
 	s.setPods(broken.app(), invalidImage)
 	manifestOf := func(w healthWorkload) func() []kube.Object {
 		objects := []kube.Object{{Node: yml.From(s.manifest(w.String()).Object)}}
@@ -203,14 +203,14 @@ func TestHealthWatchBlamesOnlyWhatThisRunBrings(t *testing.T) {
 	}
 
 	looks := 0
-	ids := func() []kube.ID {
+	changing := func() []kube.Object {
 		looks++
 		if looks == 2 {
 			s.apply(healthWorkload{kind: "Deployment", image: "a:1", pod: "hostPID: true,"}.String())
 		}
-		return []kube.ID{id}
+		return cure()
 	}
-	trouble := s.checker.Watch(s.within(), since, ids, nil)
+	trouble := s.checker.WatchObjects(s.within(), since, changing, nil)
 	if trouble == nil || !strings.Contains(trouble.Message, "hostPID") {
 		t.Errorf("after a change that is refused: %v", trouble)
 	}

@@ -18,18 +18,12 @@ const (
 	customEvery = 8
 )
 
-// Watch reports progress while an installer, started at since, applies objects and waits for them. It
-// returns the first that cannot recover, or nil when the context ends. ids is called before each look,
-// and may return nothing while they are not known.
+// WatchObjects reports progress while an installer, started at since, applies objects and waits for them. It
+// returns the first that cannot recover, or nil when the context ends. objects is called before each look. It
+// returns the manifests with their namespaces, or nothing while they are not known.
 //
-// An object that the installer has not changed is not blamed, since the change may be yet to come.
-func (c *Checker) Watch(ctx context.Context, since time.Time, ids func() []kube.ID, progress func(string)) *Trouble {
-	w := watcher{inspector: inspector{Checker: c, since: since}}
-	return w.run(ctx, ids, progress)
-}
-
-// WatchObjects is Watch for a caller that has the manifests that are being applied, with their
-// namespaces. It also blames a workload that failed before since, if its manifest has the same fault.
+// An object that the installer has not changed is not blamed, since the change may be yet to come, unless it is
+// a workload whose manifest has the same fault.
 func (c *Checker) WatchObjects(
 	ctx context.Context, since time.Time, objects func() []kube.Object, progress func(string),
 ) *Trouble {
