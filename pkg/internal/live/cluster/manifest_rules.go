@@ -105,13 +105,3 @@ func keysSetByOthers(live *unstructured.Unstructured, us owner) []string {
 	}
 	return keys
 }
-
-// forDisplay leaves out what the server maintains, and an annotation that may hold a whole Secret.
-func forDisplay(u *unstructured.Unstructured) *yml.Node {
-	n := yml.From(u.Object).With("status", nil)
-	n = n.Delete(yml.Keys("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
-	for _, key := range []string{"generation", "resourceVersion", "managedFields"} {
-		n = n.Delete(yml.Keys("metadata", key))
-	}
-	return n
-}

@@ -7,6 +7,8 @@ import (
 	"github.com/fluxcd/pkg/ssa"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 // preview returns what a sync would do to an object, once it has applied the given CRDs.
@@ -73,8 +75,8 @@ func (s *session) diff(ctx context.Context, o desired, seen *observation) error 
 	}
 	seen.Phase = Drifted
 	if before != nil && after != nil {
-		seen.Live = forDisplay(before)
-		seen.Wanted = forDisplay(after)
+		seen.Live = conn.ForDisplay(before)
+		seen.Wanted = conn.ForDisplay(after)
 		if !s.isPredicted(o.id) { // it may be the repair of drift
 			seen.addReason(lossByUpdate(before, after))
 		}
@@ -115,7 +117,7 @@ func (s *session) checkCreation(ctx context.Context, o desired) error {
 	if err != nil {
 		return err
 	}
-	if _, _, _, err := s.manager.Diff(ctx, manifest, ssa.DiffOptions{}); isInvalid(err) {
+	if _, _, _, err := s.manager.Diff(ctx, manifest, ssa.DiffOptions{}); conn.IsInvalid(err) {
 		return err
 	}
 	return nil
@@ -130,7 +132,7 @@ func (s *session) checkReplacement(ctx context.Context, o desired, seen *observa
 	}
 	err = s.client.Create(ctx, manifest, client.DryRunAll)
 	// In a dry run, a hook may need what an earlier step has yet to bring.
-	isUncertain := s.DryRun && o.isHookRun() && !isInvalid(err)
+	isUncertain := s.DryRun && o.isHookRun() && !conn.IsInvalid(err)
 	if blocksReplacement(err) && !isUncertain {
 		return err
 	}

@@ -2,9 +2,6 @@ package cluster
 
 import (
 	"slices"
-	"strings"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
@@ -20,7 +17,7 @@ func (o *Object) addReason(reason string) {
 // first apply its CRD, so that the server has judged it by the wrong schema.
 func previewOf(seen observation, err error, crdChanges bool) Object {
 	switch {
-	case crdChanges && seen.Phase != "" && (isInvalid(err) || conn.IsUnknownAPI(err)):
+	case crdChanges && seen.Phase != "" && (conn.IsInvalid(err) || conn.IsUnknownAPI(err)):
 		if seen.live != nil {
 			seen.Phase = Drifted
 			seen.Reason = "it cannot be compared until its CRD is updated"
@@ -41,10 +38,4 @@ func isDefinedBy(o desired, crds []desired) bool {
 		spec := crd.Node.Get("spec")
 		return spec.Get("group").Str() == o.id.Group && spec.Get("names", "kind").Str() == o.id.Kind
 	})
-}
-
-// isInvalid reports whether the server refused a manifest for what it holds. A field that the schema
-// lacks has no status of its own.
-func isInvalid(err error) bool {
-	return err != nil && (apierrors.IsInvalid(err) || strings.Contains(err.Error(), "failed to create typed patch"))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/helm"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/live/health"
 )
 
@@ -198,7 +199,7 @@ func (c *comparison) result() State {
 			o.Reason = c.Mask(d.reason)
 		}
 		if d.live != nil {
-			o.Live, o.Wanted = f.maskObjects(d.id, forDisplay(d.live), forDisplay(d.after))
+			o.Live, o.Wanted = f.maskObjects(d.id, conn.ForDisplay(d.live), conn.ForDisplay(d.after))
 		}
 		if apis := d.wanted.Defines(); len(apis) > 0 && (d.action == Created || d.action == Updated) {
 			o.defines = schema.GroupKind{Group: kube.Group(apis[0].APIVersion), Kind: apis[0].Kind}

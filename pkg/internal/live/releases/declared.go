@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
@@ -34,7 +35,7 @@ func (c *comparison) namespaceDifferences(ctx context.Context) ([]difference, er
 		if err != nil {
 			after.Object, _ = overlaid(live.Object, wanted.Object).(map[string]any)
 		}
-		if yml.Equal(forDisplay(live), forDisplay(after)) {
+		if yml.Equal(conn.ForDisplay(live), conn.ForDisplay(after)) {
 			return difference{}, ctx.Err()
 		}
 		reason := c.conflict(ctx, wanted, manager)

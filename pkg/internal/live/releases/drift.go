@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -84,14 +83,8 @@ func (s server) restore(
 	return nil, err
 }
 
-// isInvalid reports whether the server refused an object for what it holds. One that does not fit
-// the schema has no status of its own.
-func isInvalid(err error) bool {
-	if err == nil {
-		return false
-	}
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(err.Error(), "to create typed")
-}
+// isInvalid also counts a patch or an object that the server cannot decode, which only Helm 3 sends.
+func isInvalid(err error) bool { return conn.IsInvalid(err) || apierrors.IsBadRequest(err) }
 
 // difference is how a live object differs from what is wanted. Its zero value is none.
 type difference struct {

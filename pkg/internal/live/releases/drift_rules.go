@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/fluxcd/pkg/ssa"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -261,15 +260,4 @@ func yieldItems(wanted, live []any, theirs *fieldpath.Set, all bool) {
 func isEmpty(field any) bool {
 	items, isList := field.([]any)
 	return field == "" || (isList && len(items) == 0)
-}
-
-// forDisplay leaves out what the server maintains, and an annotation that may hold a whole Secret.
-func forDisplay(u *unstructured.Unstructured) *yml.Node {
-	n := yml.From(u.Object).With("status", nil)
-	n = n.Delete(yml.Keys("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
-	metadata := n.Get("metadata").With("generation", nil).With("resourceVersion", nil).With("managedFields", nil)
-	if metadata.Get("annotations").IsEmpty() {
-		metadata = metadata.With("annotations", nil)
-	}
-	return n.With("metadata", metadata)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
+	"github.com/aicr/aicr/pkg/internal/live/conn"
 )
 
 // preview returns what an install would do to each object, in the order in which it would.
@@ -156,7 +157,7 @@ func tryUpdate(live, wanted *unstructured.Unstructured, send write) difference {
 		after.Object, _ = overlaid(live.Object, wanted.Object).(map[string]any)
 	}
 	found := judged(difference{action: Updated, live: live, after: after}, wanted, err)
-	if found.action == Updated && yml.Equal(forDisplay(live), forDisplay(after)) {
+	if found.action == Updated && yml.Equal(conn.ForDisplay(live), conn.ForDisplay(after)) {
 		return difference{}
 	}
 	return found
