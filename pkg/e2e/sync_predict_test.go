@@ -25,7 +25,7 @@ func (s stack) wantRefusal(args []string, mentions ...string) {
 	for _, flags := range [][]string{{"--dry-run"}, nil} {
 		result := s.Try(binary, append(args, flags...)...)
 		wantFailure(s.t, result, append(mentions, "--ignore-dangers")...)
-		if result.Status != 2 || strings.Count(result.Stderr, "error: ") != 1 {
+		if result.Status != 2 || strings.Count(result.Stderr, "error") != 1 {
 			s.t.Errorf("%q %q exited %d with:\n%s", args, flags, result.Status, result.Stderr)
 		}
 	}
@@ -55,7 +55,7 @@ func TestSyncRefusesAPredictedFailure(t *testing.T) {
 			}
 
 			overruled := s.Try(binary, sync("renamed", "--ignore-dangers")...)
-			wantFailure(t, overruled, "warning: ", "updates to statefulset spec")
+			wantFailure(t, overruled, "warning[immutable-field]", "updates to statefulset spec")
 			s.wantValues("a=2", "b=1")
 			s.kubectl("-n", s.namespace, "delete", "statefulset/db", "--cascade=orphan")
 			s.Run(binary, sync("renamed", "--strict")...)
@@ -91,4 +91,36 @@ func TestAPredictionShowsNoSecret(t *testing.T) {
 	if output := result.Stdout + result.Stderr; strings.Contains(output, "hunter2") {
 		t.Errorf("a secret is shown:\n%s", output)
 	}
+}
+
+func TestSyncPredictsWhatOnlyAChartsUpgradeMeets(t *testing.T) {
+	if !atFullSize() {
+		t.Skip("it runs with AICR_E2E_LONG=1; see make e2e-long")
+	}
+	t.Parallel()
+	s := newStack(t, testcluster.Helm3)
+	group := s.namespace + ".example.com"
+	const guard = `{{ if and .Release.IsUpgrade (eq .Values.value "refused") }}{{ fail "migrate first" }}{{ end }}`
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.%[1]s},
+  spec: {group: %[1]s, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [%[2]s]}}`
+	const version = "{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object}}},"
+	oldCRD := fmt.Sprintf(crd, group, fmt.Sprintf(version, "v1", true))
+	newCRD := fmt.Sprintf(crd, group, fmt.Sprintf(version, "v1", true)+fmt.Sprintf(version, "v2", false))
+	chart := func(version, crd, apiVersion string) testcluster.Chart {
+		return testcluster.Chart{Name: "member", Version: version, Files: testcluster.Files{
+			"crds/crd.yaml":         crd,
+			"templates/guard.yaml":  guard,
+			"templates/widget.yaml": "{apiVersion: " + group + "/" + apiVersion + ", kind: Widget, metadata: {name: one}}",
+		}}
+	}
+	s.source = testcluster.ServeCharts(t, chart("1.0.0", oldCRD, "v1"), chart("2.0.0", newCRD, "v2"))
+	s.build("one", member{name: "a"})
+	s.build("guarded", member{name: "a", value: "refused"})
+	s.build("two", member{name: "a", fields: "version: 2.0.0"})
+	s.Run(binary, "sync", "one")
+	s.wantRefusal([]string{"sync", "guarded"}, "migrate first")
+	s.wantRefusal([]string{"sync", "two"}, "ownsCRDs")
+
+	s.removalApply(newCRD)
+	s.Run(binary, "sync", "two", "--strict")
 }
