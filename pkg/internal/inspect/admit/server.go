@@ -58,8 +58,9 @@ func (s Server) Update(stored, next kube.Object) []Fault {
 		return v.result()
 	}
 	sent := v.decodable(next.Node)
+	kept := s.validateTree(stored).decodable(stored.Node) // the server dropped the same fields from it
 	gates.emulate(s.Minor, func() {
-		old, err := storedKind.load(stored.Node)
+		old, err := storedKind.load(kept)
 		if err != nil { // the server cannot have stored it
 			v.addServerErrors(next, kind.create(sent, nil))
 			return

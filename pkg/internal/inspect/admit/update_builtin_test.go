@@ -140,3 +140,11 @@ func TestEachVersionHasItsRules(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestDroppedFieldIsNoChange(t *testing.T) {
+	const profile = "spec.template.spec.securityContext.appArmorProfile"
+	job := change{base: plainJob, path: profile, value: "{type: Unconfined}"}.object(t)
+	if got := summarize(Server{Minor: 29}.Update(job, job)); strings.Contains(got, ImmutableField) {
+		t.Error(got)
+	}
+}
