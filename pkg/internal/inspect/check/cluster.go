@@ -25,6 +25,8 @@ type cluster struct {
 	// sizes is set only where Helm installs.
 	sizes map[*render.Release]releaseSize
 
+	// unjudged are the releases whose findings nobody will read, so that their costly checks are left out.
+	unjudged []*render.Release
 	// past is what the cluster ran before an upgrade. For an install it is empty.
 	past past
 

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 )
@@ -10,7 +11,7 @@ import (
 // run installs or upgrades the releases in order.
 func (c *cluster) run() *cluster {
 	if c.Installer.RunsHelm() {
-		c.sizes = measureReleases(c.releases)
+		c.sizes = measureReleases(slices.DeleteFunc(slices.Clone(c.releases), c.isUnjudged))
 	}
 	c.removeMovedReleases()
 	if c.Installer.appliesRendered() {
@@ -27,6 +28,8 @@ func (c *cluster) run() *cluster {
 	c.checkGates()
 	return c
 }
+
+func (c *cluster) isUnjudged(r *render.Release) bool { return slices.Contains(c.unjudged, r) }
 
 // install takes the steps of one release, in the order in which install.sh and Helm take them.
 func (c *cluster) install(index int) {

@@ -138,7 +138,7 @@ func (c *cluster) store(r *render.Release, o render.Object) {
 func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	c.checkNamespaceExists(r, o)
 	kind := c.kindOf(o)
-	if kind.isOnlyNamed {
+	if kind.isOnlyNamed || c.isUnjudged(r) {
 		return
 	}
 	if !kind.namespaced { // Helm drops the namespace

@@ -27,7 +27,11 @@ func Upgrade(name string, from Installed, releases []*render.Release, target Tar
 		return c.run()
 	})
 	if slices.ContainsFunc(findings, isInstallError) {
-		markUpgradeErrors(findings, Install(name, releases, target))
+		markUpgradeErrors(findings, underEachHelm(target, func(target Target) *cluster {
+			c := newCluster(name, releases, target)
+			c.unjudged = releasesWithoutErrors(releases, findings)
+			return c.run()
+		}))
 	}
 	return findings
 }
@@ -38,6 +42,13 @@ func IsUpgradeFinding(f *diag.Diagnostic) bool { return slices.Contains(upgradeC
 // isInstallError reports whether a finding is an error by one of the rules that an install has too.
 func isInstallError(f *diag.Diagnostic) bool {
 	return f.Severity == diag.Error && !IsUpgradeFinding(f) && f.Code != Unchecked
+}
+
+func releasesWithoutErrors(releases []*render.Release, findings diag.List) []*render.Release {
+	return slices.DeleteFunc(slices.Clone(releases), func(r *render.Release) bool {
+		isItsError := func(f *diag.Diagnostic) bool { return f.Release == r.Name && isInstallError(f) }
+		return slices.ContainsFunc(findings, isItsError)
+	})
 }
 
 // markUpgradeErrors gives the code UpgradeFails to the errors that a first install does not have.
