@@ -86,7 +86,8 @@ func (s *schemaValidator) validateMapKeys(keys, items *field) {
 	for _, key := range keys.children() {
 		property := items.child("properties", key.Str())
 		isAlwaysSet := property.child("default").isSet() || isRequired(items.Node, key.Str())
-		switch typeName := property.Get("type").Str(); {
+		typeName := property.Get("type").Str()
+		switch {
 		case property.Node == nil || !isAlwaysSet:
 			s.fail(key, "is %q, which must be a property of the items that is required or has a default", key.Str())
 		case typeName == "array" || typeName == "object" || property.Get("nullable").IsTrue():

@@ -84,7 +84,8 @@ func (m *mutator) pickSite(sites []site) site {
 	}
 	rest := m.random.Float64() * total
 	for _, s := range sites {
-		if rest -= s.weight; rest < 0 {
+		rest -= s.weight
+		if rest < 0 {
 			return s
 		}
 	}
@@ -120,7 +121,8 @@ func (m *mutator) mutate(object *yml.Node, root *shape, isNew bool) (*yml.Node, 
 // change returns a value for a site, or nil to remove it. An empty path means that it found none.
 func (m *mutator) change(sites []site) (how string, at site, value *yml.Node) {
 	at = m.pickSite(sites)
-	switch roll := m.random.IntN(100); {
+	roll := m.random.IntN(100)
+	switch {
 	case roll < 42:
 		return m.addField(sites)
 	case roll < 57:

@@ -247,7 +247,8 @@ func (j *judge) ask(tried trial) string {
 	stored := kube.Object{Node: tried.stored}
 	sent := kube.Object{Node: tried.sent}
 	var faults []admit.Fault
-	switch definition := tried.subject.definition; {
+	definition := tried.subject.definition
+	switch {
 	case definition != nil && tried.verb == update:
 		faults = definition.Update(stored, sent)
 	case definition != nil:

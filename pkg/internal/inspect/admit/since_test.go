@@ -60,3 +60,14 @@ func TestNewerFieldMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnchangedNewerFieldIsNoChange(t *testing.T) {
+	job := parse(t, `{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {template: {spec: {
+		restartPolicy: Never, containers: [{name: a, image: a}],
+		securityContext: {appArmorProfile: {type: Unconfined}}}}}}`)
+	server := Server{Minor: 29}
+	const want = "newer-field/4 spec.template.spec.securityContext.appArmorProfile"
+	if got := summarize(server.Update(job, job)); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
