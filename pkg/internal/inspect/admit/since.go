@@ -80,7 +80,7 @@ func (w additionWalker) checkField(f *field, a addition) {
 		w.addUnknown(f, a)
 	case w.minor < a.on && !w.inClaimTemplate:
 		if !isAsWithoutFeature(f) {
-			w.fail(f, "is dropped by Kubernetes 1.%d unless the feature gate %s is on", w.minor, a.gate).
+			w.fail(droppedWith(f), "is dropped by Kubernetes 1.%d unless the feature gate %s is on", w.minor, a.gate).
 				withHint("remove it, or waive " + NewerField + " if the cluster has the gate on").
 				Tolerated = true
 		}
@@ -104,6 +104,14 @@ func (w additionWalker) addUnknown(f *field, a addition) {
 		return
 	}
 	fault.onlyServerSide()
+}
+
+// droppedWith returns all that goes with a gated field: the server does not keep a lifecycle that it has emptied.
+func droppedWith(f *field) *field {
+	if f.key() == "stopSignal" && len(f.parent.Entries()) == 1 {
+		return f.parent
+	}
+	return f
 }
 
 // isAsWithoutFeature reports whether a field asks for what happens anyway, so that nothing is lost with it.

@@ -33,6 +33,10 @@ func TestNewerFields(t *testing.T) {
 		{change{pod, "spec.containers", "3", ""}, 25, ""},
 		{change{claim, "spec", class, ""}, 33, "newer-field? spec.volumeAttributesClassName"},
 		{change{pod, "spec.volumes[0].ephemeral.volumeClaimTemplate.spec", class, ""}, 33, ""},
+		{
+			change{pod, container + ".lifecycle.stopSignal", "SIGINT", ""}, 34,
+			"newer-field? " + container + ".lifecycle",
+		},
 		{change{scaler, "spec.minReplicas", "1", ""}, 30, ""},
 		{change{widget, "spec.hostUsers", "false", ""}, 24, ""},
 		{change{crd, inSchema, rules, ""}, 27, "newer-field/4 " + inSchema + ".x-kubernetes-validations[0].reason"},
