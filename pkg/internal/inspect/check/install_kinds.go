@@ -17,15 +17,16 @@ func (c *cluster) installCRD(r *render.Release, o render.Object) {
 	}
 	id := c.idOf(r, o)
 	existing := c.objects[id]
-	if c.skipsCRDs(r) {
+	isReplaced := c.Helm == 4 || c.appliesCRDs(r)
+	switch {
+	case c.skipsCRDs(r):
 		c.skipCRD(r, o, existing)
 		return
-	}
-	if existing == nil {
+	case existing == nil:
 		c.objects[id] = &storedObject{Object: o.Object, createdBy: r, fromCRDs: true}
-	} else if existing.isOld() && (c.Helm == 4 || c.appliesCRDs(r)) {
+	case existing.isOld() && isReplaced:
 		c.put(id, &storedObject{Object: o.Object, createdBy: r, fromCRDs: true, owner: existing.owner})
-	} else if c.Helm != 4 && !c.appliesCRDs(r) && existing.Node.Get("spec") != nil {
+	case !isReplaced && existing.Node.Get("spec") != nil:
 		c.skipExistingCRD(r, o, existing)
 		return
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -22,21 +23,22 @@ func (c *cluster) skipsCRDs(r *render.Release) bool {
 func (c *cluster) skipCRD(r *render.Release, o render.Object, existing *storedObject) {
 	if existing != nil {
 		c.noteAlsoShipped(r, existing)
-		if c.actsAlike(existing.Object, o.Object) {
+		if actsAlike(existing.Object, o.Object) {
 			return
 		}
 	}
 	c.past.skippedCRDs = append(c.past.skippedCRDs, appliedObject{Object: o, release: r})
 	id := c.idOf(r, o)
-	if before, had := c.find(c.past.of(r).Release, id); had && c.actsAlike(before.Object, o.Object) {
+	if before, had := c.find(c.past.of(r).Release, id); had && actsAlike(before.Object, o.Object) {
 		return // it is another release's that differs, and did so before
 	}
 	c.deferred = append(c.deferred, func() { // a later release may bring it
-		switch final := c.objects[id]; {
+		final := c.objects[id]
+		switch {
 		case final == nil:
 			c.upgradeWarning(StaleCRD, r, o, nil, "it is new in the chart's crds/, and Helm adds none in an upgrade").
 				WithHint(ownsCRDsHint, r.Component)
-		case !c.actsAlike(final.Object, o.Object):
+		case !actsAlike(final.Object, o.Object):
 			c.upgradeWarning(StaleCRD, r, o, yml.Keys("spec"),
 				"it has changed in the chart's crds/, which Helm never upgrades, so the old one stays").
 				WithHint(ownsCRDsHint, r.Component)
@@ -45,15 +47,36 @@ func (c *cluster) skipCRD(r *render.Release, o render.Object, existing *storedOb
 }
 
 // actsAlike reports whether two objects of crds/ differ in no more than their metadata, defaults and descriptions.
-func (c *cluster) actsAlike(a, b kube.Object) bool {
+func actsAlike(a, b kube.Object) bool {
 	if !a.IsCRD() {
 		return yml.Equal(a.Node.With("metadata", nil), b.Node.With("metadata", nil))
 	}
 	if yml.Equal(a.Node.Get("spec"), b.Node.Get("spec")) || a.Node.Get("spec") == nil {
 		return true
 	}
-	server := admit.Server{Minor: c.Minor}
-	return equalButForDescriptions(server.Default(a).Node.Get("spec"), server.Default(b).Node.Get("spec"))
+	return equalButForDescriptions(specWithoutDefaults(a), specWithoutDefaults(b))
+}
+
+// specWithoutDefaults returns a CRD's spec without what the server, or an injector of certificates, fills in.
+func specWithoutDefaults(crd kube.Object) *yml.Node {
+	spec := crd.Node.Get("spec").Delete(yml.Keys("conversion", "webhook", "clientConfig", "caBundle"))
+	kind := spec.Get("names", "kind").Str()
+	defaults := map[string]string{
+		"names.singular":        strings.ToLower(kind),
+		"names.listKind":        kind + "List",
+		"preserveUnknownFields": "false",
+
+		"conversion.webhook.clientConfig.service.port": "443",
+	}
+	for field, value := range defaults {
+		if path := yml.Keys(strings.Split(field, ".")...); spec.Lookup(path).Str() == value {
+			spec = spec.Delete(path)
+		}
+	}
+	if spec.Get("conversion", "strategy").Str() != "Webhook" {
+		spec = spec.With("conversion", nil)
+	}
+	return spec
 }
 
 func equalButForDescriptions(a, b *yml.Node) bool {

@@ -121,11 +121,17 @@ func TestUpgradeBetweenObjects(t *testing.T) {
 	const usesAccount = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: d},
   spec: {selector: {matchLabels: {a: b}},
   template: {metadata: {labels: {a: b}}, spec: {serviceAccountName: s, containers: [{name: c, image: i}]}}}}`
+	const withDefaults = "widgets, singular: widget, listKind: WidgetList}, conversion: {strategy: None},"
 	asHook := strings.Replace(shared, "shared", "shared, annotations: {helm.sh/hook: %s}", 1)
 	runUpgradeCases(t, map[string]upgradeCase{
 		"only a description changes in crds": {
 			inA("").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
 			inA("").and("a/crds/w.yaml", widgetCRD, true, "b", 5),
+			byHelm(""),
+		},
+		"crds spell out their defaults": {
+			inA("").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
+			inA("").and("a/crds/w.yaml", strings.Replace(widgetCRD, "widgets},", withDefaults, 1), true, "a", 5),
 			byHelm(""),
 		},
 		"version of the old manifest is no longer served": {
