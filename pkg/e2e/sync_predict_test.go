@@ -25,7 +25,8 @@ func (s stack) wantRefusal(args []string, mentions ...string) {
 	for _, flags := range [][]string{{"--dry-run"}, nil} {
 		result := s.Try(binary, append(args, flags...)...)
 		wantFailure(s.t, result, append(mentions, "--ignore-dangers")...)
-		if result.Status != 2 || strings.Count(result.Stderr, "error") != 1 {
+		errors := strings.Count(result.Stderr, "error[") + strings.Count(result.Stderr, "error: ")
+		if result.Status != 2 || errors != 1 {
 			s.t.Errorf("%q %q exited %d with:\n%s", args, flags, result.Status, result.Stderr)
 		}
 	}

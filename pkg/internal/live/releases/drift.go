@@ -196,6 +196,12 @@ func (s server) isAutoscaled(ctx context.Context, id kube.ID, live *unstructured
 	})
 }
 
+// Matches reports whether a live object has all that a manifest sets, allowing for the server's defaults.
+func Matches(ctx context.Context, c *conn.Conn, o kube.Object) bool {
+	found, err := server{c.Client}.drift(ctx, o, ID{})
+	return err == nil && found.action == ""
+}
+
 // Repair puts back the drift from a revision that Helm's upgrade leaves: Helm 3 does not look at a live
 // custom resource.
 func Repair(ctx context.Context, c *conn.Conn, revision *Revision) error {

@@ -71,8 +71,25 @@ func (s *syncer) describeUpgrade(ctx context.Context, states []releases.State) f
 		manifests = slices.Concat(manifests, r.Objects, r.CRDs)
 	}
 	u.Live = u.Server.Find(ctx, manifests)
+	s.alignCRDs(ctx, &u)
 	keepExisting(&u)
 	return u
+}
+
+// alignCRDs gives each live CRD that is already as in the new crds/ the very words of that. The server has
+// filled in defaults and dropped empty fields, which would pass for a change that Helm skips.
+func (s *syncer) alignCRDs(ctx context.Context, u *forecast.Upgrade) {
+	for _, next := range u.To {
+		for _, crd := range next.CRDs {
+			at := slices.IndexFunc(u.Live, func(live kube.Object) bool { return live.ID() == crd.ID() })
+			spec := crd.Node.Get("spec")
+			bare := kube.New(crd.APIVersion(), crd.Kind(), crd.Name(), diag.Pos{})
+			bare.Node = bare.Node.With("spec", spec)
+			if at >= 0 && releases.Matches(ctx, s.conn, bare) {
+				u.Live[at].Node = u.Live[at].Node.With("spec", spec)
+			}
+		}
+	}
 }
 
 // installedRelease returns what Helm has stored. That leaves open where the chart is from.
