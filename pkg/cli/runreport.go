@@ -46,7 +46,8 @@ func describeRun(report *bundle.Report) string {
 	}
 	var text strings.Builder
 	for _, action := range actions {
-		title := strings.ToUpper(action[:1]) + strings.NewReplacer("-back", " back", "-over", " over").Replace(action[1:])
+		words := strings.NewReplacer("-back", " back", "-over", " over").Replace(action)
+		title := strings.ToUpper(words[:1]) + words[1:]
 		text.WriteString(nameList(title, names[action]))
 	}
 	for _, kept := range report.Kept {

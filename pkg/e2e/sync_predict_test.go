@@ -105,13 +105,14 @@ func TestSyncPredictsWhatOnlyAChartsUpgradeMeets(t *testing.T) {
 	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.%[1]s},
   spec: {group: %[1]s, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [%[2]s]}}`
 	const version = "{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object}}},"
+	const widget = "{apiVersion: %s/%s, kind: Widget, metadata: {name: one}}"
 	oldCRD := fmt.Sprintf(crd, group, fmt.Sprintf(version, "v1", true))
 	newCRD := fmt.Sprintf(crd, group, fmt.Sprintf(version, "v1", true)+fmt.Sprintf(version, "v2", false))
 	chart := func(version, crd, apiVersion string) testcluster.Chart {
 		return testcluster.Chart{Name: "member", Version: version, Files: testcluster.Files{
 			"crds/crd.yaml":         crd,
 			"templates/guard.yaml":  guard,
-			"templates/widget.yaml": "{apiVersion: " + group + "/" + apiVersion + ", kind: Widget, metadata: {name: one}}",
+			"templates/widget.yaml": fmt.Sprintf(widget, group, apiVersion),
 		}}
 	}
 	s.source = testcluster.ServeCharts(t, chart("1.0.0", oldCRD, "v1"), chart("2.0.0", newCRD, "v2"))

@@ -144,7 +144,9 @@ func belongsTo(holder ID) string { return "it belongs to release " + holder.Stri
 
 // isUnrendered reports whether a release changes in a way that is not known yet.
 func isUnrendered(id ID, states []State) bool {
-	return slices.ContainsFunc(states, func(s State) bool { return s.ID == id && s.Phase == Changed && s.Contents == nil })
+	return slices.ContainsFunc(states, func(s State) bool {
+		return s.ID == id && s.Phase == Changed && s.Contents == nil
+	})
 }
 
 // without returns the objects that have no namesake among others.

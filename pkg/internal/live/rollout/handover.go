@@ -113,7 +113,9 @@ func (s *session) take(ctx context.Context, p releases.Party) (hasTaken bool, er
 	free := make([]*unstructured.Unstructured, len(objects))
 	errs := make([]error, len(objects))
 	holders := &releases.Holders{Store: s.store}
-	parallel.Each(len(objects), defaultParallel, func(i int) { free[i], errs[i] = s.readFree(ctx, objects[i], holders) })
+	parallel.Each(len(objects), defaultParallel, func(i int) {
+		free[i], errs[i] = s.readFree(ctx, objects[i], holders)
+	})
 	for i, live := range free {
 		if errs[i] != nil {
 			return hasTaken, errs[i]
