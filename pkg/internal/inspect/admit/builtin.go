@@ -51,7 +51,8 @@ func (s Server) validateTree(o kube.Object) *validator {
 
 // goTypeOf returns the type that the API server decodes an object into, or nil if it is not linked in.
 func goTypeOf(o kube.Object) reflect.Type {
-	switch kind := schema.FromAPIVersionAndKind(o.APIVersion(), o.Kind()); kind {
+	kind := schema.FromAPIVersionAndKind(o.APIVersion(), o.Kind())
+	switch kind {
 	case apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"):
 		return reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
 	case apiregistrationv1.SchemeGroupVersion.WithKind("APIService"):

@@ -16,7 +16,7 @@ var gates = &versionedGates{MutableVersionedFeatureGate: utilfeature.DefaultMuta
 
 // The variable has no lock, so it can only be set before anything runs.
 func init() { //nolint:gochecknoinits // see above
-	utilfeature.DefaultFeatureGate = gates //nolint:reassign // the only way in
+	utilfeature.DefaultFeatureGate = gates
 	capabilities.Initialize(capabilities.Capabilities{AllowPrivileged: true})
 }
 

@@ -118,7 +118,8 @@ func textOf(value any) string {
 			return printed
 		}
 	}
-	switch scalar := reflect.Indirect(reflect.ValueOf(value)); {
+	scalar := reflect.Indirect(reflect.ValueOf(value))
+	switch {
 	case scalar.Kind() == reflect.String:
 		return scalar.String()
 	case scalar.CanInt():
