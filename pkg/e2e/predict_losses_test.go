@@ -42,8 +42,11 @@ type heldObject struct {
 	Status struct {
 		ObservedGeneration, Replicas int
 		Phase                        string
+		Conditions                   []heldCondition
 	}
 }
+
+type heldCondition struct{ Type, Status string }
 
 // lostIn describes what a later state lacks.
 func (h holdings) lostIn(later holdings) []string {
@@ -74,10 +77,7 @@ func (s site) named(path, name string) []heldObject {
 
 // settledHoldings returns what an upgrade's ID has in the cluster, once controllers have acted on it.
 func (s site) settledHoldings(id string) holdings {
-	settled := func(context.Context) (bool, error) { return s.isSettled(id), nil }
-	if err := wait.PollUntilContextTimeout(s.t.Context(), 200*time.Millisecond, 2*time.Minute, true, settled); err != nil {
-		s.t.Fatalf("the StatefulSets and claims of %s do not settle: %v", id, err)
-	}
+	s.awaitSettled(id)
 	h := holdings{uids: map[string]string{}, replicas: map[string]int{}}
 	h.add("namespaces", slices.Concat(s.named("/api/v1/namespaces", id), s.named("/api/v1/namespaces", id+"-x")))
 	h.add("persistentvolumes", s.named("/api/v1/persistentvolumes", id))
@@ -106,12 +106,27 @@ func (h holdings) add(resource string, objects []heldObject) {
 	}
 }
 
+func (s site) awaitSettled(id string) {
+	settled := func(context.Context) (bool, error) { return s.isEstablished(id) && s.isSettled(id), nil }
+	err := wait.PollUntilContextTimeout(s.t.Context(), 200*time.Millisecond, 2*time.Minute, true, settled)
+	if err != nil {
+		s.t.Fatalf("the CRD, StatefulSets and claims of %s do not settle: %v", id, err)
+	}
+}
+
+// isEstablished reports whether an upgrade's CRD, if it has one, is served.
+func (s site) isEstablished(id string) bool {
+	found := s.named(definitionsPath, "widgets."+id+".test")
+	return len(found) == 0 || slices.Contains(found[0].Status.Conditions, heldCondition{"Established", "True"})
+}
+
 // isSettled reports whether each StatefulSet has just its Pods, and each claim that names a volume has it.
 func (s site) isSettled(namespace string) bool {
 	for _, set := range s.list("/apis/apps/v1/namespaces/" + namespace + "/statefulsets") {
 		last := fmt.Sprintf("%s-%d", set.Metadata.Name, set.Spec.Ordinals.Start+set.Spec.Replicas-1)
 		hasLast := set.Spec.Replicas == 0 || len(s.named(corePath(namespace, "pods"), last)) == 1
-		if !hasLast || set.Status.ObservedGeneration != set.Metadata.Generation || set.Status.Replicas != set.Spec.Replicas {
+		isCurrent := set.Status.ObservedGeneration == set.Metadata.Generation
+		if !hasLast || !isCurrent || set.Status.Replicas != set.Spec.Replicas {
 			return false
 		}
 	}

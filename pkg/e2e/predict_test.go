@@ -1,9 +1,13 @@
 package e2e
 
 import (
+	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,8 +20,8 @@ import (
 const (
 	// bundlesAtOnce is for each installer.
 	bundlesAtOnce = 3
-	// upgradesPerDeploy share a bundle, and so the checks with which deploy.sh starts.
-	upgradesPerDeploy = 12
+	// upgradesPerBundle share its build, its check, and the checks with which deploy.sh starts.
+	upgradesPerBundle = 8
 )
 
 // TestPredictionAgreesWithTheUpgrade really upgrades, and compares what happens with the table and with
@@ -47,21 +51,21 @@ func chosenUpgrades(t *testing.T, installer testcases.Installer) []testcases.Upg
 	})
 }
 
-// groupUpgrades says which share a bundle. deploy.sh can go on after a failure, whereas a sync stops.
+// groupUpgrades says which share a bundle. The scripts can go on after a failure, whereas a sync stops.
 func groupUpgrades(installer testcases.Installer, upgrades []testcases.Upgrade) [][]testcases.Upgrade {
 	var alone [][]testcases.Upgrade
 	var together []testcases.Upgrade
 	for _, u := range upgrades {
-		if usesDeployScript(installer) && !u.Pair.Alone {
+		if usesScripts(installer) && !u.Pair.Alone {
 			together = append(together, u)
 		} else {
 			alone = append(alone, []testcases.Upgrade{u})
 		}
 	}
-	return append(slices.Collect(slices.Chunk(together, upgradesPerDeploy)), alone...)
+	return append(slices.Collect(slices.Chunk(together, upgradesPerBundle)), alone...)
 }
 
-func usesDeployScript(installer testcases.Installer) bool {
+func usesScripts(installer testcases.Installer) bool {
 	return installer == testcases.Helm3 || installer == testcases.Helm4
 }
 
@@ -71,6 +75,7 @@ func compareWithUpgrades(t *testing.T, installer testcases.Installer, upgrades [
 		helm = testcluster.Helm3
 	}
 	s := newSite(t, helm)
+	s.Shell = s.With("AICR_HELM_MAJOR=" + strconv.Itoa(int(helm)))
 	s.Timeout = 15 * time.Minute
 	before, after := testcases.UpgradeCatalogs(upgrades...)
 	flags := append(installer.BundleFlags(), "--name", upgrades[0].ID)
@@ -86,7 +91,7 @@ func compareWithUpgrades(t *testing.T, installer testcases.Installer, upgrades [
 			continue
 		}
 		// Agreement is worth little if it went wrong for another reason. A sync refuses in its own words.
-		hasReason := got.outcome == testcases.Loses || got.outcome == testcases.Fails && usesDeployScript(installer)
+		hasReason := got.outcome == testcases.Loses || got.outcome == testcases.Fails && usesScripts(installer)
 		if hasReason && !regexp.MustCompile(u.Pair.Says).MatchString(got.detail) {
 			t.Errorf("%s: want a reason that matches %q, got:\n%s", u.Name(), u.Pair.Says, got.detail)
 		}
@@ -113,17 +118,17 @@ type observation struct {
 
 // observeUpgrades installs the bundle old and then the bundle new. The result is by ID.
 func (s site) observeUpgrades(installer testcases.Installer, upgrades []testcases.Upgrade) map[string]observation {
-	if result := s.rollOut(installer, "old"); result.Status != 0 {
-		s.t.Fatalf("%s: the old bundle does not install:\n%s%s", upgrades[0].Name(), result.Stdout, result.Stderr)
-	}
 	before := map[string]holdings{}
 	for _, u := range upgrades {
+		if failure := s.install(installer, u); failure != "" {
+			s.t.Fatalf("%s: the old bundle does not install:\n%s", u.Name(), failure)
+		}
 		before[u.ID] = s.settledHoldings(u.ID)
 	}
-	result := s.rollOut(installer, "new")
+	failures := s.upgrade(installer, upgrades)
 	seen := map[string]observation{}
 	for _, u := range upgrades {
-		if failure := failureOf(u, result, len(upgrades) == 1); failure != "" {
+		if failure := failures[u.ID]; failure != "" {
 			seen[u.ID] = observation{testcases.Fails, failure}
 			continue
 		}
@@ -136,21 +141,76 @@ func (s site) observeUpgrades(installer testcases.Installer, upgrades []testcase
 	return seen
 }
 
-func (s site) rollOut(installer testcases.Installer, bundle string) testcluster.Result {
-	if usesDeployScript(installer) {
-		return s.Try("./"+bundle+"/deploy.sh", "--no-wait", "--timeout", "2m", "--best-effort", "--retries", "0")
+// install installs an upgrade's part of the bundle old, and returns what went wrong, or "".
+func (s site) install(installer testcases.Installer, u testcases.Upgrade) string {
+	if usesScripts(installer) {
+		return s.runHelmAlone("old", u)
 	}
-	return s.Try(binary, "sync", bundle, "--no-wait", "--timeout", "2m", "--prune")
+	return s.trySync("old")
 }
 
-// failureOf returns what a run printed of an upgrade that failed in it, or else "".
-func failureOf(u testcases.Upgrade, run testcluster.Result, alone bool) string {
+// upgrade goes to the bundle new, and returns what went wrong, by ID. deploy.sh runs a dozen programs
+// for each release, so it gets only the cases in which there is more to do than to call Helm.
+func (s site) upgrade(installer testcases.Installer, upgrades []testcases.Upgrade) map[string]string {
+	if !usesScripts(installer) {
+		return map[string]string{upgrades[0].ID: s.trySync("new")}
+	}
+	failures := map[string]string{}
+	var steps []string
+	for _, u := range upgrades {
+		if u.Pair.InPlace {
+			failures[u.ID] = s.runHelmAlone("new", u)
+		} else {
+			steps = append(steps, s.foldersOf("new", u)...)
+		}
+	}
+	if len(steps) == 0 {
+		return failures
+	}
+	run := s.Try("./new/deploy.sh", "--only", strings.Join(steps, ","),
+		"--no-wait", "--timeout", "2m", "--best-effort", "--retries", "0")
+	for _, u := range upgrades {
+		if run.Status != 0 && !u.Pair.InPlace {
+			failures[u.ID] = failedSteps(u, run.Stderr)
+		}
+	}
+	return failures
+}
+
+func (s site) trySync(bundle string) string {
+	run := s.Try(binary, "sync", bundle, "--no-wait", "--timeout", "2m", "--prune")
 	if run.Status == 0 {
 		return ""
 	}
-	steps := strings.Split(run.Stderr, "==> [")[1:]
-	if alone || len(steps) == 0 {
-		return run.Stdout + run.Stderr
+	return fmt.Sprintf("exit %d: %s%s", run.Status, run.Stdout, run.Stderr)
+}
+
+// runHelmAlone runs each install.sh of an upgrade, with the answers to what it would look up first.
+func (s site) runHelmAlone(bundle string, u testcases.Upgrade) string {
+	shell := s.With("AICR_SYNC=absent", "AICR_NAMESPACE_EXISTS="+strconv.FormatBool(bundle == "new"),
+		"AICR_TIMEOUT=2m", "COMPONENT_WAIT_ARGS=")
+	for _, folder := range s.foldersOf(bundle, u) {
+		if run := shell.Try("./" + filepath.Join(bundle, folder, "install.sh")); run.Status != 0 {
+			return fmt.Sprintf("exit %d: %s", run.Status, run.Stderr)
+		}
+		s.awaitSettled(u.ID)
+	}
+	return ""
+}
+
+func (s site) foldersOf(bundle string, u testcases.Upgrade) []string {
+	folders, err := fs.Glob(os.DirFS(filepath.Join(s.Dir, bundle)), "*-"+u.ID+"-*")
+	if err != nil || len(folders) == 0 {
+		s.t.Fatalf("%s has no folder in the bundle %s: %v", u.Name(), bundle, err)
+	}
+	return folders
+}
+
+// failedSteps returns what a failed deploy.sh printed of an upgrade's failed steps, or why it took no step.
+func failedSteps(u testcases.Upgrade, log string) string {
+	steps := strings.Split(log, "==> [")[1:]
+	if len(steps) == 0 {
+		return "no step ran: " + log
 	}
 	failed := regexp.MustCompile(u.ID + `-\S+ failed; going on`)
 	return strings.Join(slices.DeleteFunc(steps, func(step string) bool { return !failed.MatchString(step) }), "")

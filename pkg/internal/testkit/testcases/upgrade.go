@@ -24,8 +24,8 @@ type Installer int
 
 // The installers, in the order of Outcomes.
 const (
-	Helm3        Installer = iota // deploy.sh with Helm 3
-	Helm4                         // deploy.sh with Helm 4
+	Helm3        Installer = iota // the scripts with Helm 3
+	Helm4                         // the scripts with Helm 4
 	RenderedSync                  // aicr sync of a manifests bundle
 	HelmSync                      // aicr sync of a helm bundle, with Helm 4
 )
@@ -59,12 +59,14 @@ type UpgradePair struct {
 	Name string
 	// Want is how the harmful one ends, as seen on a real API server. The twin always passes.
 	Want Outcomes
-	// Says is a regular expression for what deploy.sh prints when it fails, or for what is lost.
+	// Says is a regular expression for what the scripts print when they fail, or for what is lost.
 	Says string
 	// Quick puts the pair among the few that every run of the cluster tests has.
 	Quick bool
 	// Alone is true if deploy.sh refuses the whole bundle, so that no other case can share it.
 	Alone bool
+	// InPlace is true if the server alone decides, by taking or refusing the objects of one release.
+	InPlace bool
 	// Text is as Pair.Text. Besides, ‹X→Y› is X before the upgrade and Y after it, and NUM is a
 	// number of two digits that no other case has. Component b needs a.
 	Text string
@@ -72,8 +74,12 @@ type UpgradePair struct {
 
 // UpgradePairs returns all pairs.
 func UpgradePairs() []UpgradePair {
-	return slices.Concat(workloadUpdates(), serviceUpdates(), configUpdates(), storageUpdates(), policyUpdates(),
-		defaultsInTheWay(), definitionUpdates(), resourceUpdates(), crdsFolders(), ownerChanges(),
+	updates := slices.Concat(workloadUpdates(), serviceUpdates(), configUpdates(), storageUpdates(), policyUpdates(),
+		defaultsInTheWay(), definitionUpdates(), resourceUpdates())
+	for i, pair := range updates {
+		updates[i].InPlace = !strings.Contains(pair.Text, file("b"))
+	}
+	return slices.Concat(updates, crdsFolders(), ownerChanges(),
 		upgradeHooks(), upgradeTemplates(), hookLosses(), scalingLosses())
 }
 

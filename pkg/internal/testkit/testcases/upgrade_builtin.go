@@ -134,7 +134,12 @@ func storageUpdates() []UpgradePair {
 		},
 		{
 			Name: "StorageClass parameters", Want: allFail(), Says: "updates to parameters are forbidden|immutable",
-			Text: storageClass(added("parameters: {«type: ssd¦»}\nallowVolumeExpansion: true")),
+			Text: storageClass("parameters: {type: ‹hdd→«ssd¦hdd»›}" + added("\nallowVolumeExpansion: true")),
+		},
+		{
+			// To this rule of the server, an empty map is not an absent one.
+			Name: "StorageClass gains empty parameters", Want: allFail(), Says: "updates to parameters|immutable",
+			Text: storageClass(added("«parameters: {}¦mountOptions: []»")),
 		},
 		{
 			Name: "StorageClass reclaim policy", Want: allFail(), Says: "updates to reclaimPolicy|immutable",

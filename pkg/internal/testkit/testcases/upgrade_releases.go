@@ -95,15 +95,21 @@ func upgradeTemplates() []UpgradePair {
 // hookLosses come from Helm deleting a hook before it creates it again.
 func hookLosses() []UpgradePair {
 	const recreated = "is gone|is recreated"
+	// A sync waits for a claim that is a hook, unless its class binds only when a Pod needs it.
+	const late = oneGi + ", storageClassName: NS"
+	lateClass := func(metadata string) string {
+		return object("storage.k8s.io/v1", "StorageClass", "NS"+metadata,
+			"provisioner: disk.test/csi", "volumeBindingMode: WaitForFirstConsumer")
+	}
 	again := hook("pre-install«,pre-upgrade¦»")
 	return []UpgradePair{
 		{
 			Name: "claim is an upgrade hook", Want: helmLoses(), Says: recreated, Quick: true,
-			Text: configMap("a") + claim(again, oneGi),
+			Text: configMap("a") + lateClass(hook("pre-install", `helm.sh/hook-weight: "-1"`)) + claim(again, late),
 		},
 		{
 			Name: "claim becomes a hook", Want: helmLoses(), Says: recreated,
-			Text: configMap("a") + claim(added(hook("post-«upgrade¦install»")), oneGi),
+			Text: configMap("a") + lateClass("") + claim(added(hook("post-«upgrade¦install»")), late),
 		},
 		{
 			Name: "namespace is an upgrade hook", Want: helmLoses(), Says: recreated,
