@@ -177,8 +177,9 @@ func (s site) upgrade(installer testcases.Installer, upgrades []testcases.Upgrad
 	return failures
 }
 
+// trySync goes on where a sync would act on its own prediction, so that the server has the last word.
 func (s site) trySync(bundle string) string {
-	run := s.Try(binary, "sync", bundle, "--no-wait", "--timeout", "2m", "--prune")
+	run := s.Try(binary, "sync", bundle, "--no-wait", "--timeout", "2m", "--prune", "--ignore-dangers")
 	if run.Status == 0 {
 		return ""
 	}
