@@ -84,7 +84,8 @@ func (s site) settledHoldings(id string) holdings {
 	h.add("persistentvolumeclaims", s.list(corePath(id, "persistentvolumeclaims")))
 	for _, definition := range s.named(definitionsPath, "widgets."+id+".test") {
 		h.add("customresourcedefinitions", []heldObject{definition})
-		stored := slices.IndexFunc(definition.Spec.Versions, func(v map[string]any) bool { return v["storage"] == true })
+		isStored := func(version map[string]any) bool { return version["storage"] == true }
+		stored := slices.IndexFunc(definition.Spec.Versions, isStored)
 		h.add("widgets", s.list(fmt.Sprintf("/apis/%s.test/%s/widgets", id, definition.Spec.Versions[stored]["name"])))
 	}
 	for _, resource := range []string{"deployments", "statefulsets"} {

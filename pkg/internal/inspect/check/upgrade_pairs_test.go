@@ -20,7 +20,8 @@ func TestUpgradesAndTheirTwins(t *testing.T) {
 			predictions := predictUpgrades(t, installer, upgrades)
 			for _, u := range upgrades {
 				if got := predictions[u.ID]; got.Outcome != u.Want {
-					t.Errorf("%s: it %s, but the check says that it %s\n%s", u.Name(), u.Want, got.Outcome, got.Findings)
+					t.Errorf("%s: it %s, but the check says that it %s\n%s",
+						u.Name(), u.Want, got.Outcome, got.Findings)
 				}
 			}
 		})

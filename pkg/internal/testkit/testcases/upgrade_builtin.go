@@ -98,7 +98,8 @@ func configUpdates() []UpgradePair {
 		},
 		{
 			Name: "Secret type", Want: allFail(), Says: immutable,
-			Text: object("v1", "Secret", "s", added("type: «kubernetes.io/basic-auth¦Opaque»"), "data: {username: YQ==}"),
+			Text: object("v1", "Secret", "s", added("type: «kubernetes.io/basic-auth¦Opaque»"),
+				"data: {username: YQ==}"),
 		},
 		{
 			Name: "immutable Secret is encoded", Want: allFail(), Says: immutable,
@@ -130,7 +131,8 @@ func storageUpdates() []UpgradePair {
 		{
 			Name: "volume node affinity", Want: allFail(), Says: immutable,
 			Text: volume("csi: {driver: disk.test, volumeHandle: h}, «" + onNode + "¦" +
-				"‹→nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: z, operator: Exists}]}]}}›»"),
+				"‹→nodeAffinity: {required: {nodeSelectorTerms: " +
+				"[{matchExpressions: [{key: z, operator: Exists}]}]}}›»"),
 		},
 		{
 			Name: "StorageClass parameters", Want: allFail(), Says: "updates to parameters are forbidden|immutable",

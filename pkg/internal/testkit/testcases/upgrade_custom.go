@@ -67,7 +67,8 @@ func crdsFolders() []UpgradePair {
 	return []UpgradePair{
 		{
 			Name: "changed CRD in crds", Want: helmLoses(), Says: stale,
-			Text: configMap("c") + crds + added("# Generated again.") + widgets("", onlyV1(sized("‹→«, minimum: 1¦»›"))),
+			Text: configMap("c") + crds + added("# Generated again.") +
+				widgets("", onlyV1(sized("‹→«, minimum: 1¦»›"))),
 		},
 		{
 			Name: "resource needs the changed CRD in crds", Want: Outcomes{Loses, Fails, Passes},

@@ -18,8 +18,9 @@ func ownerChanges() []UpgradePair {
 			Text: configMap("a") + file("‹b→c›") + configMap("«c¦'{{ .Release.Name }}'»"),
 		},
 		{
-			Name: "release moves to another namespace", Want: helmFails(), Says: "has moved from namespace", Alone: true,
-			Text: role("NS") + added(file("a.ref")+"namespace: NS-x"),
+			Name: "release moves to another namespace", Want: helmFails(), Says: "has moved from namespace",
+			Alone: true,
+			Text:  role("NS") + added(file("a.ref")+"namespace: NS-x"),
 		},
 		{
 			Name: "CRD moves from crds to templates", Want: Outcomes{Fails, Fails, Passes, Fails}, Says: foreign,
@@ -73,7 +74,8 @@ func upgradeTemplates() []UpgradePair {
 		},
 		{
 			Name: "revision in an immutable object", Want: helmFails(), Says: immutable,
-			Text: configMap(`"c«¦-{{ .Release.Revision }}»"`, "immutable: true", `data: {k: "{{ .Release.Revision }}"}`),
+			Text: configMap(`"c«¦-{{ .Release.Revision }}»"`, "immutable: true",
+				`data: {k: "{{ .Release.Revision }}"}`),
 		},
 		{
 			Name: "random immutable Secret", Want: Outcomes{Fails, Fails}, Says: immutable,
