@@ -9,6 +9,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/inspect/diff"
 	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
@@ -22,6 +23,8 @@ type DiffOptions struct {
 	KubeVersion string
 	// APIVersions are as in Options.
 	APIVersions []string
+	// WithSync is as in CheckOptions.
+	WithSync bool
 }
 
 // Changes are the differences between two bundles, with Secrets' values masked.
@@ -55,6 +58,7 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	}
 	flags := render.ClusterFlags{KubeVersion: options.KubeVersion, APIVersions: options.APIVersions}
 	target := after.target(render.NewCluster(after.plan, flags, &d))
+	target.HandsOver = options.WithSync && target.Installer == check.ByHelm
 	old := before.diffSide(ctx, target.Cluster, options, &d)
 	current := after.diffSide(ctx, target.Cluster, options, &d)
 	if d.HasErrors() {

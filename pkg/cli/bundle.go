@@ -90,6 +90,7 @@ func (c *bundleCmd) run(cmd *cobra.Command, _ []string) error {
 	if err := c.gate(); err != nil {
 		return err
 	}
+	c.upgradesWithSync = c.checkOptions.WithSync && c.options.Deployer == bundle.Deployers()[0]
 	return c.writeBundle(cmd.Context(), b, c.output, c.options.Access)
 }
 

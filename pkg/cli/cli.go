@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -45,6 +46,8 @@ type app struct {
 
 	// locked is true if a lock pins the charts.
 	locked bool
+	// upgradesWithSync is true if the bundle that is written was checked for aicr sync, and not for its scripts.
+	upgradesWithSync bool
 	// origins holds the lines of the flags that a config file gave.
 	origins settings.Origins
 	// config is that file, or nil.
@@ -90,7 +93,7 @@ func (a *app) execute(ctx context.Context) {
 	root.SetArgs(append([]string{}, a.Args...)) // for nil, cobra would take the real process's
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(logr.NewContext(ctx, logr.Discard())) // client-go logs to stderr otherwise
 	if err != nil && !errors.Is(err, errReported) {
 		a.diagnostics.Errorf(diag.Pos{}, "%v", err).
 			WithClass(diag.Usage).WithHint("see `%s --help`", cmd.CommandPath())

@@ -94,7 +94,7 @@ func (a *app) push(ctx context.Context, b *bundle.Bundle, output settings.Bundle
 		return err
 	}
 	a.summarizeBundle("Pushed", reference, b.Releases())
-	a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), nextStep(b, "bundle"))
+	a.summarize("Next: oras pull %s -o bundle, then %s", shellWord(reference), a.nextStep(b, "bundle"))
 	if output.ImageRefs == "" {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (a *app) writeArchive(b *bundle.Bundle, path string) error {
 	}
 	a.summarizeBundle("Wrote", path, b.Releases())
 	a.summarize("Next: mkdir bundle && tar -xzf %s -C bundle, then %s",
-		shellWord(path), nextStep(b, "bundle"))
+		shellWord(path), a.nextStep(b, "bundle"))
 	return nil
 }
 
@@ -125,7 +125,7 @@ func (a *app) writeFolder(b *bundle.Bundle, dir string) error {
 	for _, kept := range written.Kept {
 		a.summarize("Kept your edits in %s.", kept)
 	}
-	a.summarize("Next: %s", nextStep(b, dir))
+	a.summarize("Next: %s", a.nextStep(b, dir))
 	return nil
 }
 
@@ -143,7 +143,10 @@ func (a *app) summarizeBundle(verb, place string, releases []bundle.Release) {
 }
 
 // nextStep returns what to do with a bundle that lies in dir.
-func nextStep(b *bundle.Bundle, dir string) string {
+func (a *app) nextStep(b *bundle.Bundle, dir string) string {
+	if a.upgradesWithSync {
+		return "aicr sync " + shellWord(dir)
+	}
 	return b.NextStep(func(name string) string {
 		name = filepath.Join(dir, name)
 		if filepath.IsLocal(name) {

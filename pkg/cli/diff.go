@@ -29,6 +29,8 @@ func (a *app) diffCommand() *cobra.Command {
 	addRenderFlags(cmd, &c.options.KubeVersion, &c.options.APIVersions)
 	cmd.Flags().BoolVar(&c.options.Fetch, "fetch", false,
 		"download the charts that are not at hand, to compare their objects too")
+	cmd.Flags().BoolVar(&c.options.WithSync, "with-sync", false,
+		"name the dangers of upgrading a helm bundle with aicr sync, not with deploy.sh")
 	cmd.Flags().BoolVar(&c.exitCode, "exit-code", false, "exit 1 if the bundles differ")
 	formatFlag(cmd, &c.format, "text", "json", "markdown")
 	return cmd

@@ -58,10 +58,12 @@ func TestSyncRefusesAPredictedFailure(t *testing.T) {
 			overruled := s.Try(binary, sync("renamed", "--ignore-dangers")...)
 			wantFailure(t, overruled, "warning[immutable-field]", "updates to statefulset spec")
 			s.wantValues("a=2", "b=1")
+			s.kubectl("-n", s.namespace, "wait", "--for=create", "--timeout=1m", "pod/db-1")
 			s.kubectl("-n", s.namespace, "delete", "statefulset/db", "--cascade=orphan")
+			build("smaller", "2", "new", 1)
+			s.wantRefusal(sync("smaller", "--strict"), "adopts the Pods from db-1 on")
 			s.Run(binary, sync("renamed", "--strict")...)
 
-			build("smaller", "2", "new", 1)
 			s.wantRefusal(sync("smaller", "--strict"), "whenScaled: Delete")
 			result := s.Run(binary, sync("smaller")...)
 			if strings.Count(result.Stdout+result.Stderr, "deletes the volume claims") != 1 {

@@ -144,6 +144,7 @@ func (c *cluster) compare(
 		return comparison{}
 	}
 	options := bundle.DiffOptions{Access: access, KubeVersion: c.KubeVersion, APIVersions: c.APIVersions}
+	options.WithSync = c.Check.WithSync
 	changes, found := bundle.Diff(ctx, before, after, options)
 	d.Add(found)
 	if changes == nil || !changes.Empty() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/aicr/aicr/pkg/diag"
@@ -63,6 +64,8 @@ type results struct {
 type report struct {
 	member     int
 	diagnostic *diag.Diagnostic
+	// clusters names all that have it.
+	clusters []string
 }
 
 func (r *results) add(member int, c *cluster, found diag.List) {
@@ -71,9 +74,13 @@ func (r *results) add(member int, c *cluster, found diag.List) {
 	for _, original := range found {
 		located := c.locate(*original)
 		key := fmt.Sprintln(located.Severity, located.Pos.String(), located.Message)
-		if earlier, known := r.reports[key]; !known || member < earlier.member {
-			r.reports[key] = report{member: member, diagnostic: located}
+		shared, known := r.reports[key]
+		if !known || member < shared.member {
+			shared.member = member
+			shared.diagnostic = located
 		}
+		shared.clusters = append(shared.clusters, c.Name)
+		r.reports[key] = shared
 	}
 	if found.HasErrors() {
 		r.failed = append(r.failed, c.Name)
@@ -87,7 +94,21 @@ func (r *results) add(member int, c *cluster, found diag.List) {
 func (r *results) diagnostics() diag.List {
 	var all diag.List
 	for _, report := range r.reports {
+		// A check's finding may ask for a command to be run, and its line does not say where.
+		if report.diagnostic.Release != "" && len(report.clusters) < r.total {
+			report.diagnostic.Message += " (in " + someOf(report.clusters) + ")"
+		}
 		all = append(all, report.diagnostic)
 	}
 	return all.Sorted()
+}
+
+// someOf names the first few of some clusters, and counts the rest.
+func someOf(clusters []string) string {
+	const mostNamed = 10
+	names := slices.Compact(slices.Sorted(slices.Values(clusters)))
+	if len(names) <= mostNamed {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNamed], ", "), len(names)-mostNamed)
 }

@@ -15,6 +15,9 @@ func Needs(o render.Object, releaseNamespace string) []kube.ID {
 	if class := o.Node.Get("spec", "storageClassName").Str(); class != "" && o.Kind() == "PersistentVolumeClaim" {
 		ids = append(ids, kube.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: class})
 	}
+	if deletesScaledClaims(o.Object) {
+		ids = append(ids, surplusPod(o.Object, namespace))
+	}
 	if admit.PodSpec(o.Object) != nil {
 		for _, ref := range podReferences(o, namespace) {
 			ids = append(ids, ref.target)

@@ -70,6 +70,7 @@ func (c *cluster) finishUpgrade() {
 		if c.Installer.appliesRendered() {
 			c.dropObjects(r)
 		}
+		c.checkOrphanedPods(r)
 	}
 	c.removeDroppedReleases()
 	c.checkLeftData()

@@ -55,7 +55,7 @@ func claimPrefixes(o kube.Object) []string {
 
 // checkScaledClaims warns of the claims that Kubernetes deletes with the Pods that a StatefulSet loses.
 func (c *cluster) checkScaledClaims(r *render.Release, o render.Object, result update.Result) {
-	if len(claimPrefixes(result.After)) == 0 || claimRetention(result.After, "whenScaled") != "Delete" {
+	if !deletesScaledClaims(result.After) {
 		return
 	}
 	oldFirst, oldEnd := ordinalsOf(result.Before)
@@ -71,6 +71,31 @@ func (c *cluster) checkScaledClaims(r *render.Release, o render.Object, result u
 	c.upgradeWarning(DataLoss, r, o, path,
 		"the upgrade deletes the volume claims of %d of its Pods (whenScaled: Delete)", lost).
 		WithHint("to keep them, set whenScaled to Retain")
+}
+
+func deletesScaledClaims(o kube.Object) bool {
+	return len(claimPrefixes(o)) > 0 && claimRetention(o, "whenScaled") == "Delete"
+}
+
+// surplusPod returns the Pod after a StatefulSet's last.
+func surplusPod(set kube.Object, namespace string) kube.ID {
+	_, end := ordinalsOf(set)
+	return kube.ID{Kind: "Pod", Namespace: namespace, Name: fmt.Sprintf("%s-%d", set.Name(), end)}
+}
+
+// checkOrphanedPods warns of a StatefulSet that is made anew, and finds more Pods of an earlier one than it wants.
+func (c *cluster) checkOrphanedPods(r *render.Release) {
+	for _, o := range r.Objects {
+		if !deletesScaledClaims(o.Object) || c.updatedBy(r, o) != nil {
+			continue
+		}
+		pod := surplusPod(o.Object, c.idOf(r, o).Namespace)
+		if live, exists := c.past.live[pod]; exists && live.Node.Get("metadata", "ownerReferences") == nil {
+			const text = "it adopts the Pods from %s on, and deletes them with their volume claims (whenScaled: Delete)"
+			c.upgradeWarning(DataLoss, r, o, yml.Keys("spec", "replicas"), text, pod.Name).
+				WithHint("to keep the claims, set whenScaled to Retain")
+		}
+	}
 }
 
 // ordinalsOf returns the number of a StatefulSet's first Pod, and the one after its last.

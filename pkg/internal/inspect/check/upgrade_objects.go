@@ -46,9 +46,10 @@ func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObj
 		c.upgradeError(f.Code, r, o, f.Path, "%s", f.Message).WithHint("%s", f.Hint).Severity = diag.Info
 	}
 	c.releaseNodePorts(id, o)
+	// These losses come too when the user has found the way through a refusal.
+	c.checkReplicas(r, o, old, result)
+	c.checkScaledClaims(r, o, result)
 	if !slices.ContainsFunc(result.Faults, func(f admit.Fault) bool { return f.Code == admit.ImmutableField }) {
-		c.checkReplicas(r, o, old, result)
-		c.checkScaledClaims(r, o, result)
 		c.checkRegenerated(r, o, result)
 	}
 	return result

@@ -34,6 +34,9 @@ const (
 	database = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: %s}, spec: {` + podTemplate + `,
   persistentVolumeClaimRetentionPolicy: {whenDeleted: %s}, volumeClaimTemplates: [{metadata: {name: v},
   spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}}`
+	scaled = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: %d, ` + podTemplate + `,
+  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [{metadata: {name: v},
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: %s}}}}]}}`
 	widgetCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.a.test},
   spec: {group: a.test, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [
     {name: v1, served: %t, storage: false, schema: {openAPIV3Schema: {type: object}}},
@@ -107,6 +110,10 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 		"upgrade hook needs the release's account": {inA(""), inB(migration), map[string]string{
 			"argocd": "error missing-reference", "helm": "",
 		}},
+		"StatefulSet shrinks while its claims grow": {
+			inA(scaled, 3, "1Gi"), inA(scaled, 1, "2Gi"),
+			map[string]string{"helm": "error immutable-field, " + loss, "manifests": "error immutable-field, " + loss},
+		},
 		"StatefulSet that deletes its claims is renamed": {
 			inA(database, "db", "Delete"), inA(database, "pg", "Delete"),
 			map[string]string{"helm": leftBehind, "manifests": leftBehind, "flux": loss},

@@ -41,9 +41,6 @@ func (s *session) predict(ctx context.Context) {
 			u.Live = append(u.Live, past[i].live)
 		}
 	}
-	if len(u.Live) == 0 {
-		return
-	}
 	for _, r := range s.plan.Releases {
 		rendered, _ := r.Rendered()
 		u.To = append(u.To, forecast.Release{Release: r, Objects: rendered.Objects()})

@@ -39,7 +39,7 @@ func (c *comparison) run(ctx context.Context, latest int) error {
 	case Foreign:
 		return nil
 	case Stale:
-		c.secrets.addOldValues(c.record.Config, c.values)
+		c.hideOldValues(c.record.Config)
 		if c.options.Diff {
 			err = c.previewPruning(ctx)
 		}
@@ -92,12 +92,19 @@ func (c *comparison) load(ctx context.Context, latest int) error {
 	return nil
 }
 
+// hideOldValues adds the secrets among a revision's values. The release's own name is none, wherever it was set.
+func (c *comparison) hideOldValues(config map[string]any) {
+	var old secrets
+	old.addOldValues(config, c.values)
+	c.secrets = append(c.secrets, slices.DeleteFunc(old, func(text string) bool { return text == c.Name })...)
+}
+
 func (c *comparison) compare(ctx context.Context) error {
 	c.values = c.readValues(ctx, c.Release)
 	c.Unread = c.values.unread
 	c.secrets.addReferenced(c.values.referenced)
 	if c.Phase != Missing {
-		c.secrets.addOldValues(c.record.Config, c.values)
+		c.hideOldValues(c.record.Config)
 		if err := c.compareRecord(); err != nil {
 			return err
 		}

@@ -155,13 +155,17 @@ func (f finder) hides(n *yml.Node) bool {
 }
 
 // maskMessage hides each word that is a secret or part of one: charts and the server quote values cut short.
-func (s secrets) maskMessage(message string) string {
+// It is no quotation that a word has one of the public names in common with a secret.
+func (s secrets) maskMessage(message string, public ...string) string {
 	if len(s) == 0 || message == "" {
 		return message
 	}
 	f := s.finder()
 	all := strings.ToLower(strings.Join(s, "\n"))
 	isQuoted := func(word string) bool {
+		for _, name := range public {
+			word = strings.ReplaceAll(word, name, "\x00")
+		}
 		for i := 0; i+quotedRun <= len(word); i++ {
 			if strings.Contains(all, word[i:i+quotedRun]) {
 				return true

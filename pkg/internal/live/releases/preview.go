@@ -69,7 +69,7 @@ func (c *comparison) heldObjects(ctx context.Context) ([]kube.Object, error) {
 			return nil, err
 		}
 		objects, _ := c.parse(stored.Manifest) // Helm may have failed for just that
-		c.secrets.addOldValues(stored.Config, c.values)
+		c.hideOldValues(stored.Config)
 		c.secrets.addSecrets(objects)
 		if revision.Status == StatusDeployed {
 			return append(without(held, objects), objects...), nil

@@ -94,7 +94,7 @@ type Contents struct {
 }
 
 // Mask returns a message about the release without its secret values, whole or in part.
-func (s State) Mask(message string) string { return s.secrets.maskMessage(message) }
+func (s State) Mask(message string) string { return s.secrets.maskMessage(message, s.Name) }
 
 func (s *State) addReason(reason string) { s.Reason = joinReasons(s.Reason, reason) }
 

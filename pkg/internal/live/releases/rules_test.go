@@ -248,3 +248,12 @@ func TestAMaskerHidesTheValuesThatAreNotOpen(t *testing.T) {
 		t.Errorf("without a value by reference, got %q", got)
 	}
 }
+
+func TestAReleasesNameIsNoQuotationOfASecret(t *testing.T) {
+	c := comparison{State: State{ID: ID{Name: "broker"}}}
+	c.hideOldValues(map[string]any{"nameOverride": "broker", "url": "nats://broker:4222/Sesame77"})
+	got := c.Mask("StatefulSet/broker has no broker-Sesame")
+	if want := "StatefulSet/broker has no (masked)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -144,7 +144,7 @@ type CheckOptions struct {
 	SkipValues bool `flag:"skip-values" fleet:"replace"`
 	// with --from: aicr sync will upgrade the helm bundle, not deploy.sh
 	//
-	// In a fleet: As --with-sync.
+	// In a fleet: As --with-sync, for --check --from and for fleet diff.
 	WithSync bool `flag:"with-sync" fleet:"replace"`
 }
 
