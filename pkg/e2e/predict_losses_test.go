@@ -145,7 +145,8 @@ func (s site) staleCRDs(u testcases.Upgrade) []string {
 			continue
 		}
 		var want heldObject
-		if err := yaml.Unmarshal([]byte(text[strings.Index(text, "apiVersion:"):]), &want); err != nil {
+		_, rest, _ := strings.Cut(text, "apiVersion:")
+		if err := yaml.Unmarshal([]byte("apiVersion:"+rest), &want); err != nil {
 			s.t.Fatalf("%s: %v", name, err)
 		}
 		live := s.named(definitionsPath, want.Metadata.Name)

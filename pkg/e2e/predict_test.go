@@ -103,7 +103,9 @@ func compareWithUpgrades(t *testing.T, installer testcases.Installer, upgrades [
 		t.Fatalf("%v\n%s", err, report.Stderr)
 	}
 	for _, u := range upgrades {
-		if got, said := seen[u.ID], predictions[u.ID]; got.outcome != said.Outcome {
+		got := seen[u.ID]
+		said := predictions[u.ID]
+		if got.outcome != said.Outcome {
 			t.Errorf("%s: it %s, but the check says that it %s\n%s%s",
 				u.Name(), got.outcome, said.Outcome, said.Findings, got.detail)
 		}

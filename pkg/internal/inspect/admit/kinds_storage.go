@@ -1,13 +1,14 @@
 package admit
 
 import (
+	k8sfield "k8s.io/apimachinery/pkg/util/validation/field"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/kubernetes/pkg/apis/storage"
 	"k8s.io/kubernetes/pkg/apis/storage/validation"
 	"k8s.io/kubernetes/pkg/features"
 )
 
-func storageKinds(Server) kinds {
+func storageKinds(s Server) kinds {
 	validateCapacity := func(next *storage.CSIStorageCapacity) errorList {
 		return validation.ValidateCSIStorageCapacity(next, validation.CSIStorageCapacityValidateOptions{})
 	}
@@ -30,9 +31,19 @@ func storageKinds(Server) kinds {
 		"StorageClass": rules[*storage.StorageClass]{
 			clusterScoped: true,
 			validate:      always(validation.ValidateStorageClass),
-			update:        validation.ValidateStorageClassUpdate,
+			update:        s.validateStorageClassUpdate,
 		},
 	}
+}
+
+// validateStorageClassUpdate adds that before 1.36 empty parameters differ from none, which is how they are stored.
+func (s Server) validateStorageClassUpdate(next, stored *storage.StorageClass) errorList {
+	errs := validation.ValidateStorageClassUpdate(next, stored)
+	if s.Minor < 36 && next.Parameters != nil && len(next.Parameters)+len(stored.Parameters) == 0 {
+		const reason = "before Kubernetes 1.36 an update must leave out an empty map"
+		errs = append(errs, k8sfield.Forbidden(k8sfield.NewPath("parameters"), reason))
+	}
+	return errs
 }
 
 func dropDisabledDriverFields(next, _ *storage.CSIDriver) {

@@ -127,7 +127,10 @@ func (c *comment) sharedDangers() []sharedDanger {
 	ranks := map[kind]int{}
 	for _, g := range c.vocabulary.group(entries) {
 		d := sharedDanger{Danger: all[g.entries[0]], clusters: g.clusters}
-		d.Release, d.Subject, d.Message, d.Hint = g.texts[2], g.texts[3], g.texts[4], g.texts[5]
+		d.Release = g.texts[2]
+		d.Subject = g.texts[3]
+		d.Message = g.texts[4]
+		d.Hint = g.texts[5]
 		var places []entry
 		for _, i := range g.entries {
 			if all[i].Place != "" {

@@ -109,7 +109,8 @@ func (c Change) managers(converter managedfields.TypeConverter, old *yml.Node) (
 		if err != nil {
 			return nil, err
 		}
-		if sets[client], err = manifest.ToFieldSet(); err != nil {
+		sets[client], err = manifest.ToFieldSet()
+		if err != nil {
 			return nil, err
 		}
 	}

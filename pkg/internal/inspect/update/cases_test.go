@@ -69,7 +69,8 @@ func workloadUpgrades() []upgrade {
 		},
 		{name: "Recreate from no strategy", base: aDeployment, new: `{spec: {strategy: {type: Recreate}}}`,
 			want: ok, serverSide: "conflict spec.strategy"},
-		{name: "Recreate with a null", base: aDeployment, new: `{spec: {strategy: {type: Recreate, rollingUpdate: null}}}`,
+		{name: "Recreate with a null", base: aDeployment,
+			new:  `{spec: {strategy: {type: Recreate, rollingUpdate: null}}}`,
 			want: ok, serverSide: "conflict spec.strategy"},
 		{
 			name: "Recreate from a spelt-out strategy", base: aDeployment, want: ok,
@@ -81,7 +82,8 @@ func workloadUpgrades() []upgrade {
 		},
 		{
 			name: "type of a probe", base: aDeployment, want: ok,
-			old: container(`livenessProbe: {httpGet: {port: 80}}`), new: container(`livenessProbe: {tcpSocket: {port: 80}}`),
+			old: container(`livenessProbe: {httpGet: {port: 80}}`),
+			new: container(`livenessProbe: {tcpSocket: {port: 80}}`),
 		},
 		{
 			name: "type of a volume", base: aDeployment, want: ok,
@@ -101,7 +103,8 @@ func workloadUpgrades() []upgrade {
 		},
 		{
 			name: "number of a named port", base: aDeployment, want: ok,
-			old: container(`ports: [{name: a, containerPort: 80}]`), new: container(`ports: [{name: a, containerPort: 81}]`),
+			old: container(`ports: [{name: a, containerPort: 80}]`),
+			new: container(`ports: [{name: a, containerPort: 81}]`),
 		},
 		{
 			name: "UDP beside TCP", base: aDeployment,
@@ -158,13 +161,15 @@ func jobAndPodUpgrades() []upgrade {
 	)
 	return []upgrade{
 		{name: "label of a Job", base: aJob, new: `{metadata: {labels: {a: b}}, spec: {backoffLimit: 2}}`, want: ok},
-		{name: "command of a Job", base: aJob, new: container(`args: [a]`), want: "immutable spec.template", sync: replaced},
+		{name: "command of a Job", base: aJob, new: container(`args: [a]`), want: "immutable spec.template",
+			sync: replaced},
 		{name: "nodes of a started Job", base: aJob, new: nodes, want: "immutable spec.template", sync: replaced},
 		{
 			name: "nodes of a suspended Job", base: aJob, want: ok, old: `{spec: {suspend: true}}`,
 			new: `{spec: {suspend: true, template: {spec: {nodeSelector: {a: b}}}}}`,
 		},
-		{name: "blank labels of a Job", base: aJob, old: noLabels, new: noLabels, want: "immutable spec", serverSide: ok},
+		{name: "blank labels of a Job", base: aJob, old: noLabels, new: noLabels, want: "immutable spec",
+			serverSide: ok},
 		{name: "image of a Pod", base: aPod, new: `{spec: {containers: [{name: main, image: "a:2"}]}}`, want: ok},
 		{
 			name: "command of a Pod", base: aPod, new: `{spec: {containers: [{name: main, image: "a:1", args: [a]}]}}`,
@@ -189,7 +194,8 @@ func serviceUpgrades() []upgrade {
 	return []upgrade{
 		{name: "to headless", base: aService, new: headless, want: "immutable spec.clusterIP"},
 		{name: "headless left out", base: aService, old: headless, want: ok},
-		{name: "headless to NodePort", base: aService, old: headless, new: `{spec: {type: NodePort}}`, want: "conflict spec"},
+		{name: "headless to NodePort", base: aService, old: headless, new: `{spec: {type: NodePort}}`,
+			want: "conflict spec"},
 		{name: "blank address", base: aService, new: `{spec: {clusterIP: ""}}`, want: ok},
 		{name: "to NodePort", base: aService, new: `{spec: {type: NodePort}}`, want: ok},
 		{name: "from NodePort", base: aService, old: `{spec: {type: NodePort}}`, want: ok},
@@ -241,7 +247,8 @@ func claimUpgrades() []upgrade {
 			name: "grows without a class", base: aClaim, want: size, old: `{spec: {storageClassName: ""}}`,
 			new: `{spec: {storageClassName: "", resources: {requests: {storage: 3Gi}}}}`,
 		},
-		{name: "class", base: aClaim, new: `{spec: {storageClassName: growing}}`, want: "immutable spec.storageClassName"},
+		{name: "class", base: aClaim, new: `{spec: {storageClassName: growing}}`,
+			want: "immutable spec.storageClassName"},
 		{
 			name: "default class written out", base: aClaim, class: growingClass, want: ok,
 			old: noClass, new: `{spec: {storageClassName: growing}}`,

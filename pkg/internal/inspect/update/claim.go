@@ -79,8 +79,10 @@ func (c Change) judgeClass(stored, next kube.Object) (faults, caveats []admit.Fa
 		const message = "can grow only if the claim is bound, and its StorageClass has allowVolumeExpansion"
 		caveats = append(caveats, ofSize(message, "see: kubectl get storageclass"))
 	case !c.StorageClass.Node.Get("allowVolumeExpansion").IsTrue():
-		const hint = "set allowVolumeExpansion: true in that class, if its driver can expand volumes; or " + newClaimHint
-		faults = append(faults, ofSize(fmt.Sprintf("cannot grow, since the StorageClass %q does not allow it", class), hint))
+		const hint = "set allowVolumeExpansion: true in that class, if its driver can expand volumes; or " +
+			newClaimHint
+		message := fmt.Sprintf("cannot grow, since the StorageClass %q does not allow it", class)
+		faults = append(faults, ofSize(message, hint))
 	}
 	return faults, caveats
 }

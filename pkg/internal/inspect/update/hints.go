@@ -17,7 +17,8 @@ func (c Change) immutableHint(f admit.Fault) string {
 	if c.New.IsCRD() || strings.HasSuffix(f.Hint, newClaimHint) {
 		return f.Hint
 	}
-	old, next := c.Old.Node.Lookup(f.Path), c.New.Node.Lookup(f.Path)
+	old := c.Old.Node.Lookup(f.Path)
+	next := c.New.Node.Lookup(f.Path)
 	if old != nil && old.IsEmpty() && next.IsEmpty() && mayWipeAllocation(c.Old) {
 		return "the old manifest has it blank, so the upgrade wipes what the cluster has filled in; " +
 			"set it to the value in: " + kubectl("get", c.New, "-o", "yaml")
@@ -33,12 +34,14 @@ func (c Change) wayThrough(path yml.Path) string {
 	case "apps/StatefulSet":
 		return statefulSetHint(o, path)
 	case "apps/Deployment", "apps/DaemonSet", "apps/ReplicaSet":
-		return "keep the old value, or give the " + o.Kind() + " a new name; or, which stops its Pods, first run: " + remove
+		return "keep the old value, or give the " + o.Kind() + " a new name; " +
+			"or, which stops its Pods, first run: " + remove
 	case job:
 		return "give the Job a new name with each change, or make it a Helm hook; " +
 			"or, so that it runs again, first run: " + remove
 	case service:
-		return "keep what the Service has, or give it a new name; or, which gives up its addresses, first run: " + remove
+		return "keep what the Service has, or give it a new name; " +
+			"or, which gives up its addresses, first run: " + remove
 	case claim:
 		return newClaimHint
 	case volume:

@@ -38,7 +38,8 @@ func withDefaultTolerations(spec *yml.Node) *yml.Node {
 	const fiveMinutes = 300
 	for _, taint := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
 		covers := func(toleration *yml.Node) bool {
-			key, effect := toleration.Get("key").Str(), toleration.Get("effect").Str()
+			key := toleration.Get("key").Str()
+			effect := toleration.Get("effect").Str()
 			return (key == "" || key == taint) && (effect == "" || effect == string(corev1.TaintEffectNoExecute))
 		}
 		if slices.ContainsFunc(spec.Get("tolerations").List(), covers) {

@@ -99,14 +99,27 @@ func (c Change) playOn(stored kube.Object) Result {
 	}
 	next := c.admitted(stored, merged)
 	r := Result{Before: stored, After: next}
-	if yml.Equal(stored.Node, next.Node) {
+	judged := withEmptyMaps(next, merged)
+	if yml.Equal(stored.Node, judged.Node) {
 		return r
 	}
-	r.Faults = c.withoutInstallFaults(c.judge(stored, next))
+	r.Faults = c.withoutInstallFaults(c.judge(stored, judged))
 	if kindOf(next) == claim {
 		return c.judgeClaim(r)
 	}
 	return r
+}
+
+// withEmptyMaps puts back the empty maps at the top of a request. The server stores none, but it validates first, and
+// a few of its rules tell an empty map from a missing one.
+func withEmptyMaps(o, sent kube.Object) kube.Object {
+	for _, field := range sent.Node.Entries() {
+		isEmptyMap := field.Value.Is(yml.Map) && len(field.Value.Fields) == 0
+		if isEmptyMap && field.Key != "status" && o.Node.Get(field.Key) == nil && isBuiltin(o) {
+			o.Node = o.Node.With(field.Key, field.Value)
+		}
+	}
+	return o
 }
 
 // merge returns the stored object with the change, before the server's defaults.
@@ -154,7 +167,7 @@ func (c Change) judge(stored, next kube.Object) []admit.Fault {
 	} else if isBuiltin(next) {
 		faults = c.Server.Update(stored, next)
 	}
-	return slices.DeleteFunc(faults, func(f admit.Fault) bool { return c.Method.tolerates(f) || isInServersMetadata(f) })
+	return slices.DeleteFunc(slices.DeleteFunc(faults, c.Method.tolerates), isInServersMetadata)
 }
 
 // isInServersMetadata is true of a field that a stored object has, and a manifest must not.

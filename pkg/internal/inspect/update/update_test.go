@@ -117,7 +117,8 @@ func TestHintsGiveTheCommandToRun(t *testing.T) {
 
 func TestANameStaysTextInACommand(t *testing.T) {
 	binding := parse(t, aBinding, `{metadata: {name: "it's $(x)"}}`)
-	if got, want := kubectl("delete", binding), `kubectl delete rolebinding 'it'\''s $(x)'`; got != want {
+	const want = `kubectl delete rolebinding 'it'\''s $(x)'`
+	if got := kubectl("delete", binding); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -169,7 +170,8 @@ func TestDriftCountsBetweenEqualManifests(t *testing.T) {
 	c := upgrade{base: aClaim}.change(t, HelmPatch, "app")
 	const grown = `{spec: {resources: {requests: {storage: 5Gi}}}, status: {phase: Bound, capacity: {storage: 5Gi}}}`
 	c.Live.Node = yml.Merge(c.Old.Node, parse(t, grown).Node)
-	if got, want := outcome(Play(c)), "immutable spec.resources.requests.storage"; got != want {
+	const want = "immutable spec.resources.requests.storage"
+	if got := outcome(Play(c)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -186,7 +188,8 @@ func TestFaultsOfTheManifestItselfAreLeftOut(t *testing.T) {
 func TestAnUnknownFieldHidesNoImmutableOne(t *testing.T) {
 	u := upgrade{base: aSet, old: `{spec: {colour: red}}`, new: `{spec: {serviceName: b}}`}
 	for name, method := range methods() {
-		if got, want := outcome(Play(u.change(t, method, "app"))), "immutable spec.serviceName"; got != want {
+		const want = "immutable spec.serviceName"
+		if got := outcome(Play(u.change(t, method, "app"))); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
@@ -204,7 +207,8 @@ func TestTheVersionsOfACRDAreReplaced(t *testing.T) {
 			Old:    parse(t, widgetCRD),
 			New:    parse(t, strings.Replace(widgetCRD, "name: v1", "name: v2", 1)),
 		}
-		if got, want := outcome(Play(c)), "immutable spec.versions"; got != want {
+		const want = "immutable spec.versions"
+		if got := outcome(Play(c)); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}

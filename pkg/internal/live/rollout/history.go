@@ -80,7 +80,7 @@ func (s *session) explainNoHistory(ctx context.Context) {
 			WithHint("to go back, sync the old bundle, with --prune for what the new one has added")
 		return
 	}
-	if _, err := s.metadata(ctx, kube.NamespaceID(s.InventoryNamespace)); apierrors.IsNotFound(err) {
+	if err := s.find(ctx, kube.NamespaceID(s.InventoryNamespace)); apierrors.IsNotFound(err) {
 		conn.Fail(&s.d, diag.Pos{}, "cannot read the history", err).WithClass(diag.NotFound)
 		return
 	}

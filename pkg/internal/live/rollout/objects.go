@@ -32,13 +32,14 @@ func reference(id kube.ID) *metav1.PartialObjectMetadata {
 	return object
 }
 
-func (s *session) metadata(ctx context.Context, id kube.ID) (*metav1.PartialObjectMetadata, error) {
+// find returns the server's error for an object that it does not have.
+func (s *session) find(ctx context.Context, id kube.ID) error {
 	object := reference(id)
-	return object, s.conn.Client.Get(ctx, client.ObjectKeyFromObject(object), object)
+	return s.conn.Client.Get(ctx, client.ObjectKeyFromObject(object), object)
 }
 
 func (s *session) exists(ctx context.Context, id kube.ID) (bool, error) {
-	_, err := s.metadata(ctx, id)
+	err := s.find(ctx, id)
 	return err == nil, client.IgnoreNotFound(err)
 }
 
