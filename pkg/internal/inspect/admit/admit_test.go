@@ -25,7 +25,7 @@ func parse(t *testing.T, text string) kube.Object {
 func validate(t *testing.T, o kube.Object) []Fault {
 	t.Helper()
 	if o.APIVersion() == "example.com/v1" {
-		return NewDefinition(parse(t, crd)).Validate(o)
+		return server134.NewDefinition(parse(t, crd)).Validate(o)
 	}
 	return Builtin(o)
 }
@@ -79,7 +79,7 @@ func TestMessages(t *testing.T) {
 }
 
 func TestDefinitionWithoutSchemaAcceptsAnything(t *testing.T) {
-	d := NewDefinition(change{base: crd, path: "spec.versions[0].schema", value: "null"}.object(t))
+	d := server134.NewDefinition(change{base: crd, path: "spec.versions[0].schema", value: "null"}.object(t))
 	if faults := d.Validate(change{base: widget, path: "spec", value: "[1]"}.object(t)); faults != nil {
 		t.Error(faults)
 	}
@@ -101,7 +101,7 @@ func TestMisshapenObjects(t *testing.T) {
 		root.Walk(func(path yml.Path, _ *yml.Node) bool {
 			for _, shape := range shapes {
 				o := kube.Object{Node: root.Put(path, shape)}
-				faults := slices.Concat(validate(t, o), policy.Validate(o), NewDefinition(o).Validate(resource))
+				faults := slices.Concat(validate(t, o), policy.Validate(o), server134.NewDefinition(o).Validate(resource))
 				faults = append(faults, Server{Minor: 34}.Update(kube.Object{Node: root}, o)...)
 				if slices.ContainsFunc(faults, isBlank) {
 					t.Errorf("%s: %s gives %v", path, shape, faults)

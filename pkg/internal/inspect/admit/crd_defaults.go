@@ -9,7 +9,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/aicr/aicr/pkg/internal/base/yml"
@@ -25,7 +24,7 @@ func (s *schemaValidator) validateDefault(schema *field) {
 	if structural == nil || props.Default == nil { // the validator panics on a $ref
 		return
 	}
-	openAPI, _, err := validation.NewSchemaValidator(props)
+	openAPI, err := Server{Minor: builtinMinor}.schemaValidator(props)
 	if err != nil {
 		return
 	}

@@ -34,14 +34,14 @@ type Definition struct {
 }
 
 // NewDefinition is cheap: a schema is compiled when it is first needed.
-func NewDefinition(crd kube.Object) *Definition {
+func (s Server) NewDefinition(crd kube.Object) *Definition {
 	d := &Definition{versions: map[string]func() (*compiledSchema, error){}}
 	d.convertsByWebhook = crd.Node.Get("spec", "conversion", "strategy").Str() == "Webhook"
 	for _, version := range crd.Node.Get("spec", "versions").List() {
 		if version.Get("schema", "openAPIV3Schema").IsEmpty() {
 			continue
 		}
-		compile := func() (*compiledSchema, error) { return compileSchema(version) }
+		compile := func() (*compiledSchema, error) { return s.compileSchema(version) }
 		d.versions[version.Get("name").Str()] = sync.OnceValues(compile)
 	}
 	return d
@@ -92,7 +92,7 @@ type compiledSchema struct {
 	replicasPath string
 }
 
-func compileSchema(version *yml.Node) (*compiledSchema, error) {
+func (s Server) compileSchema(version *yml.Node) (*compiledSchema, error) {
 	props, err := decodeSchema(version.Get("schema", "openAPIV3Schema"))
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func compileSchema(version *yml.Node) (*compiledSchema, error) {
 	if errs := schema.ValidateStructural(nil, structural); len(errs) > 0 {
 		return nil, errs[0]
 	}
-	openAPI, _, err := validation.NewSchemaValidator(props)
+	openAPI, err := s.schemaValidator(props)
 	if err != nil {
 		return nil, err
 	}

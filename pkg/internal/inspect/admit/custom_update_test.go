@@ -36,7 +36,7 @@ func TestUpdateCRD(t *testing.T) {
 }
 
 func TestUpdateCustomResource(t *testing.T) {
-	definition := NewDefinition(change{crd, schemaRoot + ".properties.spec", `{type: object, properties: {
+	definition := server134.NewDefinition(change{crd, schemaRoot + ".properties.spec", `{type: object, properties: {
 		size: {type: integer, maximum: 5},
 		zone: {type: string, default: a, x-kubernetes-validations: [{rule: self == oldSelf, message: is fixed}]},
 		name: {type: string, x-kubernetes-validations: [{rule: self != 'old'}]},
@@ -62,7 +62,7 @@ func TestUpdateCustomResource(t *testing.T) {
 
 func TestDefaultCustomResource(t *testing.T) {
 	o := change{widget, "spec", "{size: 1, sise: 2, tags: null, open: {any: [1.5]}}", ""}.object(t)
-	stored := NewDefinition(parse(t, crd)).Default(o)
+	stored := server134.NewDefinition(parse(t, crd)).Default(o)
 	const want = `{"limit":5,"open":{"any":[1.5]},"size":1}`
 	if got := string(stored.Node.Get("spec").AppendJSON(nil)); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -74,7 +74,7 @@ func TestDefaultCustomResource(t *testing.T) {
 
 func TestEmbeddedObjectsMetadata(t *testing.T) {
 	const embedded = "{type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}"
-	definition := NewDefinition(change{crd, schemaRoot + ".properties.spec", embedded, ""}.object(t))
+	definition := server134.NewDefinition(change{crd, schemaRoot + ".properties.spec", embedded, ""}.object(t))
 	for metadata, want := range map[string]string{
 		"{labels: {a: b}}": "",
 		"{lables: {a: b}}": "unknown-field/4 spec.metadata.lables",
@@ -83,6 +83,18 @@ func TestEmbeddedObjectsMetadata(t *testing.T) {
 		o := change{widget, "spec", "{apiVersion: v1, kind: Pod, metadata: " + metadata + "}", ""}.object(t)
 		if got := summarize(definition.Validate(o)); got != want {
 			t.Errorf("%s: got %s, want %s", metadata, got, want)
+		}
+	}
+}
+
+var server134 = Server{Minor: 34}
+
+func TestANumbersFormatCountsFrom136(t *testing.T) {
+	schema := change{crd, schemaRoot + ".properties.spec", "{type: integer, format: int32}", ""}.object(t)
+	o := change{widget, "spec", "2147483648", ""}.object(t)
+	for minor, want := range map[int]int{35: 0, 36: 1} {
+		if got := (Server{Minor: minor}).NewDefinition(schema).Validate(o); len(got) != want {
+			t.Errorf("1.%d: got %v, want %d faults", minor, got, want)
 		}
 	}
 }

@@ -176,7 +176,7 @@ func (j *judge) customSubject(id string, m *mutator) (s subject, remove func()) 
 		resource = j.server.isolate(kube.Object{Node: resource.Node.With("apiVersion", text(apiVersion))}, id)
 		if j.server.dryRun(create, resource, resource.Node).code == http.StatusCreated {
 			shape := shapeOfResource(schemaOf(crd.Node, version))
-			return subject{Object: resource, shape: shape, crd: crd.Node, definition: admit.NewDefinition(crd)}, remove
+			return subject{Object: resource, shape: shape, crd: crd.Node, definition: j.admit.NewDefinition(crd)}, remove
 		}
 	}
 	j.leftOut["CRDs for which no sound resource was found"]++

@@ -133,6 +133,8 @@ func newCluster(bundle string, releases []*render.Release, target Target) *clust
 	return c
 }
 
+func (c *cluster) server() admit.Server { return admit.Server{Minor: c.Minor} }
+
 // addEmpty adds cluster-scoped objects of which only the names are known.
 func (c *cluster) addEmpty(apiVersion, kind string, names ...string) {
 	for _, name := range names {
@@ -161,7 +163,7 @@ func (c *cluster) registerKinds(o kube.Object, createdBy *render.Release) {
 		return
 	}
 	apis := o.Defines()
-	definition := admit.NewDefinition(o)
+	definition := c.server().NewDefinition(o)
 	for _, api := range apis {
 		c.kinds[kindKeyOf(api)] = &servedKind{namespaced: api.Namespaced, definition: definition, createdBy: createdBy}
 	}

@@ -144,7 +144,7 @@ func (c *cluster) checkAdmission(r *render.Release, o render.Object) {
 	if !kind.namespaced { // Helm drops the namespace
 		o.Node = o.Node.Delete(yml.Keys("metadata", "namespace"))
 	}
-	validate := admit.Server{Minor: c.Minor}.Create
+	validate := c.server().Create
 	if kind.definition != nil {
 		validate = kind.definition.Validate
 	}

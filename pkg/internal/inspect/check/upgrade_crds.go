@@ -117,7 +117,7 @@ func (c *cluster) blameOldCRD(o render.Object, f admit.Fault, e *diag.Diagnostic
 	if !isSkipped || e.Code == "" {
 		return
 	}
-	if !containsFault(admit.NewDefinition(crd.Object.Object).Validate(o.Object), f) {
+	if !containsFault(c.server().NewDefinition(crd.Object.Object).Validate(o.Object), f) {
 		e.Code = StaleCRD
 		e.Message += "; the old CRD judges it, because Helm does not upgrade the crds/ of " + crd.release.Name
 		e.WithHint(ownsCRDsHint, crd.release.Component)

@@ -30,7 +30,7 @@ func (c *cluster) updatedBy(r *render.Release, o render.Object) *storedObject {
 func (c *cluster) checkUpdate(r *render.Release, o render.Object, old *storedObject) update.Result {
 	id := c.idOf(r, o)
 	result := c.play(r, o, update.Change{
-		Server:       admit.Server{Minor: c.Minor},
+		Server:       c.server(),
 		Definition:   c.kindOf(o).definition,
 		Old:          placed(old.Object, id),
 		New:          placed(o.Object, id),
@@ -64,7 +64,7 @@ func (c *cluster) excuseFaults(
 	if len(faults) == 0 || yml.Equal(result.Before.Node, result.After.Node) && !kind.isRedefined {
 		return faults
 	}
-	judge := admit.Server{Minor: c.Minor}.Update
+	judge := c.server().Update
 	if kind.definition != nil {
 		judge = kind.definition.Update
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/kube"
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
-	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 )
 
 // renderAtItsTurn returns a release as its chart renders in the cluster as that is by now: as an upgrade, with the
@@ -157,7 +156,7 @@ func (c *cluster) asServed(id kube.ID) *yml.Node {
 	if live, isLive := c.past.live[id]; isLive && stored.createdBy == nil {
 		return live.Node
 	}
-	o := admit.Server{Minor: c.Minor}.Default(withFoldedData(placed(stored.Object, id)))
+	o := c.server().Default(withFoldedData(placed(stored.Object, id)))
 	if stored.owner != "" {
 		namespace, name := splitOwner(stored.owner)
 		o = o.WithLabel(managedByLabel, "Helm").

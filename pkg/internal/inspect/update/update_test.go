@@ -49,7 +49,7 @@ func (u upgrade) change(t *testing.T, method Method, name string) Change {
 		StorageClass: parse(t, u.class),
 	}
 	if u.base == aWidget {
-		c.Definition = admit.NewDefinition(parse(t, widgetCRD))
+		c.Definition = c.Server.NewDefinition(parse(t, widgetCRD))
 	}
 	return c
 }
