@@ -12,7 +12,7 @@ WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
 
 FUZZTIME ?= 2m
 
-.PHONY: build test race fuzz lint e2e e2e-long test-upgrades test-charts test-public-charts bench bench-sync dist tools
+.PHONY: build test race fuzz lint e2e e2e-long test-engines test-engines-short test-upgrades test-charts test-public-charts bench bench-sync dist tools
 
 # bin/aicr
 build:
@@ -37,7 +37,7 @@ fuzz:
 # Each checkout has its own lint cache: a shared one replays findings under another's paths, which no exclusion matches.
 lint: tools
 	$(WITH_TOOLS) GOLANGCI_LINT_CACHE='$(CURDIR)/bin/.lint-cache' golangci-lint run ./...
-	$(WITH_TOOLS) shellcheck .ci/compat .ci/run .ci/tools
+	$(WITH_TOOLS) shellcheck .ci/compat .ci/loopback .ci/run .ci/tools
 	$(WITH_TOOLS) go test -count=1 -run Shellcheck ./pkg/internal/deployer/script
 
 # Tests on a real API server; RUN=regexp picks some. They mostly wait, so more run at once than there are cores.
@@ -47,6 +47,16 @@ e2e: tools
 # The install tests at full size, with 30 releases and a kill at every step; RUN=regexp picks some.
 e2e-long: tools
 	$(WITH_TOOLS) AICR_E2E=1 AICR_E2E_LONG=1 AICR_CHARTS= go test -count=1 -parallel 4 -timeout 120m -run '$(RUN)' ./pkg/e2e
+
+# One life cycle under each engine, on loopback alone; RUN=regexp picks some by LifeCycle/ENGINE/ROW.
+# CHARTS=DIR, a folder of the real chart archives, adds the Talos recipe under Argo CD and Flux.
+test-engines: build tools
+	$(WITH_TOOLS) AICR_E2E=1 AICR_BINARY='$(CURDIR)/bin/aicr' AICR_RELEASED="$$(.ci/compat program)" AICR_CHARTS='$(abspath $(CHARTS))' \
+	  go test -count=1 -v -parallel 8 -timeout 60m -exec '$(CURDIR)/.ci/loopback' -run '$(RUN)' ./pkg/e2e/engines
+
+# The part of test-engines that .ci/run has time for.
+test-engines-short:
+	$(MAKE) test-engines RUN='LifeCycle/^(argocd|sync)$$$$/^(install|upgrade-order|moved)$$$$'
 
 # Compares check --from with real upgrades; RUN=regexp picks some by INSTALLER/NAME/SIDE.
 test-upgrades: tools

@@ -21,6 +21,8 @@ type Object struct {
 	Metadata struct {
 		Name, Namespace, UID string
 		DeletionTimestamp    string
+		ResourceVersion      string
+		Generation           int
 		Labels, Annotations  map[string]string
 	}
 	Data map[string]string
@@ -54,6 +56,14 @@ func List[T any](t testing.TB, c *Cluster, path string) []T {
 func (c *Cluster) Create(t testing.TB, path, object string) {
 	t.Helper()
 	if err := c.send(t.Context(), http.MethodPost, path, object); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Patch changes the object at an API path by a JSON merge patch.
+func (c *Cluster) Patch(t testing.TB, path, patch string) {
+	t.Helper()
+	if err := c.send(t.Context(), http.MethodPatch, path, patch); err != nil {
 		t.Fatal(err)
 	}
 }

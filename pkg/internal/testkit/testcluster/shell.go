@@ -1,11 +1,8 @@
 package testcluster
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,24 +65,7 @@ func (s Shell) With(env ...string) Shell {
 // Try runs a program, such as helm, kubectl or a script, which may fail.
 func (s Shell) Try(program string, args ...string) Result {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), cmp.Or(s.Timeout, runTimeout))
-	defer cancel()
-	cmd, err := command(ctx, program, args...)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	var stdout, stderr strings.Builder
-	cmd.Dir = s.Dir
-	cmd.Env = s.env
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
-	err = cmd.Run()
-	_, exitedNonZero := errors.AsType[*exec.ExitError](err)
-	ranToItsEnd := (err == nil || exitedNonZero) && ctx.Err() == nil
-	if !ranToItsEnd {
-		s.t.Fatalf("%s %q: %v\n%s%s", program, args, errors.Join(err, ctx.Err()), &stdout, &stderr)
-	}
-	return Result{Status: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
+	return s.Start(program, args...).Wait()
 }
 
 // Run runs a program that must succeed.
