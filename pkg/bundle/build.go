@@ -76,6 +76,8 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options, sour
 	if d.HasErrors() {
 		return nil, d
 	}
+	warnOfCaseClashes(b.files, p, &d)
+	b.files.AddGitFiles()
 	b.files.Seal()
 	return b, d
 }
@@ -104,6 +106,13 @@ func checkReadable(files fileset.Set, p plan.Plan, d *diag.List) {
 			d.Errorf(originOfFile(name, p), "the bundle's %s would be too large to read back: %v", name, err).
 				WithHint("split the component, or give it less")
 		}
+	}
+}
+
+func warnOfCaseClashes(files fileset.Set, p plan.Plan, d *diag.List) {
+	for _, pair := range files.CaseClashes() {
+		const message = "the bundle's %s and %s differ only by case, and are one on macOS and Windows"
+		d.Warnf(originOfFile(pair[1], p), message, pair[0], pair[1]).WithHint("rename one of them")
 	}
 }
 

@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
@@ -34,15 +35,15 @@ func Verify(ctx context.Context, path string, access Access) (*Verified, diag.Li
 	return &Verified{Files: report.Checked, Edited: report.Edited}, d
 }
 
-// VerifyExact is Verify without its two allowances: an edited cluster-values.yaml fails, and so does
-// a file that was added anywhere.
+// VerifyExact is Verify without its allowances: an edited cluster-values.yaml, .gitignore or
+// .gitattributes fails, and so does a file that was added anywhere.
 func VerifyExact(ctx context.Context, path string, access Access) (*Verified, diag.List) {
 	var d diag.List
 	files, report := readVerified(ctx, path, access, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	for _, edited := range report.Edited {
+	for _, edited := range slices.Concat(report.Edited, report.GitFiles) {
 		d.Errorf(fileset.At(path, edited), "the file does not match its checksum").
 			WithHint("delete it and run aicr bundle again, or leave out --exact to allow the edit").
 			WithClass(diag.Checksum)

@@ -59,6 +59,7 @@ func (f *Fleet) rootFiles(ctx context.Context, catalog *recipe.Catalog, options 
 	}
 	if len(files) > 0 {
 		files.Add(fileset.RecordFile, yml.Marshal(spec.Header{APIVersion: spec.OwnAPIVersion, Kind: "FleetRoot"}))
+		files.AddGitFiles()
 		files.Seal()
 	}
 	return files

@@ -75,7 +75,7 @@ func ParseChecksums(data []byte, name string) (Checksums, diag.List) {
 			d.Errorf(pos, "expected a SHA-256, two spaces and a path").WithClass(diag.Checksum)
 		case strings.HasSuffix(p, "\r"):
 			d.Errorf(pos, "the line ends have been changed to CRLF").WithClass(diag.Checksum).
-				WithHint("if Git did it, put `* -text` in a .gitattributes above the bundle, " +
+				WithHint("if Git did it, commit the bundle's .gitattributes or put `* -text` in your own, " +
 					"and check the bundle out again")
 			return sums, d
 		case !ValidPath(p) || p == ChecksumsFile:

@@ -14,7 +14,9 @@ type Report struct {
 	// Checked counts the files that were compared with their checksums.
 	Checked int
 	// Edited holds the paths, within the bundle, of the cluster-values.yaml files that differ.
-	Edited      []string
+	Edited []string
+	// GitFiles holds those of the files for Git that differ or are missing.
+	GitFiles    []string
 	Diagnostics diag.List
 }
 
@@ -47,6 +49,10 @@ func Verify(files Set, name string) Report {
 func (r *Report) compareListed(files Set, sums Checksums, name string) {
 	for _, p := range sums.Paths() {
 		file, ok := files[p]
+		if IsGitFile(p) && Digest(file.Data) != sums[p] {
+			r.GitFiles = append(r.GitFiles, p)
+			continue
+		}
 		if !ok {
 			r.fail(At(name, p), "the file is in "+ChecksumsFile+" but is missing").
 				WithHint("run aicr bundle again to restore it")

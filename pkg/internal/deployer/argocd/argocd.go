@@ -148,7 +148,7 @@ func (w *writer) addUnpacked(r plan.Release, archive []byte) {
 	if err != nil {
 		w.d.Errorf(r.At("source"), "cannot unpack the chart of %s: %v", r.Name, err)
 	}
-	for name, data := range unpacked {
+	for name, data := range unpacked.WithoutControlFiles(r.At("source"), w.d) {
 		w.files.Add(r.Folder+"/"+unpackedChart+"/"+name, data)
 	}
 }

@@ -102,6 +102,7 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 				WithHint("rename the component")
 		}
 		w.addRelease(r)
+		w.warnOfExcluded(r)
 	}
 	w.kustomization.Resources = slices.Concat(slices.Sorted(maps.Keys(w.sources)), w.resources)
 	w.files.Add(kustomizationFile, yml.Marshal(w.kustomization))

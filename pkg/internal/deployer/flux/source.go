@@ -32,6 +32,7 @@ type sourceSpec struct {
 	URL           string         `json:"url"`
 	Insecure      bool           `json:"insecure,omitempty"`
 	Ref           *revision      `json:"ref,omitempty"`
+	Ignore        string         `json:"ignore,omitempty"`
 	LayerSelector *layerSelector `json:"layerSelector,omitempty"`
 }
 
@@ -89,7 +90,7 @@ func (w *writer) gitSource() reference {
 		const message = "Flux needs a Git address that starts with https:// or ssh://"
 		w.d.Errorf(w.Options.Origins.At("repo", address), message)
 	}
-	spec := sourceSpec{URL: address, Ref: gitRevision(w.git.Revision)}
+	spec := sourceSpec{URL: address, Ref: gitRevision(w.git.Revision), Ignore: w.ignoreRules()}
 	return w.addSource("GitRepository", "gitrepo", slug(w.git.URL), spec)
 }
 

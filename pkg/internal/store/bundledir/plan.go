@@ -55,6 +55,7 @@ func newPlan(f folder, found listing, files fileset.Set, sums fileset.Checksums)
 	if err := p.readOldFiles(f); err != nil {
 		return nil, err
 	}
+	p.yieldGitFiles()
 	p.findEdits()
 	p.addChangedFiles()
 	p.removeOldFiles()

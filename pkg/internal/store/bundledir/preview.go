@@ -32,7 +32,7 @@ func Preview(dir string, files fileset.Set) (fileset.Set, Written, diag.List) {
 	if p.refusals.HasErrors() {
 		return nil, Written{}, p.refusals
 	}
-	result := maps.Clone(files)
+	result := maps.Clone(p.newFiles)
 	for place, edited := range p.keptEdits {
 		result.Add(place, p.oldFiles[edited].data)
 	}

@@ -1,10 +1,11 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # Refuses a bundle that was edited, but for cluster-values.yaml.
 verify_bundle() (
   local editable='^[0-9a-f]{64}  [0-9]{3}-[^/]*/cluster-values\.yaml$' sum file folder files
+  local for_git='^[0-9a-f]{64}  \.git(ignore|attributes)$' # Nothing installs from these.
   cd "$root" || exit
   [[ -s checksums.txt ]] || die 4 "checksums.txt is missing or empty; $rebuild"
   grep -Eqv '^[0-9a-f]{64}  .' checksums.txt && die 4 "checksums.txt is damaged; $rebuild"
-  check_sums "$(grep -Ev "$editable" checksums.txt)"
+  check_sums "$(grep -Ev "$editable|$for_git" checksums.txt)"
   while read -r sum file; do
     [[ -f $file ]] || die 4 "$file is missing; $rebuild"
     [[ $("${sha256[@]}" <"$file") == "$sum"* ]] || say "note: $file has been edited"
