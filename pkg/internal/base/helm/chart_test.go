@@ -85,7 +85,7 @@ func TestInspect(t *testing.T) {
 		files Files
 		want  string
 	}{
-		{files: Files{"Chart.yaml": withDependency, "charts/db/Chart.yaml": subchart}, want: "{app 1.0.0}"},
+		{files: Files{"Chart.yaml": withDependency, "charts/db/Chart.yaml": subchart}, want: "app 1.0.0"},
 		{files: Files{"values.yaml": nil}, want: "Chart.yaml file is missing"},
 		{
 			files: Files{"Chart.yaml": withDependency},
@@ -101,7 +101,7 @@ func TestInspect(t *testing.T) {
 		},
 	} {
 		metadata, err := Inspect(c.files)
-		got := fmt.Sprint(metadata)
+		got := metadata.Name + " " + metadata.Version
 		if err != nil {
 			got = err.Error()
 		}
