@@ -89,7 +89,7 @@ type healthCheck struct {
 // readyScript is given every object of the kind in the namespace, and judges the named one.
 const readyScript = `function evaluate()
   local status = obj.status or {}
-  local ready = status.observedGeneration == obj.metadata.generation and (status.%s or 0) >= (%s or 1)
+  local ready = status.observedGeneration == obj.metadata.generation and %s
   return {healthy = obj.metadata.name ~= %q or ready, message = "not ready"}
 end
 `
@@ -101,10 +101,6 @@ func healthChecks(objects []kube.Object) []healthCheck {
 		if o.APIVersion() != "apps/v1" || o.Kind() == "ControllerRevision" {
 			continue
 		}
-		script := fmt.Sprintf(readyScript, "readyReplicas", "obj.spec.replicas", o.Name())
-		if o.Kind() == "DaemonSet" {
-			script = fmt.Sprintf(readyScript, "numberReady", "status.desiredNumberScheduled", o.Name())
-		}
 		checks = append(checks, healthCheck{
 			Name:      strings.ToLower(o.Kind()) + "-" + o.Name(),
 			FeatureID: "Resources",
@@ -112,8 +108,35 @@ func healthChecks(objects []kube.Object) []healthCheck {
 			Version:   "v1",
 			Kind:      o.Kind(),
 			Namespace: o.Namespace(),
-			Script:    script,
+			Script:    fmt.Sprintf(readyScript, readyCondition(o), o.Name()),
 		})
 	}
 	return checks
+}
+
+// readyCondition returns, in Lua, when a workload is ready. Its old Pods must not pass for the new ones.
+func readyCondition(o kube.Object) string {
+	wanted := "(obj.spec.replicas or 1)"
+	ready := "(status.readyReplicas or 0) >= " + wanted
+	updated := "(status.updatedReplicas or 0) >= (status.replicas or 0)"
+	if o.Kind() == "DaemonSet" {
+		wanted = "(status.desiredNumberScheduled or 1)"
+		ready = "(status.numberReady or 0) >= " + wanted
+		updated = "(status.updatedNumberScheduled or 0) >= " + wanted
+	}
+	if !replacesAllPods(o) {
+		return ready
+	}
+	return ready + "\n    and " + updated
+}
+
+func replacesAllPods(o kube.Object) bool {
+	spec := o.Node.Get("spec")
+	if o.Kind() == "ReplicaSet" || spec.Get("paused").IsTrue() {
+		return false
+	}
+	strategy := spec.Get("updateStrategy")
+	partition := strategy.Get("rollingUpdate", "partition")
+	isPartitioned := partition.IsScalar() && partition.Text != "0"
+	return strategy.Get("type").Str() != "OnDelete" && !isPartitioned
 }

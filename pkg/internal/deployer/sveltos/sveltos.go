@@ -33,6 +33,7 @@ func Deployer() deployer.Deployer {
 		Installer: deployer.Engine,
 		Rules:     deployer.SveltosRules,
 		Reads:     []string{"cluster-selector", "sveltos-namespace"},
+		Compare:   compare,
 		Emit:      emit,
 		Read:      read,
 		NextStep:  func(path func(string) string) string { return "kubectl apply --server-side -k " + path("") },

@@ -121,6 +121,9 @@ func newCluster(bundle string, releases []*render.Release, target Target) *clust
 	if target.Installer == ByArgoCD {
 		c.Helm = 4 // both apply server-side
 	}
+	if target.Installer == BySveltos && target.Helm == 0 {
+		c.Helm = 4 // which it runs with server-side apply
+	}
 	for _, api := range target.APIs {
 		c.kinds[kindKeyOf(api)] = &servedKind{namespaced: api.Namespaced}
 	}

@@ -150,11 +150,25 @@ func (c *cluster) isHandedOver(r *render.Release, o oldObject, stored *storedObj
 		_, isWanted := c.holderOf(o.id)
 		return isWanted
 	}
+	if c.Installer == BySveltos { // a profile gets another's object only once that has deleted it
+		return c.staysInProfile(o)
+	}
 	if c.HandsOver {
 		holder, isWanted := c.holderOf(o.id)
 		return isWanted && !isHook(holder.Object) && !holder.FromCRDs
 	}
 	return c.appliesPlainObjects(r) && !stored.isOld()
+}
+
+// staysInProfile reports whether Sveltos applies an object under the same profile as before, as it does
+// with the cluster-wide manifests of a release that moves to another namespace.
+func (c *cluster) staysInProfile(o oldObject) bool {
+	successor := o.release.successor
+	if successor == nil || !c.appliesPlainObjects(successor) || !c.appliesPlainObjects(o.release.Release) {
+		return false
+	}
+	_, isWanted := c.find(successor, o.id)
+	return isWanted
 }
 
 // isDeclared reports whether an object is one of the Namespaces that the new bundle applies apart from its releases.

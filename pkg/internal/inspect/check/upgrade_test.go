@@ -221,6 +221,33 @@ func TestUpgradeBySveltos(t *testing.T) {
 	}
 }
 
+func TestSveltosHandsNoObjectToAnotherProfile(t *testing.T) {
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+  metadata: {name: ws.x.example.com},
+  spec: {group: x.example.com, scope: Namespaced, names: {kind: W, plural: ws},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`
+	objects, err := render.Parse([]helm.File{{Name: "x.yaml", Text: crd}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	release := func(name, namespace string, objects ...render.Object) *render.Release {
+		planned := plan.Release{Name: name, Namespace: namespace, Content: plan.Manifests{}}
+		return &render.Release{Release: planned, Objects: objects}
+	}
+	cluster := render.NewCluster(plan.Plan{}, render.ClusterFlags{}, nil)
+	target := check.Target{Cluster: cluster, Installer: check.BySveltos, Prunes: true}
+	from := check.Installed{Installer: check.BySveltos, Releases: []*render.Release{release("b", "lab", objects...)}}
+	for isLost, releases := range map[bool][]*render.Release{
+		true:  {release("a", "lab", objects...), release("b", "lab")},
+		false: {release("b", "elsewhere", objects...)},
+	} {
+		findings := check.Upgrade("", from, releases, target)
+		if slices.ContainsFunc(findings, func(f *diag.Diagnostic) bool { return f.Code == check.DataLoss }) != isLost {
+			t.Errorf("want a loss to be %t, got:\n%s", isLost, findings)
+		}
+	}
+}
+
 func TestUpgradeShowsNoSecretValue(t *testing.T) {
 	const chart = `{apiVersion: v1, kind: Secret, metadata: {name: s},
   immutable: true, stringData: {k: {{ .Values.k }}}}`
