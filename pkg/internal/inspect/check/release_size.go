@@ -50,7 +50,8 @@ func (c *cluster) checkReleaseSize(r *render.Release) {
 
 // sizeOverLimit returns the size of the Secret in which Helm stores a release, or 0 if it fits.
 func sizeOverLimit(r *render.Release) (int, error) {
-	if len(r.Patches()) > 0 && r.Err == nil {
+	// A sync predicts from objects alone, and has no chart to measure.
+	if len(r.Patches()) > 0 && r.Loaded != nil && r.Err == nil {
 		stored := slices.DeleteFunc(slices.Clone(r.Objects), func(o render.Object) bool { return o.FromCRDs })
 		return r.Loaded.Oversize(r.Request.Values, []helm.File{{Text: string(kube.Encode(render.Bare(stored)))}}), nil
 	}
