@@ -30,6 +30,11 @@ type driver struct {
 	// limits are the promises that the engine cannot keep, each with a text that aicr bundle or
 	// aicr check --from must print of it. The text is empty only where nothing is at stake.
 	limits map[promise]string
+	// reconciles is true of an engine that keeps running, and so has to come to rest.
+	reconciles bool
+	// standIn, if set, makes up for the operators of the real charts, none of which runs. It is
+	// called before they are delivered.
+	standIn func(*site)
 	// rows are stories that only this engine has.
 	rows []row
 }
@@ -60,7 +65,8 @@ const (
 	ordersUpgrades      promise = "upgrades a release only once those that it needs are ready"
 	holdsWhenUnrendered promise = "holds the dependants of a release that fails to render"
 	timesOut            promise = "gives up on a release that never gets ready"
-	prunes              promise = "removes a release that has left the bundle or its namespace"
+	prunes              promise = "removes a release that has left the bundle"
+	prunesMoved         promise = "removes the old release of a component that moves to another namespace"
 	keepsDroppedData    promise = "keeps the claims and CRDs of a dropped component"
 	keepsMovedData      promise = "keeps the claims of a component that moves to another namespace"
 	keepsMarkedData     promise = "keeps a claim that has helm.sh/resource-policy: keep"

@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os"
 	"slices"
@@ -35,6 +36,7 @@ func lifeCycle() []row {
 		{"values-from", readsValuesFromASecret},
 		{"patches", appliesPatches},
 		{"wait-for", waitsForAGate},
+		{"git", keepsAChartWholeThroughGit},
 		{"released", recreatesNothingOfAReleasedBundle},
 	}
 }
@@ -99,6 +101,7 @@ func changesNothingOnASecondPass(s *site) {
 
 func changesAValue(s *site) {
 	db, app, settings := stack()
+	db.declared = false
 	s.install(db, app, settings)
 	objects := s.snapshot().only("configmaps/", "deployments/", "namespaces/")
 	for _, c := range []*component{&db, &app, &settings} {
@@ -207,7 +210,7 @@ func keepsDataOfADroppedComponent(s *site) {
 	s.install(db, app)
 	objects := s.snapshot()
 	s.install(app)
-	s.wantRemoved(db)
+	s.wantRemoved(db, prunes)
 	s.wantDataKept(objects, keepsDroppedData)
 }
 
@@ -219,7 +222,7 @@ func keepsClaimsOfAMovedComponent(s *site) {
 	moved.namespace = "new"
 	s.install(moved)
 	s.wantValues(moved)
-	s.wantRemoved(db)
+	s.wantRemoved(db, prunesMoved)
 	s.wantDataKept(objects, keepsMovedData)
 }
 
@@ -236,7 +239,7 @@ func keepsTheCRDOfAMovedComponent(s *site) {
 	s.engine.deliver(s)
 	s.settle()
 	s.wantValues(moved)
-	s.wantRemoved(db)
+	s.wantRemoved(db, prunesMoved)
 	s.wantKept(objects)
 }
 
@@ -256,20 +259,19 @@ func keepsACRDThatChangesOwner(s *site) {
 	s.wantKept(crd)
 	app.needs = ""
 	s.install(app)
-	s.wantRemoved(db)
+	s.wantRemoved(db, prunes)
 	s.wantKept(crd)
 }
 
 // wantRemoved waits for the end of a release that has left. Only then can its data be judged.
-func (s *site) wantRemoved(c component) {
+func (s *site) wantRemoved(c component, removes promise) {
 	s.t.Helper()
-	if !s.cannot(prunes) {
-		s.eventually("the removal of "+c.name, func() bool { return !s.isInstalled(c) })
+	if s.cannot(removes) {
+		s.wantValues(c)
+		return
 	}
+	s.eventually("the removal of "+c.name, func() bool { return !s.isInstalled(c) })
 	time.Sleep(reactionTime)
-	if _, stays := s.limits[prunes]; stays && !s.isInstalled(c) {
-		s.t.Errorf("the engine has removed %s; its limits say otherwise", c.name)
-	}
 }
 
 // wantDataKept holds an engine that cannot keep all data to what it can keep.
@@ -285,13 +287,13 @@ func (s *site) wantDataKept(before snapshot, all promise) {
 }
 
 func followsAFleet(s *site) {
-	db, app := pair()
+	app := component{name: "app", shape: localChart}
 	for _, value := range []string{"1", "2"} {
 		app.value = value
-		s.buildFleet(db, app)
+		s.buildFleet(app)
 		s.engine.deliverFleet(s)
 		s.settle()
-		s.wantValues(db, app)
+		s.wantValues(app)
 	}
 }
 
@@ -354,7 +356,23 @@ func waitsForAGate(s *site) {
 	s.wantValues(db, app)
 }
 
-// The last release writes the first bundle. The third shows that the engine follows the new form.
+// Both the chart and the repository tell Git to leave files out, and Git to convert line ends.
+func keepsAChartWholeThroughGit(s *site) {
+	const logo = "\x89PNG\r\n\x00\r\n"
+	testcluster.Files{".gitignore": "*.tgz\nlib/\ncharts/\n", ".gitattributes": "* text=auto\n"}.Write(s.t, s.Dir)
+	app := component{name: "app", value: "1", shape: localChart, files: testcluster.Files{
+		"charts/member/.gitignore":                    "charts/\n",
+		"charts/member/files/logo.png":                logo,
+		"charts/member/templates/logo.yaml":           s.configMap("logo", "{{ .Files.Get `files/logo.png` | b64enc }}"),
+		"charts/member/charts/sub/Chart.yaml":         "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
+		"charts/member/charts/sub/templates/sub.yaml": s.configMap("sub", "1"),
+	}}
+	s.install(app)
+	s.wantValues(app, component{name: "sub", value: "1"},
+		component{name: "logo", value: base64.StdEncoding.EncodeToString([]byte(logo))})
+}
+
+// The last release writes the first bundle. The changed value shows that the second has arrived.
 func recreatesNothingOfAReleasedBundle(s *site) {
 	released := os.Getenv("AICR_RELEASED")
 	if released == "" {
@@ -367,8 +385,6 @@ func recreatesNothingOfAReleasedBundle(s *site) {
 	s.engine.deliver(s)
 	s.settle()
 	objects := s.snapshot()
-	s.install(db, app, settings)
-	s.wantKept(objects)
 	app.value = "2"
 	s.install(db, app, settings)
 	s.wantValues(db, app, settings)

@@ -26,7 +26,8 @@ const (
 func (s *site) eventually(what string, holds func() bool) {
 	s.t.Helper()
 	condition := func(context.Context) (bool, error) { return holds(), nil }
-	if wait.PollUntilContextTimeout(s.t.Context(), pollInterval, settleTimeout, true, condition) != nil {
+	timeout := max(s.Timeout, settleTimeout)
+	if wait.PollUntilContextTimeout(s.t.Context(), pollInterval, timeout, true, condition) != nil {
 		s.t.Fatal("gave up waiting for " + what)
 	}
 }

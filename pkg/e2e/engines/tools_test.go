@@ -2,6 +2,7 @@ package engines
 
 import (
 	"testing"
+	"time"
 
 	"github.com/aicr/aicr/pkg/internal/testkit/need"
 	"github.com/aicr/aicr/pkg/internal/testkit/testcluster"
@@ -28,9 +29,14 @@ func syncDriver() driver {
 func helmfileDriver() driver {
 	sync := func(s *site) []string { return []string{"helmfile", "sync", "-f", s.bundle + "/helmfile.yaml"} }
 	return driver{
-		name:   "helmfile",
-		start:  tool{needs: "helmfile", deployer: "helmfile", command: sync, fleetCommand: sync}.start,
-		limits: map[promise]string{upgradesOnlyChanges: "", prunes: ""},
+		name:  "helmfile",
+		start: tool{needs: "helmfile", deployer: "helmfile", command: sync, fleetCommand: sync}.start,
+		limits: map[promise]string{
+			upgradesOnlyChanges: "",
+			prunes:              "and stays installed",
+			prunesMoved:         "the old one keeps running",
+			movesCRDs:           "error[changed-owner]",
+		},
 	}
 }
 
@@ -59,7 +65,11 @@ func (e tool) deliver(s *site) { e.run(s, e.command(s)) }
 
 func (e tool) deliverFleet(s *site) { e.run(s, e.fleetCommand(s)) }
 
-func (tool) run(s *site, command []string) { s.state = s.Start(command[0], command[1:]...) }
+func (tool) run(s *site, command []string) {
+	patient := s.Shell
+	patient.Timeout = 10 * time.Minute // all rows share the cores
+	s.state = patient.Start(command[0], command[1:]...)
+}
 
 func (tool) await(s *site) []string {
 	s.t.Helper()
