@@ -45,7 +45,7 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options, sour
 	warnIgnoredFields(resolved(r), p, chosen, &d)
 	check.WarnOfIdleWaivers(p, &d)
 	tryPatches(ctx, p, renderer, chosen, options.Sources, &d)
-	b := &Bundle{charts: renderer.Charts, deployer: chosen, recipe: resolved(r)}
+	b := &Bundle{charts: renderer.Charts, deployer: chosen, recipe: resolved(r), options: &options}
 	b.findings = unmatchedInKustomizations(p, d)
 	if needsCharts {
 		b.unrendered = p
@@ -62,15 +62,15 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options, sour
 	if chosen.Arrange != nil {
 		p = chosen.Arrange(p, &d)
 	}
-	comparePrevious(ctx, chosen, p, options.Previous, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
 	b.plan = p
-	b.files = chosen.Emit(deployer.Input{Plan: p, Charts: b.charts, Options: options}, &d)
+	b.files = chosen.Emit(deployer.Input{Plan: p, Charts: b.charts, Options: options, ReadFile: textfile.Read}, &d)
 	if d.HasErrors() {
 		return nil, d
 	}
+	b.comparePrevious(ctx, options.Previous, &d)
 	b.addRecords()
 	checkReadable(b.files, p, &d)
 	if d.HasErrors() {
@@ -190,14 +190,15 @@ func newRenderer(ctx context.Context, cluster render.Cluster, charts plan.Charts
 }
 
 // comparePrevious lets the deployer warn about the step from the bundle that is about to be replaced.
-func comparePrevious(ctx context.Context, chosen deployer.Deployer, p plan.Plan, path string, d *diag.List) {
-	if chosen.Compare == nil || path == "" || strings.Contains(path, "://") {
+func (b *Bundle) comparePrevious(ctx context.Context, path string, d *diag.List) {
+	if b.deployer.Compare == nil || path == "" || strings.Contains(path, "://") {
 		return
 	}
 	var ignored diag.List // there may be no bundle before, and one that is damaged is about to be replaced
 	files, _ := readVerified(ctx, path, Access{}, &ignored)
 	stored := layout.Stored{Name: path, Files: files}
-	if previous, ok := stored.Record(&ignored); ok && previous.Deployer == chosen.Name {
-		chosen.Compare(p, deployer.Previous{Plan: previous.Plan(), Files: stored}, d)
+	if previous, ok := stored.Record(&ignored); ok && previous.Deployer == b.deployer.Name {
+		b.deployer.Compare(b.plan, deployer.Previous{Plan: previous.Plan(), Files: stored}, d)
+		d.Add(b.machineFindings(&Bundle{deployer: b.deployer, files: files, path: path}))
 	}
 }

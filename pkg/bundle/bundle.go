@@ -11,6 +11,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/resolve"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
+	"github.com/aicr/aicr/pkg/internal/model/settings"
 )
 
 // Bundle is a compiled bundle, in memory.
@@ -26,6 +27,8 @@ type Bundle struct {
 	unrenderedCharts plan.Charts
 	// recipe is what the bundle was just built from, and nil for one that was read.
 	recipe *resolve.Recipe
+	// options are what it was just built with, and nil for one that was read.
+	options *settings.Options
 	// findings are the errors of a check that only the build could see.
 	findings diag.List
 	// path is where the bundle was read from, and is empty for one that was just built.

@@ -68,6 +68,7 @@ func (b *Bundle) runCheck(
 	} else {
 		before = from.render(renderer)
 		findings = check.Upgrade(p.Name, before, releases, target)
+		findings.Add(b.machineFindings(from.Bundle))
 	}
 	findings.Add(check.Advise(releases, searchValues))
 	for _, finding := range b.findings {

@@ -51,6 +51,7 @@ func (c *Changes) JSON() []byte { return yml.MarshalJSON(c.result()) }
 // files hold.
 func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Changes, diag.List) {
 	var d diag.List
+	ofMachines := after.machineFindings(before)
 	before = before.asStored(&d)
 	after = after.asStored(&d)
 	if d.HasErrors() {
@@ -66,6 +67,7 @@ func Diff(ctx context.Context, before, after *Bundle, options DiffOptions) (*Cha
 	}
 	result := diff.Compare(old, current)
 	result.AddDangers(after.upgradeFindings(before.installedAs(old.Releases), current.Releases, target))
+	result.AddDangers(ofMachines)
 	result.AddDangers(engineWarnings(before, after))
 	// The check sees another installer, but not another deployer for the same one.
 	if before.installer() == after.installer() && before.deployer.Owner() != after.deployer.Owner() {

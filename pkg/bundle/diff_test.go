@@ -84,6 +84,7 @@ func (d design) build(t *testing.T) *bundle.Bundle {
 		"overlays/lab.yaml": fmt.Sprintf(designOverlay, d.ref, d.spec),
 		"agent.yaml":        mapOf("agent", "a"),
 		"charts/app.tgz":    string(chart.Archive(t)),
+		"patch.yaml":        "machine: {sysctls: {a.b: c}}",
 		"value.yaml":        "{from: file}",
 	}.Write(t, dir)
 	t.Chdir(dir)
@@ -124,6 +125,10 @@ func flagValues() map[string]string {
 		"talos-version":               "1.13.10",
 		"control-plane-class":         "planes:5",
 		"worker-class":                "gpus:8",
+		"cpu-worker-class":            "cpus:2",
+		"cluster-patch":               "patch.yaml",
+		"control-plane-patch":         "patch.yaml",
+		"worker-patch":                "patch.yaml",
 		"chart-mirror":                "oci://charts.example.invalid=https://mirror.example.invalid",
 		"insecure-tls":                "true",
 		"plain-http":                  "true",

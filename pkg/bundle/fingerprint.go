@@ -32,6 +32,13 @@ func (b *Bundle) Fingerprint() string {
 	return fmt.Sprintf("%x", h.Sum(nil))
 }
 
+// UpgradeFingerprint is Fingerprint for CheckUpgrade, which also compares the machines of the two bundles.
+func (b *Bundle) UpgradeFingerprint(from *Bundle) string {
+	h := newHasher()
+	h.add([]byte(b.Fingerprint()), []byte(from.Fingerprint()), []byte(b.machineFindings(from).String()))
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
 // findingsFile returns the cache file for a check, named after all that its findings depend on.
 func (b *Bundle) findingsFile(
 	p plan.Plan, charts plan.Charts, from *installedBundle, target check.Target, options settings.CheckOptions,

@@ -9,6 +9,12 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 )
 
+const waivedByDigest = "waivers: [{code: plain-secret, subject: Secret/s@5e21d86b709b, reason: default}]"
+
+func secretWith(value string) string {
+	return "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: " + value + "} }"
+}
+
 func TestRenderedDiagnostics(t *testing.T) {
 	const boot = "bootstrap: true"
 	const random = "{{ randAlphaNum 20 | lower }}"
@@ -42,6 +48,18 @@ func TestRenderedDiagnostics(t *testing.T) {
 			},
 			severity: diag.Info,
 			want:     "waived: public",
+		},
+		{
+			deployer: "manifests",
+			parts:    []part{{ref: waivedByDigest, template: secretWith("eA==")}},
+			severity: diag.Info,
+			want:     "waived: default",
+		},
+		{
+			deployer: "manifests",
+			parts:    []part{{ref: waivedByDigest, template: secretWith("eQ==")}},
+			severity: diag.Warning,
+			want:     "as plain text",
 		},
 		{
 			deployer: "manifests",

@@ -7,6 +7,8 @@ import (
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/compile/pin"
 	"github.com/aicr/aicr/pkg/internal/compile/render"
+	"github.com/aicr/aicr/pkg/internal/deployer"
+	"github.com/aicr/aicr/pkg/internal/deployer/layout"
 	"github.com/aicr/aicr/pkg/internal/inspect/check"
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
@@ -35,6 +37,20 @@ func (b *installedBundle) render(renderer render.Renderer) check.Installed {
 
 func (b *Bundle) installedAs(releases []*render.Release) check.Installed {
 	return check.Installed{Name: b.plan.Name, Installer: b.installer(), Releases: releases}
+}
+
+// machineFindings returns what the step from another bundle does to the cluster's machines.
+func (b *Bundle) machineFindings(from *Bundle) diag.List {
+	if b.deployer.CompareMachines == nil || from.deployer.Name != b.deployer.Name {
+		return nil
+	}
+	var findings diag.List
+	b.deployer.CompareMachines(deployer.Change{
+		Before:  layout.Stored{Name: from.path, Files: from.files},
+		After:   layout.Stored{Name: b.path, Files: b.files},
+		Options: b.options,
+	}, &findings)
+	return findings
 }
 
 // upgradeFindings returns just those findings of an upgrade that a first install would not have.

@@ -25,6 +25,8 @@ func TestOneImageForAllSites(t *testing.T) {
 			equal(t, labelsOfKernelArgs(t, files[folder+"/kernel-args"]), want)
 			equal(t, classes.claiming(t, want), []string{class})
 			equal(t, classes.claiming(t, labelsOfMetaData(t, files[folder+"/meta-data"])), []string{class})
+			equal(t, files[folder+"/network-config"], "version: 1\nconfig: []\n")
+			contains(t, files[cluster+"/README.md"], pool+"/network-config")
 			contains(t, files[cluster+"/README.md"], strings.ReplaceAll(","+want.String(), ",", " --set-labels "))
 			contains(t, s.read("out/"+cluster+"/cluster-template.yaml"), "name: "+class)
 		}

@@ -99,7 +99,7 @@ func (b *builder) writeBundles(ctx context.Context, members []member, d *diag.Li
 
 func (b *builder) writeBundle(ctx context.Context, c *cluster) (*bundle.Written, diag.List) {
 	dir := filepath.Join(b.dir, c.Name)
-	compiled, d := c.compile(ctx, b.catalog, b.options.Options, dir)
+	compiled, d := c.compile(ctx, b.catalog, b.options.Options, b.fleet.previousBundle(b.dir, c))
 	if compiled != nil && b.options.Check {
 		d.Add(b.check(ctx, c, compiled))
 	}
@@ -114,6 +114,20 @@ func (b *builder) writeBundle(ctx context.Context, c *cluster) (*bundle.Written,
 	}
 	written, more := compiled.WriteDir(dir)
 	return written, append(d, more...)
+}
+
+// previousBundle returns the folder of the bundle that a cluster's next one follows. A cluster that was renamed in
+// the file, and keeps its old name as clusterName, has that bundle under the old name.
+func (f *Fleet) previousBundle(dir string, c *cluster) string {
+	own := filepath.Join(dir, c.Name)
+	if c.ClusterName == "" || bundledir.Exists(own) {
+		return own
+	}
+	old := filepath.Join(dir, c.ClusterName)
+	if bundledir.Exists(old) && slices.Contains(f.dropped(dir), c.ClusterName) {
+		return old
+	}
+	return own
 }
 
 // check checks the upgrade from what the cluster runs, or the install if it runs nothing yet.

@@ -52,17 +52,17 @@ func (c *checker) resultFor(key string) *checkResult {
 // checkKey is equal for two checks that find the same.
 func checkKey(b, installed *bundle.Bundle, options bundle.CheckOptions) string {
 	options.Sources = bundle.Sources{} // they differ only in the settings' places
-	key := fmt.Sprintf("%s %#v", b.Fingerprint(), options)
+	key := fmt.Sprintf("%#v", options)
 	if len(options.Existing) > 0 { // those objects may be marked as one bundle's
 		key += b.Name()
 	}
-	if installed != nil {
-		key += " from " + installed.Fingerprint()
+	if installed == nil {
+		return key + b.Fingerprint()
 	}
-	if installed != nil && installed.Name() != b.Name() { // a finding names both
+	if installed.Name() != b.Name() { // a finding names both
 		key += installed.Name() + " " + b.Name()
 	}
-	return key
+	return key + b.UpgradeFingerprint(installed)
 }
 
 func runCheck(

@@ -87,7 +87,7 @@ func (f *Fleet) Diff(ctx context.Context, catalog *recipe.Catalog, dir string, o
 	comparisons := make([]comparison, len(members))
 	failed := f.each(ctx, members, options, &d, func(ctx context.Context, i int, c *cluster) diag.List {
 		folder := filepath.Join(dir, c.Name)
-		after, found := c.compile(ctx, catalog, options, folder)
+		after, found := c.compile(ctx, catalog, options, f.previousBundle(dir, c))
 		if after != nil {
 			comparisons[i] = c.compare(ctx, folder, after, withoutProgress(options.Sources.Access), &found)
 			comparisons[i].labels = c.Labels

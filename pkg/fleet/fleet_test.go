@@ -73,6 +73,10 @@ func TestMistakesInTheFile(t *testing.T) {
 			"deployer: omni", "deployer: argocd\n    set: [deployer:destinationServer=https://a.example.com]",
 			"ams-1 and fra-1 would have the same names on the hub",
 		},
+		{"role: worker", "role: worker, gpu: false", "ams-1 needs a worker pool with GPUs"},
+		{"role: worker", "role: worker, machineSet: A", `"A" cannot name a machine set`},
+		{"role: controlplane", "role: controlplane, machineSet: a", "Omni names the control plane's set itself"},
+		{"role: controlplane", "role: controlplane, gpu: true", "only workers get the settings of GPU nodes"},
 		{"role: worker", "role: wroker", `did you mean "worker"?`},
 		{"talosVersion", "talosVersoin", `did you mean "talosVersion"?`},
 	} {

@@ -23,6 +23,10 @@ spec:
           reason: It looks for OpenShift and for its own namespace, and a new cluster has neither.
     - name: kube-prometheus-stack
       valuesFile: components/kube-prometheus-stack/values.yaml
+      waivers:
+        - code: plain-secret
+          subject: Secret/alertmanager-kube-prometheus-stack-alertmanager@98cf7fda2768
+          reason: It holds the chart's default configuration, which has no receiver.
     - name: nfd
     - name: nodewright-operator
     - name: nvidia-dra-driver-gpu

@@ -86,6 +86,8 @@ type Deployer struct {
 	Arrange func(p plan.Plan, d *diag.List) plan.Plan
 	// Compare warns of what its engine would do badly on going from the previous bundle to p.
 	Compare func(p plan.Plan, previous Previous, d *diag.List)
+	// CompareMachines warns, with a code, of what the step to another bundle does to the cluster's machines.
+	CompareMachines func(change Change, d *diag.List)
 	// Emit returns the bundle's files, but for bundle.yaml and the checksums. It returns them also when it
 	// reports a missing setting: diff calls it with none, to learn what follows from the plan alone.
 	Emit func(in Input, d *diag.List) fileset.Set
@@ -105,6 +107,15 @@ type Input struct {
 	Plan    plan.Plan
 	Charts  plan.Charts
 	Options settings.Options
+	// ReadFile reads a file that one of the Options names. what says what it should hold.
+	ReadFile func(name, what string, d *diag.List) *diag.Source
+}
+
+// Change is the step from one bundle of a deployer to another.
+type Change struct {
+	Before, After layout.Stored
+	// Options are those that After was just built with, and nil if it was read.
+	Options *settings.Options
 }
 
 // Previous is the bundle that is about to be replaced. Its plan has no values or objects yet.

@@ -8,5 +8,8 @@ spec:
     intent: training
   componentRefs:
     - name: kueue
+      waivers:
+        - code: blocking-webhook
+          reason: If Kueue is down, delete its two webhook configurations, and Omni's next pass restores them.
     - name: network-operator
       valuesFile: components/network-operator/values.yaml

@@ -1,6 +1,8 @@
 package flatten
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -68,4 +70,14 @@ func warnPlainSecret(r *render.Release, o render.Object, d *diag.List) {
 	warning := d.Warnf(r.At(), "Secret %s of %s is written into the bundle as plain text", o.Name(), r.Name).
 		WithHint(hint, PlainSecretCode)
 	r.Waive(warning, PlainSecretCode, "Secret/"+o.Name())
+	r.Waive(warning, PlainSecretCode, "Secret/"+o.Name()+"@"+contentDigest(o))
+}
+
+// contentDigest lets a waiver vouch for a chart's default content, and for nothing that a user adds to it.
+func contentDigest(secret render.Object) string {
+	h := sha256.New()
+	for _, key := range slices.Concat(secret.Node.Get("data").Entries(), secret.Node.Get("stringData").Entries()) {
+		h.Write([]byte(key.Value.Str()))
+	}
+	return hex.EncodeToString(h.Sum(nil))[:12]
 }

@@ -34,12 +34,16 @@ type metaData struct {
 	InstanceType string `json:"instance-type"`
 }
 
+// networkConfig configures nothing, but without the file Talos does not publish the meta-data.
+const networkConfig = "version: 1\nconfig: []\n"
+
 const siteGuide = "# Booting the machines of %s\n\n" +
 	"Boot each from the image of `../../%s`, and label it in one of its pool's three ways.\n" +
 	"Create the classes once:\n\n```sh\nomnictl apply -f machineclasses.yaml\n```\n"
 
 const poolGuide = "\n## Pool %[1]s\n\n" +
-	"- Serve `%[1]s/meta-data` as nocloud's meta-data.\n" +
+	"- Serve `%[1]s/meta-data` and `%[1]s/network-config` to a nocloud image, as from a volume labelled `cidata`.\n" +
+	"  Talos ignores the first without the second, which leaves the network to DHCP.\n" +
 	"- Or, with PXE, add `%[1]s/kernel-args` to the kernel's command line.\n" +
 	"- Or serve this command's output as user-data. It holds the join token, so keep it out of Git.\n\n" +
 	"```sh\nomnictl jointoken machine-config --set-labels %[2]s\n```\n"
@@ -76,6 +80,7 @@ func addSite(files fileset.Set, c deployer.Cluster, image string) {
 		}
 		classes = append(classes, p.classResource(nocloud))
 		files.Add(dir+p.Name+"/meta-data", yml.Marshal(nocloud))
+		files.Add(dir+p.Name+"/network-config", []byte(networkConfig))
 		files.Add(dir+p.Name+"/kernel-args", p.kernelArgs())
 		guide += fmt.Sprintf(poolGuide, p.Name, p.joinLabels("=", " --set-labels "))
 	}

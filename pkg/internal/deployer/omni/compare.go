@@ -81,7 +81,7 @@ func compareObject(r plan.Release, o kube.Object, old oldObject, d *diag.List) {
 			WithHint(modeHint)
 		return
 	}
-	isSyncedJob := o.APIVersion() == "batch/v1" && o.Kind() == "Job" && r.SyncMode == spec.SyncFull
+	isSyncedJob := isJob(o) && r.SyncMode == spec.SyncFull
 	stays := old.Node.Get("spec", "ttlSecondsAfterFinished") == nil
 	if isSyncedJob && stays && !yml.Equal(old.Node.Get("spec", "template"), o.Node.Get("spec", "template")) {
 		d.Warnf(r.At(), "Job %s of %s changes, and Omni does not replace a Job", o.Name(), r.Name).

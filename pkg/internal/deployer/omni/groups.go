@@ -24,7 +24,7 @@ func arrange(p plan.Plan, d *diag.List) plan.Plan {
 	layout.CheckRepeats(p, d)
 	// One apply cannot hold an object twice: the first release to have it keeps it.
 	seen := map[kube.ID]bool{}
-	return p.Map(func(r plan.Release) plan.Release {
+	p = p.Map(func(r plan.Release) plan.Release {
 		rendered, _ := r.Rendered()
 		var objects []kube.Object
 		for _, o := range rendered.Objects() {
@@ -37,6 +37,9 @@ func arrange(p plan.Plan, d *diag.List) plan.Plan {
 		r.Content = rendered
 		return r
 	})
+	checkWebhooks(p, d)
+	// This comes after the split, so that the bytes it saves rename no group.
+	return avoidFights(p, d)
 }
 
 // splitKey says which part of a group that is too large an object goes to.

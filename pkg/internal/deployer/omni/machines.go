@@ -16,25 +16,26 @@ import (
 const (
 	controlPlaneFlag = "control-plane-class"
 	workerFlag       = "worker-class"
+	cpuWorkerFlag    = "cpu-worker-class"
+
+	// controlPlanes is Omni's name for the control plane's set.
+	controlPlanes = "control-planes"
+	unlimited     = "unlimited"
 )
 
 type machineSet struct {
-	Kind             string       `json:"kind"`
-	Name             string       `json:"name,omitempty"`
-	MachineClass     machineClass `json:"machineClass"`
-	SystemExtensions []string     `json:"systemExtensions,omitempty"`
-	Patches          []patch      `json:"patches,omitempty"`
+	Kind         string       `json:"kind"`
+	Name         string       `json:"name,omitempty"`
+	MachineClass machineClass `json:"machineClass"`
+	// SystemExtensions replace those of the boot image, even if they are empty. Nil leaves those alone.
+	SystemExtensions *[]string `json:"systemExtensions,omitempty"`
+	Patches          []patch   `json:"patches,omitempty"`
 }
 
 type machineClass struct {
 	Name string `json:"name"`
-	// Size is a number or "unlimited".
+	// Size is a number or "unlimited". It has the position of the setting that declares the set.
 	Size *yml.Node `json:"size"`
-}
-
-type patch struct {
-	Name string `json:"name"`
-	File string `json:"file"`
 }
 
 func controlPlaneSet(clusterName string, options settings.Options, d *diag.List) machineSet {
@@ -47,34 +48,53 @@ func controlPlaneSet(clusterName string, options settings.Options, d *diag.List)
 	return machineSet{Kind: "ControlPlane", MachineClass: class}
 }
 
-// workerSets returns the sets of GPU nodes.
+// workerSets returns the sets of GPU nodes, of which there is at least one, and then the others.
 func workerSets(clusterName string, machine spec.Machine, options settings.Options, d *diag.List) []machineSet {
-	arguments := options.WorkerClasses
-	if len(arguments) == 0 {
-		arguments = []string{clusterName + "-workers"}
+	gpuArguments := options.WorkerClasses
+	if len(gpuArguments) == 0 {
+		gpuArguments = []string{clusterName + "-workers"}
 	}
-	var patches []patch
+	var withGPUs, withoutGPUs machineSet
 	if layout.MachinePatch(machine) != nil {
-		patches = []patch{{Name: "gpu-nodes", File: layout.MachinePatchFile}}
+		withGPUs.Patches = []patch{{Name: "gpu-nodes", File: layout.MachinePatchFile}}
+	}
+	if len(machine.Extensions) > 0 {
+		withGPUs.SystemExtensions = &machine.Extensions
+		withoutGPUs.SystemExtensions = &[]string{} // they may have booted from the GPU nodes' image
 	}
 	var sets []machineSet
-	taken := map[string]bool{"control-planes": true}
-	for i, argument := range arguments {
-		pos := options.Origins.ItemAt(workerFlag, i, argument)
-		class := parseClass(argument, "unlimited", pos, d)
-		if taken[class.Name] {
-			d.Errorf(pos, "another machine set has the name %s", class.Name)
+	for i, argument := range gpuArguments {
+		sets = append(sets, parseWorkers(withGPUs, argument, options.Origins.ItemAt(workerFlag, i, argument), d))
+	}
+	for i, argument := range options.CPUWorkerClasses {
+		sets = append(sets, parseWorkers(withoutGPUs, argument, options.Origins.ItemAt(cpuWorkerFlag, i, argument), d))
+	}
+	taken := map[string]bool{controlPlanes: true}
+	for _, set := range sets {
+		if taken[set.Name] {
+			d.Errorf(set.MachineClass.Size.Pos, "another machine set has the name %s", set.Name).
+				WithHint("give it its own, as in SET=%s, or with machineSet in a fleet's pool", set.MachineClass.Name)
 		}
-		taken[class.Name] = true
-		sets = append(sets, machineSet{
-			Kind:             "Workers",
-			Name:             class.Name,
-			MachineClass:     class,
-			SystemExtensions: machine.Extensions,
-			Patches:          patches,
-		})
+		taken[set.Name] = true
 	}
 	return sets
+}
+
+// parseWorkers completes a set from [SET=]NAME[:SIZE]. Without SET it has its class's name.
+func parseWorkers(set machineSet, argument string, pos diag.Pos, d *diag.List) machineSet {
+	name, class, isNamed := strings.Cut(argument, "=")
+	if !isNamed {
+		class = argument
+	} else if !kube.IsLabel(name) {
+		d.Errorf(pos, "%q cannot name a machine set", name).WithHint(labelHint)
+	}
+	set.Kind = "Workers"
+	set.MachineClass = parseClass(class, unlimited, pos, d)
+	set.Name = set.MachineClass.Name
+	if isNamed {
+		set.Name = name
+	}
+	return set
 }
 
 // parseClass reads NAME[:SIZE].
@@ -82,7 +102,7 @@ func parseClass(argument, defaultSize string, pos diag.Pos, d *diag.List) machin
 	name, size, _ := strings.Cut(argument, ":")
 	size = cmp.Or(size, defaultSize)
 	count, err := strconv.ParseUint(size, 10, 31)
-	if !kube.IsLabel(name) || err != nil && size != "unlimited" {
+	if !kube.IsLabel(name) || err != nil && size != unlimited {
 		d.Errorf(pos, "this is not NAME[:SIZE]").WithHint("write it as in ams-gpu:8 or ams-gpu:unlimited")
 	}
 	if err != nil {

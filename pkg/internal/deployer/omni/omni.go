@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/aicr/aicr/pkg/diag"
 	"github.com/aicr/aicr/pkg/internal/base/fileset"
 	"github.com/aicr/aicr/pkg/internal/base/kube"
@@ -22,12 +20,19 @@ import (
 const (
 	deployerName = "omni"
 	templateFile = "cluster-template.yaml"
+	labelHint    = "use up to 63 lower-case letters, digits and dashes"
 )
 
 const instructions = "You need Omni 1.8 or later, and the machine classes that the template names. " +
-	"From this folder:\n\n```sh\nomnictl cluster template sync -f " + templateFile + "\n```\n\n" +
-	"Omni applies all manifests together, in no order. In the mode `full` it deletes what leaves the bundle,\n" +
-	"Namespaces and CRDs included.\n"
+	"From this folder, read what would change, and then sync:\n\n```sh\n" +
+	"omnictl cluster template diff -f " + templateFile + "\n" +
+	"omnictl cluster template sync -f " + templateFile + "\n```\n\n" +
+	"**A sync deletes what the template does not name:**\n\n" +
+	"- Machine sets. Their nodes are wiped, and so are those that a smaller set gives up.\n" +
+	"- The cluster's config patches, extension lists, manifest groups and health checks, even those made by hand.\n" +
+	"- Objects that leave a group of the mode `full`, Namespaces and CRDs included.\n\n" +
+	"Omni applies all manifests together, in no order, and one that fails holds up every `full` group.\n" +
+	"If a webhook that is down does that, delete its configuration with `kubectl`; the next pass restores it.\n"
 
 // Deployer returns the omni deployer.
 func Deployer() deployer.Deployer {
@@ -35,15 +40,19 @@ func Deployer() deployer.Deployer {
 		Name:      deployerName,
 		Installer: deployer.Engine,
 		Renders:   true,
-		Reads:     []string{"cluster-name", "talos-version", controlPlaneFlag, workerFlag},
-		Arrange:   arrange,
-		Compare:   compare,
-		Emit:      emit,
-		Read:      layout.ReadSteps,
-		Fleet:     deployer.Fleet{Options: fleetOptions, Check: checkFleet, EntryPoints: bootFiles},
+		Reads: []string{
+			"cluster-name", "talos-version", controlPlaneFlag, workerFlag, cpuWorkerFlag,
+			clusterPatchFlag, controlPlanePatchFlag, workerPatchFlag,
+		},
+		Arrange: arrange,
+		Compare: compare,
+		Emit:    emit,
+		Read:    layout.ReadSteps,
+		Fleet:   deployer.Fleet{Options: fleetOptions, Check: checkFleet, EntryPoints: bootFiles},
 
-		WritesMachine:  true,
-		IgnoresInstall: []string{"timeout", "retries"},
+		CompareMachines: compareMachines,
+		WritesMachine:   true,
+		IgnoresInstall:  []string{"timeout", "retries"},
 		GateLimit: func(plan.Release, plan.Gate) *layout.Limit {
 			return &layout.Limit{
 				Reason: "Omni keeps no order",
@@ -63,6 +72,7 @@ type cluster struct {
 	Talos struct {
 		Version string `json:"version"`
 	} `json:"talos"`
+	Patches []patch `json:"patches,omitempty"`
 }
 
 type group struct {
@@ -82,8 +92,12 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 	if patch := layout.MachinePatch(p.Machine); patch != nil {
 		files.Add(layout.MachinePatchFile, patch)
 	}
-	documents := []any{c, controlPlaneSet(c.Name, in.Options, d)}
-	for _, set := range workerSets(c.Name, p.Machine, in.Options, d) {
+	patches := patcher{Input: in, clusterName: c.Name, files: files, d: d}
+	c.Patches = patches.ofCluster()
+	controlPlane := controlPlaneSet(c.Name, in.Options, d)
+	controlPlane.Patches = patches.ofControlPlane()
+	documents := []any{c, controlPlane}
+	for _, set := range patches.withWorkerPatches(workerSets(c.Name, p.Machine, in.Options, d)) {
 		documents = append(documents, set)
 	}
 	files.Add(templateFile, yml.Marshal(documents...))
@@ -95,10 +109,9 @@ func newCluster(p plan.Plan, options settings.Options, d *diag.List) cluster {
 	c := cluster{Kind: "Cluster", Name: cmp.Or(options.ClusterName, p.Name)}
 	if !kube.IsLabel(c.Name) {
 		d.Errorf(options.Origins.At("cluster-name", c.Name), "%q cannot name a cluster", c.Name).
-			WithHint("use up to 63 lower-case letters, digits and dashes")
+			WithHint(labelHint)
 	}
-	c.Talos.Version = exactVersion("talos-version", options.TalosVersion, options.Origins, d)
-	c.Kubernetes.Version = exactVersion("kube-version", options.KubeVersion, options.Origins, d)
+	c.Talos.Version, c.Kubernetes.Version = versions(options, d)
 	// Omni numbers the groups by their place, and runs a renumbered one-time group again.
 	c.Kubernetes.Manifests = slices.Concat(groupsOf(p, spec.SyncOneTime), groupsOf(p, spec.SyncFull))
 	return c
@@ -116,14 +129,4 @@ func groupsOf(p plan.Plan, mode string) []group {
 		}
 	}
 	return groups
-}
-
-func exactVersion(flag, text string, origins settings.Origins, d *diag.List) string {
-	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
-	if err != nil {
-		d.Errorf(origins.At(flag, text), "Omni needs --%s, as an exact version", flag).
-			WithHint("write three numbers, as in v1.2.3")
-		return ""
-	}
-	return "v" + version.String()
 }

@@ -17,10 +17,15 @@ import (
 // omniPrefix starts the labels that Omni sets itself.
 const omniPrefix = "omni.sidero.dev/"
 
+// clusterNameReference lets the pools of a fleet's defaults name a set of each cluster.
+const clusterNameReference = "${aicr:cluster.name}"
+
 // pool is a fleet's machine pool, which becomes a machine class.
 type pool struct {
 	settings.MachinePool
 	class string
+	// set is the name of a worker pool's machine set.
+	set string
 	// bootLabels are the cluster's labels and the pool's own.
 	bootLabels labels.Set
 }
@@ -28,7 +33,13 @@ type pool struct {
 func poolsOf(c deployer.Cluster) []pool {
 	pools := make([]pool, len(c.Pools))
 	for i, p := range c.Pools {
-		pools[i] = pool{MachinePool: p, class: c.Name + "-" + p.Name, bootLabels: labels.Merge(c.Labels, p.Labels)}
+		class := c.Name + "-" + p.Name
+		pools[i] = pool{
+			MachinePool: p,
+			class:       class,
+			set:         cmp.Or(strings.ReplaceAll(p.MachineSet, clusterNameReference, c.Name), class),
+			bootLabels:  labels.Merge(c.Labels, p.Labels),
+		}
 	}
 	return pools
 }
@@ -40,22 +51,39 @@ func (p pool) role() string {
 
 func (p pool) isControlPlane() bool { return p.role() == "controlplane" }
 
-// fleetOptions turns a cluster's pools into the flags that name machine classes.
+func (p pool) hasGPUs() bool { return !p.isControlPlane() && (p.GPU == nil || *p.GPU) }
+
+// fleetOptions turns a cluster's pools into the flags that declare machine sets and their patches.
 func fleetOptions(c deployer.Cluster) settings.Options {
 	options := c.Options
 	options.Origins = options.Origins.Clone()
-	var workerPositions []diag.Pos
+	positions := map[string][]diag.Pos{}
+	add := func(flag string, list *[]string, argument string, pos diag.Pos) {
+		*list = append(*list, argument)
+		positions[flag] = append(positions[flag], pos)
+	}
 	for _, p := range poolsOf(c) {
-		argument := strings.TrimSuffix(p.class+":"+p.Size, ":")
-		if p.isControlPlane() {
-			options.ControlPlaneClass = argument
+		class := strings.TrimSuffix(p.class+":"+p.Size, ":")
+		switch {
+		case p.isControlPlane():
+			options.ControlPlaneClass = class
 			options.Origins.Record(controlPlaneFlag, p.At("size"))
-		} else {
-			options.WorkerClasses = append(options.WorkerClasses, argument)
-			workerPositions = append(workerPositions, p.At("size"))
+		case p.hasGPUs():
+			add(workerFlag, &options.WorkerClasses, p.set+"="+class, p.At("size"))
+		default:
+			add(cpuWorkerFlag, &options.CPUWorkerClasses, p.set+"="+class, p.At("size"))
+		}
+		for i, item := range p.Node.Get("patches").List() {
+			if p.isControlPlane() {
+				add(controlPlanePatchFlag, &options.ControlPlanePatches, p.Patches[i], item.Pos)
+			} else {
+				add(workerPatchFlag, &options.WorkerPatches, p.set+"="+p.Patches[i], item.Pos)
+			}
 		}
 	}
-	options.Origins.Record(workerFlag, c.At("name"), workerPositions...)
+	for _, flag := range []string{workerFlag, cpuWorkerFlag, controlPlanePatchFlag, workerPatchFlag} {
+		options.Origins.Record(flag, c.At("name"), positions[flag]...)
+	}
 	return options
 }
 
@@ -75,10 +103,10 @@ func checkFleet(clusters []deployer.Cluster, d *diag.List) {
 }
 
 func checkRoles(c deployer.Cluster, pools []pool, d *diag.List) {
-	controlPlanes := 0
+	count := 0
 	for _, p := range pools {
 		if p.isControlPlane() {
-			controlPlanes++
+			count++
 		}
 	}
 	switch {
@@ -86,11 +114,14 @@ func checkRoles(c deployer.Cluster, pools []pool, d *diag.List) {
 	case c.Options.Deployer != deployerName:
 		d.Errorf(c.At("name"), "%s has machinePools, which only the omni deployer reads", c.Name).
 			WithHint("set `deployer: omni`")
-	case controlPlanes != 1:
+	case count != 1:
 		const message = "%s needs exactly one pool with the role controlplane, not %d"
-		d.Errorf(c.At("machinePools"), message, c.Name, controlPlanes)
+		d.Errorf(c.At("machinePools"), message, c.Name, count)
 	case len(pools) == 1:
 		const message = "%s needs a pool with the role worker, or its template would name a class that nothing creates"
+		d.Errorf(c.At("machinePools"), message, c.Name).WithHint("add one; its size can be 0")
+	case !slices.ContainsFunc(pools, pool.hasGPUs):
+		const message = "%s needs a worker pool with GPUs, or its template would name a class that nothing creates"
 		d.Errorf(c.At("machinePools"), message, c.Name).WithHint("add one; its size can be 0")
 	}
 }
@@ -105,12 +136,29 @@ func checkPool(p pool, d *diag.List) {
 			"and a name of up to 63 lower-case letters, digits and dashes"
 		d.Errorf(p.At("name"), message, p.class)
 	}
+	checkWorkerKeys(p, d)
 	for key, value := range p.bootLabels {
 		valid := kube.IsLabelKey(key) && value != "" && kube.IsLabelValue(value)
 		if !valid || strings.HasPrefix(key, omniPrefix) {
 			d.Errorf(p.At("labels", key), "%s=%s cannot label a machine", key, value).
 				WithHint("use a Kubernetes label with a value, outside %s", omniPrefix)
 		}
+	}
+}
+
+func checkWorkerKeys(p pool, d *diag.List) {
+	if !p.isControlPlane() {
+		if p.MachineSet != "" && !kube.IsLabel(p.set) {
+			d.Errorf(p.At("machineSet"), "%q cannot name a machine set", p.set).WithHint(labelHint)
+		}
+		return
+	}
+	if p.MachineSet != "" {
+		d.Errorf(p.At("machineSet"), "Omni names the control plane's set itself").
+			WithHint("leave it out; this pool can be renamed safely")
+	}
+	if p.GPU != nil && *p.GPU {
+		d.Errorf(p.At("gpu"), "only workers get the settings of GPU nodes").WithHint("leave it out")
 	}
 }
 

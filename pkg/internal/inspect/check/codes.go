@@ -5,6 +5,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/compile/render"
 	"github.com/aicr/aicr/pkg/internal/inspect/admit"
 	"github.com/aicr/aicr/pkg/internal/inspect/update"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // Users' waivers and pipelines hold the codes of findings, so a released code never changes. Package admit has the
@@ -59,6 +60,9 @@ const (
 	RegeneratedSecret = "regenerated-secret"
 )
 
+// WipedNodes is about no component, so none can waive it.
+const WipedNodes = plan.WipedNodesCode
+
 // Kept is the code of the remark on what has left the bundle and stays in the cluster.
 const Kept = "kept"
 
@@ -76,7 +80,7 @@ const SecretValue = "secret-value"
 func warningCodes() []string {
 	return append(upgradeCodes(),
 		DeadValue, DeadPath, LuckyOrder, StaleAddress, UnstableOutput, DependsOnCluster, flatten.PlainSecretCode,
-		flatten.LaterCRDCode, render.MisprintCode, HookVolume,
+		flatten.LaterCRDCode, render.MisprintCode, HookVolume, plan.BlockingWebhookCode, plan.PlaceholderSecretCode,
 		MissingSecret,
 		MissingReference, MissingNamespace, MissingCRD, UnservedAPI, DuplicateObject, ValuesSchema,
 		admit.UnknownField, admit.WrongType, admit.InvalidObject, admit.InvalidPod, admit.InvalidCustom,

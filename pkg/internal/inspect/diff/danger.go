@@ -57,7 +57,7 @@ func effectOf(f *diag.Diagnostic) string {
 		return Fails
 	}
 	switch f.Code {
-	case check.DataLoss, check.DataLeftBehind, check.LostObject, check.RegeneratedSecret:
+	case check.DataLoss, check.DataLeftBehind, check.LostObject, check.RegeneratedSecret, check.WipedNodes:
 		return LosesData
 	}
 	return Harms

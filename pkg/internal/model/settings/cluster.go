@@ -39,7 +39,7 @@ func (f *Fleet) Cluster(entry *yml.Node) *Cluster {
 		}
 	}
 	c.readCriteria(entry)
-	decodeChecked(merged.Get("machinePools"), &c.MachinePools)
+	c.readPools(f.dir)
 	c.Context = merged.Get("context").Str()
 	decodeChecked(merged.Get("wave"), &c.Wave)
 	c.Options.Origins = c.Origins
@@ -63,6 +63,17 @@ func (c *Cluster) readSetting(s Setting, value *yml.Node, dir string) {
 		}
 	default:
 		decodeChecked(value, field)
+	}
+}
+
+func (c *Cluster) readPools(dir string) {
+	decodeChecked(c.Node.Get("machinePools"), &c.MachinePools)
+	for i, pool := range c.MachinePools {
+		var paths []string
+		for _, item := range pool.Node.Get("patches").List() {
+			paths = append(paths, c.addFile(dir, item.Text, item.Pos))
+		}
+		c.MachinePools[i].Patches = paths
 	}
 }
 

@@ -37,6 +37,13 @@ type MachinePool struct {
 	Size string `json:"size,omitempty"`
 	// What its machines are labelled with at boot, besides the cluster's labels.
 	Labels map[string]string `json:"labels,omitempty"`
+	// For workers: the name of their machine set, by default that of the class. Omni wipes the nodes of a set
+	// whose name changes. ${aicr:cluster.name} stands for the cluster's name.
+	MachineSet string `json:"machineSet,omitempty"`
+	// For workers: false leaves out the recipe's extensions, kernel modules and sysctls.
+	GPU *bool `json:"gpu,omitempty"`
+	// Files with Talos config patches for its machines, from the fleet file's folder.
+	Patches []string `json:"patches,omitempty"`
 }
 
 // fleetSetting is a setting with its tags read, which is done once for all the clusters.

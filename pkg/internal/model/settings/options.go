@@ -87,10 +87,18 @@ type DeployerSettings struct {
 	TalosVersion string `flag:"talos-version" fleet:"replace"`
 	// omni: machine class of the control plane: `NAME[:SIZE]` (default CLUSTER-control-plane:3)
 	ControlPlaneClass string `flag:"control-plane-class"`
-	// omni: machine class of GPU nodes: `NAME[:SIZE]` (default CLUSTER-workers:unlimited)
+	// omni: machine class of GPU nodes: `[SET=]NAME[:SIZE]` (default CLUSTER-workers:unlimited)
 	WorkerClasses []string `flag:"worker-class"`
+	// omni: machine class of workers without GPUs: `[SET=]NAME[:SIZE]`
+	CPUWorkerClasses []string `flag:"cpu-worker-class"`
+	// omni: `file` with a Talos config patch for every machine
+	ClusterPatches []string `flag:"cluster-patch,file" fleet:"append"`
+	// omni: `file` with a Talos config patch for the control plane
+	ControlPlanePatches []string `flag:"control-plane-patch"`
+	// omni: Talos config patch for all workers, or for one set: `[SET=]FILE`
+	WorkerPatches []string `flag:"worker-patch"`
 
-	// Previous is the folder or archive of the bundle before, if any, against which Omni's groups are compared.
+	// Previous is the folder or archive of the bundle before, if any, against which the new one is compared.
 	Previous string
 }
 
