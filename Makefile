@@ -51,7 +51,8 @@ e2e-long: tools
 # One life cycle under each engine, on loopback alone; RUN=regexp picks some by LifeCycle/ENGINE/ROW.
 # CHARTS=DIR, a folder of the real chart archives, adds the Talos recipe under Argo CD and Flux.
 test-engines: build tools
-	$(WITH_TOOLS) AICR_E2E=1 AICR_BINARY='$(CURDIR)/bin/aicr' AICR_RELEASED="$$(.ci/compat program)" AICR_CHARTS='$(abspath $(CHARTS))' \
+	released=$$(.ci/compat program) && \
+	$(WITH_TOOLS) AICR_E2E=1 AICR_BINARY='$(CURDIR)/bin/aicr' AICR_RELEASED="$$released" AICR_CHARTS='$(abspath $(CHARTS))' \
 	  go test -count=1 -v -parallel 8 -timeout 60m -exec '$(CURDIR)/.ci/loopback' -run '$(RUN)' ./pkg/e2e/engines
 
 # The part of test-engines that .ci/run has time for.

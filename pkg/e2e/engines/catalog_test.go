@@ -165,7 +165,8 @@ func (s *site) claims() string {
 	for range 4 {
 		s.cluster.Create(s.t, "/api/v1/persistentvolumes", fmt.Sprintf(volume, s.name))
 	}
-	spec := "spec: {storageClassName: " + s.name + ", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
+	spec := "spec: {storageClassName: " + s.name +
+		", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
 	return s.object("v1", "PersistentVolumeClaim", "plain", "", spec) +
 		s.object("v1", "PersistentVolumeClaim", "marked", "helm.sh/resource-policy: keep", spec)
 }

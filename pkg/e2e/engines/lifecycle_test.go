@@ -359,11 +359,12 @@ func waitsForAGate(s *site) {
 // Both the chart and the repository tell Git to leave files out, and Git to convert line ends.
 func keepsAChartWholeThroughGit(s *site) {
 	const logo = "\x89PNG\r\n\x00\r\n"
+	const readLogo = "{{ .Files.Get `files/logo.png` | b64enc }}"
 	testcluster.Files{".gitignore": "*.tgz\nlib/\ncharts/\n", ".gitattributes": "* text=auto\n"}.Write(s.t, s.Dir)
 	app := component{name: "app", value: "1", shape: localChart, files: testcluster.Files{
 		"charts/member/.gitignore":                    "charts/\n",
 		"charts/member/files/logo.png":                logo,
-		"charts/member/templates/logo.yaml":           s.configMap("logo", "{{ .Files.Get `files/logo.png` | b64enc }}"),
+		"charts/member/templates/logo.yaml":           s.configMap("logo", readLogo),
 		"charts/member/charts/sub/Chart.yaml":         "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
 		"charts/member/charts/sub/templates/sub.yaml": s.configMap("sub", "1"),
 	}}
