@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # Keeps the namespaces, CRDs and volumes that Helm would delete.
+# shellcheck shell=bash disable=SC2016,SC2034,SC2059,SC2154 # Keeps and hands over namespaces, CRDs and volumes.
 dry_run_claims='' claim_templates_field='{.spec.volumeClaimTemplates[*].metadata.name}'
 
 keeping_data() { # ID COMMAND...: runs an install or upgrade. Only then is it known what it drops.
@@ -77,4 +77,32 @@ keep_statefulset_claims() {
 mark_claim() { # ID CLAIM NAMESPACE: records a claim as this bundle's. A dry run can only note it.
   $dry_run && dry_run_claims+=$'\n'"$2 $3 $1"
   $dry_run || annotate pvc "$2" "$3" "bundle.aicr/made-by=$bundle" "bundle.aicr/release=$1"
+}
+
+# hand_over ID: Helm takes no object that names another release. If $work/log says that this has
+# stopped it, hands the bundle's namespace, CRD or volume over, unless the other still holds it.
+hand_over() {
+  local kinds='(CustomResourceDefinition|Namespace|PersistentVolume|PersistentVolumeClaim)'
+  local error=' "([^"]+)" in namespace "([^"]*)" exists' object found holder patch
+  local marks='{.metadata.annotations.bundle\.aicr/made-by}'
+  [[ $(<"$work/log") =~ $kinds$error ]] || return
+  object=("${BASH_REMATCH[@]:1:2}" --namespace "${BASH_REMATCH[3]:-default}")
+  found=$(get "$holder_field $marks ${marks/made/left}" "${object[@]}") || return
+  holder=${found%% *}
+  has "${ours:-}" "$holder" || has "$found" "$bundle" || return
+  patch='{"metadata":{"labels":{"app.kubernetes.io/managed-by":"Helm"},"annotations":{'
+  patch+='"meta.helm.sh/release-namespace":"%s","meta.helm.sh/release-name":"%s"}}}'
+  printf -v patch "$patch" "${1%/*}" "${1#*/}"
+  if [[ $holder == / || $holder == "$1" ]] || may_hold "$holder" "${object[@]}"; then
+    say "Nothing is lost. If only ${1#*/} is to hold ${object[*]:0:2}, hand it over first:"
+    say "  $(pasteable kubectl patch "${object[@]}" --type merge -p "$patch")"
+    return 1
+  fi
+  change kubectl patch "${object[@]}" --type merge -p "$patch"
+}
+
+may_hold() { # ID KIND NAME
+  local objects
+  objects=$(objects_of "$1" 2>&1) || [[ $objects == *'release: not found'* ]] || return 0
+  grep -q "^$2[^ ]* $3 " <<<"$objects"
 }

@@ -70,8 +70,11 @@ func (c *cluster) handsOver(r *render.Release, o render.Object, existing *stored
 	if c.Installer == ByFlux || c.appliesPlainObjects(r) { // neither asks who owns it
 		return true
 	}
-	if c.Installer != ByHelm || existing.owner == "" {
+	if !c.Installer.runsScripts() || existing.owner == "" {
 		return false
+	}
+	if c.Installer == ByHelmfile { // which runs releases side by side, unless one needs the other
+		return existing.isLeft && holdsData(o.Object) && c.dependencies[r.Name][existing.installedBy.Name]
 	}
 	return c.HandsOver || existing.isLeft && holdsData(o.Object)
 }

@@ -18,7 +18,8 @@ import (
 )
 
 // site is one side of an upgrade: the files of the charts a and b, by paths such as a/templates/x.yaml, and the
-// user's values for them as a.yaml and b.yaml. The key a.ref adds fields to a's entry in the recipe.
+// user's values for them as a.yaml and b.yaml. The key a.ref adds fields to a's entry in the recipe, and
+// b.needs replaces b's dependency on a.
 type site map[string]string
 
 const (
@@ -92,8 +93,12 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 			"helm": owner, "helmfile": owner, "flux": "warning lost-object", "argocd": "", "manifests": "",
 		}},
 		"claim moves to a later release": {inA(claim, ""), inB(claim, ""), map[string]string{
-			"helm": "", "helmfile": owner, "flux": loss, "manifests": "",
+			"helm": "", "helmfile": "", "flux": loss, "manifests": "",
 		}},
+		"claim moves to a release that does not wait": {
+			inA(claim, ""), inB(claim, "").and("b.needs", "[]"),
+			map[string]string{"helm": "", "helmfile": owner},
+		},
 		"kept object moves to a later release": {
 			inA(strings.Replace(shared, "shared", "shared, annotations: {%s}", 1), keep), inB(shared),
 			map[string]string{"helm": owner, "flux": ""},
@@ -351,7 +356,8 @@ func (s site) catalog() testcluster.Files {
 		files[name+".yaml"] = cmp.Or(s[name+".yaml"], "{}")
 		components = append(components, fmt.Sprintf("{name: %s, helm: {defaultNamespace: lab}}", name))
 		const ref = "{name: %s, source: 'file://%[1]s', valuesFile: %[1]s.yaml, dependencyRefs: %s, %s}"
-		refs = append(refs, fmt.Sprintf(ref, name, map[string]string{"a": "[]", "b": "[a]"}[name], s[name+".ref"]))
+		needs := cmp.Or(s[name+".needs"], map[string]string{"a": "[]", "b": "[a]"}[name])
+		refs = append(refs, fmt.Sprintf(ref, name, needs, s[name+".ref"]))
 	}
 	const header = "apiVersion: aicr.run/v1alpha2\n"
 	const overlay = header + "kind: RecipeMetadata\nmetadata: {name: %s}\nspec: {%scomponentRefs: [%s]}"

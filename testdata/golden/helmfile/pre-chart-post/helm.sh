@@ -66,6 +66,13 @@ make_work_dir
 for folder in $settling; do
   is_for "$folder" && load settled
 done
-# A hash that an install.sh has left would no longer tell aicr sync what is installed.
-keeping_data "$namespace/$release" $waiting env "${program[@]}" "$@" \
-  --labels bundle.aicr/content= $(force_conflicts)
+while true; do
+  status=0
+  # A hash that an install.sh has left would no longer tell aicr sync what is installed.
+  keeping_data "$namespace/$release" $waiting env "${program[@]}" "$@" \
+    --labels bundle.aicr/content= $(force_conflicts) 2>"$work/log" || status=$?
+  cat "$work/log" >&2
+  if ((status == 0)) || $dry_run || ! hand_over "$namespace/$release"; then
+    exit "$status"
+  fi
+done

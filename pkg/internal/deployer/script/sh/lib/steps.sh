@@ -50,7 +50,7 @@ run_step() { # STEP
     mark_new_objects "$1" ||
       say "warning: what $folder made is not marked, so undeploy.sh will not offer to delete it"
     ((status == 0)) && return
-    hand_over "$1" && ((attempt--)) && continue
+    hand_over "${ids[$1]}" && ((attempt--)) && continue
     ((status == 2 || attempt > limit)) && return 1
     grep -Eq "$permanent" "$work/log" && return 1
     pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
