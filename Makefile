@@ -8,7 +8,7 @@ BENCH_GENERATOR ?= ../shared/tools/synthetic-catalog
 export CGO_ENABLED := 0
 export AICR_TOOLS
 LDFLAGS = -s -w -X main.version=$(VERSION)
-WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$$PATH"
+WITH_TOOLS = PATH="$(AICR_TOOLS)/main/bin:$(AICR_TOOLS)/helm3/bin:$(AICR_TOOLS)/argocd/bin:$$PATH"
 
 FUZZTIME ?= 2m
 

@@ -120,22 +120,6 @@ func TestANamespaceDeclaredTwiceHasOneOwner(t *testing.T) {
 	}
 }
 
-func TestArgoParentTakesOnlyItsChildren(t *testing.T) {
-	dir, _ := shop(t)
-	b := compile(t, resolveIn(t, dir, "chart"), "argocd", bundle.Options{})
-	parent := documents[argoApplication](readAsEngine(t, &sync.Map{}, b), string(b.File("app-of-apps.yaml")))[0]
-	filter := parent.Spec.Source.Directory
-	for name, want := range map[string]bool{
-		"002-web/application.yaml":       true,
-		"apps/application.yaml":          false,
-		"stage/002-web/application.yaml": false,
-	} {
-		if got := argoGlob(filter.Include).MatchString(name); got != want {
-			t.Errorf("%s is included: %t", name, got)
-		}
-	}
-}
-
 // Helm 4 drops a null among a chart's defaults, and Helm 3 one that the parent passes on.
 func TestArgoChartKeepsDynamicNullsInAFile(t *testing.T) {
 	dir, _ := shop(t)

@@ -11,7 +11,7 @@ import (
 
 type argoSource struct {
 	RepoURL, Chart, TargetRevision, Path, Ref string
-	Directory                                 *struct{ Include, Exclude string }
+	Directory                                 *struct{ Include string }
 	Helm                                      *struct {
 		ReleaseName, Values string
 		ValueFiles          []string
@@ -27,22 +27,13 @@ type argoApplication struct {
 	}
 }
 
-// argoGlob compiles a pattern of Argo CD's, whose * also matches a slash.
-func argoGlob(pattern string) *regexp.Regexp {
-	toRegexp := strings.NewReplacer("*", ".*", ".", `\.`, "{", "(", ",", "|", "}", ")")
-	return regexp.MustCompile("^" + toRegexp.Replace(pattern) + "$")
-}
-
 func (e *reading) argocd() {
 	parent := documents[argoApplication](e, e.file("app-of-apps.yaml"))[0].Spec.Source
 	root := e.fromGit(parent.RepoURL, parent.Path)
-	include := argoGlob(parent.Directory.Include)
-	exclude := argoGlob(parent.Directory.Exclude)
+	imports := regexp.MustCompile(`importstr '(.*)'`)
 	var apps []argoApplication
-	for _, name := range e.paths {
-		if include.MatchString(name) && !exclude.MatchString(name) {
-			apps = append(apps, documents[argoApplication](e, e.file(path.Join(root, name)))...)
-		}
+	for _, match := range imports.FindAllStringSubmatch(e.file(root+"/applications.jsonnet"), -1) {
+		apps = append(apps, documents[argoApplication](e, e.file(path.Join(root, match[1])))...)
 	}
 	e.sync(apps)
 }

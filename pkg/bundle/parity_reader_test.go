@@ -171,6 +171,7 @@ func (e *reading) addNamespaces(text, keeper string) {
 			fields["annotation "+key] = value
 		}
 		delete(fields, "annotation "+keeper)
+		delete(fields, "annotation argocd.argoproj.io/compare-options")
 		e.namespaces[o.id()] = fields
 	}
 }

@@ -36,7 +36,11 @@ func (b *installedBundle) render(renderer render.Renderer) check.Installed {
 }
 
 func (b *Bundle) installedAs(releases []*render.Release) check.Installed {
-	return check.Installed{Name: b.plan.Name, Installer: b.installer(), Releases: releases}
+	installed := check.Installed{Name: b.plan.Name, Installer: b.installer(), Releases: releases}
+	if b.deployer.LeavesDropped != nil {
+		installed.LeavesDropped = b.deployer.LeavesDropped(b.files)
+	}
+	return installed
 }
 
 // machineFindings returns what the step from another bundle does to the cluster's machines.

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/aicr/aicr/pkg/bundle"
@@ -36,9 +37,14 @@ func TestWhatReleasesStoredStillOpens(t *testing.T) {
 				}
 				says(t, "verify "+deployer, "exit 0")
 				says(t, "check "+deployer+charts, "exit 0")
-				says(t, "diff "+deployer+" new/"+deployer+charts, "exit 0\nNo changes.")
+				says(t, "check new/"+deployer+" --from "+deployer+charts, "exit 0")
+				want := "exit 0\nNo changes."
+				if strings.HasPrefix(deployer, "argocd") { // its parent has learnt to pass its commit on
+					want = "Releases: 0 added, 0 removed, 0 moved"
+				}
+				says(t, "diff "+deployer+" new/"+deployer+charts, want)
 			}
-			says(t, "fleet build fleet.yaml -o ."+catalog, "exit 0", "0 failed")
+			says(t, "fleet build fleet.yaml -o ."+catalog, "exit 0", "0 failed", "apply the parent again")
 		})
 	}
 }

@@ -19,6 +19,8 @@ func drivers() []driver {
 		scriptDriver(),
 		syncDriver(),
 		helmfileDriver(),
+		argoDriver("argocd"),
+		argoDriver("argocd-helm"),
 	}
 }
 

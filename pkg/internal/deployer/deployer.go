@@ -88,6 +88,8 @@ type Deployer struct {
 	Compare func(p plan.Plan, previous Previous, d *diag.List)
 	// CompareMachines warns, with a code, of what the step to another bundle does to the cluster's machines.
 	CompareMachines func(change Change, d *diag.List)
+	// LeavesDropped reports whether a bundle's files tell the engine to leave a release that a later one drops.
+	LeavesDropped func(files fileset.Set) bool
 	// Emit returns the bundle's files, but for bundle.yaml and the checksums. It returns them also when it
 	// reports a missing setting: diff calls it with none, to learn what follows from the plan alone.
 	Emit func(in Input, d *diag.List) fileset.Set

@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
@@ -13,17 +12,22 @@ const (
 	apiVersion  = "argoproj.io/v1alpha1"
 	namespace   = "argocd"
 	thisCluster = "https://kubernetes.default.svc"
+
+	// cascadeFinalizer makes the deletion of an Application delete its objects.
+	cascadeFinalizer = "resources-finalizer.argocd.argoproj.io"
 )
 
 type application struct {
 	layout.Header
-	Spec struct {
-		Project     string      `json:"project"`
-		Source      *source     `json:"source,omitempty"`
-		Sources     []source    `json:"sources,omitempty"`
-		Destination destination `json:"destination"`
-		SyncPolicy  syncPolicy  `json:"syncPolicy"`
-	} `json:"spec"`
+	Spec applicationSpec `json:"spec"`
+}
+
+type applicationSpec struct {
+	Project     string      `json:"project"`
+	Source      *source     `json:"source,omitempty"`
+	Sources     []source    `json:"sources,omitempty"`
+	Destination destination `json:"destination"`
+	SyncPolicy  syncPolicy  `json:"syncPolicy"`
 }
 
 type source struct {
@@ -40,31 +44,50 @@ type helmSource struct {
 	ReleaseName string   `json:"releaseName"`
 	ValueFiles  []string `json:"valueFiles,omitempty"`
 	// Values is text, in which a null survives.
-	Values string `json:"values,omitempty"`
+	Values     string      `json:"values,omitempty"`
+	Parameters []parameter `json:"parameters,omitempty"`
+}
+
+type parameter struct {
+	Name        string `json:"name"`
+	Value       string `json:"value"`
+	ForceString bool   `json:"forceString,omitempty"`
 }
 
 type directory struct {
-	Recurse bool   `json:"recurse,omitempty"`
-	Include string `json:"include"`
-	Exclude string `json:"exclude,omitempty"`
+	Include string   `json:"include,omitempty"`
+	Jsonnet *jsonnet `json:"jsonnet,omitempty"`
+}
+
+type jsonnet struct {
+	TLAs []parameter `json:"tlas"`
 }
 
 type destination struct {
-	Server    string `json:"server"`
+	Server    string `json:"server,omitempty"`
+	Name      string `json:"name,omitempty"`
 	Namespace string `json:"namespace"`
 }
 
 type syncPolicy struct {
-	Automated struct {
-		Prune    bool `json:"prune"`
-		SelfHeal bool `json:"selfHeal"`
-	} `json:"automated"`
-	SyncOptions []string `json:"syncOptions,omitempty"`
-	Retry       *retry   `json:"retry,omitempty"`
+	Automated   automated `json:"automated"`
+	SyncOptions []string  `json:"syncOptions,omitempty"`
+	Retry       *retry    `json:"retry,omitempty"`
+}
+
+type automated struct {
+	Prune    bool `json:"prune"`
+	SelfHeal bool `json:"selfHeal"`
 }
 
 type retry struct {
-	Limit int `json:"limit"`
+	Limit   int      `json:"limit"`
+	Refresh bool     `json:"refresh,omitempty"`
+	Backoff *backoff `json:"backoff,omitempty"`
+}
+
+type backoff struct {
+	MaxDuration string `json:"maxDuration"`
 }
 
 func (w *writer) newApplication(name string) application {
@@ -74,15 +97,16 @@ func (w *writer) newApplication(name string) application {
 	app.Spec.SyncPolicy.Automated.Prune = true
 	app.Spec.SyncPolicy.Automated.SelfHeal = true
 	if w.params[cascadeDelete].Value == "true" {
-		app.Metadata.Finalizers = []string{"resources-finalizer.argocd.argoproj.io"}
+		app.Metadata.Finalizers = []string{cascadeFinalizer}
 	}
 	return app
 }
 
-// parent returns the Application whose source is the whole bundle.
-func (w *writer) parent() application {
+// parent returns the Application that makes the others.
+func (w *writer) parent(from source) application {
 	app := w.newApplication(w.appName)
-	app.Spec.Source = new(w.inGit(w.git.Join()))
+	app.Spec.Source = &from
+	app.Spec.SyncPolicy = parentPolicy()
 	return app
 }
 
@@ -91,7 +115,7 @@ func (w *writer) childName(r plan.Release) string { return w.params[namePrefix].
 // child returns the Application of a release. Its chart reads the bundle's valuesFile, and then inlineValues.
 func (w *writer) child(r plan.Release, wave int, valuesFile, inlineValues string) application {
 	app := w.newApplication(w.childName(r))
-	app.Metadata.Annotations = map[string]string{"argocd.argoproj.io/sync-wave": strconv.Itoa(wave)}
+	app.Metadata.Annotations = stepAnnotations(r, wave)
 	app.Spec.Project = cmp.Or(w.params[project].Value, app.Spec.Project)
 	app.Spec.Destination.Server = cmp.Or(w.params[destinationServer].Value, thisCluster)
 	app.Spec.Destination.Namespace = r.Namespace

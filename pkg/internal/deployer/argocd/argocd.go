@@ -28,14 +28,6 @@ const (
 // unpackedChart is where an archive's files go, since Argo CD reads only folders from Git.
 const unpackedChart = "chart"
 
-const healthCheck = "Argo CD waits between waves only if it can tell an Application's health. Once, add this to the\n" +
-	"ConfigMap `argocd-cm`; without it the steps start together:\n\n" + "```yaml" + `
-data:
-  resource.customizations.health.argoproj.io_Application: |
-    local health = obj.status and obj.status.health or {}
-    return {status = health.status or "Progressing", message = health.message or ""}
-` + "```\n\nA chart in an OCI registry needs that registry declared to Argo CD as a Helm repository with `enableOCI`.\n"
-
 func gateLimit(_ plan.Release, g plan.Gate) *layout.Limit {
 	key := "resource.customizations.health." + strings.TrimPrefix(kube.Group(g.APIVersion)+"_"+g.Kind, "_")
 	return &layout.Limit{
@@ -111,10 +103,13 @@ func (w *writer) checkNames(origins settings.Origins) {
 // addFolder adds what a release's Application reads from Git, but for its values.
 func (w *writer) addFolder(r plan.Release) {
 	if len(r.Namespaces) > 0 {
-		kept := layout.Annotated(r.Namespaces, "argocd.argoproj.io/sync-options", "Prune=false,Delete=false")
-		w.files.Add(r.Folder+"/"+layout.NamespacesFile, kube.Encode(kept))
+		var namespaces []kube.Object
+		for _, o := range r.Namespaces {
+			namespaces = append(namespaces, kept(o))
+		}
+		w.files.Add(r.Folder+"/"+layout.NamespacesFile, kube.Encode(namespaces))
 	}
-	layout.AddChart(w.files, r, w.charts)
+	layout.AddChart(w.files, withDataKept(r), w.charts)
 	chart, ok := r.Chart()
 	if !ok {
 		return

@@ -23,6 +23,7 @@ const (
 const (
 	repoPlaceholder     = "aicr-hole-repo"
 	revisionPlaceholder = "aicr-hole-revision"
+	commitPlaceholder   = "aicr-hole-commit"
 	valuesPlaceholder   = "aicr-hole-values"
 )
 
@@ -30,7 +31,8 @@ const chartInstructions = "\nCommit this folder, then apply the parent alone, " 
 	"so that Argo CD creates the rest in order:\n\n```sh\n" +
 	"helm template aicr . --set repoURL=REPOSITORY --show-only " + parentTemplate + " | kubectl apply -f -\n```\n\n" +
 	"Add `--set` or `-f` there for `targetRevision` and for the other values in `values.yaml`. The parent\n" +
-	"records them all, defaults too, so apply it again after a rebuild that changes `values.yaml`.\n"
+	"records them all, defaults too, so apply it again after a rebuild that changes `values.yaml` or\n" +
+	"`" + parentTemplate + "`.\n"
 
 const valuesSchema = `{
   "$schema": "http://json-schema.org/draft-07/schema#",
@@ -55,7 +57,8 @@ func Chart() deployer.Deployer {
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, EntryPoints: chartEntryPoints},
 
 		RendersPatched: true,
-		IgnoresInstall: []string{"wait", "timeout"},
+		LeavesDropped:  leavesDropped(parentTemplate),
+		Compare:        remarkOnOldParent(parentTemplate),
 		GateLimit:      gateLimit,
 	}
 }
@@ -71,7 +74,7 @@ func emitChart(in deployer.Input, d *diag.List) fileset.Set {
 	checkPathIsText(in.Options, d)
 	defaults := yml.TextMap(map[string]string{"repoURL": w.git.URL, "targetRevision": w.git.Revision}, diag.Pos{})
 	w.git.URL = repoPlaceholder
-	w.git.Revision = revisionPlaceholder
+	w.git.Revision = commitPlaceholder
 
 	for wave, r := range w.plan.Releases {
 		w.addFolder(r)
@@ -85,19 +88,30 @@ func emitChart(in deployer.Input, d *diag.List) fileset.Set {
 		}
 		w.addTemplate(r, w.child(r, wave, staticFile(r), inlineValues))
 	}
-	parent := w.parent()
-	parent.Spec.Source.Helm = &helmSource{ReleaseName: "aicr", Values: valuesPlaceholder}
-	w.files.Add(parentTemplate, asTemplate(parent, ".Values"))
+	w.addParentTemplate()
 	w.files.Add("Chart.yaml", layout.ChartFile("aicr-bundle"))
 	w.files.Add(layout.ValuesFile, yml.Encode(defaults))
 	w.files.Add("values.schema.json", []byte(valuesSchema))
 	w.files.Add(".helmignore", []byte("[0-9][0-9][0-9]-*/\n"))
-	layout.AddReadme(w.files, w.plan, healthCheck+chartInstructions+w.prerenderedNote())
+	layout.AddReadme(w.files, w.plan, setupInstructions()+chartInstructions+w.prerenderedNote())
 	return w.files
 }
 
+// addParentTemplate adds the parent, which is among its own objects. It skips itself, or it would wait
+// for its own health and undo the values that it is given during a sync. Only a parent of an earlier
+// release, which passes no commit, replaces itself once.
+func (w *writer) addParentTemplate() {
+	const skip = "\nmetadata:\n  {{- if .Values." + commitKey + " }}\n" +
+		"  annotations:\n    argocd.argoproj.io/hook: Skip\n  {{- end }}\n"
+	chart := w.inGit(w.git.Join())
+	chart.TargetRevision = revisionPlaceholder
+	chart.Helm = pinningHelm(valuesPlaceholder)
+	text := string(asTemplate(w.parent(chart), ".Values"))
+	w.files.Add(parentTemplate, []byte(strings.Replace(text, "\nmetadata:\n", skip, 1)))
+}
+
 func (w *writer) withDynamic(defaults *yml.Node, r plan.Release, dynamic *yml.Node) *yml.Node {
-	if defaults.Get(valuesKey(r)) != nil {
+	if defaults.Get(valuesKey(r)) != nil || valuesKey(r) == commitKey {
 		w.d.Errorf(r.At(), "the dynamic values of %s need the key %s, which is taken", r.Name, valuesKey(r)).
 			WithHint("give it another first alias in the registry")
 	}
@@ -119,6 +133,7 @@ func asTemplate(app application, valuesExpression string) []byte {
 		"{{", layout.EscapedBraces,
 		repoPlaceholder, repo,
 		revisionPlaceholder, `{{ .Values.targetRevision | quote }}`,
+		commitPlaceholder, `{{ .Values.`+commitKey+` | default .Values.targetRevision | quote }}`,
 		valuesPlaceholder, `{{ toYaml `+valuesExpression+` | quote }}`,
 	)
 	return []byte(replacer.Replace(string(yml.Marshal(app))))

@@ -24,7 +24,10 @@ type applicationSet struct {
 		SyncPolicy struct {
 			PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion"`
 		} `json:"syncPolicy"`
-		Template *yml.Node `json:"template"`
+		Template struct {
+			Metadata layout.Metadata `json:"metadata"`
+			Spec     applicationSpec `json:"spec"`
+		} `json:"template"`
 	} `json:"spec"`
 }
 
@@ -36,46 +39,40 @@ type element struct {
 	Path        string `json:"path"`
 }
 
-// The parent Application of each cluster, and what each format adds to it. The braces are Argo CD's.
-const (
-	clusterParent = `
-metadata: {name: "{{ .cluster }}"}
-spec:
-  project: default
-  source: {repoURL: "{{ .repo }}", targetRevision: "{{ .revision }}", path: "{{ .path }}"}
-  destination: {name: "{{ .destination }}", namespace: argocd}
-  syncPolicy: {automated: {prune: true, selfHeal: true}}
-`
-	plainSource = `
-spec:
-  source:
-    directory: {recurse: true, include: "*/application.yaml", exclude: "{*/templates/*,*/chart/*}"}
-`
-	chartSource = `
-spec:
-  source:
-    helm: {releaseName: aicr}
-`
-)
+// clusterSource returns the source of each cluster's parent. The braces are Argo CD's.
+func clusterSource() source {
+	return source{RepoURL: "{{ .repo }}", TargetRevision: "{{ .revision }}", Path: "{{ .path }}"}
+}
 
 func plainEntryPoints(fleetName string, clusters []deployer.Cluster, d *diag.List) fileset.Set {
+	from := clusterSource()
+	from.Path += "/" + parentFolder
+	from.Directory = pinningDirectory()
 	files := fileset.Set{}
-	files.Add("argocd/applicationset.yaml", applicationSetOf(fleetName, clusters, plainSource, d))
+	files.Add("argocd/applicationset.yaml", applicationSetOf(fleetName, clusters, from, d))
 	return files
 }
 
 func chartEntryPoints(fleetName string, clusters []deployer.Cluster, d *diag.List) fileset.Set {
+	from := clusterSource()
+	from.Helm = pinningHelm("")
 	files := fileset.Set{}
-	files.Add("argocd/applicationset-helm.yaml", applicationSetOf(fleetName, clusters, chartSource, d))
+	files.Add("argocd/applicationset-helm.yaml", applicationSetOf(fleetName, clusters, from, d))
 	return files
 }
 
-func applicationSetOf(fleetName string, clusters []deployer.Cluster, source string, d *diag.List) []byte {
+func applicationSetOf(fleetName string, clusters []deployer.Cluster, from source, d *diag.List) []byte {
 	metadata := layout.Metadata{Name: fleetName + "-" + clusters[0].Options.Deployer, Namespace: namespace}
 	set := applicationSet{Header: layout.Header{APIVersion: apiVersion, Kind: "ApplicationSet", Metadata: metadata}}
 	set.Spec.GoTemplate = true
 	set.Spec.SyncPolicy.PreserveResourcesOnDeletion = true
-	set.Spec.Template = yml.ParseValues(&diag.Source{Text: clusterParent + "---" + source}, d)
+	set.Spec.Template.Metadata.Name = "{{ .cluster }}"
+	set.Spec.Template.Spec = applicationSpec{
+		Project:     "default",
+		Source:      &from,
+		Destination: destination{Name: "{{ .destination }}", Namespace: namespace},
+		SyncPolicy:  parentPolicy(),
+	}
 	list := &set.Spec.Generators[0].List
 	for _, c := range clusters {
 		list.Elements = append(list.Elements, elementOf(c, d))

@@ -8,6 +8,7 @@ import (
 	"github.com/aicr/aicr/pkg/internal/base/yml"
 	"github.com/aicr/aicr/pkg/internal/deployer"
 	"github.com/aicr/aicr/pkg/internal/deployer/layout"
+	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
 // Plain returns the argocd deployer.
@@ -22,10 +23,17 @@ func Plain() deployer.Deployer {
 		Fleet:     deployer.Fleet{Options: deployer.InRepoFolder, Check: checkHubNames, EntryPoints: plainEntryPoints},
 
 		RendersPatched: true,
-		IgnoresInstall: []string{"wait", "timeout"},
+		LeavesDropped:  leavesDropped(parentFile),
+		Compare:        remarkOnOldParent(parentFile),
 		GateLimit:      gateLimit,
 	}
 }
+
+const parentFile = "app-of-apps.yaml"
+
+const reapplyNote = "\nLater commits need no command, unless they change `app-of-apps.yaml`: then apply it again.\n"
+
+func applicationFile(r plan.Release) string { return r.Folder + "/application.yaml" }
 
 func emitPlain(in deployer.Input, d *diag.List) fileset.Set {
 	w := newWriter(in, d)
@@ -33,7 +41,7 @@ func emitPlain(in deployer.Input, d *diag.List) fileset.Set {
 	checkPathIsText(in.Options, d)
 	for wave, r := range w.plan.Releases {
 		valuesFile := r.Folder + "/" + layout.ValuesFile
-		w.files.Add(r.Folder+"/application.yaml", yml.Marshal(w.child(r, wave, valuesFile, "")))
+		w.files.Add(applicationFile(r), yml.Marshal(w.child(r, wave, valuesFile, "")))
 		w.addFolder(r)
 		chart, ok := r.Chart()
 		if !ok {
@@ -46,17 +54,13 @@ func emitPlain(in deployer.Input, d *diag.List) fileset.Set {
 				WithHint("use --deployer %s, or give the values with --set", chartDeployerName)
 		}
 	}
-	parent := w.parent()
-	// Argo CD's * also matches a slash, and a chart or the rest of the repository may have a file of that name.
-	parent.Spec.Source.Directory = &directory{
-		Recurse: true,
-		Include: "[0-9][0-9][0-9]-*/application.yaml",
-		Exclude: "{*/templates/*,*/" + unpackedChart + "/*}",
-	}
-	w.files.Add("app-of-apps.yaml", yml.Marshal(parent))
+	w.files.Add(parentFolder+"/applications.jsonnet", childrenFile(w.plan.Releases))
+	children := w.inGit(w.git.Join(parentFolder))
+	children.Directory = pinningDirectory()
+	w.files.Add(parentFile, yml.Marshal(w.parent(children)))
 
 	const instructions = "\nCommit this folder as %s in %s, then:\n\n```sh\nkubectl apply -f app-of-apps.yaml\n```\n"
 	use := fmt.Sprintf(instructions, layout.Code(w.git.Join()), layout.Code(w.git.URL))
-	layout.AddReadme(w.files, w.plan, healthCheck+use+w.prerenderedNote())
+	layout.AddReadme(w.files, w.plan, setupInstructions()+use+reapplyNote+w.prerenderedNote())
 	return w.files
 }

@@ -14,6 +14,8 @@ type Installed struct {
 	Installer Installer
 	// Releases have their Objects as they were installed. Their charts need not be loaded.
 	Releases []*render.Release
+	// LeavesDropped is true if its releases stay installed when they leave the bundle.
+	LeavesDropped bool
 	// Live are the real objects, as far as they are known.
 	Live []kube.Object
 }

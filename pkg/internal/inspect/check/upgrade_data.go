@@ -122,7 +122,7 @@ func (c *cluster) checkLeftData() {
 		if hasClaims {
 			what = "its volume claims stay"
 		}
-		if c.Prunes || o.release.successor != nil {
+		if c.removes(o.release) || o.release.successor != nil {
 			text := fmt.Sprintf("%s; %s in the cluster, and deleting is left to you", whyDropped(o), what)
 			e := newError(&c.findings, Kept, o.release.Release, subjectOf(o.Object), o.release.At(), text)
 			e.Severity = diag.Info

@@ -24,6 +24,9 @@ type past struct {
 	// relied holds what the old Pods needed and the old bundle did not bring, which must therefore be there.
 	relied map[kube.ID]bool
 
+	// leavesDropped is that of Installed.
+	leavesDropped bool
+
 	// skippedCRDs are those of crds/ folders that the upgrade has passed over.
 	skippedCRDs []appliedObject
 	// lost holds the objects whose loss needs no further finding.
@@ -86,6 +89,7 @@ func (old *oldRelease) hasMoved() bool {
 // restore puts what is installed into the cluster. It judges none of it.
 func (c *cluster) restore(from Installed) {
 	c.past = past{live: map[kube.ID]kube.Object{}, relied: map[kube.ID]bool{}, lost: map[kube.ID]bool{}}
+	c.past.leavesDropped = from.LeavesDropped
 	for _, o := range from.Live {
 		c.past.live[o.ID()] = o
 		c.addExisting(o)

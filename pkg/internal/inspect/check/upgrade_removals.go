@@ -88,16 +88,21 @@ func (c *cluster) remarkDropped(old *oldRelease) {
 	text := "it has left the bundle, and stays installed"
 	if c.Prunes && (c.Installer == ByHelm || c.Installer == BySync) {
 		text += " until --prune removes it"
-	} else if c.Prunes {
+	} else if c.removes(old) {
 		return
 	}
 	c.releaseError(Kept, old.Release, old.At(), "%s", text).Severity = diag.Info
 }
 
+// removes reports whether the installer uninstalls an old release that has left the bundle or its namespace.
+func (c *cluster) removes(old *oldRelease) bool {
+	return c.Prunes && (old.successor != nil || !c.past.leavesDropped)
+}
+
 // removeRelease uninstalls an old release if the installer prunes. Findings are about the release r.
 func (c *cluster) removeRelease(old *oldRelease, r *render.Release) {
 	for _, o := range old.manifest {
-		if c.Prunes {
+		if c.removes(old) {
 			c.drop(r, o)
 		} else if c.objects[o.id].isOld() {
 			c.past.left = append(c.past.left, o)
@@ -153,6 +158,11 @@ func (c *cluster) isHandedOver(r *render.Release, o oldObject, stored *storedObj
 	if c.Installer == BySveltos { // a profile gets another's object only once that has deleted it
 		return c.staysInProfile(o)
 	}
+	if c.Installer == ByArgoCD && o.release.hasMoved() { // its one Application prunes only what it no longer has
+		if _, isWanted := c.find(o.release.successor, o.id); isWanted {
+			return true
+		}
+	}
 	if c.HandsOver {
 		holder, isWanted := c.holderOf(o.id)
 		return isWanted && !isHook(holder.Object) && !holder.FromCRDs
@@ -206,6 +216,9 @@ func (c *cluster) keeps(r *render.Release, o oldObject, stored *storedObject) bo
 	case ByEngine:
 		return o.release.isMadeOnce()
 	case ByArgoCD:
+		if stored.IsCRD() { // which it does not track
+			return true
+		}
 		if o.release.successor == nil { // its Application is deleted, which is no pruning
 			return isMarked || strings.Contains(annotation(argoOptionsAnnotation), "Delete=false")
 		}

@@ -103,6 +103,7 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 			inA(strings.Replace(shared, "shared", "shared, annotations: {%s}", 1), keep), inB(shared),
 			map[string]string{"helm": owner, "flux": ""},
 		},
+		"CRD leaves": {inA(widgetCRD, true, "a", 5), inA(""), map[string]string{"argocd": "", "flux": loss}},
 		"CRD moves to crds": {
 			inA(widgetCRD, true, "a", 5), inA("").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
 			map[string]string{"helm": "", "argocd": "", "flux": loss},
@@ -328,7 +329,9 @@ func (s site) bundle(t *testing.T, deployer, name string) string {
 	args := []string{"bundle", "--external-only", "--data", data, "--service", "lab", "-o", out, "--name", name}
 	args = append(args, "--deployer", deployer)
 	switch deployer {
-	case "argocd", "flux":
+	case "argocd":
+		args = append(args, "--repo", "https://git.example.com/site", "--set", "deployer:cascadeDelete=true")
+	case "flux":
 		args = append(args, "--repo", "https://git.example.com/site")
 	case "omni":
 		args = append(args, "--kube-version", "v1.34.0", "--talos-version", "v1.13.0")

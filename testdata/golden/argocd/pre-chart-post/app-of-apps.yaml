@@ -10,11 +10,12 @@ spec:
   source:
     repoURL: https://git.example.invalid/fleet.git
     targetRevision: main
-    path: clusters/lab
+    path: clusters/lab/parent
     directory:
-      recurse: true
-      include: "[0-9][0-9][0-9]-*/application.yaml"
-      exclude: "{*/templates/*,*/chart/*}"
+      jsonnet:
+        tlas:
+          - name: commit
+            value: "$ARGOCD_APP_REVISION"
   destination:
     server: https://kubernetes.default.svc
     namespace: argocd
@@ -22,3 +23,10 @@ spec:
     automated:
       prune: true
       selfHeal: true
+    syncOptions:
+      - PruneLast=true
+    retry:
+      limit: -1
+      refresh: true
+      backoff:
+        maxDuration: 30s

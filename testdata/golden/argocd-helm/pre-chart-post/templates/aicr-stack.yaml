@@ -1,6 +1,10 @@
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
+  {{- if .Values.aicrCommit }}
+  annotations:
+    argocd.argoproj.io/hook: Skip
+  {{- end }}
   name: nvidia-stack
   namespace: argocd
   labels:
@@ -14,6 +18,10 @@ spec:
     helm:
       releaseName: aicr
       values: {{ toYaml .Values | quote }}
+      parameters:
+        - name: aicrCommit
+          value: "$ARGOCD_APP_REVISION"
+          forceString: true
   destination:
     server: https://kubernetes.default.svc
     namespace: argocd
@@ -21,3 +29,10 @@ spec:
     automated:
       prune: true
       selfHeal: true
+    syncOptions:
+      - PruneLast=true
+    retry:
+      limit: -1
+      refresh: true
+      backoff:
+        maxDuration: 30s

@@ -7,11 +7,12 @@ metadata:
     bundle.aicr/name: default
   annotations:
     argocd.argoproj.io/sync-wave: "2"
+    bundle.aicr/timeout-seconds: "600"
 spec:
   project: default
   source:
     repoURL: {{ required "set repoURL to the Git repository that holds this bundle" .Values.repoURL | quote }}
-    targetRevision: {{ .Values.targetRevision | quote }}
+    targetRevision: {{ .Values.aicrCommit | default .Values.targetRevision | quote }}
     path: clusters/lab/003-web-post
     helm:
       releaseName: web-post

@@ -7,16 +7,17 @@ metadata:
     bundle.aicr/name: default
   annotations:
     argocd.argoproj.io/sync-wave: "0"
+    bundle.aicr/timeout-seconds: "600"
 spec:
   project: default
   sources:
     - repoURL: {{ required "set repoURL to the Git repository that holds this bundle" .Values.repoURL | quote }}
-      targetRevision: {{ .Values.targetRevision | quote }}
+      targetRevision: {{ .Values.aicrCommit | default .Values.targetRevision | quote }}
       path: clusters/lab/001-web-pre
       directory:
         include: namespaces.yaml
     - repoURL: {{ required "set repoURL to the Git repository that holds this bundle" .Values.repoURL | quote }}
-      targetRevision: {{ .Values.targetRevision | quote }}
+      targetRevision: {{ .Values.aicrCommit | default .Values.targetRevision | quote }}
       path: clusters/lab/001-web-pre
       helm:
         releaseName: web-pre

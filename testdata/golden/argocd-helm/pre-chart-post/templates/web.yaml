@@ -7,6 +7,7 @@ metadata:
     bundle.aicr/name: default
   annotations:
     argocd.argoproj.io/sync-wave: "1"
+    bundle.aicr/timeout-seconds: "600"
 spec:
   project: default
   sources:
@@ -18,7 +19,7 @@ spec:
         valueFiles:
           - "$values/clusters/lab/static/web.yaml"
     - repoURL: {{ required "set repoURL to the Git repository that holds this bundle" .Values.repoURL | quote }}
-      targetRevision: {{ .Values.targetRevision | quote }}
+      targetRevision: {{ .Values.aicrCommit | default .Values.targetRevision | quote }}
       ref: values
   destination:
     server: https://kubernetes.default.svc

@@ -7,6 +7,7 @@ metadata:
     bundle.aicr/name: default
   annotations:
     argocd.argoproj.io/sync-wave: "1"
+    bundle.aicr/timeout-seconds: "600"
 spec:
   project: default
   sources:
