@@ -130,12 +130,14 @@ func TestArgoChartKeepsDynamicNullsInAFile(t *testing.T) {
 	}
 }
 
-func TestFluxFollowsTheCommitOnlyForTheCatalogsCharts(t *testing.T) {
+func TestWhatFluxFollowsForAChartInTheBundle(t *testing.T) {
 	dir, from := shop(t)
-	for platform, want := range map[string]bool{"chart": false, "folder": true, "archive": true} {
+	follows := regexp.MustCompile(`valuesFiles|Revision`)
+	// A vendored chart has its version, and an archive without defaults has only the commit.
+	for platform, want := range map[string]string{"chart": "", "folder": "valuesFiles", "archive": "Revision"} {
 		b := compile(t, resolveIn(t, dir, platform), "flux", bundle.Options{Sources: from, VendorCharts: true})
-		if got := strings.Contains(string(b.File("web/helmrelease.yaml")), "reconcileStrategy: Revision"); got != want {
-			t.Errorf("%s follows the commit: %t", platform, got)
+		if got := follows.FindString(string(b.File("web/helmrelease.yaml"))); got != want {
+			t.Errorf("%s follows %q, want %q", platform, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package bundle_test
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -123,7 +124,8 @@ type fluxObject struct {
 	resource
 	Spec struct {
 		ReleaseName, TargetNamespace, URL string
-		DependsOn, ValuesFrom             []objectRef
+		DependsOn                         []objectRef
+		ValuesFrom                        []struct{ Kind, Name, ValuesKey string }
 		Values                            tree
 		Ref                               struct{ Tag string }
 		ChartRef                          *objectRef
@@ -178,7 +180,7 @@ func (e *reading) flux() {
 			e.after[name] = append(e.after[name], find(o.Kind, need.Name).Spec.ReleaseName)
 		}
 		for _, ref := range o.Spec.ValuesFrom {
-			e.addValues(r, find(ref.Kind, ref.Name).Data["values.yaml"])
+			e.addValues(r, find(ref.Kind, ref.Name).Data[cmp.Or(ref.ValuesKey, "values.yaml")])
 		}
 		r.Values = merged(r.Values, withoutNulls(o.Spec.Values))
 		if ref := o.Spec.ChartRef; ref != nil {

@@ -40,6 +40,9 @@ func (b *Bundle) installedAs(releases []*render.Release) check.Installed {
 	if b.deployer.LeavesDropped != nil {
 		installed.LeavesDropped = b.deployer.LeavesDropped(b.files)
 	}
+	if b.deployer.MarksData != nil {
+		installed.MarksData = b.deployer.MarksData(layout.Stored{Name: b.path, Files: b.files}, b.plan)
+	}
 	return installed
 }
 

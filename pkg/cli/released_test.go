@@ -39,7 +39,7 @@ func TestWhatReleasesStoredStillOpens(t *testing.T) {
 				says(t, "check "+deployer+charts, "exit 0")
 				says(t, "check new/"+deployer+" --from "+deployer+charts, "exit 0")
 				want := "exit 0\nNo changes."
-				if strings.HasPrefix(deployer, "argocd") { // its parent has learnt to pass its commit on
+				if strings.HasPrefix(deployer, "argocd") || deployer == "flux" { // their engines have new settings
 					want = "Releases: 0 added, 0 removed, 0 moved"
 				}
 				says(t, "diff "+deployer+" new/"+deployer+charts, want)

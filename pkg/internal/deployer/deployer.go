@@ -79,7 +79,8 @@ type Deployer struct {
 	GatesOwnObjects bool
 	// Reads names the flags of settings.DeployerSettings that it reads, and ParamsFlag if it reads those.
 	Reads []string
-	// ScriptKeys are the keys in its files that only call the bundle's scripts. diff passes over both.
+	// ScriptKeys are the keys in its files that only call the bundle's scripts, or only tell its engine that a
+	// release has changed. diff passes over them.
 	ScriptKeys []string
 
 	// Arrange returns the plan with the folders and steps that the format needs. bundle.yaml records that plan.
@@ -95,6 +96,8 @@ type Deployer struct {
 	Emit func(in Input, d *diag.List) fileset.Set
 	// Read is the inverse of Emit: it returns a release of bundle.yaml with its values and objects.
 	Read func(s layout.Stored, r plan.Release, d *diag.List) plan.Release
+	// MarksData reports whether a bundle has its engine keep CRDs, namespaces, volumes and claims. Older ones do not.
+	MarksData func(s layout.Stored, p plan.Plan) bool
 	// NextStep returns the command that installs a bundle. path quotes a path within the bundle for a shell.
 	NextStep func(path func(name string) string) string
 

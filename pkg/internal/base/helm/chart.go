@@ -90,6 +90,9 @@ func declarationsOf(parent, sub *chart.Chart) []*chart.Dependency {
 	return declarations
 }
 
+// Name returns the name in Chart.yaml.
+func (c *Chart) Name() string { return c.loaded.Name() }
+
 // RefusesKube returns the chart's kubeVersion if the given version does not meet it, and otherwise "".
 func (c *Chart) RefusesKube(version string) string {
 	constraint := c.loaded.Metadata.KubeVersion

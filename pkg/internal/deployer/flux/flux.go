@@ -29,6 +29,7 @@ const (
 
 const instructions = "Commit this folder as %s, and point a Flux Kustomization at it, or place it below one's path.\n" +
 	"Flux applies the Namespaces first and never prunes them. Each HelmRelease waits for those that it needs.\n" +
+	"CRDs, Namespaces, volumes and volume claims stay when they leave a release, or when it is uninstalled.\n" +
 	"A `" + layout.EditableConfigMapFile + "` holds values for this cluster alone, " +
 	"and is the one kind of file that you may edit.\n"
 
@@ -50,6 +51,8 @@ func Deployer() deployer.Deployer {
 		IgnoresInstall:  []string{"retries"},
 		GateLimit:       gateLimit,
 		GatesOwnObjects: true,
+		MarksData:       marksData,
+		ScriptKeys:      []string{fetchAnnotation, "valuesFiles"},
 	}
 }
 
@@ -76,7 +79,9 @@ type writer struct {
 	kustomization kustomizeFile
 	// secrets holds the release behind each encrypted Secret.
 	secrets map[kube.ID]string
-	d       *diag.List
+	// chartDigests holds that of each release whose chart is in the bundle, and revisions that of each HelmRelease.
+	chartDigests, revisions map[string]string
+	d                       *diag.List
 }
 
 func emit(in deployer.Input, d *diag.List) fileset.Set {
@@ -88,6 +93,8 @@ func emit(in deployer.Input, d *diag.List) fileset.Set {
 		sources:       map[string]string{},
 		kustomization: newKustomizeFile(),
 		secrets:       map[kube.ID]string{},
+		chartDigests:  map[string]string{},
+		revisions:     map[string]string{},
 		d:             d,
 	}
 	if !kube.IsLabel(w.namespace) {

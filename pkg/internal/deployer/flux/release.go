@@ -35,6 +35,7 @@ type reference struct {
 	Kind      string `json:"kind,omitempty"`
 	Name      string `json:"name"`
 	Namespace string `json:"namespace,omitempty"`
+	ReadyExpr string `json:"readyExpr,omitempty"`
 }
 
 type valuesReference struct {
@@ -71,22 +72,18 @@ func (w *writer) addRelease(r plan.Release) {
 		ReleaseName:      r.Name,
 		TargetNamespace:  r.Namespace,
 		StorageNamespace: r.Namespace,
+		DependsOn:        w.dependenciesOf(r),
 		Install:          action{CRDs: "Create", DisableWait: !r.Wait, Strategy: retry},
 		Upgrade:          action{CRDs: "Skip", DisableWait: !r.Wait, Strategy: retry},
 		HealthCheckExprs: healthChecks(r),
 	}
 	spec.Install.CreateNamespace = r.CreateNamespace
-	for _, name := range r.Needs {
-		needed, _ := w.Plan.Release(name)
-		spec.DependsOn = append(spec.DependsOn, w.seenFrom(r, w.namespaceOf(needed), reference{Name: name}))
-	}
 	spec.Chart, spec.ChartRef = w.chartOf(r)
 	if spec.ChartRef != nil {
 		*spec.ChartRef = w.seenFrom(r, w.namespace, *spec.ChartRef)
 	} else {
 		spec.Chart.Spec.SourceRef = w.seenFrom(r, w.namespace, spec.Chart.Spec.SourceRef)
 	}
-	layout.AddChart(w.files, r, w.Charts)
 	layout.AddEncrypted(w.files, r)
 	w.addEncryptedSecrets(r)
 	if chart, ok := r.Chart(); ok {
@@ -95,18 +92,31 @@ func (w *writer) addRelease(r plan.Release) {
 		spec.Upgrade.CRDs = "CreateReplace"
 		spec.ValuesFrom, spec.Values = w.addValues(r, chart)
 	}
-	if patches := r.Patches(); len(patches) > 0 {
-		spec.PostRenderers = make([]postRenderer, 1)
-		spec.PostRenderers[0].Kustomize.Patches = patches
+	spec.PostRenderers = postRenderersOf(r)
+	if len(r.Patches()) > 0 {
 		// No patch may reach a hook, and Kustomize would fail on a hook that repeats another object's name.
 		spec.PostRenderStrategy = "nohooks"
 	}
 	release := helmRelease{Header: w.header("helm.toolkit.fluxcd.io/v2", "HelmRelease", r.Name), Spec: spec}
 	release.Metadata.Namespace = w.namespaceOf(r)
+	w.revisions[r.Name] = w.revisionOf(r, spec)
+	release.Metadata.Annotations[revisionAnnotation] = w.revisions[r.Name]
 	w.addResource(r.Folder+"/"+releaseFile, yml.Marshal(release))
 	if w.isMoved(r) {
 		w.addSuspended(r, release)
 	}
+}
+
+func postRenderersOf(r plan.Release) []postRenderer {
+	var renderers []postRenderer
+	for _, patches := range [][]plan.Patch{r.Patches(), keepPatches(r)} {
+		if len(patches) > 0 {
+			var renderer postRenderer
+			renderer.Kustomize.Patches = patches
+			renderers = append(renderers, renderer)
+		}
+	}
+	return renderers
 }
 
 // addValues returns a release's values: as references, lowest first, or inline.
@@ -115,12 +125,12 @@ func (w *writer) addValues(r plan.Release, chart plan.Chart) (refs []valuesRefer
 	switch {
 	case chart.Values.IsEmpty():
 	case hasNull(chart.Values), hasDynamic, len(chart.ValuesFrom) > 0: // inline values would win over the references
-		refs = append(refs, w.addConfigMap(r, staticFile, r.Name+".static-values", chart.Values))
+		refs = append(refs, w.addStaticValues(r, chart.Values))
 	default:
 		inline = chart.Values
 	}
 	if hasDynamic {
-		dynamic := w.addConfigMap(r, layout.EditableConfigMapFile, r.Name+"-values", chart.ClusterValues)
+		dynamic := w.addEditableValues(r, chart.ClusterValues)
 		refs = append(refs, dynamic)
 		if w.isMoved(r) {
 			w.pinNamespace(r, dynamic.Name)
@@ -129,17 +139,27 @@ func (w *writer) addValues(r plan.Release, chart plan.Chart) (refs []valuesRefer
 	return append(refs, w.valueSources(r)...), inline
 }
 
-func (w *writer) addConfigMap(r plan.Release, file, name string, values *yml.Node) valuesReference {
-	configMap := layout.ValuesConfigMap(w.valuesHeader(r, "ConfigMap", name), r, values, w.d)
-	w.addResource(r.Folder+"/"+file, yml.Marshal(configMap))
-	return valuesReference{Kind: "ConfigMap", Name: name}
+func (w *writer) addStaticValues(r plan.Release, values *yml.Node) valuesReference {
+	configMap := layout.ValuesConfigMap(w.valuesHeader(r, "ConfigMap", r.Name+".static-values"), r, values, w.d)
+	text := configMap.Data[layout.ValuesFile]
+	key := valuesKey([]byte(text), ".yaml")
+	configMap.Data = map[string]string{key: text}
+	w.addResource(r.Folder+"/"+staticFile, yml.Marshal(configMap))
+	return valuesReference{Kind: "ConfigMap", Name: configMap.Metadata.Name, ValuesKey: key}
 }
 
-// valuesHeader starts an object that a HelmRelease reads, and whose every change upgrades it.
+func (w *writer) addEditableValues(r plan.Release, values *yml.Node) valuesReference {
+	header := w.valuesHeader(r, "ConfigMap", r.Name+"-values")
+	header.Metadata.Labels["reconcile.fluxcd.io/watch"] = "Enabled" // an edit leaves the HelmRelease as it is
+	configMap := layout.ValuesConfigMap(header, r, values, w.d)
+	w.addResource(r.Folder+"/"+layout.EditableConfigMapFile, yml.Marshal(configMap))
+	return valuesReference{Kind: "ConfigMap", Name: header.Metadata.Name}
+}
+
+// valuesHeader starts an object that a HelmRelease reads.
 func (w *writer) valuesHeader(r plan.Release, kind, name string) layout.Header {
 	header := w.header("v1", kind, name)
 	header.Metadata.Namespace = w.namespaceOf(r)
-	header.Metadata.Labels["reconcile.fluxcd.io/watch"] = "Enabled"
 	return header
 }
 

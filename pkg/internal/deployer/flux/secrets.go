@@ -89,8 +89,8 @@ func valueInTheWay(r plan.Release, index int) (*yml.Node, yml.Path) {
 
 // addValuesSecret has Kustomize make a Secret of a SOPS values file, which Flux decrypts beforehand.
 func (w *writer) addValuesSecret(r plan.Release, source plan.ValueSource, name string) valuesReference {
-	key := keyForFormat(source.File.Text)
-	if key == "" {
+	extension := extensionForFormat(source.File.Text)
+	if extension == "" {
 		const message = "Flux would not see that %s is encrypted, since it is not as SOPS wrote it"
 		w.d.Errorf(source.Pos, message, source.Name).
 			WithHint("have SOPS write it again with `sops rotate --in-place`, and keep formatters away from it")
@@ -99,12 +99,13 @@ func (w *writer) addValuesSecret(r plan.Release, source plan.ValueSource, name s
 		w.d.Errorf(source.Pos, "%s takes %d KiB, more than a Secret holds", source.Name, size>>10).
 			WithHint("split it into several files")
 	}
+	key := valuesKey([]byte(source.File.Text), extension)
 	metadata := w.valuesHeader(r, "Secret", name).Metadata
 	w.kustomization.SecretGenerator = append(w.kustomization.SecretGenerator, secretGenerator{
 		Name:      name,
 		Namespace: metadata.Namespace,
 		Files:     []string{key + "=" + r.Folder + "/" + source.File.Name},
-		// Kustomize would not put a hashed name into a HelmRelease. The watch label starts the upgrade instead.
+		// Kustomize would not put a hashed name into a HelmRelease. The key changes instead.
 		Options: generatorOptions{
 			DisableNameSuffixHash: true,
 			Labels:                metadata.Labels,
@@ -114,14 +115,14 @@ func (w *writer) addValuesSecret(r plan.Release, source plan.ValueSource, name s
 	return valuesReference{Kind: "Secret", Name: name, ValuesKey: key}
 }
 
-// keyForFormat returns the Secret's key for a SOPS file, or "" if Flux would pass the file on encrypted.
+// extensionForFormat returns how the Secret's key for a SOPS file ends, or "" if Flux would pass it on encrypted.
 // Flux takes the format from the key, and decrypts only a file that has these very bytes.
-func keyForFormat(text string) string {
+func extensionForFormat(text string) string {
 	switch {
 	case strings.Contains(text, "mac: ENC["):
-		return layout.ValuesFile
+		return ".yaml"
 	case strings.Contains(text, `"mac": "ENC[`):
-		return "values.json"
+		return ".json"
 	}
 	return ""
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/aicr/aicr/pkg/internal/model/plan"
 )
 
+// fetchAnnotation has Flux fetch a source whenever its value changes, and not only at the next interval.
+const fetchAnnotation = "reconcile.fluxcd.io/requestedAt"
+
 type helmChart struct {
 	Spec chartSpec `json:"spec"`
 }
@@ -20,6 +23,7 @@ type chartSpec struct {
 	Version           string    `json:"version,omitempty"`
 	SourceRef         reference `json:"sourceRef"`
 	ReconcileStrategy string    `json:"reconcileStrategy,omitempty"`
+	ValuesFiles       []string  `json:"valuesFiles,omitempty"`
 }
 
 type source struct {
@@ -59,26 +63,14 @@ func (w *writer) chartOf(r plan.Release) (*helmChart, *reference) {
 			WithHint("patch a certSecretRef into its source, or use --vendor-charts")
 	}
 	switch {
-	case !ok:
-		return w.chartInGit(w.git.Join(r.Folder), true), nil
-	case chart.InBundle():
-		return w.chartInGit(w.git.Join(r.Folder, chart.Path), chart.FromCatalog()), nil
+	case !ok, chart.InBundle():
+		return w.addChartInGit(r), nil
 	case chart.IsOCI():
 		return nil, new(w.ociSource(r.Name, chart.ChartRef))
 	}
 	repository := w.addSource("HelmRepository", "helmrepo", slug(chart.Address()), sourceSpec{URL: chart.Address()})
 	spec := chartSpec{Chart: chart.Name, Version: layout.EngineVersion(chart.ChartRef), SourceRef: repository}
 	return &helmChart{Spec: spec}, nil
-}
-
-func (w *writer) chartInGit(path string, fromCatalog bool) *helmChart {
-	spec := chartSpec{Chart: "./" + path, SourceRef: w.gitSource()}
-	// A catalog's chart keeps its version when its files change, so Flux must follow the commit. That
-	// puts the commit in the version, and a published chart would restart its Pods at each one.
-	if fromCatalog {
-		spec.ReconcileStrategy = "Revision"
-	}
-	return &helmChart{Spec: spec}
 }
 
 func (w *writer) gitSource() reference {
@@ -126,7 +118,11 @@ func (w *writer) addSource(kind, filePrefix, name string, spec sourceSpec) refer
 	file := sourceFile(filePrefix, name)
 	spec.Interval = interval
 	w.sources[file] = spec.URL
-	w.files.Add(file, yml.Marshal(source{Header: w.header("source.toolkit.fluxcd.io/v1", kind, name), Spec: spec}))
+	header := w.header("source.toolkit.fluxcd.io/v1", kind, name)
+	if kind == "GitRepository" { // the last release to add it has seen all charts
+		header.Metadata.Annotations[fetchAnnotation] = digestOf(yml.Marshal(w.chartDigests))
+	}
+	w.files.Add(file, yml.Marshal(source{Header: header, Spec: spec}))
 	return reference{Kind: kind, Name: name}
 }
 

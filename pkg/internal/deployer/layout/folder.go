@@ -70,6 +70,14 @@ func addChartData(files fileset.Set, path string, data plan.ChartData) {
 	}
 }
 
+// emptyDefaults is no part of the chart when that is read back.
+const emptyDefaults = "# This chart has no defaults. aicr has added the file, which its engine needs.\n"
+
+// AddEmptyDefaults adds a values.yaml to a chart without one, which lies at chartPath in a release's folder.
+func AddEmptyDefaults(files fileset.Set, folder, chartPath string) {
+	files.Add(path.Join(folder, chartPath, ValuesFile), []byte(emptyDefaults))
+}
+
 type chartMetadata struct {
 	APIVersion string `json:"apiVersion"`
 	Name       string `json:"name"`

@@ -49,7 +49,11 @@ func (s Stored) Charts(p plan.Plan) plan.Charts {
 		if archive := s.Files[path].Data; archive != nil {
 			charts[r.Name] = plan.ChartData{Archive: archive}
 		} else {
-			charts[r.Name] = plan.ChartData{Files: s.under(path + "/")}
+			files := s.under(path + "/")
+			if string(files[ValuesFile]) == emptyDefaults {
+				delete(files, ValuesFile)
+			}
+			charts[r.Name] = plan.ChartData{Files: files}
 		}
 	}
 	return charts
@@ -75,11 +79,24 @@ func (s Stored) Objects(name string, d *diag.List) []kube.Object {
 func (s Stored) ConfigMapValues(name string, d *diag.List) *yml.Node {
 	var merged *yml.Node
 	for _, configMap := range s.Objects(name, d) {
-		for _, doc := range ParseBlock(configMap.Node.Get("data", ValuesFile), d) {
+		for _, doc := range ParseBlock(valuesIn(configMap), d) {
 			merged = yml.Merge(merged, doc)
 		}
 	}
 	return merged
+}
+
+// valuesIn returns the text of a ConfigMap's values. Their key may hold a digest.
+func valuesIn(configMap kube.Object) *yml.Node {
+	if text := configMap.Node.Get("data", ValuesFile); text != nil {
+		return text
+	}
+	for _, field := range configMap.Node.Get("data").Entries() {
+		if strings.HasPrefix(field.Key, "values-") {
+			return field.Value
+		}
+	}
+	return nil
 }
 
 // under returns the files whose path starts with prefix, without it.

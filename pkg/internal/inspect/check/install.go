@@ -49,6 +49,7 @@ func (c *cluster) install(index int) {
 		c.installCRD(r, o)
 	}
 	c.checkLookupAPIs(r)
+	c.checkHooksUnderFlux(r, objects)
 
 	// Helm looks up every kind, and then every owner, before it creates anything.
 	c.checkOldManifest(r)

@@ -154,6 +154,27 @@ func (c *cluster) checkHookName(r *render.Release, o render.Object, existing *st
 	}
 }
 
+// checkHooksUnderFlux warns of a hook that shares its name. helm-controller 1.6 and later send hooks through
+// Kustomize with the other objects. The field that stops this is set only with patches, since older ones refuse it.
+func (c *cluster) checkHooksUnderFlux(r *render.Release, objects releaseObjects) {
+	if c.Installer != ByFlux || len(r.Patches()) > 0 {
+		return
+	}
+	seen := map[kube.ID]bool{}
+	for _, o := range objects.manifest {
+		seen[o.ID()] = true
+	}
+	for _, o := range objects.hooks {
+		if seen[o.ID()] {
+			const text = "the hook has the name of another object, which helm-controller 1.6 and later refuse"
+			e := c.objectError(DuplicateObject, r, o, namePath(), text)
+			e.WithHint("patch `postRenderStrategy: nohooks` into its HelmRelease from your Kustomization")
+			e.Severity = diag.Warning
+		}
+		seen[o.ID()] = true
+	}
+}
+
 func (c *cluster) reportUnnamedHook(r *render.Release, o render.Object) {
 	e := c.objectError(admit.InvalidObject, r, o, yml.Keys("metadata", "generateName"),
 		"Helm applies and deletes a hook by its name, and it has none")

@@ -12,6 +12,8 @@ import (
 type Installed struct {
 	Name      string
 	Installer Installer
+	// MarksData is true if the bundle has its engine keep CRDs, namespaces, volumes and claims.
+	MarksData bool
 	// Releases have their Objects as they were installed. Their charts need not be loaded.
 	Releases []*render.Release
 	// LeavesDropped is true if its releases stay installed when they leave the bundle.
@@ -74,6 +76,7 @@ func (c *cluster) finishUpgrade() {
 		}
 		c.checkOrphanedPods(r)
 	}
+	c.checkChartNames()
 	c.removeDroppedReleases()
 	c.checkLeftData()
 }

@@ -16,7 +16,8 @@ import (
 
 // past is what the old bundle has put into the cluster, and what has become of it so far.
 type past struct {
-	releases []*oldRelease
+	releases  []*oldRelease
+	marksData bool
 	// live holds the real objects that are known.
 	live map[kube.ID]kube.Object
 	// nodePorts holds the old Service that had each.
@@ -90,6 +91,7 @@ func (old *oldRelease) hasMoved() bool {
 func (c *cluster) restore(from Installed) {
 	c.past = past{live: map[kube.ID]kube.Object{}, relied: map[kube.ID]bool{}, lost: map[kube.ID]bool{}}
 	c.past.leavesDropped = from.LeavesDropped
+	c.past.marksData = from.MarksData
 	for _, o := range from.Live {
 		c.past.live[o.ID()] = o
 		c.addExisting(o)

@@ -56,6 +56,9 @@ func (c *cluster) reportMove(old *oldRelease) {
 				ownerName(old.Release))
 		return
 	}
+	if c.Installer == ByFlux && c.reportOrphansOfMove(old) {
+		return
+	}
 	outcome := "so it is removed and installed anew"
 	if !c.Prunes {
 		outcome = "so it is installed anew, and the old one keeps running"
@@ -124,7 +127,7 @@ func (c *cluster) drop(r *render.Release, o oldObject) {
 	loss := lossOf(stored.Object)
 	switch {
 	case c.past.lost[o.id]:
-	case loss != "" && (o.Kind() != "StatefulSet" || !c.Installer.runsScripts()):
+	case loss != "" && (o.Kind() != "StatefulSet" || !c.keepsClaims()):
 		c.past.lost[o.id] = true
 		c.upgradeWarning(DataLoss, r, o.Object, nil, "%s, so the upgrade deletes it, and %s", whyDropped(o), loss).
 			WithHint("%s", c.keepHint(r, o))
@@ -215,6 +218,8 @@ func (c *cluster) keeps(r *render.Release, o oldObject, stored *storedObject) bo
 		return isMarked || lossOf(stored.Object) != "" || o.release.isMadeOnce()
 	case ByEngine:
 		return o.release.isMadeOnce()
+	case ByFlux:
+		return c.fluxKeeps(r, o, isMarked)
 	case ByArgoCD:
 		if stored.IsCRD() { // which it does not track
 			return true
@@ -235,6 +240,8 @@ func (old *oldRelease) isMadeOnce() bool {
 
 func (c *cluster) keepHint(r *render.Release, o oldObject) string {
 	switch {
+	case c.Installer == ByFlux:
+		return c.fluxKeepHint(r, o)
 	case o.Kind() == "StatefulSet":
 		return "first set its whenDeleted to Retain, in an upgrade of its own"
 	case c.Installer == ByArgoCD:

@@ -78,22 +78,22 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 	keep := "helm.sh/resource-policy: keep"
 	runUpgradeCases(t, map[string]upgradeCase{
 		"claim leaves": {inA(claim, ""), inA(""), map[string]string{
-			"helm": "", "helmfile": "", "manifests": "", "flux": loss, "argocd": loss, "omni": loss,
+			"helm": "", "helmfile": "", "manifests": "", "flux": "", "argocd": loss, "omni": loss,
 		}},
 		"namespace leaves": {
 			inA("{apiVersion: v1, kind: Namespace, metadata: {name: more}}"), inA(""),
-			map[string]string{"helm": "", "manifests": "", "flux": loss, "omni": loss},
+			map[string]string{"helm": "", "manifests": "", "flux": "", "omni": loss},
 		},
 		"kept claim leaves": {inA(claim, keep), inA(""), map[string]string{"flux": "", "argocd": loss}},
 		"release with a claim leaves": {inB(claim, ""), inA(""), map[string]string{
-			"helm": "", "helmfile": "", "flux": loss, "argocd": loss,
+			"helm": "", "helmfile": "", "flux": "", "argocd": loss,
 		}},
 		"release with a kept claim leaves": {inB(claim, keep), inA(""), map[string]string{"flux": "", "argocd": ""}},
 		"object moves to an earlier release": {inB(shared), inA(shared).and(ofB, ""), map[string]string{
 			"helm": owner, "helmfile": owner, "flux": "warning lost-object", "argocd": "", "manifests": "",
 		}},
 		"claim moves to a later release": {inA(claim, ""), inB(claim, ""), map[string]string{
-			"helm": "", "helmfile": "", "flux": loss, "manifests": "",
+			"helm": "", "helmfile": "", "flux": "", "manifests": "",
 		}},
 		"claim moves to a release that does not wait": {
 			inA(claim, ""), inB(claim, "").and("b.needs", "[]"),
@@ -103,10 +103,10 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 			inA(strings.Replace(shared, "shared", "shared, annotations: {%s}", 1), keep), inB(shared),
 			map[string]string{"helm": owner, "flux": ""},
 		},
-		"CRD leaves": {inA(widgetCRD, true, "a", 5), inA(""), map[string]string{"argocd": "", "flux": loss}},
+		"CRD leaves": {inA(widgetCRD, true, "a", 5), inA(""), map[string]string{"argocd": "", "flux": ""}},
 		"CRD moves to crds": {
 			inA(widgetCRD, true, "a", 5), inA("").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
-			map[string]string{"helm": "", "argocd": "", "flux": loss},
+			map[string]string{"helm": "", "argocd": "", "flux": ""},
 		},
 		"resource needs the new crds": {
 			inA(widget, "v2", "").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
@@ -122,7 +122,7 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 		},
 		"StatefulSet that deletes its claims is renamed": {
 			inA(database, "db", "Delete"), inA(database, "pg", "Delete"),
-			map[string]string{"helm": leftBehind, "manifests": leftBehind, "flux": loss},
+			map[string]string{"helm": leftBehind, "manifests": leftBehind, "flux": leftBehind},
 		},
 	})
 }
@@ -354,7 +354,7 @@ func (s site) catalog() testcluster.Files {
 		if _, has := s[name+"/templates/x.yaml"]; !has && name == "b" {
 			continue
 		}
-		files[name+"/Chart.yaml"] = "{apiVersion: v2, version: 1.0.0, name: " + name + "}"
+		files[name+"/Chart.yaml"] = cmp.Or(s[name+"/Chart.yaml"], "{apiVersion: v2, version: 1.0.0, name: "+name+"}")
 		files[name+"/templates/plain.yaml"] = plainMap
 		files[name+".yaml"] = cmp.Or(s[name+".yaml"], "{}")
 		components = append(components, fmt.Sprintf("{name: %s, helm: {defaultNamespace: lab}}", name))

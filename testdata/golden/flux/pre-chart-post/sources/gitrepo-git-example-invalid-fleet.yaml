@@ -7,6 +7,7 @@ metadata:
     bundle.aicr/name: default
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
+    reconcile.fluxcd.io/requestedAt: e50bf85b3f21
 spec:
   interval: 10m
   url: https://git.example.invalid/fleet.git

@@ -6,6 +6,7 @@ metadata:
   labels:
     bundle.aicr/name: default
   annotations:
+    aicr.run/revision: "4d622684f77f"
     kustomize.toolkit.fluxcd.io/substitute: disabled
 spec:
   interval: 10m
@@ -15,13 +16,18 @@ spec:
   storageNamespace: shop
   dependsOn:
     - name: web
+      readyExpr: |-
+        dep.metadata.?annotations[?'aicr.run/revision'].orValue('') == '62894bcbc110' &&
+        dep.metadata.generation == dep.status.observedGeneration &&
+        dep.status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   chart:
     spec:
       chart: "./clusters/lab/web-post"
       sourceRef:
         kind: GitRepository
         name: git-example-invalid-fleet
-      reconcileStrategy: Revision
+      valuesFiles:
+        - "./clusters/lab/web-post/defaults-1a1d6f8175b3.yaml"
   install:
     crds: Create
     strategy:

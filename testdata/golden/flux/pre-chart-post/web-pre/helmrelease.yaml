@@ -6,6 +6,7 @@ metadata:
   labels:
     bundle.aicr/name: default
   annotations:
+    aicr.run/revision: fceb73bffa67
     kustomize.toolkit.fluxcd.io/substitute: disabled
 spec:
   interval: 10m
@@ -19,7 +20,8 @@ spec:
       sourceRef:
         kind: GitRepository
         name: git-example-invalid-fleet
-      reconcileStrategy: Revision
+      valuesFiles:
+        - "./clusters/lab/web-pre/defaults-c159ebe5edf4.yaml"
   install:
     crds: Create
     strategy:

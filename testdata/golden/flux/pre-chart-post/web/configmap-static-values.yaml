@@ -5,11 +5,10 @@ metadata:
   namespace: flux-system
   labels:
     bundle.aicr/name: default
-    reconcile.fluxcd.io/watch: Enabled
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
 data:
-  values.yaml: |
+  values-0727c580b9e4.yaml: |
     alert: "{{ $x }} ${y}"
     deep:
       a: 1
