@@ -50,14 +50,17 @@ e2e-long: tools
 
 # One life cycle under each engine, on loopback alone; RUN=regexp picks some by LifeCycle/ENGINE/ROW.
 # CHARTS=DIR, a folder of the real chart archives, adds the Talos recipe under Argo CD and Flux.
+# Its first run builds Flux's controllers, which takes many minutes; BUILD_FLUX= leaves that out.
+BUILD_FLUX ?= .ci/flux/build
 test-engines: build tools
+	$(if $(BUILD_FLUX),AICR_TOOLS='$(AICR_TOOLS)' $(BUILD_FLUX))
 	released=$$(.ci/compat program) && \
-	$(WITH_TOOLS) AICR_E2E=1 AICR_BINARY='$(CURDIR)/bin/aicr' AICR_RELEASED="$$released" AICR_CHARTS='$(abspath $(CHARTS))' \
+	$(WITH_TOOLS) AICR_E2E=1 AICR_FLUX='$(AICR_TOOLS)/flux' AICR_BINARY='$(CURDIR)/bin/aicr' AICR_RELEASED="$$released" AICR_CHARTS='$(abspath $(CHARTS))' \
 	  go test -count=1 -v -parallel 8 -timeout 60m -exec '$(CURDIR)/.ci/loopback' -run '$(RUN)' ./pkg/e2e/engines
 
 # The part of test-engines that .ci/run has time for.
 test-engines-short:
-	$(MAKE) test-engines RUN='LifeCycle/^(argocd|sync)$$$$/^(install|upgrade-order|moved)$$$$'
+	$(MAKE) test-engines BUILD_FLUX= RUN='LifeCycle/^(argocd|sync)$$$$/^(install|upgrade-order|moved)$$$$'
 
 # Compares check --from with real upgrades; RUN=regexp picks some by INSTALLER/NAME/SIDE.
 test-upgrades: tools

@@ -19,6 +19,8 @@ const (
 	repositoryChart shape = iota
 	localChart
 	manifests
+	// ownFields takes them from what the component's fields name.
+	ownFields
 )
 
 // component makes a ConfigMap that has its name and holds its value. Names are given short, and
@@ -27,6 +29,8 @@ type component struct {
 	name, needs string
 	shape       shape
 	value       string
+	// version is that of a repository's chart, or 1.0.0 if empty.
+	version string
 	// namespace is "main" if empty. If it is declared, a -pre step makes it, with a label.
 	namespace string
 	declared  bool
@@ -124,7 +128,8 @@ func (s *site) componentRef(c component) []string {
 	fields := []string{"name: " + s.named(c.name), "namespace: " + s.namespace(c)}
 	switch c.shape {
 	case repositoryChart:
-		fields = append(fields, fmt.Sprintf("source: %q, chart: member, version: 1.0.0", s.chartsURL), s.overrides(c))
+		chart := fmt.Sprintf("source: %q, chart: member, version: %s", s.chartsURL, cmp.Or(c.version, "1.0.0"))
+		fields = append(fields, chart, s.overrides(c))
 	case localChart:
 		fields = append(fields, `source: "file://charts/member"`, s.overrides(c))
 	case manifests:

@@ -21,6 +21,7 @@ func drivers() []driver {
 		helmfileDriver(),
 		argoDriver("argocd"),
 		argoDriver("argocd-helm"),
+		fluxDriver(),
 	}
 }
 
