@@ -106,7 +106,7 @@ func TestUpgradeFollowsTheDeployer(t *testing.T) {
 		"CRD leaves": {inA(widgetCRD, true, "a", 5), inA(""), map[string]string{"argocd": "", "flux": ""}},
 		"CRD moves to crds": {
 			inA(widgetCRD, true, "a", 5), inA("").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
-			map[string]string{"helm": "", "argocd": "", "flux": ""},
+			map[string]string{"helm": "", "argocd": "", "flux": loss},
 		},
 		"resource needs the new crds": {
 			inA(widget, "v2", "").and("a/crds/w.yaml", widgetCRD, true, "a", 5),
