@@ -60,7 +60,8 @@ type action struct {
 }
 
 type strategy struct {
-	Name string `json:"name"`
+	Name          string `json:"name"`
+	RetryInterval string `json:"retryInterval,omitempty"`
 }
 
 func (w *writer) addRelease(r plan.Release) {
@@ -91,6 +92,9 @@ func (w *writer) addRelease(r plan.Release) {
 		spec.Install.CRDs = "CreateReplace"
 		spec.Upgrade.CRDs = "CreateReplace"
 		spec.ValuesFrom, spec.Values = w.addValues(r, chart)
+		if !r.Wait { // Flux then does not wait for crds/ either, and the first attempt may not find their kinds
+			spec.Install.Strategy.RetryInterval = "30s"
+		}
 	}
 	spec.PostRenderers = postRenderersOf(r)
 	if len(r.Patches()) > 0 {
