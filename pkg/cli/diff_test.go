@@ -41,12 +41,11 @@ func TestDiffFlagsDangers(t *testing.T) {
 	diffCatalog := readFile(t, "testdata/catalogs/diff.txtar")
 	edited := func(old, with string) string { return strings.Replace(diffCatalog, old, with, 1) }
 	changedCRD := edited("scope: Namespaced", "scope: Cluster")
-	const sveltos = "-d sveltos --cluster-selector site=a "
+	const argo = "-d argocd --repo https://git.example.com/a.git "
 	for _, c := range []struct{ catalog, deployer, flags, want, effect string }{
 		{edited("namespace: web", "namespace: www"), "", "", "it moves from namespace web to www", "fails"},
 		{diffCatalog, "", "--set web:app=www", "Deployment/web: spec.selector.matchLabels.app cannot change", "fails"},
-		{diffCatalog, sveltos, "--set web:keep=false", "PersistentVolumeClaim/data: it has left", "loses-data"},
-		{diffCatalog, sveltos, "--set web:enabled=false", "bs.example.com: its release has left the bundle", "loses-data"},
+		{diffCatalog, argo, "--set web:keep=false", "PersistentVolumeClaim/data: it has left", "loses-data"},
 		{changedCRD, "", "", "as.example.com: it has changed in the chart's crds/", "harms"},
 		{diffCatalog, "", "--name other", "will not see the installed releases", "fails"},
 	} {

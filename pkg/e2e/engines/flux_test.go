@@ -207,7 +207,7 @@ func (flux) releaseProgress(s *site) (pending, failed []string) {
 	for _, release := range fluxObjectsOf(s, helmReleases) {
 		switch {
 		case release.Spec.Suspend, release.isCurrent() && release.ready().Status == "True":
-		case strings.Contains(release.ready().Message, "ensure CRDs are installed first"): // the next attempt finds them
+		case strings.Contains(release.ready().Message, "ensure CRDs are installed first"): // a retry finds them
 			pending = append(pending, release.String())
 		case release.isCurrent() && slices.Contains(failures, release.ready().Reason):
 			failed = append(failed, release.String())

@@ -31,16 +31,17 @@ func TestUpgradeUnderFlux(t *testing.T) {
 }
 
 func TestUpgradeFromAFluxBundleThatMarksNoData(t *testing.T) {
-	for name, before := range map[string]site{
-		"claim leaves":       inA(claim, ""),
-		"release leaves":     inB(claim, ""),
-		"StatefulSet leaves": inA(database, "db", "Delete"),
+	for why, before := range map[string]site{
+		"data: it has left the release":         inA(claim, ""),
+		"data: its release has left the bundle": inB(claim, ""),
+		"db: it has left the release":           inA(database, "db", "Delete"),
 	} {
 		old := before.bundle(t, "flux", "site")
 		removeRevisions(t, old)
 		got, report := checkUpgrade(t, old, inA("").bundle(t, "flux", "site"))
-		if got != "warning data-loss" || !strings.Contains(report, "first build the old recipe again") {
-			t.Errorf("%s: want a loss, and the way round it, got %q:\n%s", name, got, report)
+		explains := strings.Contains(report, why) && strings.Contains(report, "first build the old recipe again")
+		if got != "warning data-loss" || !explains {
+			t.Errorf("want the loss %q, and the way round it, got %q:\n%s", why, got, report)
 		}
 	}
 }
