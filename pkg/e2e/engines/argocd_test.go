@@ -169,22 +169,38 @@ const applications = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications"
 type application struct {
 	Metadata  struct{ Name string }
 	Operation *struct{}
+	Spec      struct{ IgnoreDifferences []struct{} }
 	Status    struct {
 		Sync struct {
 			Status, Revision string
 			Revisions        []string
 		}
 		Health         struct{ Status string }
-		OperationState struct{ StartedAt string }
+		OperationState struct{ Phase, StartedAt string }
 		Resources      []struct {
-			Name, Status string
-			Health       struct{ Status, Message string }
+			Kind, Name, Status string
+			Health             struct{ Status, Message string }
 		}
 	}
 }
 
 func (a application) hasSeen(commit string) bool {
 	return a.Status.Sync.Revision == commit || slices.Contains(a.Status.Sync.Revisions, commit)
+}
+
+// isDoneWith is also true of a child that stays out of sync, as one of an earlier release may.
+func (a application) isDoneWith(commit string) bool {
+	return a.isSettledAt(commit) || a.hasSeen(commit) && a.Operation == nil && a.Spec.IgnoreDifferences == nil &&
+		a.Status.OperationState.Phase == "Succeeded" && a.Status.Health.Status == "Healthy" && a.differsInCRDsAlone()
+}
+
+func (a application) differsInCRDsAlone() bool {
+	for _, r := range a.Status.Resources {
+		if r.Status != "Synced" && r.Kind != "CustomResourceDefinition" {
+			return false
+		}
+	}
+	return true
 }
 
 func (a application) isSettledAt(commit string) bool {
@@ -207,10 +223,13 @@ func applicationsOf(s *site) map[string]application {
 func (argoCD) await(s *site) (failed []string) {
 	s.t.Helper()
 	commit := s.state.(*argoState).commit
+	lastSound := time.Now()
 	s.eventually("Argo CD to settle", func() bool {
+		failed = nil
 		all := applicationsOf(s)
 		parent := all[s.name]
 		if !parent.hasSeen(commit) {
+			lastSound = time.Now()
 			return false
 		}
 		settled := parent.isSettledAt(commit)
@@ -221,9 +240,12 @@ func (argoCD) await(s *site) (failed []string) {
 			if child.Status == "Synced" && child.Health.Status == "Degraded" {
 				failed = append(failed, child.Health.Message)
 			}
-			settled = settled && child.Health.Status == "Healthy" && all[child.Name].isSettledAt(commit)
+			settled = settled && child.Health.Status == "Healthy" && all[child.Name].isDoneWith(commit)
 		}
-		return settled || failed != nil
+		if failed == nil {
+			lastSound = time.Now()
+		}
+		return settled || time.Since(lastSound) > reactionTime // a new CRD is degraded for a moment
 	})
 	return failed
 }

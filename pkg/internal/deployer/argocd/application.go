@@ -28,6 +28,14 @@ type applicationSpec struct {
 	Sources     []source    `json:"sources,omitempty"`
 	Destination destination `json:"destination"`
 	SyncPolicy  syncPolicy  `json:"syncPolicy"`
+
+	IgnoreDifferences []ignoredFields `json:"ignoreDifferences,omitempty"`
+}
+
+type ignoredFields struct {
+	Group             string   `json:"group"`
+	Kind              string   `json:"kind"`
+	JQPathExpressions []string `json:"jqPathExpressions"`
 }
 
 type source struct {
@@ -121,6 +129,7 @@ func (w *writer) child(r plan.Release, wave int, valuesFile, inlineValues string
 	app.Spec.Destination.Namespace = r.Namespace
 	app.Spec.SyncPolicy.SyncOptions = syncOptions(r)
 	app.Spec.SyncPolicy.Retry = &retry{Limit: r.Retries}
+	app.Spec.IgnoreDifferences = []ignoredFields{emptyCRDMetadata()}
 
 	sources := w.sources(r, valuesFile, inlineValues)
 	if len(sources) == 1 {
@@ -129,6 +138,16 @@ func (w *writer) child(r plan.Release, wave int, valuesFile, inlineValues string
 		app.Spec.Sources = sources
 	}
 	return app
+}
+
+// emptyCRDMetadata is what the API server drops, and Argo CD would apply again for ever. Other kinds
+// get its tracking annotation.
+func emptyCRDMetadata() ignoredFields {
+	return ignoredFields{
+		Group:             "apiextensions.k8s.io",
+		Kind:              "CustomResourceDefinition",
+		JQPathExpressions: []string{".metadata.annotations | select(. == {})", ".metadata.labels | select(. == {})"},
+	}
 }
 
 func syncOptions(r plan.Release) []string {

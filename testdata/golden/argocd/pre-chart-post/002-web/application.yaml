@@ -32,3 +32,9 @@ spec:
       - ServerSideApply=true
     retry:
       limit: 5
+  ignoreDifferences:
+    - group: apiextensions.k8s.io
+      kind: CustomResourceDefinition
+      jqPathExpressions:
+        - ".metadata.annotations | select(. == {})"
+        - ".metadata.labels | select(. == {})"

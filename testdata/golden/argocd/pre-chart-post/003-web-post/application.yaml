@@ -28,3 +28,9 @@ spec:
       - SkipDryRunOnMissingResource=true
     retry:
       limit: 5
+  ignoreDifferences:
+    - group: apiextensions.k8s.io
+      kind: CustomResourceDefinition
+      jqPathExpressions:
+        - ".metadata.annotations | select(. == {})"
+        - ".metadata.labels | select(. == {})"
