@@ -91,6 +91,9 @@ type argoCD struct {
 	cascades bool
 }
 
+// degradedGrace outlasts one polling period, for which Argo CD can take a new CRD to be degraded.
+const degradedGrace = 30 * time.Second
+
 // argoState is what was last delivered to a site.
 type argoState struct{ commit, parent string }
 
@@ -245,7 +248,7 @@ func (argoCD) await(s *site) (failed []string) {
 		if failed == nil {
 			lastSound = time.Now()
 		}
-		return settled || time.Since(lastSound) > reactionTime // a new CRD is degraded for a moment
+		return settled || time.Since(lastSound) > degradedGrace
 	})
 	return failed
 }
