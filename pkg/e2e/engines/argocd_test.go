@@ -237,7 +237,7 @@ func (argoCD) await(s *site) (failed []string) {
 		}
 		settled := parent.isSettledAt(commit)
 		for _, child := range parent.Status.Resources {
-			if child.Name == s.name {
+			if child.Name == s.name || child.Status == "" { // the chart holds a parent, which it skips
 				continue
 			}
 			if child.Status == "Synced" && child.Health.Status == "Degraded" {
