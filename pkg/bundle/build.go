@@ -71,15 +71,23 @@ func build(ctx context.Context, r *recipe.Recipe, options settings.Options, sour
 		return nil, d
 	}
 	b.comparePrevious(ctx, options.Previous, &d)
-	b.addRecords()
-	checkReadable(b.files, p, &d)
+	b.seal(&d)
 	if d.HasErrors() {
 		return nil, d
 	}
-	warnOfCaseClashes(b.files, p, &d)
+	return b, d
+}
+
+// seal adds the files that every bundle has, unless it could not be read back.
+func (b *Bundle) seal(d *diag.List) {
+	b.addRecords()
+	checkReadable(b.files, b.plan, d)
+	if d.HasErrors() {
+		return
+	}
+	warnOfCaseClashes(b.files, b.plan, d)
 	b.files.AddGitFiles()
 	b.files.Seal()
-	return b, d
 }
 
 func (b *Bundle) addRecords() {

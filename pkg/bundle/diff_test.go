@@ -289,6 +289,10 @@ func TestDiffNamesTheSettingOutsideTheReleases(t *testing.T) {
 		"~ file cluster-template.yaml",
 		`    ~ Cluster.talos.version: "v1.13.9" -> "v1.14.0"`,
 		`    ~ Workers.machineClass.size: "unlimited" -> 2`,
+		"DANGER the machine set default-workers shrinks from unlimited to 2, "+
+			"so Omni wipes the nodes beyond that number; the upgrade can lose data",
+		"    at --worker-class default-workers:2",
+		"    hint: keep them with `--worker-class default-workers:unlimited`, or `size: unlimited` in a fleet's pool",
 		"Releases: 0 added, 0 removed, 0 moved, 0 changed. Other files: 1 changed.",
 		"")
 }

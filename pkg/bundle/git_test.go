@@ -81,7 +81,8 @@ func TestBundlesSurviveGit(t *testing.T) {
 	bundles := map[string]*bundle.Bundle{}
 	for form, packed := range map[string]bool{"folder": false, "archive": true} {
 		r := recipeOfChart(t, files, packed)
-		for _, name := range []string{"helm", "helmfile", "argocd", "argocd-helm", "flux", "manifests", "talos", "omni"} {
+		names := []string{"helm", "helmfile", "argocd", "argocd-helm", "flux", "manifests", "talos", "omni"}
+		for _, name := range names {
 			bundles[name+"-"+form] = compile(t, r, name, bundle.Options{})
 		}
 	}
@@ -121,7 +122,8 @@ func TestBundlesSurviveGit(t *testing.T) {
 }
 
 func TestUsersGitFilesStay(t *testing.T) {
-	b := compile(t, recipeOfChart(t, testcluster.Files{"templates/map.yaml": plainMap}, false), "helm", bundle.Options{})
+	plain := recipeOfChart(t, testcluster.Files{"templates/map.yaml": plainMap}, false)
+	b := compile(t, plain, "helm", bundle.Options{})
 	const mine = "*.key\n"
 	for name, dir := range map[string]string{"there before": t.TempDir(), "edited": write(t, b)} {
 		testcluster.Files{".gitignore": mine}.Write(t, dir)
@@ -153,10 +155,12 @@ func TestBundleWithoutItsGitFilesVerifies(t *testing.T) {
 	_, d := bundle.Verify(t.Context(), dir, bundle.Access{})
 	quiet(t, d)
 	const script = `source "${0%/*}/lib/common.sh"; load verify; verify_bundle`
-	if out, err := exec.CommandContext(t.Context(), "bash", "-c", script, dir+"/deploy.sh").CombinedOutput(); err != nil {
+	verify := exec.CommandContext(t.Context(), "bash", "-c", script, dir+"/deploy.sh")
+	if out, err := verify.CombinedOutput(); err != nil {
 		t.Errorf("the scripts refuse it: %v: %s", err, out)
 	}
-	if _, d = bundle.VerifyExact(t.Context(), dir, bundle.Access{}); !d.HasErrors() {
+	_, d = bundle.VerifyExact(t.Context(), dir, bundle.Access{})
+	if !d.HasErrors() {
 		t.Error("it passes as exact")
 	}
 }

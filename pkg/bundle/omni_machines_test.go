@@ -263,7 +263,8 @@ func TestOmniRefusesVersionsThatDoNotGoTogether(t *testing.T) {
 		{"1.15.0", "1.34.0"}:       "",
 	} {
 		options := forOmni(omniSettings{})
-		options.TalosVersion, options.KubeVersion = pair[0], pair[1]
+		options.TalosVersion = pair[0]
+		options.KubeVersion = pair[1]
 		b, d := bundle.Build(t.Context(), r, options)
 		assertSays(t, d, want)
 		if (b == nil) != (want != "") {

@@ -36,10 +36,6 @@ func (s *site) path(c component, resource string) string {
 	return "/api/v1/namespaces/" + s.namespace(c) + "/" + resource
 }
 
-func (s *site) crdPath() string {
-	return "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets." + s.group()
-}
-
 // configMapOf reads a component's ConfigMap, which is empty if it is absent.
 func (s *site) configMapOf(c component) testcluster.Object {
 	s.t.Helper()

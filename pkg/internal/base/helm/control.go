@@ -50,7 +50,8 @@ func controlFileOf(name string) (control, tool string) {
 	if i := slices.Index(parts, ".git"); i >= 0 {
 		return path.Join(strings.Split(name, "/")[:i+1]...), "Git"
 	}
-	switch base := parts[len(parts)-1]; {
+	base := parts[len(parts)-1]
+	switch {
 	case base == ".gitignore", base == ".gitattributes":
 		return name, "Git"
 	case base == ".sourceignore":

@@ -36,7 +36,7 @@ func (c *component) chartRef() plan.ChartRef {
 			WithHint("file:// names a chart's folder or its .tgz archive")
 		return plan.ChartRef{}
 	}
-	data.Files = helm.Files(data.Files).WithoutControlFiles(c.ref.At("source"), c.d)
+	data.Files = data.Files.WithoutControlFiles(c.ref.At("source"), c.d)
 	c.charts[c.ref.Name] = data
 	c.checkChartDefaults(path.Clean(local), data.Files)
 	if c.ref.Version != "" && strings.TrimPrefix(c.ref.Version, "v") != strings.TrimPrefix(chart.Version, "v") {

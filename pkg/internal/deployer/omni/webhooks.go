@@ -32,7 +32,8 @@ func checkWebhooks(p plan.Plan, d *diag.List) {
 		for _, o := range layout.Objects(r) {
 			if name, object, blocks := all.blockingHook(o); blocks {
 				configurations = append(configurations, strings.ToLower(o.Kind())+"/"+o.Name())
-				hookName, judged = name, object
+				hookName = name
+				judged = object
 			}
 		}
 		if configurations == nil {

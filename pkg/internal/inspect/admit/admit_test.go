@@ -101,7 +101,8 @@ func TestMisshapenObjects(t *testing.T) {
 		root.Walk(func(path yml.Path, _ *yml.Node) bool {
 			for _, shape := range shapes {
 				o := kube.Object{Node: root.Put(path, shape)}
-				faults := slices.Concat(validate(t, o), policy.Validate(o), server134.NewDefinition(o).Validate(resource))
+				definition := server134.NewDefinition(o)
+				faults := slices.Concat(validate(t, o), policy.Validate(o), definition.Validate(resource))
 				faults = append(faults, Server{Minor: 34}.Update(kube.Object{Node: root}, o)...)
 				if slices.ContainsFunc(faults, isBlank) {
 					t.Errorf("%s: %s gives %v", path, shape, faults)

@@ -176,7 +176,8 @@ func (j *judge) customSubject(id string, m *mutator) (s subject, remove func()) 
 		resource = j.server.isolate(kube.Object{Node: resource.Node.With("apiVersion", text(apiVersion))}, id)
 		if j.server.dryRun(create, resource, resource.Node).code == http.StatusCreated {
 			shape := shapeOfResource(schemaOf(crd.Node, version))
-			return subject{Object: resource, shape: shape, crd: crd.Node, definition: j.admit.NewDefinition(crd)}, remove
+			definition := j.admit.NewDefinition(crd)
+			return subject{Object: resource, shape: shape, crd: crd.Node, definition: definition}, remove
 		}
 	}
 	j.leftOut["CRDs for which no sound resource was found"]++

@@ -19,7 +19,7 @@ func TestUpgradeUnderFlux(t *testing.T) {
 		"CRD moves to the crds of a dependant":        {crd(ofA), crd("b/crds/w.yaml"), byFlux("")},
 		"CRD moves to the crds of an earlier release": {crd(ofB), crd("a/crds/w.yaml"), byFlux("warning data-loss")},
 		"hook gets the name of an object": {
-			inA(shared), inA(shared + "\n---\n" + strings.Replace(shared, "shared", "shared, "+hook, 1)),
+			inA(shared), inA(shared+"\n---\n%s", strings.Replace(shared, "shared", "shared, "+hook, 1)),
 			byFlux("warning duplicate-object"),
 		},
 		"release moves": {inA(shared), inA(shared).and("a.ref", "namespace: other"), byFlux("warning moved-release")},
